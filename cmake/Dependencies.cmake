@@ -1,0 +1,41 @@
+# Each dependency comes from the system if it is there, and otherwise from a pinned release.
+include(FetchContent)
+
+# Fetches a header-only library, without running its own CMake files, as the imported `target`.
+function(hgnn_fetch_headers target name repository tag headers)
+  message(STATUS "hgnn: ${name} is not installed; fetching ${tag}")
+  FetchContent_Declare(hgnn_${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW TRUE
+                       SOURCE_SUBDIR headers-only)
+  FetchContent_MakeAvailable(hgnn_${name})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE "${hgnn_${name}_SOURCE_DIR}/${headers}")
+endfunction()
+
+macro(hgnn_require target package repository tag headers)
+  if(NOT TARGET ${target})
+    find_package(${package} ${ARGN} CONFIG QUIET)
+  endif()
+  if(NOT TARGET ${target})
+    string(TOLOWER ${package} hgnn_package)
+    hgnn_fetch_headers(${target} ${hgnn_package} ${repository} ${tag} ${headers})
+  endif()
+endmacro()
+
+# No version is asked of Eigen here, since its package treats 5 as unfit for a request of 3.4.
+# core/matrix.hpp checks it.
+macro(hgnn_require_eigen)
+  hgnn_require(Eigen3::Eigen Eigen3 https://gitlab.com/libeigen/eigen.git 3.4.0 .)
+endmacro()
+
+macro(hgnn_require_json)
+  hgnn_require(nlohmann_json::nlohmann_json nlohmann_json https://github.com/nlohmann/json.git
+               v3.11.3 single_include 3.10)
+endmacro()
+
+macro(hgnn_require_cli11)
+  hgnn_require(CLI11::CLI11 CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2 include)
+endmacro()
+
+macro(hgnn_require_catch2)
+  hgnn_require(Catch2::Catch2 Catch2 https://github.com/catchorg/Catch2.git v2.13.10 single_include)
+endmacro()

@@ -1,0 +1,44 @@
+// What each command is given. main.cpp fills these in; it alone includes CLI11, which is slow to
+// compile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hgnn/embed/just.hpp"
+#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/models/regather.hpp"
+#include "hgnn/train/loop.hpp"
+
+namespace cli {
+
+struct Arguments {
+    std::string dataset;
+    bool json = false;
+    std::uint64_t seed = 0;
+    std::string out;
+
+    std::vector<std::string> symmetric;
+    hgnn::RelationSetOptions relations;
+    hgnn::Scope scope = hgnn::Scope::batch;
+
+    hgnn::JustOptions just;
+    bool no_cache = false;
+
+    std::string model = "regather";
+    hgnn::RegatherOptions regather;
+    hgnn::FitOptions fit;
+    std::optional<double> train_size;
+    std::optional<double> validation_size;
+    bool multi_label = false;
+    bool balance_classes = false;
+};
+
+void relations(const Arguments& arguments);
+void embed(const Arguments& arguments);
+void train(const Arguments& arguments);
+
+}  // namespace cli

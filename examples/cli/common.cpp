@@ -1,0 +1,34 @@
+#include "cli/common.hpp"
+
+#include "hgnn/io/load_dataset.hpp"
+#include "support/download.hpp"
+
+namespace cli {
+
+hgnn::Dataset<float> load(const Arguments& arguments) {
+    auto data = hgnn::load_dataset<float>(arguments.dataset,
+                                          {.data_dir = examples::data_folder(arguments.dataset),
+                                           .multi_label = arguments.multi_label});
+    if (!arguments.symmetric.empty()) {
+        data.graph = hgnn::with_symmetric(data.graph, arguments.symmetric);
+    }
+    for (const std::string& note : data.notes) {
+        std::cerr << "note: " << note << '\n';
+    }
+    std::cerr << arguments.dataset << ": " << data.graph.vertex_count() << " vertices, "
+              << data.graph.edge_count() << " edges, " << data.labels.labelled().size()
+              << " labelled in " << data.labels.classes() << " classes\n";
+    return data;
+}
+
+hgnn::RelationPaths choose_paths(const Arguments& arguments, const hgnn::Dataset<float>& data) {
+    hgnn::RelationSetOptions options = arguments.relations;
+    options.from = arguments.scope == hgnn::Scope::all ? "" : data.labels.type();
+    return hgnn::relation_paths(data.graph, options);
+}
+
+std::filesystem::path embedding_cache(const Arguments& arguments) {
+    return arguments.no_cache ? "" : examples::cache_folder() / "embeddings";
+}
+
+}  // namespace cli

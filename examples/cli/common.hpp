@@ -1,0 +1,29 @@
+// Steps that several commands share.
+#pragma once
+
+#include <filesystem>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "hgnn/graph/dataset.hpp"
+
+namespace cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Loads the data set, and tells the user what was found in it.
+hgnn::Dataset<float> load(const Arguments& arguments);
+
+/// The relation set that the order, scope and merging options ask for.
+hgnn::RelationPaths choose_paths(const Arguments& arguments, const hgnn::Dataset<float>& data);
+
+/// Where embeddings are cached; empty with --no-cache.
+std::filesystem::path embedding_cache(const Arguments& arguments);
+
+inline void print(const Json& object) {
+    std::cout << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace cli

@@ -1,0 +1,174 @@
+// The `hgnn` command: its options, and its exit codes (2 for bad input).
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <iostream>
+#include <map>
+#include <new>
+#include <string>
+
+#include "cli/arguments.hpp"
+
+namespace {
+
+constexpr int bad_input = 2;
+
+/// Builds the parser over one set of arguments, a group of options at a time.
+class Parser {
+public:
+    Parser() {
+        app_.require_subcommand(1);
+        app_.set_version_flag("--version", HGNN_VERSION);
+        app_.option_defaults()->always_capture_default();
+
+        CLI::App& relations =
+            add_command("relations", "List a graph's relations and their sizes", cli::relations);
+        add_dataset(relations);
+        add_relation_options(relations);
+        add_scope(relations, {{"all", hgnn::Scope::all}, {"target", hgnn::Scope::target}},
+                  "All relations, or those that start at the labelled type", "all");
+
+        CLI::App& embed = add_command("embed", "Save a JUST embedding of every vertex", cli::embed);
+        add_dataset(embed);
+        embed
+            .add_option("--out", arguments_.out, "A .npy file, or any other name for word2vec text")
+            ->required();
+        add_just_options(embed);
+
+        CLI::App& train =
+            add_command("train", "Train a model and score it on held-out vertices", cli::train);
+        add_dataset(train);
+        add_training_options(train);
+        add_relation_options(train);
+        add_scope(train,
+                  {{"all", hgnn::Scope::all},
+                   {"target", hgnn::Scope::target},
+                   {"batch", hgnn::Scope::batch}},
+                  "The rows of a step: every vertex, the labelled type, or those in the loss",
+                  "batch");
+        add_just_options(train);
+    }
+
+    int run(int argc, char** argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? 0 : bad_input;
+        }
+        if (!std::cout.flush()) {
+            throw hgnn::FileError("cannot write to standard output");
+        }
+        return 0;
+    }
+
+private:
+    CLI::App& add_command(const char* name, const char* summary,
+                          void (*command)(const cli::Arguments&)) {
+        CLI::App& app = *app_.add_subcommand(name, summary);
+        app.add_flag("--json", arguments_.json, "Print one JSON object");
+        app.add_option("--threads", threads_, "Results do not depend on it");
+        app.callback([this, command] {
+            const hgnn::ScopedThreads scope(threads_);
+            command(arguments_);
+        });
+        return app;
+    }
+
+    void add_dataset(CLI::App& app) {
+        app.add_option("DATASET", arguments_.dataset, "demo, dblp, movie or foursquare")
+            ->required();
+    }
+
+    void add_scope(CLI::App& app, const std::map<std::string, hgnn::Scope>& scopes,
+                   const char* help, const char* usual) {
+        app.preparse_callback(
+            [this, scope = scopes.at(usual)](std::size_t) { arguments_.scope = scope; });
+        app.add_option_function<std::string>(
+               "--scope",
+               [this, scopes](const std::string& name) { arguments_.scope = scopes.at(name); },
+               help)
+            ->check(CLI::IsMember(scopes))
+            ->default_str(usual)
+            ->group("Relations");
+    }
+
+    void add_relation_options(CLI::App& app) {
+        hgnn::RelationSetOptions& options = arguments_.relations;
+        app.option_defaults()->group("Relations");
+        app.add_option("--order", options.order, "The most steps in a relation");
+        app.add_option("--symmetric", arguments_.symmetric,
+                       "An edge type that holds both ways; repeatable")
+            ->allow_extra_args(false)
+            ->default_str("");
+        app.add_flag("--merge-identical", options.merge_identical,
+                     "Keep one of each set of equal relations");
+        app.add_option("--max-relations", options.max_relations, "Refuse a larger relation set");
+        app.add_option("--memory-budget", options.memory_budget,
+                       "For the relations, such as 500MB or 16GB")
+            ->transform(CLI::AsSizeValue(false).description(""))
+            ->type_name("SIZE")
+            ->default_str("4GB");
+    }
+
+    void add_just_options(CLI::App& app) {
+        hgnn::JustOptions& options = arguments_.just;
+        app.add_option("--seed", arguments_.seed, "Fixes every random draw")
+            ->check(CLI::NonNegativeNumber.description(""))
+            ->group("Options");
+        app.option_defaults()->group("JUST embedding");
+        app.add_option("--dimension", options.dimension, "The width of the vectors");
+        app.add_option("--walks", options.walks, "Walks from each vertex");
+        app.add_option("--walk-length", options.length, "Vertices in a walk");
+        app.add_option("--window", options.window, "The farthest context on each side");
+        app.add_option("--alpha", options.alpha, "The first probability of staying in a type");
+        app.add_option("--walk-memory", options.memory, "m: how many recent types a jump avoids");
+        app.add_option("--negatives", options.negatives, "Negative samples per window");
+        app.add_option("--embedding-epochs", options.epochs, "Passes over the walks");
+        app.add_flag("--no-cache", arguments_.no_cache,
+                     "Neither read nor write the embedding cache");
+    }
+
+    void add_training_options(CLI::App& app) {
+        hgnn::RegatherOptions& model = arguments_.regather;
+        app.option_defaults()->group("Model");
+        app.add_option("--model", arguments_.model)->check(CLI::IsMember({"regather"}));
+        app.add_option("--hidden", model.hidden, "The width of one head");
+        app.add_option("--heads", model.heads, "Attention heads");
+        app.add_option("--dropout", model.dropout, "On the features");
+        app.add_option("--attention-dropout", model.attention_dropout,
+                       "On the attention coefficients");
+        app.option_defaults()->group("Training");
+        app.add_option("--train-size", arguments_.train_size, "The share of labels to train on")
+            ->default_str("0.2");
+        app.add_option("--validation-size", arguments_.validation_size,
+                       "The share that chooses the epoch")
+            ->default_str("0.1");
+        app.add_option("--epochs", arguments_.fit.epochs, "The most epochs");
+        app.add_option("--patience", arguments_.fit.patience,
+                       "Stop after this many without improvement");
+        app.add_option("--learning-rate", arguments_.fit.learning_rate, "Adam's");
+        app.add_option("--weight-decay", arguments_.fit.weight_decay, "The L2 penalty");
+        app.add_flag("--balance-classes", arguments_.balance_classes,
+                     "Weigh classes by their rarity");
+        app.add_flag("--multi-label", arguments_.multi_label,
+                     "For movie: all genres, not only the first");
+    }
+
+    CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};
+    cli::Arguments arguments_;
+    int threads_ = hgnn::thread_count();
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    return Parser().run(argc, argv);
+} catch (const hgnn::Error& error) {
+    std::cerr << "hgnn: " << error.what() << '\n';
+    return bad_input;
+} catch (const std::bad_alloc&) {
+    std::cerr << "hgnn: out of memory\n";
+    return 1;
+} catch (const std::exception& error) {
+    std::cerr << "hgnn: " << error.what() << '\n';
+    return 1;
+}

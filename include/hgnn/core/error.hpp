@@ -1,0 +1,89 @@
+// The exceptions that the library throws. Every check runs in release builds too.
+#pragma once
+
+#include <locale>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace hgnn {
+
+/// The base of everything that hgnn throws.
+class Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A call that cannot be right: mismatched shapes, an id out of range, an unknown name.
+class ArgumentError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A file whose content is wrong. The message names the file and, where it has lines, the line.
+class DataError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A file that cannot be opened, read or written.
+class FileError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Work that would pass a stated limit: a memory budget or the range of an integer type.
+class LimitError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A computation that left the finite numbers, such as training that diverged.
+class NumericError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A progress callback asked to stop.
+class Cancelled : public Error {
+public:
+    using Error::Error;
+};
+
+namespace detail {
+
+/// The parts written one after another, whatever the program's locale.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    (text << ... << parts);
+    return text.str();
+}
+
+template <class Exception = ArgumentError, class... Parts>
+[[noreturn]] void fail(const Parts&... message) {
+    throw Exception(concat(message...));
+}
+
+template <class Exception = ArgumentError, class... Parts>
+void require(bool condition, const Parts&... message) {
+    if (!condition) [[unlikely]] {
+        fail<Exception>(message...);
+    }
+}
+
+/// "a, b, c", for messages that list the valid choices.
+template <class Names>
+std::string join(const Names& names, const char* separator = ", ") {
+    std::string text;
+    const char* between = "";
+    for (const auto& name : names) {
+        text.append(between).append(name);
+        between = separator;
+    }
+    return text;
+}
+
+}  // namespace detail
+}  // namespace hgnn

@@ -1,0 +1,119 @@
+// The scalar, index and dense matrix types used throughout.
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <new>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/error.hpp"
+
+static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "hgnn needs Eigen 3.4 or later");
+
+namespace hgnn {
+
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// Counts, sizes and positions.
+using Index = Eigen::Index;
+
+/// A vertex's number, and the default width of a relation's column indices.
+using Vertex = std::int32_t;
+
+/// Row-major, so that the features of one vertex are contiguous.
+template <Real Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+template <Real Scalar>
+using MatrixRef = Eigen::Ref<Matrix<Scalar>>;
+
+template <Real Scalar>
+using ConstMatrixRef = Eigen::Ref<const Matrix<Scalar>>;
+
+namespace detail {
+
+/// Aligns to cache lines and leaves numbers uninitialised, so that a large array is written once,
+/// by the threads that fill it.
+template <class T>
+struct RawAllocator {
+    using value_type = T;
+    static constexpr std::align_val_t cache_line{64};
+
+    RawAllocator() = default;
+    template <class U>
+    RawAllocator(const RawAllocator<U>& /*other*/) {}
+
+    T* allocate(std::size_t count) {
+        return static_cast<T*>(::operator new(count * sizeof(T), cache_line));
+    }
+    void deallocate(T* data, std::size_t /*count*/) { ::operator delete(data, cache_line); }
+
+    template <class U>
+    void construct(U* place) {
+        ::new (static_cast<void*>(place)) U;
+    }
+    bool operator==(const RawAllocator&) const = default;
+};
+
+template <class T>
+using RawVector = std::vector<T, RawAllocator<T>>;
+
+template <class Dense>
+void require_shape(const Dense& matrix, Index rows, Index cols, std::string_view what) {
+    require(matrix.rows() == rows && matrix.cols() == cols, "shape mismatch: ", what, " is ",
+            matrix.rows(), " x ", matrix.cols(), ", expected ", rows, " x ", cols);
+}
+
+inline void require_in_range(Index value, Index count, std::string_view what) {
+    require(value >= 0 && value < count, what, " ", value, " is out of range: there are ", count);
+}
+
+constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+}  // namespace detail
+
+/// A matrix whose memory only grows. Layers keep their saved state in buffers, so that every
+/// training step after the first allocates nothing.
+template <Real Scalar>
+class Buffer {
+public:
+    /// Sets the shape. The content is unspecified until it is written.
+    Eigen::Map<Matrix<Scalar>> resize(Index rows, Index cols) {
+        if (std::ssize(storage_) < rows * cols) {
+            storage_ = detail::RawVector<Scalar>(rows * cols);
+        }
+        rows_ = rows;
+        cols_ = cols;
+        return view();
+    }
+
+    Eigen::Map<Matrix<Scalar>> view() { return {storage_.data(), rows_, cols_}; }
+    [[nodiscard]] Eigen::Map<const Matrix<Scalar>> view() const {
+        return {storage_.data(), rows_, cols_};
+    }
+    [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] Index cols() const { return cols_; }
+
+private:
+    detail::RawVector<Scalar> storage_;
+    Index rows_ = 0;
+    Index cols_ = 0;
+};
+
+namespace detail {
+
+/// The first element of a row. Unlike &matrix(row, 0), it is valid for a matrix without columns.
+template <class Dense>
+auto* row_data(Dense&& matrix, Index row) {
+    return std::forward<Dense>(matrix).data() + row * matrix.outerStride();
+}
+
+}  // namespace detail
+}  // namespace hgnn

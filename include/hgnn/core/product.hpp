@@ -1,0 +1,197 @@
+// The sparse product of two relations, row by row (Gustavson, 1978).
+//
+// A row of the product is the union of some rows of the right factor. It is collected in a bit
+// set, which counts by popcount and lists its columns already sorted. Where the right factor's
+// rows are read often, they are first packed into 64-column words, so that a hub's row costs a
+// few ORs. A first pass only counts, so the size is known before anything large is allocated.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "hgnn/core/relation.hpp"
+#include "hgnn/core/traversal.hpp"
+
+namespace hgnn {
+namespace detail {
+
+/// A set of columns whose cost follows the words in use, not the number of columns.
+class alignas(64) ColumnSet {
+public:
+    explicit ColumnSet(Index cols) : words_(divide_up(cols, 64)), touched_(words_.size() + 1) {}
+
+    /// list(insert) calls insert(word, bits) about `insertions` times; then take(word, bits) is
+    /// called for each non-zero word, in ascending order if `sorted`, and the set is empty again.
+    template <class List, std::invocable<Index, std::uint64_t> Take>
+    void collect(Index insertions, bool sorted, const List& list, const Take& take) {
+        std::uint64_t* words = words_.data();
+        const Index size = std::ssize(words_);
+        Index* touched = touched_.data();
+        Index used = 0;
+        if (8 * insertions >= size) {
+            list([words](Index word, std::uint64_t bits) { words[word] |= bits; });
+            for (Index word = 0; word < size; ++word) {
+                touched[used] = word;
+                used += static_cast<Index>(words[word] != 0);
+            }
+        } else {
+            list([&](Index word, std::uint64_t bits) {
+                touched[used] = word;
+                used += static_cast<Index>(words[word] == 0);
+                words[word] |= bits;
+            });
+            if (sorted) {
+                std::sort(touched, touched + used);
+            }
+        }
+        for (Index n = 0; n < used; ++n) {
+            take(touched[n], std::exchange(words[touched[n]], 0));
+        }
+    }
+
+private:
+    std::vector<std::uint64_t> words_;
+    RawVector<Index> touched_;
+};
+
+/// A product that has been counted and not yet allocated.
+template <Semiring Ring, std::signed_integral I>
+class CountedProduct {
+public:
+    /// Counting gives up past `enough` entries, so that a hopeless product is refused quickly.
+    CountedProduct(const Relation<Ring, I>& left, const Relation<Ring, I>& right,
+                   Index enough = std::numeric_limits<Index>::max())
+        : left_(left), right_(right), csr_(left.rows(), right.cols()) {
+        require(left.cols() == right.rows(), "shape mismatch: the left relation has ", left.cols(),
+                " columns and the right relation has ", right.rows(), " rows");
+        sets_.resize(thread_count(), ColumnSet(right.cols()));
+        if (left.entries() > right.rows()) {
+            pack_right();
+        }
+        std::atomic<Index> total = 0;
+        for_each_row_range(left.offsets(), [&](Index first, Index last, int worker) {
+            Index found = 0;
+            for (Index row = first; row < last && found + total <= enough; ++row) {
+                Index count = 0;
+                collect(row, worker, false,
+                        [&](Index, std::uint64_t bits) { count += std::popcount(bits); });
+                csr_.offsets[row + 1] = count;
+                found += count;
+            }
+            total += found;
+        });
+        entries_ = total;
+    }
+
+    /// Exact if it is at most `enough`, and otherwise a lower bound.
+    [[nodiscard]] Index entries() const { return entries_; }
+
+    /// Only for a product that was counted to the end.
+    Relation<Ring, I> compute() && {
+        csr_.allocate();
+        for_each_row(csr_.offsets, [&](Index row, int worker) {
+            I* next = csr_.columns.data() + csr_.offsets[row];
+            collect(row, worker, true, [&](Index word, std::uint64_t bits) {
+                for (; bits != 0; bits &= bits - 1) {
+                    *next++ = static_cast<I>(word * 64 + std::countr_zero(bits));
+                }
+            });
+        });
+        if constexpr (stores_values<Ring>) {
+            compute_values();
+        }
+        return Relation<Ring, I>(std::move(csr_));
+    }
+
+private:
+    struct Word {
+        Index index;
+        std::uint64_t bits;
+    };
+
+    static std::uint64_t bit_of(Index column) { return std::uint64_t{1} << (column % 64); }
+
+    void pack_right() {
+        word_offsets_.assign(1, 0);
+        for (Index row = 0; row < right_.rows(); ++row) {
+            for (const Index column : right_.row(row)) {
+                if (std::ssize(words_) == word_offsets_.back() ||
+                    words_.back().index != column / 64) {
+                    words_.push_back({column / 64, 0});
+                }
+                words_.back().bits |= bit_of(column);
+            }
+            word_offsets_.push_back(std::ssize(words_));
+        }
+    }
+
+    template <class Take>
+    void collect(Index row, int worker, bool sorted, const Take& take) {
+        const bool packed = !word_offsets_.empty();
+        const Index* offsets = packed ? word_offsets_.data() : right_.offsets().data();
+        const auto middles = left_.row(row);
+        Index insertions = 0;
+        for (const I middle : middles) {
+            insertions += offsets[middle + 1] - offsets[middle];
+        }
+        const Word* words = words_.data();
+        const I* columns = right_.columns().data();
+        const auto list = [&](auto insert) {
+            for (const I middle : middles) {
+                for (Index at = offsets[middle], end = offsets[middle + 1]; at < end; ++at) {
+                    if (packed) {
+                        insert(words[at].index, words[at].bits);
+                    } else {
+                        insert(columns[at] / 64, bit_of(columns[at]));
+                    }
+                }
+            }
+        };
+        sets_[worker].collect(insertions, sorted, list, take);
+    }
+
+    void compute_values() {
+        using Value = typename Ring::Value;
+        std::vector<std::vector<Value>> sums(thread_count());
+        for_each_row(csr_.offsets, [&](Index row, int worker) {
+            auto& sum = sums[worker];
+            sum.resize(right_.cols(), Ring::zero());
+            left_.for_each_in_row(row, [&](Index middle, Value a) {
+                right_.for_each_in_row(middle, [&](Index column, Value b) {
+                    sum[column] = Ring::add(sum[column], Ring::multiply(a, b));
+                });
+            });
+            for (Index at = csr_.offsets[row]; at < csr_.offsets[row + 1]; ++at) {
+                csr_.values[at] = std::exchange(sum[csr_.columns[at]], Ring::zero());
+            }
+        });
+    }
+
+    const Relation<Ring, I>& left_;
+    const Relation<Ring, I>& right_;
+    Csr<Ring, I> csr_;
+    Index entries_ = 0;
+    std::vector<ColumnSet> sets_;  // one per worker
+    std::vector<Index> word_offsets_;
+    std::vector<Word> words_;
+};
+
+}  // namespace detail
+
+/// The number of entries of product(left, right), without forming it.
+template <Semiring Ring, std::signed_integral I>
+Index count_product(const Relation<Ring, I>& left, const Relation<Ring, I>& right) {
+    return detail::CountedProduct<Ring, I>(left, right).entries();
+}
+
+/// The matrix product in the relations' semiring. Weights that cancel leave an entry of zero.
+template <Semiring Ring, std::signed_integral I>
+Relation<Ring, I> product(const Relation<Ring, I>& left, const Relation<Ring, I>& right) {
+    return detail::CountedProduct<Ring, I>(left, right).compute();
+}
+
+}  // namespace hgnn

@@ -1,0 +1,135 @@
+// Vector registers, as wide as the compiler's flags allow. This is the only header that uses
+// Eigen's packet layer, which gives one spelling for SSE, AVX, AVX-512, NEON and plain scalars.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include "hgnn/core/matrix.hpp"
+
+namespace hgnn::detail {
+
+template <Real Scalar>
+struct Pack {
+    using Register = typename Eigen::internal::packet_traits<Scalar>::type;
+    static constexpr Index size = Eigen::internal::packet_traits<Scalar>::size;
+
+    Register lanes;
+
+    static Pack all(Scalar value) { return {Eigen::internal::pset1<Register>(value)}; }
+    static Pack load(const Scalar* from) { return {Eigen::internal::ploadu<Register>(from)}; }
+    void store(Scalar* to) const { Eigen::internal::pstoreu(to, lanes); }
+    [[nodiscard]] Scalar sum() const { return Eigen::internal::predux(lanes); }
+
+    /// The first `count` lanes, and zeros in the others.
+    static Pack load(const Scalar* from, Index count) {
+        std::array<Scalar, size> padded{};
+        std::copy_n(from, count, padded.begin());
+        return load(padded.data());
+    }
+    void store(Scalar* to, Index count) const {
+        std::array<Scalar, size> padded{};
+        store(padded.data());
+        std::copy_n(padded.begin(), count, to);
+    }
+
+    friend Pack operator+(Pack a, Pack b) { return {Eigen::internal::padd(a.lanes, b.lanes)}; }
+    friend Pack operator-(Pack a, Pack b) { return {Eigen::internal::psub(a.lanes, b.lanes)}; }
+    friend Pack operator*(Pack a, Pack b) { return {Eigen::internal::pmul(a.lanes, b.lanes)}; }
+    friend Pack operator/(Pack a, Pack b) { return {Eigen::internal::pdiv(a.lanes, b.lanes)}; }
+    friend Pack max(Pack a, Pack b) { return {Eigen::internal::pmax(a.lanes, b.lanes)}; }
+    friend Pack min(Pack a, Pack b) { return {Eigen::internal::pmin(a.lanes, b.lanes)}; }
+    friend Pack sqrt(Pack a) { return {Eigen::internal::psqrt(a.lanes)}; }
+
+    /// a * b + c
+    friend Pack multiply_add(Pack a, Pack b, Pack c) {
+        return {Eigen::internal::pmadd(a.lanes, b.lanes, c.lanes)};
+    }
+
+    /// x > 0 ? positive : otherwise
+    friend Pack if_positive(Pack x, Pack positive, Pack otherwise) {
+        const Register mask = Eigen::internal::pcmp_lt(all(0).lanes, x.lanes);
+        return {Eigen::internal::pselect(mask, positive.lanes, otherwise.lanes)};
+    }
+
+    friend Pack exp(Pack x) {
+        if constexpr (Eigen::internal::packet_traits<Scalar>::HasExp) {
+            return {Eigen::internal::pexp(x.lanes)};
+        } else {
+            return x.by_lane([](Scalar lane) { return std::exp(lane); });
+        }
+    }
+    friend Pack log(Pack x) {
+        if constexpr (Eigen::internal::packet_traits<Scalar>::HasLog) {
+            return {Eigen::internal::plog(x.lanes)};
+        } else {
+            return x.by_lane([](Scalar lane) { return std::log(lane); });
+        }
+    }
+    friend Pack tanh(Pack x) {
+        if constexpr (Eigen::internal::packet_traits<Scalar>::HasTanh) {
+            return {Eigen::internal::ptanh(x.lanes)};
+        } else {
+            return x.by_lane([](Scalar lane) { return std::tanh(lane); });
+        }
+    }
+
+    template <std::invocable<Scalar> Function>
+    [[nodiscard]] Pack by_lane(Function function) const {
+        std::array<Scalar, size> values{};
+        store(values.data());
+        std::ranges::transform(values, values.begin(), function);
+        return load(values.data());
+    }
+};
+
+/// Calls body(0), ..., body(Count - 1) with no loop left, which keeps arrays of packs in registers.
+template <int Count, std::invocable<int> Body>
+EIGEN_ALWAYS_INLINE void unroll(const Body& body) {
+    [&]<int... Step>(std::integer_sequence<int, Step...>) {
+        (body(Step), ...);
+    }(std::make_integer_sequence<int, Count>{});
+}
+
+/// out[i] = function(in[i]...), pack by pack; out may be one of the inputs. The last, partial pack
+/// goes through the same vector code, so an element's result does not depend on where it lies.
+template <Real Scalar, class Function, std::same_as<Scalar>... In>
+EIGEN_ALWAYS_INLINE void map_packs(Index size, Scalar* out, const Function& function,
+                                   const In*... in) {
+    using P = Pack<Scalar>;
+    Index at = 0;
+    for (; at + P::size <= size; at += P::size) {
+        function(P::load(in + at)...).store(out + at);
+    }
+    if (at < size) {
+        function(P::load(in + at, size - at)...).store(out + at, size - at);
+    }
+}
+
+/// The order of the sum depends on the size alone, not on alignment as in Eigen's dot().
+template <Real Scalar>
+EIGEN_ALWAYS_INLINE Scalar dot(Index size, const Scalar* a, const Scalar* b) {
+    using P = Pack<Scalar>;
+    P sum = P::all(0);
+    Index at = 0;
+    for (; at + P::size <= size; at += P::size) {
+        sum = multiply_add(P::load(a + at), P::load(b + at), sum);
+    }
+    if (at < size) {
+        sum = multiply_add(P::load(a + at, size - at), P::load(b + at, size - at), sum);
+    }
+    return sum.sum();
+}
+
+/// out += factor * in
+template <Real Scalar>
+EIGEN_ALWAYS_INLINE void add_scaled(Index size, Scalar* out, Scalar factor, const Scalar* in) {
+    using P = Pack<Scalar>;
+    map_packs(size, out, [&](P old, P x) { return multiply_add(P::all(factor), x, old); }, out, in);
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,101 @@
+// Lets several tasks train on one table of vectors at once without racing: each works on copies,
+// and their changes are merged in a fixed order.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/simd.hpp"
+
+namespace hgnn::detail {
+
+/// One task's copies of some rows of a shared table, and afterwards its changes to them.
+template <Real Scalar>
+class alignas(64) PrivateRows {
+public:
+    /// Copies each of `rows` once; copies[n] is then the copy of rows[n]. `slots` is scratch space
+    /// that is all zeros between calls.
+    void take(const ConstMatrixRef<Scalar>& shared, std::span<const Index> rows,
+              std::vector<std::int32_t>& slots, std::vector<Scalar*>& copies) {
+        slots.resize(shared.rows());
+        auto values = values_.resize(std::ssize(rows), shared.cols());
+        rows_.clear();
+        copies.clear();
+        for (const Index row : rows) {
+            if (slots[row] == 0) {
+                map_packs(
+                    shared.cols(), row_data(values, std::ssize(rows_)),
+                    [](Pack<Scalar> x) { return x; }, row_data(shared, row));
+                rows_.push_back(row);
+                slots[row] = static_cast<std::int32_t>(rows_.size());
+            }
+            copies.push_back(row_data(values, slots[row] - 1));
+        }
+        for (const Index row : rows_) {
+            slots[row] = 0;
+        }
+    }
+
+    /// Turns the copies into changes.
+    void subtract_originals(const ConstMatrixRef<Scalar>& shared) {
+        for (Index n = 0; n < std::ssize(rows_); ++n) {
+            add_scaled(shared.cols(), row_data(values_.view(), n), Scalar{-1},
+                       row_data(shared, rows_[n]));
+        }
+    }
+
+    [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
+    [[nodiscard]] const Scalar* change(Index n) const { return row_data(values_.view(), n); }
+
+private:
+    std::vector<Index> rows_;
+    Buffer<Scalar> values_;
+};
+
+template <Real Scalar>
+class ChangeMerger {
+public:
+    explicit ChangeMerger(Index rows) : rows_(rows), owners_(thread_count()) {}
+
+    /// Adds the changes of at most 255 tasks in their order, each divided by the square root of the
+    /// number of tasks that changed the row. Every row has one thread as its owner.
+    void add(std::span<const PrivateRows<Scalar>> tasks, MatrixRef<Scalar> shared) {
+        const auto owners = static_cast<std::uint32_t>(owners_.size());
+        parallel_tasks(owners, [&](Index owner, int /*worker*/) {
+            auto& [writers, owned] = owners_[owner];
+            writers.resize(rows_);
+            owned.clear();
+            for (const PrivateRows<Scalar>& task : tasks) {
+                for (Index n = 0; n < std::ssize(task.rows()); ++n) {
+                    if (const Index row = task.rows()[n];
+                        static_cast<std::uint32_t>(row) % owners == owner) {
+                        owned.emplace_back(row, task.change(n));
+                        ++writers[row];
+                    }
+                }
+            }
+            for (const auto& [row, change] : owned) {
+                add_scaled(shared.cols(), row_data(shared, row),
+                           1 / std::sqrt(static_cast<Scalar>(writers[row])), change);
+            }
+            for (const auto& entry : owned) {
+                writers[entry.first] = 0;
+            }
+        });
+    }
+
+private:
+    struct alignas(64) Owner {
+        std::vector<std::uint8_t> writers;  // per row of the table
+        std::vector<std::pair<Index, const Scalar*>> changes;
+    };
+
+    Index rows_;
+    std::vector<Owner> owners_;
+};
+
+}  // namespace hgnn::detail

@@ -1,0 +1,121 @@
+// A relation cut down to what one layer reads for some rows.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/algebra.hpp"
+#include "hgnn/core/relation.hpp"
+
+namespace hgnn {
+
+/// The columns of `relation` are only the vertices that it reads, and the rows' own vertices, so a
+/// layer projects nothing else. They keep the graph's order, so a row is summed in the same order
+/// in every batch.
+struct Block {
+    Relation<> relation;
+    Relation<> transposed;        ///< for backward; empty in a block made for inference
+    std::vector<Vertex> sources;  ///< for each column, its row in the layer's input
+    std::vector<Vertex> self;     ///< for each row, the column that is the same vertex
+};
+
+struct BlockOptions {
+    bool self_loops = true;  ///< every row reads its own vertex, once
+    bool trainable = true;   ///< keep the transpose
+};
+
+namespace detail {
+
+/// A set of vertices that tells each member's position among the members.
+class VertexRanks {
+public:
+    explicit VertexRanks(Index vertices) : words_(divide_up(vertices, 64)) {}
+
+    void insert(Vertex vertex) { words_[vertex / 64].bits |= std::uint64_t{1} << (vertex % 64); }
+
+    /// Lists the members, ascending. rank() is valid from then on.
+    std::vector<Vertex> close() {
+        std::vector<Vertex> members;
+        for (Index n = 0; n < std::ssize(words_); ++n) {
+            words_[n].before = static_cast<Vertex>(members.size());
+            for (std::uint64_t bits = words_[n].bits; bits != 0; bits &= bits - 1) {
+                members.push_back(static_cast<Vertex>(64 * n + std::countr_zero(bits)));
+            }
+        }
+        return members;
+    }
+
+    [[nodiscard]] Vertex rank(Vertex vertex) const {
+        const Word& word = words_[vertex / 64];
+        return word.before + std::popcount(word.bits & ((std::uint64_t{1} << (vertex % 64)) - 1));
+    }
+
+private:
+    struct Word {
+        std::uint64_t bits = 0;
+        Vertex before = 0;
+    };
+    std::vector<Word> words_;
+};
+
+/// Where a relation lies within the rows of a block and the global numbering.
+struct Placement {
+    Index first_row;      // the block's row for the relation's row 0; other rows have no entries
+    Vertex first_column;  // the global number of the relation's column 0
+    Index vertices;       // in the whole graph
+};
+
+/// `rows` are global numbers, and so are the block's sources until the caller renumbers them.
+/// A self-loop is the vertex itself, which is the diagonal only where both ends have one type.
+inline Block make_block(const Relation<>& relation, std::span<const Vertex> rows,
+                        const Placement& place, const BlockOptions& options) {
+    VertexRanks ranks(place.vertices);
+    for (const Vertex column : relation.columns()) {
+        ranks.insert(place.first_column + column);
+    }
+    for (const Vertex row : rows) {
+        ranks.insert(row);
+    }
+    Block block;
+    block.sources = ranks.close();
+    block.self.reserve(rows.size());
+    for (const Vertex row : rows) {
+        block.self.push_back(ranks.rank(row));
+    }
+
+    const auto neighbors = [&](Index row) {
+        row -= place.first_row;
+        return row >= 0 && row < relation.rows() ? relation.row(row) : std::span<const Vertex>();
+    };
+    const auto needs_loop = [&](Index row) {
+        return options.self_loops &&
+               !std::ranges::binary_search(neighbors(row), rows[row] - place.first_column);
+    };
+    Csr<Pattern, Vertex> csr(std::ssize(rows), std::ssize(block.sources));
+    for (Index row = 0; row < std::ssize(rows); ++row) {
+        csr.offsets[row + 1] = std::ssize(neighbors(row)) + (needs_loop(row) ? 1 : 0);
+    }
+    csr.allocate();
+    for_each_row(csr.offsets, [&](Index row, int /*worker*/) {
+        const auto first = csr.columns.begin() + csr.offsets[row];
+        const auto last = std::ranges::transform(neighbors(row), first, [&](Vertex column) {
+                              return ranks.rank(place.first_column + column);
+                          }).out;
+        if (needs_loop(row)) {
+            *last = block.self[row];
+            std::rotate(std::lower_bound(first, last, *last), last, last + 1);
+        }
+    });
+    block.relation = Relation<>(std::move(csr));
+    if (options.trainable) {
+        block.transposed = transpose(block.relation);
+    }
+    return block;
+}
+
+}  // namespace detail
+}  // namespace hgnn

@@ -1,0 +1,24 @@
+// A graph together with what is known about its vertices.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hgnn/graph/features.hpp"
+#include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/graph/labels.hpp"
+
+namespace hgnn {
+
+template <Real Scalar>
+struct Dataset {
+    HeteroGraph graph;
+    Features<Scalar> features;  ///< of width 0 for the types that come without any
+    Labels labels;
+    std::optional<Split> split{};  ///< where the data prescribes one
+    /// For people: everything that was merged, skipped or filled in while loading.
+    std::vector<std::string> notes{};
+};
+
+}  // namespace hgnn

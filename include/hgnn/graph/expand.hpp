@@ -1,0 +1,208 @@
+// Turns relation paths into matrices, for all rows or for chosen ones.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iomanip>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/algebra.hpp"
+#include "hgnn/core/product.hpp"
+#include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/graph/relation_paths.hpp"
+
+namespace hgnn {
+
+/// The bytes that the relations of one expansion or one batch may take, unless set otherwise.
+inline constexpr std::size_t default_memory_budget = std::size_t{4} << 30U;
+
+struct ExpandOptions {
+    std::size_t memory_budget = default_memory_budget;
+};
+
+namespace detail {
+
+inline std::string format_bytes(double bytes) {
+    const bool large = bytes >= 0x1p30;
+    const bool small = bytes < 0x1p20;
+    const double unit = large ? 0x1p30 : (small ? 0x1p10 : 0x1p20);
+    return concat(std::fixed, std::setprecision(1), bytes / unit,
+                  large ? " GiB" : (small ? " KiB" : " MiB"));
+}
+
+/// A running total of the memory of relations. Each is charged before it is allocated.
+class RelationBudget {
+public:
+    /// `copies` is how many times the caller keeps each relation; training keeps a transpose too.
+    RelationBudget(std::size_t bytes, std::size_t entry_bytes, int copies)
+        : budget_(static_cast<double>(bytes)),
+          entry_bytes_(static_cast<double>(entry_bytes) * copies),
+          row_bytes_(static_cast<double>(sizeof(Index)) * copies) {}
+
+    /// Counting this far takes under a second, and gives the refusal an exact size to name.
+    [[nodiscard]] Index worth_counting() const {
+        return static_cast<Index>(std::clamp(budget_ / entry_bytes_, 0x1p31, 0x1p62));
+    }
+
+    void charge(const std::string& name, Index rows, Index entries) {
+        const double bytes =
+            static_cast<double>(entries) * entry_bytes_ + static_cast<double>(rows) * row_bytes_;
+        if (used_ + bytes > budget_) {
+            fail<LimitError>(
+                "relation '", name, "' has ", entries > worth_counting() ? "at least " : "",
+                entries, " entries and needs ", format_bytes(bytes), "; with the ",
+                format_bytes(used_),
+                " of the relations before it, that passes the memory budget of ",
+                format_bytes(budget_),
+                ". Lower the order, expand fewer rows (scope 'batch'), or raise memory_budget "
+                "(--memory-budget)");
+        }
+        used_ += bytes;
+    }
+
+private:
+    double budget_;
+    double entry_bytes_;
+    double row_bytes_;
+    double used_ = 0;
+};
+
+template <Semiring Ring>
+inline constexpr std::size_t entry_bytes =
+    sizeof(Vertex) + (stores_values<Ring> ? sizeof(typename Ring::Value) : 0);
+
+/// Walks the tree of the paths' prefixes depth first: each prefix is computed once, and only the
+/// chain of prefixes in hand is alive.
+template <Semiring Ring>
+class Expansion {
+public:
+    /// The rows to expand, for each vertex type; none means all of them.
+    using Rows = std::vector<std::optional<std::span<const Vertex>>>;
+
+    Expansion(const HeteroGraph& graph, const RelationPaths& paths, Rows rows,
+              RelationBudget budget)
+        : graph_(graph), paths_(paths), rows_(std::move(rows)), budget_(budget) {
+        require(graph.schema() == paths.schema(),
+                "the graph's vertex and edge types are not those that the relations were made for");
+        rows_.resize(graph.schema().vertex_type_count());
+    }
+
+    /// Calls take(n, relation) once for each path, in an order of its own.
+    template <std::invocable<Index, Relation<Ring>> Take>
+    void run(const Take& take) {
+        std::vector<Index> order(paths_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::sort(order, [&](Index a, Index b) { return paths_[a] < paths_[b]; });
+        const auto unwind_to = [&](std::size_t depth) {
+            for (; chain_.size() > depth; chain_.pop_back(), prefix_.pop_back()) {
+                if (chain_.back().path >= 0) {
+                    take(chain_.back().path, std::move(chain_.back().relation));
+                }
+            }
+        };
+        for (const Index n : order) {
+            const RelationPath& path = paths_[n];
+            unwind_to(std::ranges::mismatch(prefix_, path).in1 - prefix_.begin());
+            while (prefix_.size() < path.size()) {
+                prefix_.push_back(path[prefix_.size()]);
+                chain_.push_back({extend(), -1});
+            }
+            chain_.back().path = n;
+        }
+        unwind_to(0);
+    }
+
+private:
+    struct Link {
+        Relation<Ring> relation;
+        Index path;  // -1 for a prefix that is not itself a path
+    };
+
+    const Relation<Ring>& first_order(Step step) {
+        if constexpr (stores_values<Ring>) {
+            if (!converted_.contains(step)) {
+                converted_.emplace(step, graph_.relation<Ring>(step));
+            }
+            return converted_.at(step);
+        } else {
+            return graph_.edges(step);
+        }
+    }
+
+    /// The matrix of prefix_, from that of the prefix before it.
+    Relation<Ring> extend() {
+        const Relation<Ring>& last = first_order(prefix_.back());
+        std::string name;
+        for (const Step step : prefix_) {
+            name.append(name.empty() ? "" : "/").append(graph_.schema().name(step));
+        }
+        if (!chain_.empty()) {
+            const Relation<Ring>& before = chain_.back().relation;
+            CountedProduct<Ring, Vertex> counted(before, last, budget_.worth_counting());
+            budget_.charge(name, before.rows(), counted.entries());
+            return std::move(counted).compute();
+        }
+        const auto& rows = rows_[graph_.schema().from(prefix_.back())];
+        if (!rows) {
+            budget_.charge(name, last.rows(), last.entries());
+            return last;
+        }
+        Index entries = 0;
+        for (const Vertex row : *rows) {
+            entries += std::ssize(last.row(row));
+        }
+        budget_.charge(name, std::ssize(*rows), entries);
+        return select_rows(last, *rows);
+    }
+
+    const HeteroGraph& graph_;
+    const RelationPaths& paths_;
+    Rows rows_;
+    RelationBudget budget_;
+    RelationPath prefix_;
+    std::vector<Link> chain_;
+    std::map<Step, Relation<Ring>> converted_;
+};
+
+template <Semiring Ring>
+std::vector<Relation<Ring>> expand_rows(const HeteroGraph& graph, const RelationPaths& paths,
+                                        typename Expansion<Ring>::Rows rows,
+                                        const ExpandOptions& options) {
+    std::vector<Relation<Ring>> relations(paths.size());
+    Expansion<Ring>(graph, paths, std::move(rows), {options.memory_budget, entry_bytes<Ring>, 1})
+        .run([&](Index n, Relation<Ring> relation) { relations[n] = std::move(relation); });
+    return relations;
+}
+
+}  // namespace detail
+
+/// The whole matrix of each path, without self-loops. Throws LimitError, before it allocates the
+/// relation at fault, if together they would pass the memory budget.
+template <Semiring Ring = Pattern>
+std::vector<Relation<Ring>> expand(const HeteroGraph& graph, const RelationPaths& paths,
+                                   const ExpandOptions& options = {}) {
+    return detail::expand_rows<Ring>(graph, paths, {}, options);
+}
+
+/// The chosen rows of each path's matrix, at a cost that follows their neighbourhoods. All paths
+/// must start at one vertex type, which is that of `rows`.
+template <Semiring Ring = Pattern>
+std::vector<Relation<Ring>> expand_rows(const HeteroGraph& graph, const RelationPaths& paths,
+                                        std::span<const Vertex> rows,
+                                        const ExpandOptions& options = {}) {
+    for (Index n = 1; n < paths.size(); ++n) {
+        detail::require(paths.from(n) == paths.from(0),
+                        "to expand chosen rows, all relations must start at one vertex type");
+    }
+    typename detail::Expansion<Ring>::Rows by_type(graph.schema().vertex_type_count(), rows);
+    return detail::expand_rows<Ring>(graph, paths, std::move(by_type), options);
+}
+
+}  // namespace hgnn

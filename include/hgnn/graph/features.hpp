@@ -1,0 +1,74 @@
+// The input vectors of a graph's vertices.
+#pragma once
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/hetero_graph.hpp"
+
+namespace hgnn {
+
+/// One matrix per vertex type, with a row per vertex and its own width. Every value is finite.
+template <Real Scalar>
+class Features {
+public:
+    /// Every type starts with width 0, which means that it has no features.
+    explicit Features(const HeteroGraph& graph) : schema_(graph.schema()) {
+        for (Index type = 0; type < schema_.vertex_type_count(); ++type) {
+            matrices_.emplace_back(graph.vertex_count(type), 0);
+        }
+    }
+
+    void set(Index type, Matrix<Scalar> values) {
+        const Index rows = (*this)[type].rows();
+        const std::string& name = schema_.vertex_types()[type];
+        detail::require(values.rows() == rows, "shape mismatch: the features of '", name, "' have ",
+                        values.rows(), " rows for ", rows, " vertices");
+        for (Index row = 0; row < rows; ++row) {
+            detail::require(values.row(row).allFinite(), "the features of '", name,
+                            "' are not finite (NaN or infinity) in row ", row);
+        }
+        matrices_[type] = std::move(values);
+    }
+    void set(std::string_view type, Matrix<Scalar> values) {
+        set(schema_.vertex_type(type), std::move(values));
+    }
+
+    [[nodiscard]] const Matrix<Scalar>& operator[](Index type) const {
+        detail::require_in_range(type, types(), "vertex type");
+        return matrices_[type];
+    }
+    [[nodiscard]] const Matrix<Scalar>& operator[](std::string_view type) const {
+        return matrices_[schema_.vertex_type(type)];
+    }
+
+    [[nodiscard]] Index types() const { return std::ssize(matrices_); }
+
+    [[nodiscard]] std::vector<Index> widths() const {
+        std::vector<Index> all;
+        all.reserve(matrices_.size());
+        for (const auto& matrix : matrices_) {
+            all.push_back(matrix.cols());
+        }
+        return all;
+    }
+
+    /// Throws unless there is one row for each vertex of `graph`.
+    void check(const HeteroGraph& graph) const {
+        detail::require(schema_.vertex_types() == graph.schema().vertex_types(),
+                        "the features are for the vertex types of another graph");
+        for (Index type = 0; type < types(); ++type) {
+            detail::require(matrices_[type].rows() == graph.vertex_count(type),
+                            "shape mismatch: the features of '", schema_.vertex_types()[type],
+                            "' have ", matrices_[type].rows(), " rows for ",
+                            graph.vertex_count(type), " vertices");
+        }
+    }
+
+private:
+    Schema schema_;
+    std::vector<Matrix<Scalar>> matrices_;
+};
+
+}  // namespace hgnn

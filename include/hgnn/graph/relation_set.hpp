@@ -1,0 +1,114 @@
+// Finds every relation of a graph up to an order, which is what spares REGATHER's users from
+// choosing meta-paths (Lee, Ji and Tay, ICASSP 2021, section 3.1).
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/digest.hpp"
+#include "hgnn/graph/expand.hpp"
+
+namespace hgnn {
+
+struct RelationSetOptions {
+    int order = 3;       ///< K: the most steps in a path, from 1 to 64
+    std::string from{};  ///< keep the paths that start at this vertex type; empty keeps all
+    /// Of the relations with the same pattern on this graph, keep the shortest. This forms them
+    /// all once, under `memory_budget`.
+    bool merge_identical = false;
+    std::size_t memory_budget = default_memory_budget;
+    Index max_relations = 10'000;  ///< their number grows exponentially with the order
+};
+
+namespace detail {
+
+/// Which columns have an entry in one of the rows marked in `reached`.
+inline std::vector<bool> reach(const std::vector<bool>& reached, const Relation<>& step) {
+    std::vector<bool> next(step.cols());
+    for (Index row = 0; row < step.rows(); ++row) {
+        if (reached[row]) {
+            step.for_each_in_row(row, [&](Index column, bool /*entry*/) { next[column] = true; });
+        }
+    }
+    return next;
+}
+
+inline RelationPaths without_identical(const HeteroGraph& graph, const RelationPaths& paths,
+                                       std::size_t memory_budget) {
+    const std::vector<Relation<>> relations =
+        expand(graph, paths, {.memory_budget = memory_budget});
+    std::map<std::tuple<Index, Index, std::uint64_t>, std::vector<Index>> candidates;
+    std::vector<RelationPath> kept;
+    for (Index n = 0; n < paths.size(); ++n) {
+        const auto digest =
+            Digest().add(relations[n].offsets()).add(relations[n].columns()).value();
+        auto& alike = candidates[{paths.from(n), paths.to(n), digest}];
+        if (std::ranges::none_of(alike, [&](Index m) { return relations[m] == relations[n]; })) {
+            alike.push_back(n);
+            kept.push_back(paths[n]);
+        }
+    }
+    return {paths.schema(), std::move(kept)};
+}
+
+}  // namespace detail
+
+/// Every product of up to `order` first-order relations that is not all zero, shortest first.
+/// No product is formed: one is zero exactly when its path reaches no vertex from any start.
+inline RelationPaths relation_paths(const HeteroGraph& graph,
+                                    const RelationSetOptions& options = {}) {
+    constexpr int highest_order = 64;
+    detail::require(options.order >= 1 && options.order <= highest_order,
+                    "the order must be from 1 to ", highest_order, ", got ", options.order);
+    const Schema& schema = graph.schema();
+    struct Prefix {
+        RelationPath path;
+        Index type;
+        std::vector<bool> reached;
+    };
+    std::vector<Prefix> pending;
+    for (Index type = 0; type < schema.vertex_type_count(); ++type) {
+        if (options.from.empty() || type == schema.vertex_type(options.from)) {
+            pending.push_back({{}, type, std::vector<bool>(graph.vertex_count(type), true)});
+        }
+    }
+    const std::vector<Step> steps = schema.steps();
+    std::vector<RelationPath> found;
+    while (!pending.empty()) {
+        const Prefix prefix = std::move(pending.back());
+        pending.pop_back();
+        for (const Step step : steps) {
+            if (schema.from(step) != prefix.type) {
+                continue;
+            }
+            Prefix next{prefix.path, schema.to(step),
+                        detail::reach(prefix.reached, graph.edges(step))};
+            if (std::find(next.reached.begin(), next.reached.end(), true) == next.reached.end()) {
+                continue;
+            }
+            detail::require<LimitError>(std::ssize(found) < options.max_relations, "order ",
+                                        options.order, " gives more than ", options.max_relations,
+                                        " relations; lower the order, declare edge types "
+                                        "symmetric, or raise max_relations");
+            next.path.push_back(step);
+            found.push_back(next.path);
+            if (std::ssize(next.path) < options.order) {
+                pending.push_back(std::move(next));
+            }
+        }
+    }
+    std::ranges::sort(found, [](const RelationPath& a, const RelationPath& b) {
+        return a.size() != b.size() ? a.size() < b.size() : a < b;
+    });
+    RelationPaths paths(schema, std::move(found));
+    return options.merge_identical ? detail::without_identical(graph, paths, options.memory_budget)
+                                   : paths;
+}
+
+}  // namespace hgnn

@@ -1,0 +1,87 @@
+// JUST embeddings, kept on disk between runs.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "hgnn/core/digest.hpp"
+#include "hgnn/embed/just.hpp"
+#include "hgnn/io/npy.hpp"
+
+namespace hgnn {
+namespace detail {
+
+/// Covers the graph's structure and weights, but no id: numbering aside, ids change no result.
+inline void add_structure(Digest& digest, const HeteroGraph& graph) {
+    for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
+        digest.add(graph.vertex_count(type));
+    }
+    for (Step step; step.edge_type < graph.schema().edge_type_count(); ++step.edge_type) {
+        const Relation<>& edges = graph.edges(step);
+        digest.add(graph.schema().from(step)).add(graph.schema().to(step));
+        digest.add(edges.offsets()).add(edges.columns());
+        for (Index at = 0; graph.has_weights(step) && at < edges.entries(); ++at) {
+            digest.add(graph.weight(step, at));
+        }
+    }
+}
+
+template <Real Scalar>
+std::string embedding_file_name(const HeteroGraph& graph, const JustOptions& options) {
+    constexpr int algorithm_version = 1;  // raise it when a change alters the vectors
+    Digest digest;
+    digest.add(algorithm_version).add(sizeof(Scalar)).add(options.dimension).add(options.walks);
+    digest.add(options.length).add(options.window).add(options.alpha).add(options.memory);
+    digest.add(options.negatives).add(options.epochs).add(options.seed);
+    add_structure(digest, graph);
+    return "just-" + digest.hex() + ".npy";
+}
+
+}  // namespace detail
+
+/// just_embedding, read from `folder` if it was computed before for this graph and these options.
+/// A file that cannot be used is replaced. If none can be written, the embedding is still returned
+/// and the progress callback is told why. An empty `folder` turns the cache off.
+template <Real Scalar = float>
+Features<Scalar> cached_just_embedding(const HeteroGraph& graph, const JustOptions& options,
+                                       const std::filesystem::path& folder) {
+    if (folder.empty()) {
+        return just_embedding<Scalar>(graph, options);
+    }
+    const auto file = folder / detail::embedding_file_name<Scalar>(graph, options);
+    try {
+        const auto cached = read_npy<Scalar>(file);
+        detail::require_shape(cached, graph.vertex_count(), options.dimension,
+                              "the cached embedding");
+        return features_by_type(graph, cached);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): absent or damaged, so compute it.
+    }
+    const auto vectors = detail::just_vectors<Scalar>(graph, options);
+    try {
+        detail::create_folder(folder);
+        write_npy(file, vectors);
+    } catch (const FileError& error) {
+        detail::report(options.progress,
+                       {"embedding", 1, 1, detail::concat("not cached: ", error.what())});
+    }
+    return features_by_type(graph, vectors);
+}
+
+/// `given`, with JUST embeddings for the types that have no features.
+template <Real Scalar>
+Features<Scalar> complete_features(const HeteroGraph& graph, Features<Scalar> given,
+                                   const JustOptions& options = {},
+                                   const std::filesystem::path& cache_folder = {}) {
+    given.check(graph);
+    if (std::ranges::count(given.widths(), 0) > 0) {
+        const auto embedding = cached_just_embedding<Scalar>(graph, options, cache_folder);
+        for (Index type = 0; type < given.types(); ++type) {
+            if (given[type].cols() == 0) {
+                given.set(type, embedding[type]);
+            }
+        }
+    }
+    return given;
+}
+
+}  // namespace hgnn

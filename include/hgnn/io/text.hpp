@@ -1,0 +1,77 @@
+// Small operations on the text of cells.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <type_traits>
+#include <vector>
+
+namespace hgnn::detail {
+
+/// Without the spaces, tabs and no-break spaces at either end.
+inline std::string_view trim(std::string_view text) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
+        text.remove_prefix(is_blank(text.front()) ? 1 : 2);
+    }
+    while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
+        text.remove_suffix(is_blank(text.back()) ? 1 : 2);
+    }
+    return text;
+}
+
+/// Ignores the case of the letters A to Z.
+inline bool same_letters(std::string_view a, std::string_view b) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+/// Replaces `parts` by the trimmed parts of `text` that are not blank. An empty separator leaves
+/// the text whole.
+inline void split_values(std::string_view text, std::string_view separator,
+                         std::vector<std::string_view>& parts) {
+    parts.clear();
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end =
+            separator.empty() ? text.size() : std::min(text.find(separator, start), text.size());
+        if (const auto part = trim(text.substr(start, end - start)); !part.empty()) {
+            parts.push_back(part);
+        }
+        start = end + separator.size();
+    }
+}
+
+/// The number that is all of `text`.
+template <class Number>
+    requires std::is_arithmetic_v<Number>
+std::optional<Number> parse(std::string_view text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                    : std::nullopt;
+}
+
+/// The shortest text that reads back as the same number.
+template <class Number>
+    requires std::is_arithmetic_v<Number>
+std::string shortest(Number number) {
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+}
+
+/// A cell in quotes for a message, cut short between characters if it is long.
+inline std::string excerpt(std::string_view text) {
+    std::size_t size = std::min<std::size_t>(text.size(), 60);
+    while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80) {
+        ++size;
+    }
+    return std::string("'").append(text.substr(0, size)).append(size < text.size() ? "...'" : "'");
+}
+
+}  // namespace hgnn::detail

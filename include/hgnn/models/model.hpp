@@ -1,0 +1,62 @@
+// What the training loop asks of a model.
+#pragma once
+
+#include <concepts>
+
+#include "hgnn/graph/batch.hpp"
+#include "hgnn/nn/parameter.hpp"
+
+namespace hgnn {
+
+/// A model holds parameters and a schema, never a graph. `forward` is const and fills a State that
+/// the caller owns, so threads with a State each may share one model.
+///
+/// A model may also have after_step(state), which the loop calls after each optimiser step so that
+/// it can keep statistics of the training pass for inference.
+template <class M>
+concept Model =
+    HasParameters<M> && std::default_initializable<typename M::State> &&
+    requires(M& model, const M& fixed, const typename M::Batch& batch, typename M::State& state,
+             const ConstMatrixRef<typename M::Scalar>& logit_gradient) {
+        {
+            fixed.forward(batch, Pass{}, state)
+        } -> std::convertible_to<ConstMatrixRef<typename M::Scalar>>;
+        model.backward(batch, state, logit_gradient);
+    };
+
+/// A model that classifies vertices, and so can make a batch for any vertices of any graph that
+/// has its schema.
+template <class M>
+concept VertexModel = Model<M> && requires(const M& model, const HeteroGraph& graph,
+                                           const Features<typename M::Scalar>& features) {
+    { model.batch(graph, features, BatchRequest{}) } -> std::same_as<typename M::Batch>;
+    { model.classes() } -> std::convertible_to<Index>;
+};
+
+namespace detail {
+
+/// Row n of `out` is row rows[n] of `from`.
+template <Real Scalar>
+void gather_rows(const ConstMatrixRef<Scalar>& from, std::span<const Vertex> rows,
+                 Buffer<Scalar>& out) {
+    auto to = out.resize(std::ssize(rows), from.cols());
+    for (Index n = 0; n < to.rows(); ++n) {
+        require_in_range(rows[n], from.rows(), "a batch's output row");
+        to.row(n) = from.row(rows[n]);
+    }
+}
+
+/// The backward of gather_rows.
+template <Real Scalar>
+void scatter_rows(const ConstMatrixRef<Scalar>& gradient, std::span<const Vertex> rows,
+                  MatrixRef<Scalar> out) {
+    require_shape(gradient, std::ssize(rows), out.cols(), "the output's gradient");
+    out.setZero();
+    for (Index n = 0; n < gradient.rows(); ++n) {
+        require_in_range(rows[n], out.rows(), "a batch's output row");
+        out.row(rows[n]) += gradient.row(n);
+    }
+}
+
+}  // namespace detail
+}  // namespace hgnn

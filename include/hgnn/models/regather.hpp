@@ -1,0 +1,57 @@
+// REGATHER: See Hian Lee, Feng Ji and Wee Peng Tay, "Learning on heterogeneous graphs using
+// high-order relations", ICASSP 2021.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "hgnn/models/two_level.hpp"
+
+namespace hgnn {
+
+struct RegatherOptions {
+    Index classes = 0;
+    Index hidden = 64;  ///< the width of one head
+    Index heads = 1;
+    Index semantic_width = 128;  ///< the width of q
+    Index projection = 128;      ///< the common width, where the types' features differ in width
+    double dropout = 0.6;        ///< on the features
+    double attention_dropout = 0.6;
+    Scope scope = Scope::batch;
+    std::uint64_t seed = 0;  ///< of the initial weights
+};
+
+/// A graph attention layer for every relation of a set, each with a self-loop on every vertex, and
+/// attention over the relations. The paper's model is Scope::all over all relations; the other
+/// scopes need only the relations that start at the labelled type.
+///
+///     const auto paths = relation_paths(graph, {.order = 3, .from = "author"});
+///     Regather<float> model(paths, features.widths(), {.classes = labels.classes()});
+///     fit(model, VertexTask(graph, features, labels, {.train = 0.2}));
+template <Real Scalar>
+class Regather : public detail::TwoLevelModel<Scalar> {
+public:
+    using Options = RegatherOptions;
+
+    Regather(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
+        : detail::TwoLevelModel<Scalar>(
+              std::move(paths), std::move(feature_widths),
+              {.classes = options.classes,
+               .input = {.projection = options.projection, .dropout = options.dropout},
+               .attention = {.heads = options.heads,
+                             .head_width = options.hidden,
+                             .attention_dropout = options.attention_dropout},
+               .semantic_width = options.semantic_width,
+               .scope = options.scope,
+               .self_loops = true},
+              Random(options.seed)),
+          options_(options) {}
+
+    [[nodiscard]] const Options& options() const { return options_; }
+
+private:
+    Options options_;
+};
+
+}  // namespace hgnn

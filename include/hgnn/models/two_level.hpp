@@ -1,0 +1,174 @@
+// The stack that REGATHER and HAN share: attention over neighbours within each relation, attention
+// over the relations, and a linear classifier.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "hgnn/models/model.hpp"
+#include "hgnn/nn/feature_input.hpp"
+#include "hgnn/nn/graph_attention.hpp"
+#include "hgnn/nn/linear.hpp"
+#include "hgnn/nn/semantic_attention.hpp"
+
+namespace hgnn::detail {
+
+struct TwoLevelOptions {
+    Index classes;
+    FeatureInputOptions input;
+    GraphAttentionOptions attention;
+    Index semantic_width;
+    Scope scope;
+    bool self_loops;
+};
+
+/// Its public members are part of the interface of the models that derive from it.
+template <Real Number>
+class TwoLevelModel {
+public:
+    using Scalar = Number;
+    using Batch = VertexBatch<Scalar>;
+
+    /// The activations of one pass. Its members are internal.
+    struct State {
+        bool training = false;
+        typename FeatureInput<Scalar>::State input;
+        std::vector<typename GraphAttention<Scalar>::State> relations;
+        typename SemanticAttention<Scalar>::State semantic;
+        Buffer<Scalar> embeddings;
+        Buffer<Scalar> logits;
+        typename GraphAttention<Scalar>::Scratch scratch;
+        Buffer<Scalar> embedding_gradient;
+        Buffer<Scalar> mix_gradient;
+        Buffer<Scalar> input_gradient;
+    };
+
+    [[nodiscard]] const RelationPaths& paths() const { return paths_; }
+    [[nodiscard]] const Schema& schema() const { return paths_.schema(); }
+    [[nodiscard]] const std::vector<Index>& feature_widths() const {
+        return input_.feature_widths();
+    }
+    [[nodiscard]] Index classes() const { return classifier_.out(); }
+
+    /// beta, in the order of paths(): that of the last training step.
+    [[nodiscard]] std::vector<double> relation_weights() const {
+        return {semantic_.beta().data(), semantic_.beta().data() + paths_.size()};
+    }
+
+    /// Expands the relations for the vertices asked for, and in training for the rest of the scope.
+    [[nodiscard]] Batch batch(const HeteroGraph& graph, const Features<Scalar>& features,
+                              const BatchRequest& request) const {
+        const bool training = request.purpose == Purpose::training;
+        Batch made;
+        const auto rows =
+            choose_rows(graph, features, request, training ? scope_ : Scope::batch, made);
+        made.blocks =
+            relation_blocks(graph, paths_, rows, {.self_loops = self_loops_, .trainable = training},
+                            request.memory_budget);
+        made.inputs = number_inputs(graph, made.blocks);
+        return made;
+    }
+    Batch batch(const HeteroGraph&, const Features<Scalar>&&, const BatchRequest&) const = delete;
+
+    /// The logits, vertices asked for x classes. They live in `state`.
+    Eigen::Map<const Matrix<Scalar>> forward(const Batch& batch, const Pass& pass,
+                                             State& state) const {
+        require(batch.blocks.size() == layers_.size(), "the batch was not made by this model");
+        state.training = pass.training;
+        state.relations.resize(layers_.size());
+        input_.forward(batch, pass.part(-1), state.input);
+        for (Index r = 0; r < paths_.size(); ++r) {
+            layers_[r].forward(batch.blocks[r], state.input.output.view(), pass.part(r),
+                               state.relations[r]);
+        }
+        semantic_.forward(relation_outputs(state), pass, state.semantic);
+        gather_rows<Scalar>(state.semantic.output.view(), batch.outputs, state.embeddings);
+        classifier_.forward(state.embeddings.view(),
+                            state.logits.resize(state.embeddings.rows(), classes()));
+        return std::as_const(state.logits).view();
+    }
+
+    /// Adds to the parameters' gradients, after a training pass over the same batch.
+    void backward(const Batch& batch, State& state, const ConstMatrixRef<Scalar>& logit_gradient) {
+        require(state.training && batch.blocks.size() == layers_.size(),
+                "backward must follow a training pass over the same batch");
+        const auto input = state.input.output.view();
+        auto embedding_gradient =
+            state.embedding_gradient.resize(state.embeddings.rows(), classifier_.in());
+        classifier_.backward(state.embeddings.view(), logit_gradient, embedding_gradient);
+        auto mix_gradient =
+            state.mix_gradient.resize(state.semantic.output.rows(), classifier_.in());
+        scatter_rows<Scalar>(embedding_gradient, batch.outputs, mix_gradient);
+
+        std::optional<MatrixRef<Scalar>> input_gradient;
+        if (input_.learns()) {
+            input_gradient.emplace(state.input_gradient.resize(input.rows(), input.cols()))
+                .setZero();
+        }
+        semantic_.backward(relation_outputs(state), state.semantic, mix_gradient,
+                           [&](Index r, const ConstMatrixRef<Scalar>& gradient) {
+                               layers_[r].backward(batch.blocks[r], input, state.relations[r],
+                                                   gradient, state.scratch, input_gradient);
+                           });
+        if (input_gradient) {
+            input_.backward(state.input, *input_gradient);
+        }
+    }
+
+    /// Keeps the beta of the training pass in `state` for inference.
+    void after_step(const State& state) { semantic_.keep_beta(state.semantic); }
+
+    /// The learned vectors Z of the vertices asked for, after forward.
+    [[nodiscard]] static Eigen::Map<const Matrix<Scalar>> embeddings(const State& state) {
+        return state.embeddings.view();
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        FeatureInput<Scalar>::visit_parameters(self.input_, visit);
+        for (auto& layer : self.layers_) {
+            GraphAttention<Scalar>::visit_parameters(layer, visit);
+        }
+        SemanticAttention<Scalar>::visit_parameters(self.semantic_, visit);
+        Linear<Scalar>::visit_parameters(self.classifier_, visit);
+    }
+
+protected:
+    TwoLevelModel(RelationPaths paths, std::vector<Index> widths, const TwoLevelOptions& options,
+                  Random random)
+        : paths_(std::move(paths)),
+          scope_(options.scope),
+          self_loops_(options.self_loops),
+          input_(paths_.schema(), std::move(widths), options.input, random),
+          layers_(make_layers(options.attention, random)),
+          semantic_("semantic", paths_.size(), layers_[0].width(), options.semantic_width, random),
+          classifier_("classifier", layers_[0].width(),
+                      require_width(options.classes, "the number of classes"), random) {}
+
+private:
+    std::vector<GraphAttention<Scalar>> make_layers(const GraphAttentionOptions& options,
+                                                    Random& random) const {
+        require(paths_.size() > 0, "the relation set is empty: no edge touches its vertex type");
+        std::vector<GraphAttention<Scalar>> layers;
+        layers.reserve(paths_.size());
+        for (Index r = 0; r < paths_.size(); ++r) {
+            layers.emplace_back("relation." + paths_.name(r), input_.width(), options, random);
+        }
+        return layers;
+    }
+
+    static auto relation_outputs(const State& state) {
+        return [&state](Index r) { return state.relations[r].output.view(); };
+    }
+
+    RelationPaths paths_;
+    Scope scope_;
+    bool self_loops_;
+    FeatureInput<Scalar> input_;
+    std::vector<GraphAttention<Scalar>> layers_;
+    SemanticAttention<Scalar> semantic_;
+    Linear<Scalar> classifier_;
+};
+
+}  // namespace hgnn::detail

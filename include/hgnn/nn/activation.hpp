@@ -1,0 +1,52 @@
+// Elementwise non-linearities. Backward needs only the output, so they run in place.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "hgnn/core/simd.hpp"
+
+namespace hgnn {
+
+enum class Activation : std::uint8_t { identity, relu, elu };
+
+namespace detail {
+
+template <Real Scalar>
+void activate(Activation activation, Index size, Scalar* values) {
+    using P = Pack<Scalar>;
+    const P zero = P::all(0);
+    if (activation == Activation::relu) {
+        map_packs(size, values, [&](P y) { return max(y, zero); }, values);
+    } else if (activation == Activation::elu) {
+        const auto elu = [&](P y) { return if_positive(y, y, exp(min(y, zero)) - P::all(1)); };
+        map_packs(size, values, elu, values);
+    }
+}
+
+/// From the output z and its gradient, gives the input y and its gradient. y is exact wherever
+/// that gradient is not zero, which is all that attention's backward asks of it; recovering y
+/// saves storing it for every relation.
+template <Real Scalar>
+void activate_backward(Activation activation, Index size, const Scalar* z, const Scalar* z_gradient,
+                       Scalar* y, Scalar* y_gradient) {
+    using P = Pack<Scalar>;
+    const P one = P::all(1);
+    const auto backward = [&](auto slope, auto inverse) {
+        map_packs(size, y_gradient, [&](P out, P g) { return g * slope(out); }, z, z_gradient);
+        map_packs(size, y, inverse, z);
+    };
+    const auto same = [](P out) { return out; };
+    if (activation == Activation::elu) {
+        const P tiny = P::all(std::numeric_limits<Scalar>::min());
+        backward([&](P out) { return min(out + one, one); },
+                 [&](P out) { return if_positive(out, out, log(max(out + one, tiny))); });
+    } else if (activation == Activation::relu) {
+        backward([&](P out) { return if_positive(out, one, P::all(0)); }, same);
+    } else {
+        backward([&](P /*out*/) { return one; }, same);
+    }
+}
+
+}  // namespace detail
+}  // namespace hgnn

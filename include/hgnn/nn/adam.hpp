@@ -1,0 +1,91 @@
+// Adam (Kingma and Ba, ICLR 2015), with weight decay as an L2 term in the gradient, which is how
+// GAT and HAN were trained and what torch.optim.Adam does.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/simd.hpp"
+#include "hgnn/nn/parameter.hpp"
+
+namespace hgnn {
+
+struct AdamOptions {
+    double learning_rate = 0.005;
+    double weight_decay = 0;
+    double beta1 = 0.9;
+    double beta2 = 0.999;
+    double epsilon = 1e-8;
+};
+
+/// Everything that Adam remembers between steps. It starts empty.
+template <Real Scalar>
+struct AdamState {
+    Index steps = 0;
+    std::vector<Matrix<Scalar>> first_moments{};  ///< one per parameter
+    std::vector<Matrix<Scalar>> second_moments{};
+};
+
+/// Updates the parameters from their gradients, and sets the gradients to zero.
+template <Real Scalar>
+void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOptions& options,
+               AdamState<Scalar>& state) {
+    using P = detail::Pack<Scalar>;
+    detail::require(options.learning_rate > 0 && std::isfinite(options.learning_rate),
+                    "the learning rate must be positive, got ", options.learning_rate);
+    detail::require(options.weight_decay >= 0 && std::isfinite(options.weight_decay),
+                    "the weight decay must not be negative, got ", options.weight_decay);
+    detail::require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 &&
+                        options.beta2 < 1 && options.epsilon > 0,
+                    "Adam needs beta1 and beta2 in [0, 1) and a positive epsilon");
+    for (auto* moments : {&state.first_moments, &state.second_moments}) {
+        for (std::size_t n = moments->size(); state.steps == 0 && n < parameters.size(); ++n) {
+            moments->push_back(
+                Matrix<Scalar>::Zero(parameters[n]->value.rows(), parameters[n]->value.cols()));
+        }
+        detail::require(moments->size() == parameters.size(),
+                        "Adam's state belongs to another model");
+        for (std::size_t n = 0; n < parameters.size(); ++n) {
+            const Matrix<Scalar>& value = parameters[n]->value;
+            detail::require_shape((*moments)[n], value.rows(), value.cols(), "a moment of Adam");
+            detail::require_shape(parameters[n]->gradient, value.rows(), value.cols(),
+                                  "a gradient");
+        }
+    }
+    const auto step = static_cast<double>(++state.steps);
+    const auto all = [](double value) { return P::all(static_cast<Scalar>(value)); };
+    const P rate = all(options.learning_rate / (1 - std::pow(options.beta1, step)));
+    const P correction = all(1 / std::sqrt(1 - std::pow(options.beta2, step)));
+
+    detail::parallel_tasks(std::ssize(parameters), [&](Index n, int /*worker*/) {
+        if (!parameters[n]->learned) {
+            return;
+        }
+        const Index size = parameters[n]->value.size();
+        Scalar* value = parameters[n]->value.data();
+        Scalar* gradient = parameters[n]->gradient.data();
+        Scalar* first = state.first_moments[n].data();
+        Scalar* second = state.second_moments[n].data();
+        const auto average = [&](double beta, P old, P fresh) {
+            return all(beta) * old + all(1 - beta) * fresh;
+        };
+        detail::add_scaled(size, gradient, static_cast<Scalar>(options.weight_decay), value);
+        detail::map_packs(
+            size, first, [&](P m, P g) { return average(options.beta1, m, g); }, first, gradient);
+        detail::map_packs(
+            size, second, [&](P v, P g) { return average(options.beta2, v, g * g); }, second,
+            gradient);
+        detail::map_packs(
+            size, value,
+            [&](P x, P m, P v) {
+                return x - rate * m / (sqrt(v) * correction + all(options.epsilon));
+            },
+            value, first, second);
+        parameters[n]->gradient.setZero();
+    });
+}
+
+}  // namespace hgnn

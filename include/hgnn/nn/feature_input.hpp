@@ -1,0 +1,108 @@
+// The first layer of a model: brings the features that a batch reads into one matrix.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/batch.hpp"
+#include "hgnn/nn/dropout.hpp"
+#include "hgnn/nn/linear.hpp"
+
+namespace hgnn {
+
+struct FeatureInputOptions {
+    Index projection = 128;  ///< the common width, where the types' widths differ
+    bool always_project = false;
+    double dropout = 0;  ///< on the features, before any projection
+};
+
+/// Where the vertex types' widths differ, each type gets a learned projection to a common width.
+/// A type without features then has just its bias, which marks the type.
+template <Real Number>
+class FeatureInput {
+public:
+    using Scalar = Number;
+
+    struct State {
+        Buffer<Scalar> output;            // inputs x width()
+        std::vector<Buffer<Scalar>> raw;  // per type, before the projection
+    };
+
+    FeatureInput(const Schema& schema, std::vector<Index> widths,
+                 const FeatureInputOptions& options, Random& random)
+        : types_(schema.vertex_types()), widths_(std::move(widths)), dropout_(options.dropout) {
+        detail::require(widths_.size() == types_.size(), "shape mismatch: ", widths_.size(),
+                        " feature widths for ", types_.size(), " vertex types");
+        detail::require(std::ranges::any_of(widths_, [](Index width) { return width > 0; }),
+                        "no vertex type has features; just_embedding makes some from the graph");
+        detail::require_dropout_rate(dropout_);
+        if (options.always_project || std::ranges::min(widths_) != std::ranges::max(widths_)) {
+            detail::require_width(options.projection, "the projection's width");
+            for (std::size_t type = 0; type < types_.size(); ++type) {
+                projections_.emplace_back("input." + types_[type], widths_[type],
+                                          options.projection, random);
+            }
+        }
+    }
+
+    [[nodiscard]] const std::vector<Index>& feature_widths() const { return widths_; }
+    [[nodiscard]] Index width() const { return learns() ? projections_[0].out() : widths_[0]; }
+
+    /// Whether backward has anything to do. If not, later layers can skip their input's gradient.
+    [[nodiscard]] bool learns() const { return !projections_.empty(); }
+
+    void forward(const VertexBatch<Scalar>& batch, const Pass& pass, State& state) const {
+        detail::require(batch.features != nullptr && batch.features->types() == std::ssize(types_),
+                        "the batch was not made by this model");
+        auto output = state.output.resize(std::ssize(batch.inputs), width());
+        state.raw.resize(projections_.size());
+        for (Index type = 0, first = 0; type < std::ssize(types_); ++type) {
+            const Matrix<Scalar>& features = (*batch.features)[type];
+            detail::require(features.cols() == widths_[type], "shape mismatch: the features of '",
+                            types_[type], "' are ", features.cols(), " wide and the model expects ",
+                            widths_[type]);
+            const auto inputs =
+                std::ranges::equal_range(batch.inputs, type, {}, &TypedVertex::type);
+            const Index count = std::ssize(inputs);
+            const auto gather = [&](MatrixRef<Scalar> to) {
+                detail::parallel_rows(count, to.cols(),
+                                      [&](Index n) { to.row(n) = features.row(inputs[n].vertex); });
+                dropout<Scalar>(to, dropout_, pass.part(type));
+            };
+            if (learns()) {
+                gather(state.raw[type].resize(count, widths_[type]));
+                projections_[type].forward(state.raw[type].view(), output.middleRows(first, count));
+            } else {
+                gather(output.middleRows(first, count));
+            }
+            first += count;
+        }
+    }
+
+    void backward(const State& state, const ConstMatrixRef<Scalar>& output_gradient) {
+        detail::require_shape(output_gradient, state.output.rows(), width(),
+                              "the output's gradient");
+        for (Index type = 0, first = 0; type < std::ssize(projections_); ++type) {
+            const auto raw = state.raw.at(type).view();
+            projections_[type].backward(raw, output_gradient.middleRows(first, raw.rows()));
+            first += raw.rows();
+        }
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        for (auto& projection : self.projections_) {
+            Linear<Scalar>::visit_parameters(projection, visit);
+        }
+    }
+
+private:
+    std::vector<std::string> types_;
+    std::vector<Index> widths_;
+    double dropout_;
+    std::vector<Linear<Scalar>> projections_;
+};
+
+}  // namespace hgnn

@@ -1,0 +1,217 @@
+// Attention over relations (Wang et al., WWW 2019), which mixes one embedding per relation r:
+//
+//     w_r = mean_i q . tanh(z_ri F + b),   beta = softmax(w),   Z = sum_r beta_r Z_r
+//
+// A training pass computes beta from its rows. Inference uses the beta that was kept from training,
+// so that a vertex's result does not depend on which others are computed with it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "hgnn/core/dense.hpp"
+#include "hgnn/nn/parameter.hpp"
+
+namespace hgnn {
+
+/// embedding(r) is Z_r: rows x width, with the same shape for every r.
+template <class F, class Scalar>
+concept RelationEmbeddings = requires(const F& embedding, Index r) {
+    { embedding(r) } -> std::convertible_to<ConstMatrixRef<Scalar>>;
+};
+
+template <Real Number>
+class SemanticAttention {
+public:
+    using Scalar = Number;
+
+    struct State {
+        Buffer<Scalar> output;  // Z: rows x width
+        std::vector<double> beta;
+        std::vector<double> score_gradient;  // dL/dw
+        // The wide tanh activations are recomputed in backward, and never stored per relation.
+        Buffer<Scalar> hidden;
+        Buffer<Scalar> partial_sums;
+        Buffer<Scalar> transposed_weight;
+        Buffer<Scalar> embedding_gradient;
+    };
+
+    SemanticAttention(const std::string& name, Index relations, Index width, Index hidden,
+                      Random& random)
+        : weight_(glorot<Scalar>(name + ".weight", width,
+                                 detail::require_width(hidden, "the semantic attention's width"),
+                                 random)),
+          bias_(name + ".bias", 1, hidden),
+          query_(glorot<Scalar>(name + ".query", 1, hidden, random)),
+          beta_(name + ".beta", 1, relations) {
+        detail::require(relations >= 1, "there is no relation to attend over");
+        beta_.value.setConstant(1 / static_cast<Scalar>(relations));
+        beta_.learned = false;
+    }
+
+    /// The beta that inference uses: 1 x relations. It is uniform until keep_beta is called.
+    [[nodiscard]] const Matrix<Scalar>& beta() const { return beta_.value; }
+
+    /// Keeps the beta of a training pass for inference.
+    void keep_beta(const State& state) {
+        detail::require(std::ssize(state.beta) == relations(), "there was no forward pass");
+        std::ranges::transform(state.beta, beta_.value.data(),
+                               [](double beta) { return static_cast<Scalar>(beta); });
+    }
+
+    template <RelationEmbeddings<Scalar> Embedding>
+    void forward(const Embedding& embedding, const Pass& pass, State& state) const {
+        const Index rows = embedding(0).rows();
+        for (Index r = 0; r < relations(); ++r) {
+            detail::require_shape(embedding(r), rows, width(), "a relation's embedding");
+        }
+        state.beta.assign(beta_.value.data(), beta_.value.data() + relations());
+        if (pass.training && rows > 0) {
+            compute_beta(embedding, rows, state);
+        }
+        auto output = state.output.resize(rows, width());
+        detail::parallel_blocks(rows, tile_rows, [&](Index first, Index count) {
+            output.middleRows(first, count).setZero();
+            for (Index r = 0; r < relations(); ++r) {
+                const ConstMatrixRef<Scalar> z = embedding(r);
+                for (Index i = first; i < first + count; ++i) {
+                    detail::add_scaled(width(), detail::row_data(output, i),
+                                       static_cast<Scalar>(state.beta[r]), detail::row_data(z, i));
+                }
+            }
+        });
+    }
+
+    /// After a training pass. Calls take(r, dL/dZ_r) for one relation after another, in one buffer.
+    template <RelationEmbeddings<Scalar> Embedding,
+              std::invocable<Index, ConstMatrixRef<Scalar>> Take>
+    void backward(const Embedding& embedding, State& state,
+                  const ConstMatrixRef<Scalar>& output_gradient, const Take& take) {
+        detail::require(std::ssize(state.beta) == relations(), "there was no forward pass");
+        detail::require_shape(output_gradient, state.output.rows(), width(),
+                              "the output's gradient");
+        // dL/dbeta_r = sum_i g_i . z_ri, and then back through the softmax.
+        std::vector<double>& gradient = state.score_gradient;
+        gradient.assign(relations(), 0);
+        detail::parallel_tasks(relations(), [&](Index r, int /*worker*/) {
+            const ConstMatrixRef<Scalar> z = embedding(r);
+            double sum = 0;
+            for (Index i = 0; i < z.rows(); ++i) {
+                sum += detail::dot(width(), detail::row_data(output_gradient, i),
+                                   detail::row_data(z, i));
+            }
+            gradient[r] = sum;
+        });
+        const double mean =
+            std::inner_product(gradient.begin(), gradient.end(), state.beta.begin(), 0.0);
+        state.transposed_weight.resize(hidden(), width()) = weight_.value.transpose();
+        for (Index r = 0; r < relations(); ++r) {
+            gradient[r] = state.beta[r] * (gradient[r] - mean);
+            relation_backward(r, embedding(r), output_gradient, state);
+            take(r, state.embedding_gradient.view());
+        }
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        visit(self.weight_);
+        visit(self.bias_);
+        visit(self.query_);
+        visit(self.beta_);
+    }
+
+private:
+    using P = detail::Pack<Scalar>;
+    static constexpr Index tile_rows = 96;  // so that a tile's activations stay in cache
+
+    [[nodiscard]] Index relations() const { return beta_.value.cols(); }
+    [[nodiscard]] Index width() const { return weight_.value.rows(); }
+    [[nodiscard]] Index hidden() const { return weight_.value.cols(); }
+
+    /// out = tanh(z F + b)
+    void activations(const ConstMatrixRef<Scalar>& z, MatrixRef<Scalar> out) const {
+        multiply<Scalar>(out, z, weight_.value);
+        for (Index i = 0; i < out.rows(); ++i) {
+            Scalar* row = detail::row_data(out, i);
+            detail::map_packs(
+                hidden(), row, [](P x, P b) { return tanh(x + b); }, row, bias_.value.data());
+        }
+    }
+
+    template <class Embedding>
+    void compute_beta(const Embedding& embedding, Index rows, State& state) const {
+        const Index tiles = detail::divide_up(rows, tile_rows);
+        auto hidden_rows = state.hidden.resize(thread_count() * tile_rows, hidden());
+        auto sums = state.partial_sums.resize(relations(), tiles);
+        detail::parallel_tasks(relations() * tiles, [&](Index task, int worker) {
+            const Index first = task % tiles * tile_rows;
+            auto tile =
+                hidden_rows.middleRows(worker * tile_rows, std::min(tile_rows, rows - first));
+            activations(embedding(task / tiles).middleRows(first, tile.rows()), tile);
+            Scalar sum = 0;
+            for (Index i = 0; i < tile.rows(); ++i) {
+                sum += detail::dot(hidden(), detail::row_data(tile, i), query_.value.data());
+            }
+            sums.data()[task] = sum;
+        });
+        for (Index r = 0; r < relations(); ++r) {
+            const Scalar* row = detail::row_data(sums, r);
+            state.beta[r] = std::accumulate(row, row + tiles, 0.0) / static_cast<double>(rows);
+        }
+        const double top = std::ranges::max(state.beta);
+        double total = 0;
+        for (double& beta : state.beta) {
+            total += beta = std::exp(beta - top);
+        }
+        for (double& beta : state.beta) {
+            beta /= total;
+        }
+    }
+
+    void relation_backward(Index r, const ConstMatrixRef<Scalar>& z,
+                           const ConstMatrixRef<Scalar>& output_gradient, State& state) {
+        using detail::row_data;
+        const Index rows = z.rows();
+        const auto share = static_cast<Scalar>(state.score_gradient[r] / static_cast<double>(rows));
+        auto hidden_rows = state.hidden.resize(rows, hidden());
+        auto z_gradient = state.embedding_gradient.resize(rows, width());
+        // Per tile, the gradient of q and then that of b.
+        auto partial = state.partial_sums.resize(detail::divide_up(rows, tile_rows), 2 * hidden());
+        detail::parallel_blocks(rows, tile_rows, [&](Index first, Index count) {
+            auto tile = hidden_rows.middleRows(first, count);
+            activations(z.middleRows(first, count), tile);
+            partial.row(first / tile_rows).setZero();
+            Scalar* sums = row_data(partial, first / tile_rows);
+            for (Index i = 0; i < count; ++i) {
+                Scalar* row = row_data(tile, i);
+                detail::add_scaled(hidden(), sums, share, row);
+                detail::map_packs(
+                    hidden(), row,
+                    [&](P a, P q) { return P::all(share) * q * (P::all(1) - a * a); }, row,
+                    query_.value.data());
+                detail::add_scaled(hidden(), sums + hidden(), Scalar{1}, row);
+            }
+            multiply<Scalar>(z_gradient.middleRows(first, count), tile,
+                             state.transposed_weight.view());
+            for (Index i = first; i < first + count; ++i) {
+                detail::add_scaled(width(), row_data(z_gradient, i),
+                                   static_cast<Scalar>(state.beta[r]),
+                                   row_data(output_gradient, i));
+            }
+        });
+        detail::add_column_sums<Scalar>(query_.gradient.data(), partial.leftCols(hidden()));
+        detail::add_column_sums<Scalar>(bias_.gradient.data(), partial.rightCols(hidden()));
+        multiply<Scalar>(weight_.gradient, z, hidden_rows,
+                         {.transpose_left = true, .accumulate = true});
+    }
+
+    Parameter<Scalar> weight_;  // F: width x hidden
+    Parameter<Scalar> bias_;
+    Parameter<Scalar> query_;
+    Parameter<Scalar> beta_;
+};
+
+}  // namespace hgnn

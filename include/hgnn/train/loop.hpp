@@ -1,0 +1,160 @@
+// The training loop, for every model: Adam, early stopping, and a state that can be saved.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <iomanip>
+#include <optional>
+#include <vector>
+
+#include "hgnn/core/progress.hpp"
+#include "hgnn/models/model.hpp"
+#include "hgnn/nn/adam.hpp"
+#include "hgnn/nn/loss.hpp"
+
+namespace hgnn {
+
+/// The defaults are the REGATHER paper's.
+struct FitOptions {
+    Index epochs = 200;
+    Index patience = 100;  ///< stop after this many epochs without a lower validation loss
+    double learning_rate = 0.005;
+    double weight_decay = 0.001;
+    std::uint64_t seed = 0;  ///< of the dropout masks
+    /// Called after each epoch, when the model and its TrainingState are fit to be saved.
+    ProgressCallback progress{};
+};
+
+struct EpochRecord {
+    double train_loss = 0;  ///< with dropout
+    std::optional<double> validation_loss{};
+
+    bool operator==(const EpochRecord&) const = default;
+};
+
+/// With the model's parameters, this is all that the loop remembers. Training that is taken up
+/// from a copy of both ends with the same bits as training that was never stopped.
+template <Real Scalar>
+struct TrainingState {
+    AdamState<Scalar> optimizer{};
+    std::vector<EpochRecord> history{};
+    Index best_epoch = 0;                       ///< counted from 1
+    std::vector<Matrix<Scalar>> best_values{};  ///< of the parameters, after that epoch
+};
+
+/// training(epoch, visit) and validation(visit) call visit(batch, targets) for each batch. Targets
+/// are whatever the loss takes. A source may have no validation batch.
+template <class S, class M>
+concept BatchSource = requires(
+    S& source, Index epoch, void (*visit)(const typename M::Batch&, const typename S::Targets&)) {
+    source.training(epoch, visit);
+    source.validation(visit);
+};
+
+namespace detail {
+
+/// The mean of the batches' losses, weighted by their rows.
+class MeanLoss {
+public:
+    void add(double loss, Index rows, Index epoch) {
+        require<NumericError>(std::isfinite(loss), "the loss is not finite in epoch ", epoch + 1,
+                              "; lower the learning rate or scale the features down");
+        sum_ += loss * static_cast<double>(rows);
+        rows_ += static_cast<double>(rows);
+    }
+    [[nodiscard]] std::optional<double> value() const {
+        return rows_ > 0 ? std::optional(sum_ / rows_) : std::nullopt;
+    }
+
+private:
+    double sum_ = 0;
+    double rows_ = 0;
+};
+
+template <Real Scalar>
+void keep_if_best(const std::vector<Parameter<Scalar>*>& weights, TrainingState<Scalar>& state) {
+    if (state.best_epoch > 0 && state.history.back().validation_loss &&
+        state.history.back().validation_loss >=
+            state.history.at(state.best_epoch - 1).validation_loss) {
+        return;
+    }
+    state.best_epoch = std::ssize(state.history);
+    state.best_values.resize(weights.size());
+    for (std::size_t n = 0; n < weights.size(); ++n) {
+        state.best_values[n] = weights[n]->value;
+    }
+}
+
+template <Real Scalar>
+void restore_best(const std::vector<Parameter<Scalar>*>& weights,
+                  const TrainingState<Scalar>& state) {
+    require(state.best_values.size() == weights.size(),
+            "the training state belongs to another model");
+    for (std::size_t n = 0; n < weights.size(); ++n) {
+        Matrix<Scalar>& value = weights[n]->value;
+        require_shape(state.best_values[n], value.rows(), value.cols(), weights[n]->name);
+        value = state.best_values[n];
+    }
+}
+
+inline std::string describe(const EpochRecord& record) {
+    const auto rounded = [](double loss) { return concat(std::fixed, std::setprecision(4), loss); };
+    return concat("loss ", rounded(record.train_loss),
+                  record.validation_loss ? ", validation " + rounded(*record.validation_loss) : "");
+}
+
+}  // namespace detail
+
+/// Trains from where `state` left off, and leaves the model as it was after the epoch with the
+/// lowest validation loss, or after the last epoch if there is no validation batch.
+template <Model M, BatchSource<M> Source, Loss<typename M::Scalar, typename Source::Targets> L>
+void fit(M& model, Source& source, const L& loss, const FitOptions& options,
+         TrainingState<typename M::Scalar>& state) {
+    using Scalar = typename M::Scalar;
+    using Targets = typename Source::Targets;
+    detail::require(options.epochs >= 1, "the number of epochs must be at least 1, got ",
+                    options.epochs);
+    detail::require(options.patience >= 1, "the patience must be at least 1, got ",
+                    options.patience);
+    const AdamOptions adam{.learning_rate = options.learning_rate,
+                           .weight_decay = options.weight_decay};
+    const auto weights = parameters(model);
+    for (Parameter<Scalar>* parameter : weights) {
+        parameter->gradient.setZero();
+    }
+    typename M::State activations;
+    Buffer<Scalar> gradient;
+
+    for (Index epoch = std::ssize(state.history);
+         epoch < options.epochs && epoch - state.best_epoch < options.patience; ++epoch) {
+        const auto evaluate = [&](const typename M::Batch& batch, const Targets& targets,
+                                  const Pass& pass, detail::MeanLoss& mean) {
+            const auto logits = model.forward(batch, pass, activations);
+            mean.add(loss(logits, targets, gradient.resize(logits.rows(), logits.cols())),
+                     logits.rows(), epoch);
+        };
+        detail::MeanLoss train;
+        source.training(epoch, [&](const typename M::Batch& batch, const Targets& targets) {
+            evaluate(batch, targets, {true, derive_seed(options.seed, state.optimizer.steps)},
+                     train);
+            model.backward(batch, activations, gradient.view());
+            adam_step(weights, adam, state.optimizer);
+            if constexpr (requires { model.after_step(activations); }) {
+                model.after_step(activations);
+            }
+        });
+        detail::require(train.value().has_value(), "there is nothing to train on");
+        detail::MeanLoss validation;
+        source.validation([&](const typename M::Batch& batch, const Targets& targets) {
+            evaluate(batch, targets, {}, validation);
+        });
+        state.history.push_back({train.value().value_or(0), validation.value()});
+        detail::keep_if_best(weights, state);
+        detail::report(options.progress, {"training", epoch + 1, options.epochs,
+                                          detail::describe(state.history.back())});
+    }
+    detail::restore_best(weights, state);
+}
+
+}  // namespace hgnn

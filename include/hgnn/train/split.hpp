@@ -1,0 +1,76 @@
+// Seeded, stratified splits of the labelled vertices.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "hgnn/core/random.hpp"
+#include "hgnn/graph/labels.hpp"
+
+namespace hgnn {
+
+/// Shares of the labelled vertices. The test set is the rest.
+struct SplitOptions {
+    double train = 0.2;
+    double validation = 0.1;
+    std::uint64_t seed = 0;
+};
+
+/// Splits `vertices`, all labelled, so that each class has about the same share in every part. A
+/// vertex with several classes counts under its rarest. Each part is ascending.
+inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices,
+                              const SplitOptions& options) {
+    detail::require(
+        options.train > 0 && options.validation >= 0 &&
+            options.train + options.validation <= 1 + 1e-9,
+        "the training share must be above 0, the validation share at least 0, and their "
+        "sum at most 1; got ",
+        options.train, " and ", options.validation);
+    std::vector<Index> frequency(labels.classes());
+    for (const Vertex vertex : vertices) {
+        detail::require(!labels.of(vertex).empty(), "vertex ", vertex, " has no label");
+        for (const Vertex label : labels.of(vertex)) {
+            ++frequency[label];
+        }
+    }
+    Random random(derive_seed(options.seed, 0));
+    random.shuffle(vertices);
+    std::vector<std::vector<Vertex>> strata(labels.classes());
+    for (const Vertex vertex : vertices) {
+        strata[std::ranges::min(labels.of(vertex), {}, [&](Vertex c) { return frequency[c]; })]
+            .push_back(vertex);
+    }
+    // Spread each class evenly over [0, 1] and cut the merged line, which makes the parts' sizes
+    // exact. A class's first vertex lies at 0, so that training sees every class that it can.
+    std::vector<std::tuple<double, std::uint64_t, Vertex>> line;
+    for (const auto& stratum : strata) {
+        for (std::size_t n = 0; n < stratum.size(); ++n) {
+            const double place =
+                (static_cast<double>(n) + 0.5) / static_cast<double>(stratum.size());
+            line.emplace_back(n == 0 ? 0 : place, random.bits(), stratum[n]);
+        }
+    }
+    std::ranges::sort(line);
+    const auto size = static_cast<double>(line.size());
+    const auto train_end = std::llround(options.train * size);
+    const auto validation_end = std::llround((options.train + options.validation) * size);
+    Split split;
+    for (Index n = 0; n < std::ssize(line); ++n) {
+        auto& held_out = n < validation_end ? split.validation : split.test;
+        (n < train_end ? split.train : held_out).push_back(std::get<Vertex>(line[n]));
+    }
+    for (auto* part : {&split.train, &split.validation, &split.test}) {
+        std::ranges::sort(*part);
+    }
+    return split;
+}
+
+/// Splits all the labelled vertices.
+inline Split stratified_split(const Labels& labels, const SplitOptions& options = {}) {
+    return stratified_split(labels, labels.labelled(), options);
+}
+
+}  // namespace hgnn
