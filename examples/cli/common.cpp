@@ -31,4 +31,14 @@ std::filesystem::path embedding_cache(const Arguments& arguments) {
     return arguments.no_cache ? "" : examples::cache_folder() / "embeddings";
 }
 
+void require_writable(const std::filesystem::path& file) {
+    const auto place = std::filesystem::is_other(file)
+                           ? file
+                           : std::filesystem::absolute(file).parent_path() / ".";
+    if (std::filesystem::is_directory(file) || access(place.c_str(), W_OK) != 0) {
+        throw hgnn::FileError("cannot write " + file.string() +
+                              ": it must be a file in a folder that exists and is writable");
+    }
+}
+
 }  // namespace cli

@@ -22,6 +22,9 @@ hgnn::RelationPaths choose_paths(const Arguments& arguments, const hgnn::Dataset
 /// Where embeddings are cached; empty with --no-cache.
 std::filesystem::path embedding_cache(const Arguments& arguments);
 
+/// Fails now, and not after a long computation, if `file` could not be written.
+void require_writable(const std::filesystem::path& file);
+
 inline void print(const Json& object) {
     std::cout << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }

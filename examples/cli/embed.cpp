@@ -7,6 +7,7 @@
 namespace cli {
 
 void embed(const Arguments& arguments) {
+    require_writable(arguments.out);
     const auto data = load(arguments);
     examples::ProgressDisplay display;
     hgnn::JustOptions options = arguments.just;

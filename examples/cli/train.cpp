@@ -18,6 +18,10 @@ void train(const Arguments& arguments) {
          .validation = arguments.validation_size.value_or(hgnn::SplitOptions().validation),
          .seed = arguments.seed});
 
+    if (split.test.empty()) {
+        throw hgnn::ArgumentError("the training and validation sizes leave no test vertex");
+    }
+
     examples::ProgressDisplay display;
     hgnn::JustOptions just = arguments.just;
     just.seed = arguments.seed;

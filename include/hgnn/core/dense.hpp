@@ -42,8 +42,10 @@ public:
         const Index tiles = divide_up(out_.rows(), tile_rows);
         const Index bands = divide_up(tiles, tiles_per_band);
         const Index panels = divide_up(out_.cols(), panel_cols);
+        const Index threads = thread_count();
         // A weight gradient is small and deep: it has too few bands to share, so split its columns.
-        const Index groups = bands < 4 * thread_count() && depth_ > depth_block ? panels : 1;
+        const Index groups =
+            bands < 4 * threads && depth_ > depth_block ? std::min(panels, threads) : 1;
         parallel_tasks(bands * groups, [&](Index task, int /*worker*/) {
             const Index band = task / groups;
             const Index group = task % groups;
@@ -68,7 +70,8 @@ private:
         return row_data(left_, options_.left_rows ? (*options_.left_rows)[row] : row);
     }
 
-    void run_block(Index first_row, Index last_row, Index first_panel, Index last_panel) const {
+    [[gnu::flatten]] void run_block(Index first_row, Index last_row, Index first_panel,
+                                    Index last_panel) const {
         alignas(64) Panel panel;
         std::array<const Scalar*, depth_block> lines;
         for (Index start = 0; start < depth_; start += depth_block) {

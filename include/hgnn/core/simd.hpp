@@ -88,18 +88,19 @@ struct Pack {
 };
 
 /// Calls body(0), ..., body(Count - 1) with no loop left, which keeps arrays of packs in registers.
-template <int Count, std::invocable<int> Body>
-EIGEN_ALWAYS_INLINE void unroll(const Body& body) {
-    [&]<int... Step>(std::integer_sequence<int, Step...>) {
-        (body(Step), ...);
-    }(std::make_integer_sequence<int, Count>{});
+template <int Count, int Step = 0, std::invocable<int> Body>
+[[gnu::flatten]] EIGEN_ALWAYS_INLINE void unroll(const Body& body) {
+    if constexpr (Step < Count) {
+        body(Step);
+        unroll<Count, Step + 1>(body);
+    }
 }
 
 /// out[i] = function(in[i]...), pack by pack; out may be one of the inputs. The last, partial pack
 /// goes through the same vector code, so an element's result does not depend on where it lies.
 template <Real Scalar, class Function, std::same_as<Scalar>... In>
-EIGEN_ALWAYS_INLINE void map_packs(Index size, Scalar* out, const Function& function,
-                                   const In*... in) {
+[[gnu::flatten]] EIGEN_ALWAYS_INLINE void map_packs(Index size, Scalar* out,
+                                                    const Function& function, const In*... in) {
     using P = Pack<Scalar>;
     Index at = 0;
     for (; at + P::size <= size; at += P::size) {
@@ -123,6 +124,14 @@ EIGEN_ALWAYS_INLINE Scalar dot(Index size, const Scalar* a, const Scalar* b) {
         sum = multiply_add(P::load(a + at, size - at), P::load(b + at, size - at), sum);
     }
     return sum.sum();
+}
+
+/// Asks for a row that will soon be read, where the processor cannot guess which.
+template <Real Scalar>
+EIGEN_ALWAYS_INLINE void prefetch(Index size, const Scalar* row) {
+    for (Index at = 0; at < size; at += 64 / Index{sizeof(Scalar)}) {
+        Eigen::internal::prefetch(row + at);
+    }
 }
 
 /// out += factor * in

@@ -13,6 +13,11 @@
 
 namespace hgnn::detail {
 
+/// The position whose row is worth prefetching while item n is in hand.
+inline Index look_ahead(Index n, const auto& items) {
+    return std::min<Index>(n + 4, std::ssize(items) - 1);
+}
+
 /// One task's copies of some rows of a shared table, and afterwards its changes to them.
 template <Real Scalar>
 class alignas(64) PrivateRows {
@@ -25,7 +30,9 @@ public:
         auto values = values_.resize(std::ssize(rows), shared.cols());
         rows_.clear();
         copies.clear();
-        for (const Index row : rows) {
+        for (Index n = 0; n < std::ssize(rows); ++n) {
+            prefetch(shared.cols(), row_data(shared, rows[look_ahead(n, rows)]));
+            const Index row = rows[n];
             if (slots[row] == 0) {
                 map_packs(
                     shared.cols(), row_data(values, std::ssize(rows_)),
@@ -78,7 +85,11 @@ public:
                     }
                 }
             }
-            for (const auto& [row, change] : owned) {
+            for (Index n = 0; n < std::ssize(owned); ++n) {
+                const auto& later = owned[look_ahead(n, owned)];
+                prefetch(shared.cols(), row_data(shared, later.first));
+                prefetch(shared.cols(), later.second);
+                const auto& [row, change] = owned[n];
                 add_scaled(shared.cols(), row_data(shared, row),
                            1 / std::sqrt(static_cast<Scalar>(writers[row])), change);
             }

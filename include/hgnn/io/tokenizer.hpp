@@ -78,6 +78,9 @@ private:
             cells_.push_back(trim(cell));
             ending = at_ < text_.size() ? text_[at_++] : '\n';
         }
+        if (separator_ == ' ' && cells_.back().empty()) {
+            cells_.pop_back();
+        }
         if (ending == '\r' && at_ < text_.size() && text_[at_] == '\n') {
             ++at_;
         }

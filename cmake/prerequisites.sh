@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by the run.sh scripts: installs what is missing, says so, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Usage: need DEBIAN_PACKAGE=EVIDENCE...
+# Evidence is a program on the path, or a header (anything with a slash) in a usual place.
+need() {
+    local item evidence missing=()
+    for item in "$@"; do
+        evidence=${item#*=}
+        case $evidence in
+            */*) compgen -G "/usr/include/$evidence" || compgen -G "/usr/local/include/$evidence" ;;
+            *) command -v "$evidence" ;;
+        esac >/dev/null || missing+=("${item%%=*}")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "Missing, by their Debian names: ${missing[*]}. Install the programs among them;" \
+            "CMake fetches the libraries." >&2
+        return 0
+    fi
+    echo "Installing with apt-get: ${missing[*]}" >&2
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+need_toolchain() {
+    need g++=g++ cmake=cmake make=make ccache=ccache git=git curl=curl \
+        libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp libcli11-dev=CLI/CLI.hpp \
+        'catch2=catch2/catch*.hpp'
+}
+
+# Usage: build PRESET [TARGET...]
+build() {
+    (
+        cd "$root" || exit
+        cmake --preset "$1" --log-level=WARNING &&
+            cmake --build --preset "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" ${2:+--target "${@:2}"}
+    ) >&2
+}

@@ -1,0 +1,162 @@
+#include "hgnn/core/attention.hpp"
+
+#include "hgnn/core/algebra.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+#include "support/gradient_check.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+template <Real Scalar>
+struct AttentionCase {
+    Relation<> relation;
+    AttentionOptions options;
+    Matrix<Scalar> u, s, t, g;
+
+    AttentionCase(Index rows, Index cols, Index heads, Index width, double dropout, Random random)
+        : relation(random_relation(rows, cols, 0.2, random)),
+          options{.dropout = dropout, .seed = 3},
+          u(random_matrix<Scalar>(cols, heads * width, random)),
+          s(random_matrix<Scalar>(rows, heads, random)),
+          t(random_matrix<Scalar>(cols, heads, random)),
+          g(random_matrix<Scalar>(rows, heads * width, random)) {}
+
+    /// y, dL/du, dL/ds and dL/dt from the fused kernel.
+    [[nodiscard]] std::array<Matrix<Scalar>, 4> fused() const {
+        std::array<Matrix<Scalar>, 4> out = {g, u, s, t};
+        AttentionState<Scalar> state;
+        attend(relation, {u, s, t}, options, out[0], state);
+        attend_backward(transpose(relation), {u, s, t}, out[0], g, state, {out[1], out[2], out[3]});
+        return out;
+    }
+
+    /// The same by the textbook formulas, one entry at a time, in double.
+    [[nodiscard]] std::array<Matrix<double>, 4> naive() const {
+        std::array<Matrix<double>, 4> out;
+        for (std::size_t n = 0; const Matrix<Scalar>* like : {&g, &u, &s, &t}) {
+            out[n++].setZero(like->rows(), like->cols());
+        }
+        for (Vertex i = 0; i < relation.rows(); ++i) {
+            for (Index head = 0; head < s.cols(); ++head) {
+                naive_row(i, head, out);
+            }
+        }
+        return out;
+    }
+
+    void naive_row(Vertex i, Index head, std::array<Matrix<double>, 4>& out) const {
+        const Index width = u.cols() / s.cols();
+        const auto mask = detail::attention_mask(options, head);
+        const auto slope = [&](Vertex j) { return s(i, head) + t(j, head) > 0 ? 1 : 0.2; };
+        const auto score = [&](Vertex j) { return slope(j) * (double{s(i, head)} + t(j, head)); };
+        double top = -1e300;
+        double total = 0;
+        for (const Vertex j : relation.row(i)) {
+            top = std::max(top, score(j));
+        }
+        for (const Vertex j : relation.row(i)) {
+            total += std::exp(score(j) - top);
+        }
+        for (Index d = head * width; d < (head + 1) * width; ++d) {
+            const auto alpha = [&](Vertex j) { return std::exp(score(j) - top) / total; };
+            const auto kept = [&](Vertex j) { return mask.keeps(i, j) ? mask.scale() : 0; };
+            for (const Vertex j : relation.row(i)) {
+                out[0](i, d) += alpha(j) * kept(j) * u(j, d);
+            }
+            for (const Vertex j : relation.row(i)) {
+                const double by_score =
+                    slope(j) * alpha(j) * g(i, d) * (kept(j) * u(j, d) - out[0](i, d));
+                out[1](j, d) += alpha(j) * kept(j) * g(i, d);
+                out[2](i, head) += by_score;
+                out[3](j, head) += by_score;
+            }
+        }
+    }
+
+    [[nodiscard]] double error() const {
+        const auto fast = fused();
+        const auto slow = naive();
+        double worst = 0;
+        for (std::size_t n = 0; n < 4; ++n) {
+            worst = std::max(worst, distance(fast[n].template cast<double>(), slow[n]));
+        }
+        return worst;
+    }
+};
+
+TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double) {
+    const auto [heads, width] =
+        GENERATE(table<Index, Index>({{1, 1}, {1, 13}, {1, 64}, {8, 8}, {3, 5}, {1, 123}}));
+    const double dropout = GENERATE(0.0, 0.6);
+    // Hubs longer than the kernel's pieces, once as a row and once as a column.
+    for (const auto& [rows, cols] : {std::pair(9, 530), std::pair(530, 9)}) {
+        const AttentionCase<TestType> example(rows, cols, heads, width, dropout, Random(1));
+        CHECK(example.error() < (sizeof(TestType) == 4 ? 5e-4 : 1e-11));
+        CHECK(example.fused()[0].row(1).isZero(0));
+    }
+}
+
+TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row", "", float,
+                   double) {
+    AttentionCase<TestType> example(30, 30, 2, 5, 0, Random(2));
+    Random random(3);
+    for (auto* scores : {&example.s, &example.t}) {
+        for (Index at = 0; at < scores->size(); ++at) {
+            // Eighths, so that the sums of the scores are exact in float too.
+            const double small = std::round(8 * scores->data()[at]) / 8;
+            scores->data()[at] = static_cast<TestType>(small + 1e4 * (random.below(3) - 1));
+        }
+    }
+    // In float, 0.2 * 1e4 is rounded to about 1e-4, and so is the exponent.
+    CHECK(example.error() < (sizeof(TestType) == 4 ? 5e-3 : 1e-9));
+}
+
+TEST_CASE("the kernel's gradients agree with central differences") {
+    AttentionCase<double> example(8, 11, GENERATE(1, 3), 5, GENERATE(0.0, 0.5), Random(4));
+    example.s(0, 0) = GENERATE(0.3, 1e4, -1e4);
+    const auto out = example.fused();
+    const auto loss = [&] { return weighted_sum(example.fused()[0], example.g); };
+    CHECK(gradient_error(example.u, out[1], loss) < gradient_tolerance);
+    CHECK(gradient_error(example.s, out[2], loss) < gradient_tolerance);
+    CHECK(gradient_error(example.t, out[3], loss) < gradient_tolerance);
+}
+
+TEST_CASE("the kernel gives the same bits on any number of threads") {
+    const AttentionCase<float> example(300, 300, 2, 9, 0.3, Random(5));
+    const auto on = [&](int threads) {
+        const ScopedThreads scope(threads);
+        return example.fused();
+    };
+    CHECK(std::ranges::equal(on(1), on(4), same_bits<float>));
+}
+
+TEST_CASE("the recomputed coefficients give the output") {
+    const AttentionCase<double> example(5, 20, 1, 3, 0, Random(6));
+    const AttentionInput<double> input{example.u, example.s, example.t};
+    AttentionState<double> state;
+    Matrix<double> y(5, 3);
+    attend(example.relation, input, {}, y, state);
+    const Matrix<double> alpha = attention_coefficients(example.relation, input, state, 2);
+    const Matrix<double> neighbors = example.u(example.relation.row(2), Eigen::seqN(0, 3));
+    CHECK(distance(times(alpha.transpose(), neighbors), y.row(2)) < 1e-12);
+}
+
+TEST_CASE("the kernel checks its shapes and options") {
+    const AttentionCase<float> e(4, 6, 2, 3, 0, Random(7));
+    AttentionState<float> state;
+    Matrix<float> y(4, 6);
+    CHECK_FAILS(ArgumentError, "column scores is 4 x 2",
+                attend(e.relation, {e.u, e.s, e.s}, {}, y, state));
+    CHECK_FAILS(ArgumentError, "among 2 heads",
+                attend(e.relation, {e.u.leftCols(5), e.s, e.t}, {}, y, state));
+    CHECK_FAILS(ArgumentError, "dropout",
+                attend(e.relation, {e.u, e.s, e.t}, {.dropout = 1}, y, state));
+    CHECK_FAILS(ArgumentError, "saved attention state",
+                attend_backward(transpose(e.relation), {e.u, e.s, e.t}, y, y, state, {y, y, y}));
+}
+
+}  // namespace
+}  // namespace testing

@@ -1,0 +1,41 @@
+#include "hgnn/train/split.hpp"
+
+#include <set>
+
+#include "hgnn/graph/generators.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+TEST_CASE("a split is stratified, seeded and complete") {
+    const auto data = academic_graph<float>();
+    std::vector<Relation<>::Entry> pairs;
+    for (Vertex vertex = 0; vertex < 501; ++vertex) {
+        pairs.push_back({vertex, vertex < 400 ? 0 : (vertex < 500 ? 1 : 2)});
+    }
+    const Labels labels(data.graph, "author", {"common", "rare", "single"}, pairs);
+    const Split split = stratified_split(labels, {.train = 0.2, .validation = 0.1, .seed = 1});
+    CHECK(split.train.size() == 100);
+    CHECK(split.validation.size() == 50);
+    CHECK(split.test.size() == 351);
+    std::set<Vertex> all(split.train.begin(), split.train.end());
+    all.insert(split.validation.begin(), split.validation.end());
+    all.insert(split.test.begin(), split.test.end());
+    CHECK(all.size() == 501);
+    const auto of_class = [&](const std::vector<Vertex>& part, Index c) {
+        return dense(labels.targets(part)).col(c).sum();
+    };
+    CHECK_THAT(of_class(split.train, 1), near(20, 1));
+    CHECK_THAT(of_class(split.validation, 1), near(10, 1));
+    CHECK(of_class(split.train, 2) == 1);
+    CHECK(split == stratified_split(labels, {.seed = 1}));
+    CHECK(split != stratified_split(labels, {.seed = 2}));
+    CHECK_FAILS(ArgumentError, "sum at most 1", stratified_split(labels, {.train = 0.95}));
+}
+
+}  // namespace
+}  // namespace testing
