@@ -1,14 +1,17 @@
 # Each dependency comes from the system if it is there, and otherwise from a pinned release.
-include(FetchContent)
 
 # Fetches a header-only library, without running its own CMake files, as the imported `target`.
+# Sets hgnn_<name>_fetched to its folder.
 function(hgnn_fetch_headers target name repository tag headers)
   message(STATUS "hgnn: ${name} is not installed; fetching ${tag}")
+  # Included only here, since it adds options to the cache of a project that includes this one.
+  include(FetchContent)
   FetchContent_Declare(hgnn_${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW TRUE
                        SOURCE_SUBDIR headers-only)
   FetchContent_MakeAvailable(hgnn_${name})
   add_library(${target} INTERFACE IMPORTED)
   target_include_directories(${target} INTERFACE "${hgnn_${name}_SOURCE_DIR}/${headers}")
+  set(hgnn_${name}_fetched "${hgnn_${name}_SOURCE_DIR}" PARENT_SCOPE)
 endfunction()
 
 macro(hgnn_require target package repository tag headers)

@@ -1,0 +1,37 @@
+# What `cmake --install` copies: the headers, the licence, the CMake package and the command.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/hgnn)
+set(bundled_dir ${CMAKE_INSTALL_INCLUDEDIR}/hgnn-bundled)
+set(licence_dir ${CMAKE_INSTALL_DATADIR}/doc/hgnn)
+
+install(DIRECTORY include/hgnn TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+install(FILES LICENSE DESTINATION ${licence_dir})
+if(TARGET hgnn_cli)
+  install(TARGETS hgnn_cli OPTIONAL)
+endif()
+
+# A fetched dependency would vanish with the build folder, so it is installed too, in a folder
+# where it cannot hide or overwrite another copy.
+function(hgnn_bundle_if_fetched name headers licence_pattern)
+  if(hgnn_${name}_fetched)
+    install(DIRECTORY ${hgnn_${name}_fetched}/${headers} DESTINATION ${bundled_dir}/${name})
+    file(GLOB licences ${hgnn_${name}_fetched}/${licence_pattern})
+    install(FILES ${licences} DESTINATION ${licence_dir}/${name})
+  endif()
+endfunction()
+hgnn_bundle_if_fetched(eigen3 Eigen COPYING.*)
+hgnn_bundle_if_fetched(nlohmann_json single_include/nlohmann LICENSE.*)
+
+install(TARGETS hgnn EXPORT hgnnTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT hgnnTargets NAMESPACE hgnn:: DESTINATION ${package_dir})
+
+# Generated in a subfolder, so that find_package does not take the build folder for a package.
+set(generated ${PROJECT_BINARY_DIR}/to_install)
+configure_package_config_file(cmake/hgnnConfig.cmake.in ${generated}/hgnnConfig.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS bundled_dir NO_SET_AND_CHECK_MACRO)
+# Before 1.0, a new minor version may break its users.
+write_basic_package_version_file(${generated}/hgnnConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(DIRECTORY ${generated}/ DESTINATION ${package_dir})
