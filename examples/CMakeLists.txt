@@ -1,6 +1,7 @@
 hgnn_add_program(hgnn_quickstart quickstart.cpp)
 
-hgnn_add_program(hgnn_cli cli/main.cpp cli/common.cpp cli/relations.cpp cli/embed.cpp cli/train.cpp)
+hgnn_add_program(hgnn_cli cli/main.cpp cli/common.cpp cli/relations.cpp cli/embed.cpp cli/train.cpp
+                 cli/predict.cpp)
 set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn)
 target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(hgnn_cli PRIVATE HGNN_VERSION="${PROJECT_VERSION}")

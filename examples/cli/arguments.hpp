@@ -35,10 +35,18 @@ struct Arguments {
     std::optional<double> validation_size;
     bool multi_label = false;
     bool balance_classes = false;
+    double checkpoint_seconds = 5;
+
+    std::string run;
+    std::vector<std::string> vertices;
+    std::string embeddings;
+    int top = 5;
 };
 
 void relations(const Arguments& arguments);
 void embed(const Arguments& arguments);
 void train(const Arguments& arguments);
+void predict(const Arguments& arguments);
+void explain(const Arguments& arguments);
 
 }  // namespace cli

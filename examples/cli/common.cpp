@@ -5,10 +5,13 @@
 
 namespace cli {
 
-hgnn::Dataset<float> load(const Arguments& arguments) {
+hgnn::Dataset<float> load(const Arguments& arguments,
+                          const std::optional<hgnn::FeatureEncoding>& encoding) {
     auto data = hgnn::load_dataset<float>(arguments.dataset,
                                           {.data_dir = examples::data_folder(arguments.dataset),
-                                           .multi_label = arguments.multi_label});
+                                           .multi_label = arguments.multi_label,
+                                           .encoding = encoding,
+                                           .seed = arguments.seed});
     if (!arguments.symmetric.empty()) {
         data.graph = hgnn::with_symmetric(data.graph, arguments.symmetric);
     }
@@ -19,12 +22,6 @@ hgnn::Dataset<float> load(const Arguments& arguments) {
               << data.graph.edge_count() << " edges, " << data.labels.labelled().size()
               << " labelled in " << data.labels.classes() << " classes\n";
     return data;
-}
-
-hgnn::RelationPaths choose_paths(const Arguments& arguments, const hgnn::Dataset<float>& data) {
-    hgnn::RelationSetOptions options = arguments.relations;
-    options.from = arguments.scope == hgnn::Scope::all ? "" : data.labels.type();
-    return hgnn::relation_paths(data.graph, options);
 }
 
 std::filesystem::path embedding_cache(const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 #include "cli/arguments.hpp"
@@ -14,10 +15,8 @@ namespace cli {
 using Json = nlohmann::ordered_json;
 
 /// Loads the data set, and tells the user what was found in it.
-hgnn::Dataset<float> load(const Arguments& arguments);
-
-/// The relation set that the order, scope and merging options ask for.
-hgnn::RelationPaths choose_paths(const Arguments& arguments, const hgnn::Dataset<float>& data);
+hgnn::Dataset<float> load(const Arguments& arguments,
+                          const std::optional<hgnn::FeatureEncoding>& encoding = {});
 
 /// Where embeddings are cached; empty with --no-cache.
 std::filesystem::path embedding_cache(const Arguments& arguments);

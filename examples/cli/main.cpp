@@ -1,4 +1,4 @@
-// The `hgnn` command: its options, and its exit codes (2 for bad input).
+// The `hgnn` command: its options, and its exit codes .
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <iostream>
@@ -11,6 +11,7 @@
 namespace {
 
 constexpr int bad_input = 2;
+constexpr int interrupted = 130;
 
 /// Builds the parser over one set of arguments, a group of options at a time.
 class Parser {
@@ -46,6 +47,27 @@ public:
                   "The rows of a step: every vertex, the labelled type, or those in the loss",
                   "batch");
         add_just_options(train);
+
+        CLI::App& predict =
+            add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
+        add_run(predict);
+        predict
+            .add_option("--vertex", arguments_.vertices, "Only the vertex with this id; repeatable")
+            ->allow_extra_args(false)
+            ->default_str("");
+        predict.add_option("--embeddings", arguments_.embeddings,
+                           "Save the learned vectors, as .npy or word2vec text");
+
+        CLI::App& explain =
+            add_command("explain", "Show where one vertex's attention goes", cli::explain);
+        add_run(explain);
+        explain.add_option("--vertex", arguments_.vertices, "The vertex's id")
+            ->required()
+            ->expected(1)
+            ->allow_extra_args(false)
+            ->default_str("");
+        explain.add_option("--top", arguments_.top, "Neighbours shown per relation")
+            ->check(CLI::PositiveNumber.description(""));
     }
 
     int run(int argc, char** argv) {
@@ -74,8 +96,23 @@ private:
     }
 
     void add_dataset(CLI::App& app) {
-        app.add_option("DATASET", arguments_.dataset, "demo, dblp, movie or foursquare")
+        app.add_option("DATASET", arguments_.dataset,
+                       "demo, dblp, movie, foursquare, a manifest, or an HGB folder")
             ->required();
+    }
+
+    void add_run(CLI::App& app) {
+        app.add_option("RUN", arguments_.run, "The folder that hgnn train --out wrote")->required();
+        add_dataset(app);
+        add_memory_budget(app);
+    }
+
+    void add_memory_budget(CLI::App& app) {
+        app.add_option("--memory-budget", arguments_.relations.memory_budget,
+                       "For the relations, such as 500MB or 16GB")
+            ->transform(CLI::AsSizeValue(false).description(""))
+            ->type_name("SIZE")
+            ->default_str("4GB");
     }
 
     void add_scope(CLI::App& app, const std::map<std::string, hgnn::Scope>& scopes,
@@ -102,11 +139,7 @@ private:
         app.add_flag("--merge-identical", options.merge_identical,
                      "Keep one of each set of equal relations");
         app.add_option("--max-relations", options.max_relations, "Refuse a larger relation set");
-        app.add_option("--memory-budget", options.memory_budget,
-                       "For the relations, such as 500MB or 16GB")
-            ->transform(CLI::AsSizeValue(false).description(""))
-            ->type_name("SIZE")
-            ->default_str("4GB");
+        add_memory_budget(app);
     }
 
     void add_just_options(CLI::App& app) {
@@ -129,6 +162,8 @@ private:
 
     void add_training_options(CLI::App& app) {
         hgnn::RegatherOptions& model = arguments_.regather;
+        app.add_option("--out", arguments_.out,
+                       "Save the run in this folder, or resume the one unfinished there");
         app.option_defaults()->group("Model");
         app.add_option("--model", arguments_.model)->check(CLI::IsMember({"regather"}));
         app.add_option("--hidden", model.hidden, "The width of one head");
@@ -147,6 +182,8 @@ private:
                        "Stop after this many without improvement");
         app.add_option("--learning-rate", arguments_.fit.learning_rate, "Adam's");
         app.add_option("--weight-decay", arguments_.fit.weight_decay, "The L2 penalty");
+        app.add_option("--checkpoint-seconds", arguments_.checkpoint_seconds,
+                       "Between checkpoints, with --out");
         app.add_flag("--balance-classes", arguments_.balance_classes,
                      "Weigh classes by their rarity");
         app.add_flag("--multi-label", arguments_.multi_label,
@@ -162,6 +199,9 @@ private:
 
 int main(int argc, char** argv) try {
     return Parser().run(argc, argv);
+} catch (const hgnn::Cancelled& error) {
+    std::cerr << "hgnn: " << error.what() << '\n';
+    return interrupted;
 } catch (const hgnn::Error& error) {
     std::cerr << "hgnn: " << error.what() << '\n';
     return bad_input;

@@ -7,7 +7,14 @@ namespace cli {
 
 void relations(const Arguments& arguments) {
     const auto data = load(arguments);
-    const auto paths = choose_paths(arguments, data);
+    hgnn::RelationSetOptions options = arguments.relations;
+    if (arguments.scope == hgnn::Scope::target) {
+        options.from = data.labels.type();
+        if (options.from.empty()) {
+            throw hgnn::ArgumentError("--scope target needs labels, and the data set has none");
+        }
+    }
+    const auto paths = hgnn::relation_paths(data.graph, options);
     const auto matrices =
         hgnn::expand(data.graph, paths, {.memory_budget = arguments.relations.memory_budget});
     const auto& types = paths.schema().vertex_types();

@@ -1,62 +1,97 @@
-// hgnn train: from a data set to test scores.
+// hgnn train: from a data set to test scores and a saved run.
+#include <csignal>
 #include <iomanip>
 
 #include "cli/common.hpp"
-#include "hgnn/io/embedding_cache.hpp"
-#include "hgnn/train/vertex_task.hpp"
+#include "hgnn/io/train_run.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {
+namespace {
+
+volatile std::sig_atomic_t stop_requested = 0;
+
+/// The first signal lets the epoch end and be saved; a second one kills the program.
+extern "C" void request_stop(int signal) {
+    stop_requested = 1;
+    std::signal(signal, SIG_DFL);
+}
+
+hgnn::RunOptions run_options(const Arguments& arguments) {
+    hgnn::RegatherOptions model = arguments.regather;
+    model.scope = arguments.scope;
+    model.seed = arguments.seed;
+    hgnn::RunOptions options{.model = model,
+                             .relations = arguments.relations,
+                             .just = arguments.just,
+                             .fit = arguments.fit,
+                             .folder = arguments.out,
+                             .cache_folder = embedding_cache(arguments),
+                             .title = arguments.dataset,
+                             .checkpoint_seconds = arguments.checkpoint_seconds};
+    options.task.train = arguments.train_size.value_or(options.task.train);
+    options.task.validation = arguments.validation_size.value_or(options.task.validation);
+    options.task.balance_classes = arguments.balance_classes;
+    options.task.memory_budget = arguments.relations.memory_budget;
+    options.just.seed = options.task.seed = options.fit.seed = arguments.seed;
+    return options;
+}
+
+void print_result(const Arguments& arguments, const hgnn::FitResult& result, double seconds) {
+    const std::array parts = {std::pair("validation", &result.validation),
+                              std::pair("test", &result.test)};
+    if (arguments.json) {
+        const auto figure = [](const hgnn::Scores& scores, double value) {
+            return scores.vertices > 0 ? Json(value) : Json();
+        };
+        print({{"macro_f1", figure(result.test, result.test.macro_f1)},
+               {"micro_f1", figure(result.test, result.test.micro_f1)},
+               {"validation_macro_f1", figure(result.validation, result.validation.macro_f1)},
+               {"validation_micro_f1", figure(result.validation, result.validation.micro_f1)},
+               {"epochs", result.history.size()},
+               {"best_epoch", result.best_epoch},
+               {"seconds", seconds}});
+        return;
+    }
+    std::cout << std::fixed << std::setprecision(2) << "best epoch " << result.best_epoch << " of "
+              << result.history.size() << '\n';
+    for (const auto& [name, scores] : parts) {
+        std::cout << name << ": " << scores->vertices << " vertices";
+        if (scores->vertices > 0) {
+            std::cout << ", macro-F1 " << scores->macro_f1 << ", micro-F1 " << scores->micro_f1;
+        }
+        std::cout << '\n';
+    }
+    if (!arguments.out.empty()) {
+        std::cout << "saved in " << arguments.out << "; see "
+                  << (std::filesystem::path(arguments.out) / "report.html").string() << '\n';
+    }
+}
+
+}  // namespace
 
 void train(const Arguments& arguments) {
     const examples::Stopwatch stopwatch;
     auto data = load(arguments);
-    const auto paths = choose_paths(arguments, data);
-    const hgnn::Split split = hgnn::stratified_split(
-        data.labels,
-        {.train = arguments.train_size.value_or(hgnn::SplitOptions().train),
-         .validation = arguments.validation_size.value_or(hgnn::SplitOptions().validation),
-         .seed = arguments.seed});
-
-    if (split.test.empty()) {
-        throw hgnn::ArgumentError("the training and validation sizes leave no test vertex");
+    if (data.split && (arguments.train_size || arguments.validation_size)) {
+        std::cerr << "note: a size was given, so a random split replaces the data set's own\n";
+        data.split.reset();
     }
-
     examples::ProgressDisplay display;
-    hgnn::JustOptions just = arguments.just;
-    just.seed = arguments.seed;
-    just.progress = display.callback();
-    const auto features = hgnn::complete_features(data.graph, std::move(data.features), just,
-                                                  embedding_cache(arguments));
-
-    hgnn::RegatherOptions options = arguments.regather;
-    options.classes = data.labels.classes();
-    options.scope = arguments.scope;
-    options.seed = arguments.seed;
-    hgnn::Regather<float> model(paths, features.widths(), options);
-    const hgnn::VertexTask task(data.graph, features, data.labels,
-                                {.split = split,
-                                 .balance_classes = arguments.balance_classes,
-                                 .memory_budget = arguments.relations.memory_budget});
-    hgnn::FitOptions fit = arguments.fit;
-    fit.seed = arguments.seed;
-    fit.progress = display.callback();
-    const auto result = hgnn::fit(model, task, fit);
-    display.end_line();
-
-    if (arguments.json) {
-        print({{"macro_f1", result.test.macro_f1},
-               {"micro_f1", result.test.micro_f1},
-               {"validation_macro_f1", result.validation.macro_f1},
-               {"validation_micro_f1", result.validation.micro_f1},
-               {"epochs", result.history.size()},
-               {"best_epoch", result.best_epoch},
-               {"seconds", stopwatch.seconds()}});
-    } else {
-        std::cout << std::fixed << std::setprecision(2) << "best epoch " << result.best_epoch
-                  << " of " << result.history.size() << "\ntest (" << result.test.vertices
-                  << " vertices): macro-F1 " << result.test.macro_f1 << ", micro-F1 "
-                  << result.test.micro_f1 << '\n';
+    hgnn::RunOptions options = run_options(arguments);
+    options.just.progress = options.fit.progress = [&](const hgnn::Progress& progress) {
+        display.show(progress);
+        return stop_requested == 0;
+    };
+    std::signal(SIGINT, request_stop);
+    std::signal(SIGTERM, request_stop);
+    try {
+        const hgnn::FitResult result = hgnn::train_run(data, options).result;
+        display.end_line();
+        print_result(arguments, result, stopwatch.seconds());
+    } catch (const hgnn::Cancelled& stopped) {
+        throw hgnn::Cancelled(std::string(stopped.what()) +
+                              (arguments.out.empty() ? "" : "; the same command resumes it"));
     }
 }
 

@@ -48,7 +48,7 @@ TEST_CASE("bad input exits with 2 and names the cause") {
         {"hgnn train dlbp", "unknown data set 'dlbp'"},
         {"hgnn train demo --model gcn", "gcn"},
         {"hgnn train demo --train-size 20", "training share"},
-        {"hgnn train demo --train-size 0.9", "no test vertex"},
+        {"hgnn predict nowhere demo", "nowhere/run.json"},
         {"hgnn train demo --dropout 1", "dropout"},
         {"hgnn train demo --threads 0", "threads"},
         {"hgnn train demo --seed -1", "--seed"},

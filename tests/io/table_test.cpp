@@ -56,9 +56,11 @@ TEST_CASE("what a table passes over is noted") {
     detail::Table table("Title\nid,x\n1,2\nid,x\n3\n", "t.csv", {"id"}, {});
     while (table.next()) {
     }
-    CHECK_THAT(detail::join(table.notes()), has("t.csv:2: this is the header") &&
-                                                has("t.csv:4: the header is repeated") &&
-                                                has("t.csv:5: this row"));
+    std::vector<std::string> notes;
+    table.report(notes);
+    CHECK_THAT(detail::join(notes), has("t.csv:2: this is the header") &&
+                                        has("t.csv:4: the header is repeated") &&
+                                        has("t.csv:5: this row"));
 }
 
 TEST_CASE("a table that cannot be read names the file, line and cause") {

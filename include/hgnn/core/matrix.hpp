@@ -112,7 +112,7 @@ namespace detail {
 /// The first element of a row. Unlike &matrix(row, 0), it is valid for a matrix without columns.
 template <class Dense>
 auto* row_data(Dense&& matrix, Index row) {
-    return std::forward<Dense>(matrix).data() + row * matrix.outerStride();
+    return matrix.data() + row * matrix.outerStride();
 }
 
 }  // namespace detail

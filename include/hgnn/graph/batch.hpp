@@ -60,7 +60,7 @@ std::vector<Vertex> choose_rows(const HeteroGraph& graph, const Features<Scalar>
     }
     if (scope == Scope::batch) {
         std::ranges::sort(rows);
-        rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+        rows.erase(std::ranges::unique(rows).begin(), rows.end());
     } else {
         rows.resize(scope == Scope::all ? graph.vertex_count() : graph.vertex_count(type));
         std::iota(rows.begin(), rows.end(), scope == Scope::all ? 0 : first);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/graph/labels.hpp"
@@ -19,6 +20,7 @@ struct Dataset {
     std::optional<Split> split{};  ///< where the data prescribes one
     /// For people: everything that was merged, skipped or filled in while loading.
     std::vector<std::string> notes{};
+    FeatureEncoding encoding{};  ///< how a manifest's columns became the features
 };
 
 }  // namespace hgnn

@@ -6,6 +6,7 @@
 //     const HeteroGraph graph = std::move(builder).build();
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -172,6 +173,31 @@ private:
     std::vector<Edges> edges_;
 };
 
+namespace detail {
+
+/// The same graph with its types numbered, and declared symmetric, as in `schema`.
+inline HeteroGraph with_schema(HeteroGraph graph, const Schema& schema) {
+    if (graph.schema() == schema) {
+        return graph;
+    }
+    const auto describe = [](const Schema& of) {
+        std::vector<std::string> types = of.vertex_types();
+        for (const EdgeType& type : of.edge_types()) {
+            types.push_back(concat(type.name, " (", of.vertex_types()[type.from], " to ",
+                                   of.vertex_types()[type.to], ")"));
+        }
+        return types;
+    };
+    require(std::ranges::is_permutation(describe(graph.schema()), describe(schema)),
+            "the graph has the types [", join(describe(graph.schema())),
+            "], but the model was trained on [", join(describe(schema)), "]");
+    GraphBuilder builder(schema);
+    builder.add(graph);
+    return std::move(builder).build();
+}
+
+}  // namespace detail
+
 /// The same graph with the named edge types declared symmetric, which removes their reverses from
 /// its relation sets.
 inline HeteroGraph with_symmetric(const HeteroGraph& graph, const std::vector<std::string>& names) {
@@ -186,9 +212,7 @@ inline HeteroGraph with_symmetric(const HeteroGraph& graph, const std::vector<st
     for (const EdgeType& type : types) {
         schema.add_edge_type(type);
     }
-    GraphBuilder builder(schema);
-    builder.add(graph);
-    return std::move(builder).build();
+    return detail::with_schema(graph, schema);
 }
 
 }  // namespace hgnn

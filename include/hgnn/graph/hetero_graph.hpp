@@ -105,16 +105,11 @@ private:
     friend class GraphBuilder;
 
     struct Adjacency {
-        template <Semiring Ring>
-        explicit Adjacency(Relation<Ring> relation) {
-            if constexpr (detail::stores_values<Ring>) {
-                pattern = pattern_of(relation);
-                weights.resize(relation.entries());
-                for (Index at = 0; at < relation.entries(); ++at) {
-                    weights[at] = relation.value(at);
-                }
-            } else {
-                pattern = std::move(relation);
+        explicit Adjacency(Relation<> relation) : pattern(std::move(relation)) {}
+        explicit Adjacency(const Relation<Weighted<double>>& relation)
+            : pattern(pattern_of(relation)), weights(relation.entries()) {
+            for (Index at = 0; at < relation.entries(); ++at) {
+                weights[at] = relation.value(at);
             }
         }
 

@@ -21,6 +21,9 @@ struct LabelOptions {
 ///     const Labels labels(graph, "author", {"databases", "learning"}, {{0, 1}, {4, 0}});
 class Labels {
 public:
+    /// No labels, and no labelled type.
+    Labels() = default;
+
     /// `pairs` lists (vertex, class).
     Labels(const HeteroGraph& graph, std::string type, std::vector<std::string> class_names,
            const std::vector<Relation<>::Entry>& pairs, const LabelOptions& options = {})
@@ -72,7 +75,7 @@ public:
 private:
     std::string type_;
     std::vector<std::string> class_names_;
-    bool multi_label_;
+    bool multi_label_ = false;
     Relation<> membership_;
     std::vector<Vertex> labelled_;
 };

@@ -89,7 +89,7 @@ inline RelationPaths relation_paths(const HeteroGraph& graph,
             }
             Prefix next{prefix.path, schema.to(step),
                         detail::reach(prefix.reached, graph.edges(step))};
-            if (std::find(next.reached.begin(), next.reached.end(), true) == next.reached.end()) {
+            if (std::ranges::find(next.reached, true) == next.reached.end()) {
                 continue;
             }
             detail::require<LimitError>(std::ssize(found) < options.max_relations, "order ",

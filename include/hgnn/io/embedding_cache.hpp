@@ -67,21 +67,4 @@ Features<Scalar> cached_just_embedding(const HeteroGraph& graph, const JustOptio
     return features_by_type(graph, vectors);
 }
 
-/// `given`, with JUST embeddings for the types that have no features.
-template <Real Scalar>
-Features<Scalar> complete_features(const HeteroGraph& graph, Features<Scalar> given,
-                                   const JustOptions& options = {},
-                                   const std::filesystem::path& cache_folder = {}) {
-    given.check(graph);
-    if (std::ranges::count(given.widths(), 0) > 0) {
-        const auto embedding = cached_just_embedding<Scalar>(graph, options, cache_folder);
-        for (Index type = 0; type < given.types(); ++type) {
-            if (given[type].cols() == 0) {
-                given.set(type, embedding[type]);
-            }
-        }
-    }
-    return given;
-}
-
 }  // namespace hgnn

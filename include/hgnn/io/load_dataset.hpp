@@ -1,12 +1,16 @@
-// Opens a data set by name.
+// Opens a data set by its name or its path.
 #pragma once
 
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "hgnn/graph/generators.hpp"
+#include "hgnn/io/hgb.hpp"
 #include "hgnn/io/published.hpp"
+#include "hgnn/io/read_manifest.hpp"
 
 namespace hgnn {
 
@@ -15,9 +19,14 @@ struct LoadOptions {
     std::filesystem::path data_dir{};
     /// Keep all of a vertex's classes in a named data set. Otherwise a movie has its first genre.
     bool multi_label = false;
+    /// For a manifest: scale and encode the features as a run was trained, not as these tables
+    /// suggest.
+    std::optional<FeatureEncoding> encoding{};
+    std::uint64_t seed = 0;  ///< for an HGB folder: which fifth of label.dat is for validation
 };
 
-/// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare".
+/// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare", or the path of a
+/// manifest or an HGB folder.
 template <Real Scalar = float>
 Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& options = {}) {
     if (source == "demo") {
@@ -34,7 +43,18 @@ Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& optio
             return detail::read_published<Scalar>(published, folder, options.multi_label);
         }
     }
-    detail::fail("unknown data set '", source, "'; the names are demo, dblp, movie and foursquare");
+    std::error_code error;
+    if (std::filesystem::is_directory(source, error)) {
+        detail::require<FileError>(
+            std::filesystem::exists(std::filesystem::path(source) / "node.dat", error), source,
+            " is a folder without node.dat; name an HGB folder, or a manifest file");
+        return detail::HgbReader<Scalar>(source).read(options.seed);
+    }
+    detail::require<FileError>(
+        std::filesystem::exists(source, error), "unknown data set '", source,
+        "': it is not demo, dblp, movie or foursquare, and no such file exists");
+    return detail::read_manifest<Scalar>(detail::parse_manifest(detail::read_json(source), source),
+                                         options.encoding);
 }
 
 }  // namespace hgnn

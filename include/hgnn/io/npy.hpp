@@ -39,17 +39,19 @@ Matrix<Scalar> decode_matrix(std::string_view data, Index rows, Index cols, std:
     Matrix<Scalar> matrix(rows, cols);
     for (Index at = 0; at < count; ++at) {
         Stored number{};
-        std::memcpy(&number, data.data() + at * sizeof(Stored), sizeof(Stored));
+        std::memcpy(static_cast<void*>(&number), data.data() + at * sizeof(Stored), sizeof(Stored));
         matrix.data()[at] = static_cast<Scalar>(number);
     }
     return matrix;
 }
 
 template <Real Scalar>
+using MatrixDecoder = Matrix<Scalar> (*)(std::string_view, Index, Index, std::string_view);
+
+template <Real Scalar>
 Matrix<Scalar> decode_npy_data(std::string_view type, std::string_view data, Index rows, Index cols,
                                std::string_view name) {
-    using Decode = Matrix<Scalar> (*)(std::string_view, Index, Index, std::string_view);
-    const std::vector<std::pair<std::string_view, Decode>> decoders = {
+    const std::vector<std::pair<std::string_view, MatrixDecoder<Scalar>>> decoders = {
         {"<f4", decode_matrix<float, Scalar>},
         {"<f8", decode_matrix<double, Scalar>},
         {"<f2", decode_matrix<Eigen::half, Scalar>},
@@ -99,7 +101,6 @@ Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
     const std::string_view type = value("'descr'", '\'', "'");
     const std::string_view data = bytes.substr(start + length);
     if (value("'fortran_order'", ':', ",}") == "True") {
-        // NOLINTNEXTLINE(readability-suspicious-call-argument): the file holds the transpose.
         return decode_npy_data<Scalar>(type, data, cols, rows, name).transpose();
     }
     return decode_npy_data<Scalar>(type, data, rows, cols, name);

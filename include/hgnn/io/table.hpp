@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/io/file.hpp"
+#include "hgnn/io/number_reader.hpp"
 #include "hgnn/io/tokenizer.hpp"
 
 namespace hgnn::detail {
@@ -19,11 +20,13 @@ struct TableFormat {
     char separator = 0;  ///< 0: the one of tab, semicolon and comma that yields the wanted columns
     bool header = true;  ///< without one, the columns are named "1", "2" and so on
     bool quotes = true;
-    bool ragged = false;  ///< rows may be longer than the first
+    bool ragged = false;                 ///< rows may be longer than the first
+    char decimal = 0;                    ///< 0: see NumberReader
+    std::vector<std::string> missing{};  ///< cells that count as blank
 };
 
 /// The header is the first line that names all the wanted columns, in any letter case. Lines above
-/// it are titles. Whatever is passed over is listed in notes().
+/// it are titles. Whatever is passed over is listed by report().
 class Table {
 public:
     Table(const std::filesystem::path& path, const std::vector<std::string>& wanted,
@@ -76,14 +79,24 @@ public:
 
     /// The trimmed cell, or a blank past the end of the row. Valid until next().
     [[nodiscard]] std::string_view operator[](std::size_t column) const {
-        return column < rows_.cells().size() ? rows_.cells()[column] : std::string_view();
+        const std::string_view cell = column < rows_.cells().size() ? rows_.cells()[column] : "";
+        return std::ranges::find(format_.missing, cell) == format_.missing.end() ? cell : "";
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-    [[nodiscard]] char separator() const { return rows_.separator(); }
+    [[nodiscard]] NumberReader number_reader() const {
+        return {name_, rows_.separator(), format_.decimal};
+    }
     [[nodiscard]] Index line() const { return rows_.line(); }
-    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+    /// Adds what was passed over to `notes`, unless an earlier reading of the file has.
+    void report(std::vector<std::string>& notes) const {
+        for (const std::string& note : notes_) {
+            if (std::ranges::find(notes, note) == notes.end()) {
+                notes.push_back(note);
+            }
+        }
+    }
 
     /// Throws a DataError that names the file and the line of the current row.
     template <class... Parts>

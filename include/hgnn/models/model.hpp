@@ -2,6 +2,10 @@
 #pragma once
 
 #include <concepts>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "hgnn/graph/batch.hpp"
 #include "hgnn/nn/parameter.hpp"
@@ -33,7 +37,27 @@ concept VertexModel = Model<M> && requires(const M& model, const HeteroGraph& gr
     { model.classes() } -> std::convertible_to<Index>;
 };
 
+/// Where one vertex's attention went within one relation.
+struct RelationAttention {
+    std::string relation{};
+    double weight = 0;                                        ///< beta
+    std::vector<std::pair<TypedVertex, double>> neighbors{};  ///< with alpha, averaged over heads
+};
+
 namespace detail {
+
+/// Pairs the entries of a block's row with their coefficients, entries x heads.
+template <Real Scalar>
+std::vector<std::pair<TypedVertex, double>> weighted_neighbors(const Block& block, Index row,
+                                                               std::span<const TypedVertex> inputs,
+                                                               const Matrix<Scalar>& alpha) {
+    std::vector<std::pair<TypedVertex, double>> neighbors;
+    for (const Vertex column : block.relation.row(row)) {
+        neighbors.emplace_back(inputs[block.sources[column]],
+                               alpha.row(std::ssize(neighbors)).mean());
+    }
+    return neighbors;
+}
 
 /// Row n of `out` is row rows[n] of `from`.
 template <Real Scalar>

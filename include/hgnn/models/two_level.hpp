@@ -70,7 +70,8 @@ public:
         made.inputs = number_inputs(graph, made.blocks);
         return made;
     }
-    Batch batch(const HeteroGraph&, const Features<Scalar>&&, const BatchRequest&) const = delete;
+    [[nodiscard]] Batch batch(const HeteroGraph&, const Features<Scalar>&&,
+                              const BatchRequest&) const = delete;
 
     /// The logits, vertices asked for x classes. They live in `state`.
     Eigen::Map<const Matrix<Scalar>> forward(const Batch& batch, const Pass& pass,
@@ -123,6 +124,21 @@ public:
     /// The learned vectors Z of the vertices asked for, after forward.
     [[nodiscard]] static Eigen::Map<const Matrix<Scalar>> embeddings(const State& state) {
         return state.embeddings.view();
+    }
+
+    /// After forward: the attention of the n-th vertex asked for, in the order of paths().
+    [[nodiscard]] std::vector<RelationAttention> attention(const Batch& batch, const State& state,
+                                                           Index n) const {
+        require_in_range(n, std::ssize(batch.outputs), "output");
+        std::vector<RelationAttention> all;
+        for (Index r = 0; r < paths_.size(); ++r) {
+            const Block& block = batch.blocks.at(r);
+            const auto alpha = GraphAttention<Scalar>::coefficients(block, state.relations.at(r),
+                                                                    batch.outputs[n]);
+            all.push_back({paths_.name(r), state.semantic.beta[r],
+                           weighted_neighbors(block, batch.outputs[n], batch.inputs, alpha)});
+        }
+        return all;
     }
 
     static void visit_parameters(auto& self, const auto& visit) {

@@ -3,8 +3,6 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
-#include <span>
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
@@ -29,18 +27,26 @@ struct AdamState {
     std::vector<Matrix<Scalar>> second_moments{};
 };
 
+namespace detail {
+
+inline void require_valid(const AdamOptions& options) {
+    require(options.learning_rate > 0 && std::isfinite(options.learning_rate),
+            "the learning rate must be positive, got ", options.learning_rate);
+    require(options.weight_decay >= 0 && std::isfinite(options.weight_decay),
+            "the weight decay must not be negative, got ", options.weight_decay);
+    require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
+                options.epsilon > 0,
+            "Adam needs beta1 and beta2 in [0, 1) and a positive epsilon");
+}
+
+}  // namespace detail
+
 /// Updates the parameters from their gradients, and sets the gradients to zero.
 template <Real Scalar>
 void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOptions& options,
                AdamState<Scalar>& state) {
     using P = detail::Pack<Scalar>;
-    detail::require(options.learning_rate > 0 && std::isfinite(options.learning_rate),
-                    "the learning rate must be positive, got ", options.learning_rate);
-    detail::require(options.weight_decay >= 0 && std::isfinite(options.weight_decay),
-                    "the weight decay must not be negative, got ", options.weight_decay);
-    detail::require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 &&
-                        options.beta2 < 1 && options.epsilon > 0,
-                    "Adam needs beta1 and beta2 in [0, 1) and a positive epsilon");
+    detail::require_valid(options);
     for (auto* moments : {&state.first_moments, &state.second_moments}) {
         for (std::size_t n = moments->size(); state.steps == 0 && n < parameters.size(); ++n) {
             moments->push_back(

@@ -54,6 +54,16 @@ concept BatchSource = requires(
 
 namespace detail {
 
+inline AdamOptions adam_options(const FitOptions& options) {
+    return {.learning_rate = options.learning_rate, .weight_decay = options.weight_decay};
+}
+
+inline void require_valid(const FitOptions& options) {
+    require(options.epochs >= 1, "the number of epochs must be at least 1, got ", options.epochs);
+    require(options.patience >= 1, "the patience must be at least 1, got ", options.patience);
+    require_valid(adam_options(options));
+}
+
 /// The mean of the batches' losses, weighted by their rows.
 class MeanLoss {
 public:
@@ -113,12 +123,7 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
          TrainingState<typename M::Scalar>& state) {
     using Scalar = typename M::Scalar;
     using Targets = typename Source::Targets;
-    detail::require(options.epochs >= 1, "the number of epochs must be at least 1, got ",
-                    options.epochs);
-    detail::require(options.patience >= 1, "the patience must be at least 1, got ",
-                    options.patience);
-    const AdamOptions adam{.learning_rate = options.learning_rate,
-                           .weight_decay = options.weight_decay};
+    detail::require_valid(options);
     const auto weights = parameters(model);
     for (Parameter<Scalar>* parameter : weights) {
         parameter->gradient.setZero();
@@ -139,7 +144,7 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
             evaluate(batch, targets, {true, derive_seed(options.seed, state.optimizer.steps)},
                      train);
             model.backward(batch, activations, gradient.view());
-            adam_step(weights, adam, state.optimizer);
+            adam_step(weights, detail::adam_options(options), state.optimizer);
             if constexpr (requires { model.after_step(activations); }) {
                 model.after_step(activations);
             }

@@ -1,0 +1,67 @@
+// How loading scales: the time and memory for a CSV file of 10 million edges against one of 1
+// million. Each has a tenth as many customers and a hundredth as many products as edges, and is
+// loaded by a process of its own, so that the peaks are separate.
+#include <filesystem>
+#include <iostream>
+
+#include "hgnn/io/load_dataset.hpp"
+#include "measure.hpp"
+#include "support/process.hpp"
+
+namespace benchmarks {
+
+void write_orders(const std::filesystem::path& folder, hgnn::Index edges) {
+    hgnn::detail::write_file(folder / "orders.csv", [&](std::ostream& out) {
+        hgnn::Random random(0);
+        out << "customer,product\n";
+        for (hgnn::Index n = 0; n < edges; ++n) {
+            out << "c" << random.below(edges / 10) << ",p" << random.below(edges / 100) << '\n';
+        }
+    });
+    std::ofstream(folder / "orders.json") << R"({"edges": {"buys": {"file": "orders.csv",
+        "from": {"type": "customer", "column": "customer"}, "to": {"type": "product", "column": "product"}}}})";
+}
+
+void load_orders(const std::filesystem::path& folder) {
+    const examples::Stopwatch stopwatch;
+    const auto data = hgnn::load_dataset((folder / "orders.json").string());
+    std::ofstream(folder / "result.json")
+        << nlohmann::json{{"distinct_edges", data.graph.edge_count()},
+                          {"seconds", stopwatch.seconds()},
+                          {"peak_mib", peak_mib()}};
+}
+
+}  // namespace benchmarks
+
+int main(int argc, char** argv) try {
+    if (argc == 3 && std::string_view(argv[1]) == "--one") {
+        benchmarks::load_orders(argv[2]);
+        return 0;
+    }
+    const auto folder =
+        std::filesystem::temp_directory_path() / ("hgnn-load-" + std::to_string(getpid()));
+    std::filesystem::create_directories(folder);
+    nlohmann::ordered_json report;
+    for (const auto& [name, edges] :
+         {std::pair("small", 1'000'000), std::pair("large", 10'000'000)}) {
+        benchmarks::write_orders(folder, edges);
+        std::vector<nlohmann::ordered_json> runs;
+        for (int n = 0; n < 5; ++n) {
+            hgnn::detail::require(examples::run_program({argv[0], "--one", folder.string()}),
+                                  "loading failed");
+            runs.push_back(hgnn::detail::read_json(folder / "result.json"));
+        }
+        std::ranges::sort(runs, {},
+                          [](const auto& run) { return run["seconds"].template get<double>(); });
+        report[name] = runs[runs.size() / 2];
+    }
+    std::filesystem::remove_all(folder);
+    for (const auto& [ratio, key] :
+         {std::pair("time_ratio", "seconds"), std::pair("memory_ratio", "peak_mib")}) {
+        report[ratio] = report["large"][key].get<double>() / report["small"][key].get<double>();
+    }
+    std::cout << report << '\n';
+} catch (const std::exception& error) {
+    std::cerr << "hgnn_bench_load: " << error.what() << '\n';
+    return 2;
+}

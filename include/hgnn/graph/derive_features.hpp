@@ -1,0 +1,96 @@
+// Features for vertices that have none, from the vertices around them.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "hgnn/core/aggregate.hpp"
+#include "hgnn/core/algebra.hpp"
+#include "hgnn/graph/hetero_graph.hpp"
+
+namespace hgnn::detail {
+
+/// Vectors of one kind for some vertices of a graph, by global number.
+template <Real Scalar>
+class PartialFeatures {
+public:
+    PartialFeatures(const HeteroGraph& graph, Index width)
+        : graph_(graph),
+          values_(Matrix<Scalar>::Zero(graph.vertex_count(), width)),
+          known_(graph.vertex_count()) {}
+
+    void set(TypedVertex where, const ConstMatrixRef<Scalar>& row) {
+        values_.row(graph_.first_global(where.type) + where.vertex) = row;
+        known_[graph_.first_global(where.type) + where.vertex] = true;
+    }
+
+    /// The vectors of one type. They spread outwards a ring at a time: a vertex without one takes
+    /// the mean of its neighbours that have one, over edges of any type and direction. A vertex
+    /// that none reaches within `most_rings` takes the mean of its type.
+    Matrix<Scalar> complete(Index type) {
+        const Vertex first = graph_.first_global(type);
+        const Index count = graph_.vertex_count(type);
+        const auto known = [&] {
+            return std::count(known_.begin() + first, known_.begin() + first + count, true);
+        };
+        while (known() < count && rings_ < most_rings) {
+            spread();
+        }
+        Matrix<Scalar> result = values_.middleRows(first, count);
+        const Matrix<Scalar> mean =
+            result.colwise().sum() / static_cast<Scalar>(std::max<Index>(known(), 1));
+        for (Index vertex = 0; vertex < count; ++vertex) {
+            if (!known_[first + vertex]) {
+                result.row(vertex) = mean;
+            }
+        }
+        return result;
+    }
+
+private:
+    static constexpr int most_rings = 6;
+
+    void spread() {
+        std::vector<Relation<>::Entry> offers;
+        for (const Step step : graph_.schema().steps()) {
+            const Vertex first_row = graph_.first_global(graph_.schema().from(step));
+            const Vertex first_column = graph_.first_global(graph_.schema().to(step));
+            for (Vertex row = 0; row < graph_.edges(step).rows(); ++row) {
+                for (const Vertex column : graph_.edges(step).row(row)) {
+                    if (!known_[first_row + row] && known_[first_column + column]) {
+                        offers.push_back({first_row + row, first_column + column});
+                    }
+                }
+            }
+        }
+        rings_ = offers.empty() ? most_rings : rings_ + 1;
+        Matrix<Scalar> means(values_.rows(), values_.cols());
+        aggregate(normalize<Scalar>(Relation<>(values_.rows(), values_.rows(), offers)),
+                  ScaledRows<Scalar>{values_}, RowSum<Scalar>(means));
+        values_ += means;
+        for (const auto& offer : offers) {
+            known_[offer.row] = true;
+        }
+    }
+
+    const HeteroGraph& graph_;
+    Matrix<Scalar> values_;  // zero where not known
+    std::vector<bool> known_;
+    int rings_ = 0;
+};
+
+/// `given` holds the features of the first vertices of a type. The others get theirs from the
+/// nearest of those.
+template <Real Scalar>
+Matrix<Scalar> extend_features(const HeteroGraph& graph, Index type, Matrix<Scalar> given) {
+    if (given.rows() == graph.vertex_count(type)) {
+        return given;
+    }
+    PartialFeatures<Scalar> partial(graph, given.cols());
+    for (Vertex vertex = 0; vertex < given.rows(); ++vertex) {
+        partial.set({type, vertex}, given.row(vertex));
+    }
+    return partial.complete(type);
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,190 @@
+// Saves and loads a run.
+//
+// run.json holds the checksum of every other file that loading reads, and replacing it is the one
+// step that commits a save. New files wait beside the old ones as NAME.new until then, and loading
+// accepts either name. So a kill at any moment leaves the old run or the new one, whole.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "hgnn/io/run_json.hpp"
+#include "hgnn/io/safetensors.hpp"
+
+namespace hgnn {
+
+/// The version that save_run writes. load_run reads it and all earlier ones.
+inline constexpr int run_format_version = 1;
+
+namespace detail {
+
+inline constexpr const char* weights_file = "model.safetensors";
+inline constexpr const char* embedding_file = "embedding.safetensors";
+
+inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
+
+inline void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
+    write_file(path, [&](std::ostream& out) { out << bytes; });
+}
+
+inline void require_known_version(const Json& document, std::string_view name) {
+    require<DataError>(
+        document.contains("format_version") && document["format_version"].is_number_unsigned(),
+        name, ": not a file of an hgnn run: it has no format_version");
+    require<DataError>(document["format_version"] <= run_format_version, name, ": format version ",
+                       document["format_version"],
+                       " comes from a newer hgnn; this one reads up to version ",
+                       run_format_version);
+}
+
+/// JSON cannot hold other bytes than UTF-8, which only a graph built in memory can have.
+inline std::string dump_names(const Json& document, int indent = -1) {
+    try {
+        return document.dump(indent);
+    } catch (const Json::exception& error) {
+        fail("a run's ids and names must be UTF-8: ", cause_of(error));
+    }
+}
+
+/// Per type, "vectors.TYPE" and "ids.TYPE", a JSON list as bytes.
+template <Real Scalar>
+std::string encode_embedding(const Run<Scalar>& run) {
+    const auto& types = run.schema().vertex_types();
+    TensorWriter writer;
+    for (std::size_t type = 0; type < types.size(); ++type) {
+        writer.add("vectors." + types[type], run.embedding.vectors.at(type));
+    }
+    for (std::size_t type = 0; type < types.size(); ++type) {
+        Json ids = Json::array();
+        for (Index vertex = 0; vertex < run.embedding.ids.at(type).size(); ++vertex) {
+            ids.push_back(run.embedding.ids[type][vertex]);
+        }
+        writer.add_text("ids." + types[type], dump_names(ids));
+    }
+    return writer.bytes();
+}
+
+template <Real Scalar>
+void decode_embedding(const TensorFile& file, Run<Scalar>& run) {
+    for (const std::string& type : run.schema().vertex_types()) {
+        IdTable& ids = run.embedding.ids.emplace_back();
+        for (const Json& id : parse_json(file.text("ids." + type), file.name())) {
+            ids.add(id.get<std::string>());
+        }
+        run.embedding.vectors.push_back(file.matrix<Scalar>("vectors." + type));
+        require_shape(run.embedding.vectors.back(), ids.size(), run.embedding.vectors[0].cols(),
+                      "an embedding");
+    }
+}
+
+/// The version of the file `name` that has this checksum.
+inline TensorFile open_checked(const std::filesystem::path& folder, const std::string& name,
+                               const Json& checksum) {
+    std::error_code error;
+    if (const auto waiting = folder / (name + ".new"); std::filesystem::exists(waiting, error)) {
+        if (std::string bytes = read_file(waiting); checksum == checksum_of_bytes(bytes)) {
+            return {std::move(bytes), waiting.string()};
+        }
+    }
+    std::string bytes = read_file(folder / name);
+    require<DataError>(checksum == checksum_of_bytes(bytes), (folder / name).string(),
+                       ": the file is truncated, altered, or from another run: its checksum is not "
+                       "the one in run.json");
+    return {std::move(bytes), (folder / name).string()};
+}
+
+/// Gives the files that run.json has committed their final names.
+inline void settle_files(const std::filesystem::path& folder) {
+    std::error_code error;
+    for (const std::string name : {weights_file, embedding_file}) {
+        const auto waiting = folder / (name + ".new");
+        if (std::filesystem::exists(waiting, error) &&
+            std::filesystem::exists(folder / "run.json", error) &&
+            read_file(folder / "run.json").find(checksum_of_bytes(read_file(waiting))) !=
+                std::string::npos) {
+            std::filesystem::rename(waiting, folder / name, error);
+            require<FileError>(!error, "cannot write ", (folder / name).string(), ": ",
+                               error.message());
+        }
+    }
+}
+
+}  // namespace detail
+
+/// Writes run.json, model.safetensors and, if the run has one, embedding.safetensors. A run that is
+/// already in the folder is replaced, all at once; other files stay.
+template <Real Scalar>
+void save_run(const std::filesystem::path& folder, const Run<Scalar>& run) {
+    detail::TensorWriter weights;
+    std::visit(
+        [&](const auto& model) {
+            for (const auto* parameter : parameters(model)) {
+                weights.add(parameter->name, parameter->value);
+            }
+        },
+        run.model);
+    std::map<std::string, std::string> files{{detail::weights_file, weights.bytes()}};
+    if (!run.embedding.used.empty()) {
+        files[detail::embedding_file] = detail::encode_embedding(run);
+    }
+    detail::Json document = {{"format_version", run_format_version}};
+    document.update(detail::encode_run(run));
+    for (const auto& [name, bytes] : files) {
+        document["files"][name] = detail::checksum_of_bytes(bytes);
+    }
+    document["checksum"] = detail::checksum_of(document);
+    const std::string text = detail::dump_names(document, 2) + '\n';
+
+    detail::create_folder(folder);
+    detail::settle_files(folder);  // an earlier save may have been killed after its commit
+    for (const auto& [name, bytes] : files) {
+        detail::write_bytes(folder / (name + ".new"), bytes);
+    }
+    detail::write_bytes(folder / "run.json", text);
+    detail::settle_files(folder);
+}
+
+/// Throws DataError for a run that is truncated, altered or from a newer version.
+template <Real Scalar = float>
+Run<Scalar> load_run(const std::filesystem::path& folder) {
+    const auto path = folder / "run.json";
+    std::error_code error;
+    detail::require<FileError>(
+        std::filesystem::exists(path, error) ||
+            !std::filesystem::exists(folder / "checkpoint.safetensors", error),
+        folder.string(),
+        " holds an unfinished run; train again with the same settings to finish it");
+    detail::Json document = detail::read_json(path);
+    detail::require_known_version(document, path.string());
+    const detail::Json checksum = document["checksum"];
+    document.erase("checksum");
+    detail::require<DataError>(checksum == detail::checksum_of(document), path.string(),
+                               ": the file was altered: its content does not have its checksum");
+    try {
+        Run<Scalar> run = detail::decode_run<Scalar>(document);
+        const auto open = [&](const char* name) {
+            return detail::open_checked(folder, name, document.at("files").at(name));
+        };
+        const detail::TensorFile weights = open(detail::weights_file);
+        std::visit(
+            [&](auto& model) {
+                for (auto* parameter : parameters(model)) {
+                    weights.read(parameter->name, parameter->value);
+                }
+            },
+            run.model);
+        if (!run.embedding.used.empty()) {
+            detail::decode_embedding(open(detail::embedding_file), run);
+        }
+        return run;
+    } catch (const detail::Json::exception& cause) {
+        detail::fail<DataError>(path.string(), ": ", detail::cause_of(cause));
+    } catch (const ArgumentError& cause) {
+        detail::fail<DataError>(path.string(), ": ", cause.what());
+    }
+}
+
+}  // namespace hgnn

@@ -1,0 +1,99 @@
+// A libFuzzer target for every parser in the library. The first byte of an input picks the parser,
+// and lines of "%%" divide the rest into files. Anything but a result or an hgnn::Error is a fault.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+
+#include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/io/load_dataset.hpp"
+#include "hgnn/io/safetensors.hpp"
+
+namespace fuzz {
+
+using namespace hgnn;
+
+/// Writes the next part of `input` to a file in the working folder.
+std::filesystem::path next_file(std::string_view& input, const std::filesystem::path& name) {
+    const std::size_t end = std::min(input.find("\n%%\n"), input.size());
+    std::filesystem::create_directories(name.parent_path());
+    std::ofstream(name, std::ios::binary) << input.substr(0, end);
+    input.remove_prefix(std::min(end + 4, input.size()));
+    return name;
+}
+
+/// Every table of the manifest is the second part, whichever file it names.
+void manifest(std::string_view input) {
+    const auto path = next_file(input, "manifest/m.json");
+    auto parsed = detail::parse_manifest(detail::read_json(path), path);
+    const auto table = next_file(input, "manifest/t.csv");
+    for (auto& source : parsed.vertices) {
+        source.table.file = table;
+        source.vectors.clear();
+    }
+    for (auto& source : parsed.edges) {
+        source.table.file = table;
+    }
+    if (parsed.labels) {
+        parsed.labels->table.file = table;
+    }
+    if (parsed.split) {
+        parsed.split->table.file = table;
+    }
+    detail::read_manifest<float>(parsed, std::nullopt);
+}
+
+void table(std::string_view input, bool header) {
+    detail::Table rows(std::string(input), "t.csv", {header ? "a" : "1", header ? "b" : "2"},
+                       {.header = header});
+    std::array readers = {rows.number_reader(), detail::NumberReader("t.csv", ';', ','),
+                          detail::NumberReader("t.csv", ',', '.')};
+    while (rows.next()) {
+        for (auto& numbers : readers) {
+            numbers.read(rows[1], rows.line());
+        }
+    }
+    readers[0].finish();
+}
+
+void parse(char kind, std::string_view input) {
+    if (kind == 't' || kind == 'T') {
+        table(input, kind == 'T');
+    } else if (kind == 'M') {
+        manifest(input);
+    } else if (kind == 'H') {
+        for (const char* name : {"hgb/node.dat", "hgb/link.dat", "hgb/label.dat",
+                                 "hgb/label.dat.test", "hgb/info.dat"}) {
+            next_file(input, name);
+        }
+        load_dataset("hgb");
+    } else if (kind >= '0' && kind <= '2') {
+        const auto source = detail::published_datasets()[kind - '0'];
+        next_file(input, std::filesystem::path("just") / source.edge_file);
+        next_file(input, std::filesystem::path("just") / source.label_file);
+        load_dataset(std::string(source.name), {.data_dir = "."});
+    } else if (kind == 'N') {
+        detail::parse_npy<float>(input, "f.npy");
+    } else if (kind == 'S') {
+        const detail::TensorFile file(std::string(input), "f.safetensors");
+        for (const std::string& name : file.names()) {
+            static_cast<void>(file.matrix<float>(name));
+        }
+    } else if (kind == 'P') {
+        GraphBuilder builder;
+        builder.add_edge_type("w", "a", "b");
+        named_paths(builder.schema(), {std::string(input)});
+    }
+}
+
+}  // namespace fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+    if (const std::string_view input(reinterpret_cast<const char*>(data), size); !input.empty()) {
+        fuzz::parse(input[0], input.substr(1));
+    }
+    return 0;
+} catch (const hgnn::Error&) {
+    return 0;
+}

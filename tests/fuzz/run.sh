@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Fuzzes the parsers with libFuzzer, under ASan and UBSan. An input that fails is left in build/fuzz.
+# Usage: tests/fuzz/run.sh [RUNS]
+set -euo pipefail
+# shellcheck source=cmake/prerequisites.sh
+source "$(dirname "$0")/../../cmake/prerequisites.sh"
+need_toolchain
+need clang-19=clang++-19 'libclang-rt-19-dev=../lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer-*.a'
+
+out=$root/build/fuzz
+mkdir -p "$out"
+ccache clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+    -D_GLIBCXX_ASSERTIONS -I"$root/include" -isystem /usr/include/eigen3 -c "$root/tests/fuzz/parsers.cpp" -o "$out/parsers.o"
+clang++-19 -fsanitize=fuzzer,address,undefined "$out/parsers.o" -o "$out/parsers"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+mkdir seeds
+printf 'TTitle\na;b\n"x;""y""";1.234,5\r\n' >seeds/header
+printf 't1\t2.5\n3\t"4"\n' >seeds/headerless
+printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","features":["n",{"column":"c","delimiter":"|"}]}},
+"edges":{"e":{"file":"t","from":{"type":"u","column":"a"},"to":{"type":"u","column":["b"]},"weight":"n","symmetric":true}},
+"labels":{"type":"u","file":"t","id":"a","column":["x","y"]},"split":{"file":"t","id":"a","column":"s"}}' \
+    $'a,b,n,c,x,y,s\n1,2,3.5,p|q,1,0,train\n2,3,,q,1,1,test\n' >seeds/manifest
+printf 'H0\ta\t0\t1,2\n1\tb\t1\n%%%%\n0\t1\t0\t1\n1\t0\t1\t1\n%%%%\n0\ta\t0\t1,0\n%%%%\n\n%%%%\n{"node.dat":{"node type":{"0":"a"}}}' >seeds/hgb
+printf '0p0 a1\n%%%%\nauthor_id\tx\ty\na1\t0\t1' >seeds/dblp
+printf '1m0\ta1\n%%%%\n0\t0\t1\t0\t1\t0\t' >seeds/movie
+printf '2p0,c1\n%%%%\np0,l1' >seeds/foursquare
+printf "N\x93NUMPY\x01\x00\x33\x00{'descr':'|u1','fortran_order':True,'shape':(2, 2)}abcd" >seeds/npy
+printf 'S\x38\0\0\0\0\0\0\0{"w":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}abcd' >seeds/safetensors
+printf 'Pw/~w' >seeds/path
+"$out/parsers" -runs="${1:-200000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_final_stats=1 \
+    -artifact_prefix="$out/" seeds

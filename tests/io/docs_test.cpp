@@ -1,0 +1,38 @@
+#include <iostream>
+
+#include "hgnn/hgnn.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+#include "support/files.hpp"
+#include "support/shop.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+// Each page's C++ blocks, in order, are the body of one function.
+void readme() {
+#include "README.inc"
+}
+void relations_page() {
+#include "relations.inc"
+}
+void runs_page() {
+#include "runs.inc"
+}
+
+TEST_CASE("the code in the README and the docs runs") {
+    const TemporaryFolder folder;
+    std::filesystem::copy(fixture("shop"), folder.path());
+    const auto before = std::filesystem::current_path();
+    std::filesystem::current_path(folder.path());
+    CHECK_NOTHROW(readme());
+    CHECK_NOTHROW(relations_page());
+    CHECK_NOTHROW(runs_page());
+    std::filesystem::current_path(before);
+    CHECK(std::filesystem::exists(folder / "runs/shop/report.html"));
+}
+
+}  // namespace
+}  // namespace testing
