@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include "hgnn/io/load_dataset.hpp"
 #include "measure.hpp"
+#include "support/instances.hpp"
 #include "support/process.hpp"
 
 namespace benchmarks {

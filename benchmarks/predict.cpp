@@ -2,11 +2,9 @@
 // Usage: hgnn_bench_predict RUN DATASET
 #include <iostream>
 
-#include "hgnn/io/load_dataset.hpp"
-#include "hgnn/io/predictor.hpp"
-#include "hgnn/io/run_folder.hpp"
 #include "measure.hpp"
 #include "support/download.hpp"
+#include "support/instances.hpp"
 
 int main(int argc, char** argv) try {
     hgnn::detail::require(argc == 3, "usage: hgnn_bench_predict RUN DATASET");

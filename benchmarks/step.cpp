@@ -1,12 +1,12 @@
 // Times one REGATHER training step, doing the work of regather_step.py: forward, loss, backward
 // and Adam, without dropout, on random 128-wide features, with every row of the scope in the loss.
 #include <CLI/CLI.hpp>
-#include <hgnn/hgnn.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "measure.hpp"
 #include "support/download.hpp"
+#include "support/instances.hpp"
 
 int main(int argc, char** argv) try {
     std::string dataset;

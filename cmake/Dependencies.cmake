@@ -42,3 +42,16 @@ endmacro()
 macro(hgnn_require_catch2)
   hgnn_require(Catch2::Catch2 Catch2 https://github.com/catchorg/Catch2.git v2.13.10 single_include)
 endmacro()
+
+# Google Benchmark is compiled, so its own CMake files do run.
+macro(hgnn_require_benchmark)
+  find_package(benchmark CONFIG QUIET)
+  if(NOT TARGET benchmark::benchmark)
+    include(FetchContent)
+    set(BENCHMARK_ENABLE_TESTING OFF)
+    set(BENCHMARK_ENABLE_INSTALL OFF)
+    FetchContent_Declare(hgnn_benchmark GIT_REPOSITORY https://github.com/google/benchmark.git
+                         GIT_TAG v1.8.5 GIT_SHALLOW TRUE SYSTEM)
+    FetchContent_MakeAvailable(hgnn_benchmark)
+  endif()
+endmacro()

@@ -24,9 +24,13 @@ target_compile_options(hgnn_program INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   $<$<BOOL:${HGNN_WERROR}>:-Werror> $<$<BOOL:${HGNN_NATIVE}>:-march=native>)
 
+add_library(hgnn_instances STATIC EXCLUDE_FROM_ALL
+            examples/support/model_instances.cpp examples/support/data_instances.cpp)
+target_link_libraries(hgnn_instances PUBLIC hgnn_program)
+
 function(hgnn_add_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE hgnn_program)
+  target_link_libraries(${name} PRIVATE hgnn_instances)
 endfunction()
 
 if(HGNN_BUILD_EXAMPLES OR HGNN_BUILD_BENCHMARKS)

@@ -5,3 +5,12 @@ hgnn_add_program(hgnn_cli cli/main.cpp cli/common.cpp cli/relations.cpp cli/embe
 set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn)
 target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(hgnn_cli PRIVATE HGNN_VERSION="${PROJECT_VERSION}")
+
+hgnn_add_program(hgnn_cora cora.cpp)
+
+hgnn_add_program(hgnn_reproduce reproduce/main.cpp)
+target_link_libraries(hgnn_reproduce PRIVATE CLI11::CLI11)
+
+# These files are mostly CLI11 and JSON, and run nothing that is hot.
+set_source_files_properties(cli/main.cpp cli/train.cpp reproduce/main.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -10,7 +10,6 @@
 
 #include "hgnn/embed/just.hpp"
 #include "hgnn/graph/relation_set.hpp"
-#include "hgnn/models/regather.hpp"
 #include "hgnn/train/loop.hpp"
 
 namespace cli {
@@ -23,13 +22,18 @@ struct Arguments {
 
     std::vector<std::string> symmetric;
     hgnn::RelationSetOptions relations;
-    hgnn::Scope scope = hgnn::Scope::batch;
+    std::optional<hgnn::Scope> scope;
 
     hgnn::JustOptions just;
     bool no_cache = false;
 
     std::string model = "regather";
-    hgnn::RegatherOptions regather;
+    std::optional<hgnn::Index> hidden;  // these are unset where the model's default holds
+    std::optional<hgnn::Index> heads;
+    std::optional<hgnn::Index> layers;
+    std::optional<double> dropout;
+    std::optional<double> attention_dropout;
+    std::vector<std::string> meta_paths;
     hgnn::FitOptions fit;
     std::optional<double> train_size;
     std::optional<double> validation_size;

@@ -1,7 +1,7 @@
 #include "cli/common.hpp"
 
-#include "hgnn/io/load_dataset.hpp"
 #include "support/download.hpp"
+#include "support/instances.hpp"
 
 namespace cli {
 

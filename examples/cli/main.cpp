@@ -51,21 +51,17 @@ public:
         CLI::App& predict =
             add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
         add_run(predict);
-        predict
-            .add_option("--vertex", arguments_.vertices, "Only the vertex with this id; repeatable")
-            ->allow_extra_args(false)
-            ->default_str("");
+        add_list(predict, "--vertex", arguments_.vertices,
+                 "Only the vertex with this id; repeatable");
         predict.add_option("--embeddings", arguments_.embeddings,
                            "Save the learned vectors, as .npy or word2vec text");
 
         CLI::App& explain =
             add_command("explain", "Show where one vertex's attention goes", cli::explain);
         add_run(explain);
-        explain.add_option("--vertex", arguments_.vertices, "The vertex's id")
+        add_list(explain, "--vertex", arguments_.vertices, "The vertex's id")
             ->required()
-            ->expected(1)
-            ->allow_extra_args(false)
-            ->default_str("");
+            ->expected(1);
         explain.add_option("--top", arguments_.top, "Neighbours shown per relation")
             ->check(CLI::PositiveNumber.description(""));
     }
@@ -95,6 +91,12 @@ private:
         return app;
     }
 
+    /// An option that takes one value each time that it is given.
+    static CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& values,
+                                 const char* help) {
+        return app.add_option(name, values, help)->allow_extra_args(false)->default_str("");
+    }
+
     void add_dataset(CLI::App& app) {
         app.add_option("DATASET", arguments_.dataset,
                        "demo, dblp, movie, foursquare, a manifest, or an HGB folder")
@@ -117,8 +119,6 @@ private:
 
     void add_scope(CLI::App& app, const std::map<std::string, hgnn::Scope>& scopes,
                    const char* help, const char* usual) {
-        app.preparse_callback(
-            [this, scope = scopes.at(usual)](std::size_t) { arguments_.scope = scope; });
         app.add_option_function<std::string>(
                "--scope",
                [this, scopes](const std::string& name) { arguments_.scope = scopes.at(name); },
@@ -132,10 +132,8 @@ private:
         hgnn::RelationSetOptions& options = arguments_.relations;
         app.option_defaults()->group("Relations");
         app.add_option("--order", options.order, "The most steps in a relation");
-        app.add_option("--symmetric", arguments_.symmetric,
-                       "An edge type that holds both ways; repeatable")
-            ->allow_extra_args(false)
-            ->default_str("");
+        add_list(app, "--symmetric", arguments_.symmetric,
+                 "An edge type that holds both ways; repeatable");
         app.add_flag("--merge-identical", options.merge_identical,
                      "Keep one of each set of equal relations");
         app.add_option("--max-relations", options.max_relations, "Refuse a larger relation set");
@@ -156,21 +154,29 @@ private:
         app.add_option("--walk-memory", options.memory, "m: how many recent types a jump avoids");
         app.add_option("--negatives", options.negatives, "Negative samples per window");
         app.add_option("--embedding-epochs", options.epochs, "Passes over the walks");
+        add_list(app, "--walk-path", options.walk_paths,
+                 "Walk this meta-path instead, as metapath2vec does; repeatable");
         app.add_flag("--no-cache", arguments_.no_cache,
                      "Neither read nor write the embedding cache");
     }
 
     void add_training_options(CLI::App& app) {
-        hgnn::RegatherOptions& model = arguments_.regather;
         app.add_option("--out", arguments_.out,
                        "Save the run in this folder, or resume the one unfinished there");
         app.option_defaults()->group("Model");
-        app.add_option("--model", arguments_.model)->check(CLI::IsMember({"regather"}));
-        app.add_option("--hidden", model.hidden, "The width of one head");
-        app.add_option("--heads", model.heads, "Attention heads");
-        app.add_option("--dropout", model.dropout, "On the features");
-        app.add_option("--attention-dropout", model.attention_dropout,
-                       "On the attention coefficients");
+        app.add_option("--model", arguments_.model,
+                       "just is logistic regression on a JUST embedding")
+            ->check(CLI::IsMember({"regather", "gat", "han", "just"}));
+        app.add_option("--hidden", arguments_.hidden,
+                       "The width of one head: 64 for REGATHER, else 8");
+        app.add_option("--heads", arguments_.heads, "Attention heads: 1 for REGATHER, else 8");
+        app.add_option("--layers", arguments_.layers, "For GAT")->default_str("2");
+        add_list(app, "--meta-path", arguments_.meta_paths,
+                 "For HAN, such as writes/~writes; repeatable");
+        app.add_option("--dropout", arguments_.dropout, "On the features")->default_str("0.6");
+        app.add_option("--attention-dropout", arguments_.attention_dropout,
+                       "On the attention coefficients")
+            ->default_str("0.6");
         app.option_defaults()->group("Training");
         app.add_option("--train-size", arguments_.train_size, "The share of labels to train on")
             ->default_str("0.2");

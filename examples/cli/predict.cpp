@@ -3,9 +3,8 @@
 #include <numeric>
 
 #include "cli/common.hpp"
-#include "hgnn/io/predictor.hpp"
-#include "hgnn/io/run_folder.hpp"
 #include "hgnn/io/vectors.hpp"
+#include "support/instances.hpp"
 
 namespace cli {
 namespace {

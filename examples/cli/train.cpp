@@ -3,7 +3,7 @@
 #include <iomanip>
 
 #include "cli/common.hpp"
-#include "hgnn/io/train_run.hpp"
+#include "support/instances.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {
@@ -17,12 +17,54 @@ extern "C" void request_stop(int signal) {
     std::signal(signal, SIG_DFL);
 }
 
+/// The model's defaults, with what the user gave. A flag that the model lacks is an error.
+template <class Options>
+Options model_options(const Arguments& arguments) {
+    Options options{.seed = arguments.seed};
+    Arguments left = arguments;
+    const auto take = [](auto& given, auto& option) {
+        option = std::exchange(given, {}).value_or(option);
+    };
+    if constexpr (requires { options.heads; }) {
+        take(left.hidden, options.hidden);
+        take(left.heads, options.heads);
+        take(left.dropout, options.dropout);
+        take(left.attention_dropout, options.attention_dropout);
+    }
+    if constexpr (requires { options.layers; }) {
+        take(left.layers, options.layers);
+    }
+    if constexpr (requires { options.scope; }) {
+        take(left.scope, options.scope);
+    }
+    const auto refuse = [&](bool given, const char* flag) {
+        hgnn::detail::require(!given, flag, " does not apply to --model ", arguments.model);
+    };
+    refuse(left.hidden || left.heads, "--hidden or --heads");
+    refuse(left.dropout || left.attention_dropout, "dropout");
+    refuse(left.layers.has_value(), "--layers");
+    refuse(left.scope.has_value(), "--scope");
+    refuse(!left.meta_paths.empty() && arguments.model != "han", "--meta-path");
+    return options;
+}
+
+hgnn::ModelOptions choose_model(const Arguments& arguments) {
+    if (arguments.model == "han") {
+        return model_options<hgnn::HanOptions>(arguments);
+    }
+    if (arguments.model == "gat") {
+        return model_options<hgnn::GatOptions>(arguments);
+    }
+    if (arguments.model == "just") {
+        return model_options<hgnn::LogisticOptions>(arguments);
+    }
+    return model_options<hgnn::RegatherOptions>(arguments);
+}
+
 hgnn::RunOptions run_options(const Arguments& arguments) {
-    hgnn::RegatherOptions model = arguments.regather;
-    model.scope = arguments.scope;
-    model.seed = arguments.seed;
-    hgnn::RunOptions options{.model = model,
+    hgnn::RunOptions options{.model = choose_model(arguments),
                              .relations = arguments.relations,
+                             .meta_paths = arguments.meta_paths,
                              .just = arguments.just,
                              .fit = arguments.fit,
                              .folder = arguments.out,
@@ -76,6 +118,10 @@ void train(const Arguments& arguments) {
     if (data.split && (arguments.train_size || arguments.validation_size)) {
         std::cerr << "note: a size was given, so a random split replaces the data set's own\n";
         data.split.reset();
+    }
+    if (arguments.model == "just") {  // the graph alone, whatever features came with it
+        data.features = hgnn::Features<float>(data.graph);
+        data.encoding.clear();
     }
     examples::ProgressDisplay display;
     hgnn::RunOptions options = run_options(arguments);

@@ -50,6 +50,8 @@ TEST_CASE("bad input exits with 2 and names the cause") {
         {"hgnn train demo --train-size 20", "training share"},
         {"hgnn predict nowhere demo", "nowhere/run.json"},
         {"hgnn train demo --dropout 1", "dropout"},
+        {"hgnn train demo --layers 3", "--layers does not apply to --model regather"},
+        {"hgnn train demo --model han --meta-path cites", "does not start at the labelled type"},
         {"hgnn train demo --threads 0", "threads"},
         {"hgnn train demo --seed -1", "--seed"},
         {"hgnn relations demo --memory-budget 100KB", "memory budget of 100.0 KiB"},

@@ -38,6 +38,20 @@ TEST_CASE("tables go to a saved run, predictions, explanations and a report") {
     CHECK_THAT(shell.run("hgnn predict run demo").err, has("but the model was trained on"));
 }
 
+TEST_CASE("every model trains, saves and predicts from the command line") {
+    const Shell shell;
+    const std::string model = GENERATE("gat", "han --meta-path buys --meta-path buys/~buys", "just",
+                                       "just --walk-path buys/~buys");
+    const std::string train =
+        "hgnn train shop/shop.json --train-size 0.6 --out run --json --model " + model;
+    CHECK(shell.run(copy_of("tests/fixtures/shop") + train).json()["micro_f1"] > 80);
+    CHECK_THAT(shell.run("hgnn predict run shop/shop.json").out,
+               has("\nc7,outdoor,") && has("\nc9,home,"));
+    const Outcome why = shell.run("hgnn explain run shop/shop.json --vertex c7");
+    CHECK_THAT(why.out + why.err,
+               has(model.starts_with("just") ? "no attention to explain" : "  product p"));
+}
+
 TEST_CASE("after Ctrl-C or a kill, the same command ends with the same run") {
     const Shell shell;
     const std::string train =

@@ -1,8 +1,8 @@
 #include "hgnn/graph/relation_set.hpp"
-#include "hgnn/io/load_dataset.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
+#include "support/instances.hpp"
 
 namespace testing {
 namespace {

@@ -49,6 +49,21 @@ TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
     CHECK(detail::encode_run(loaded) == detail::encode_run(trained));
 }
 
+TEST_CASE("every kind of model is saved whole") {
+    const TemporaryFolder folder;
+    RunOptions options = shop_options(folder.path());
+    options.model = GENERATE(ModelOptions(GatOptions{.layers = 3}),
+                             ModelOptions(HanOptions{.scope = Scope::target}),
+                             ModelOptions(HanOptions{.variant = HanVariant::projection_per_type}),
+                             ModelOptions(LogisticOptions()));
+    options.meta_paths = {"buys", "buys/~buys"};
+    options.fit.epochs = 3;
+    const Run<float> trained = train_run(shop(), options);
+    const Run<float> loaded = load_run(folder.path());
+    CHECK(detail::encode_run(loaded) == detail::encode_run(trained));
+    CHECK(same_bits(shop_probabilities(loaded), shop_probabilities(trained)));
+}
+
 TEST_CASE("a run of format version 1 opens and predicts as it did") {
     const Matrix<float> found = shop_probabilities(load_run(fixture("run-v1")));
     Index row = 0;

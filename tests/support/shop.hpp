@@ -3,8 +3,7 @@
 
 #include <filesystem>
 
-#include "hgnn/io/load_dataset.hpp"
-#include "hgnn/io/train_run.hpp"
+#include "support/instances.hpp"
 
 namespace testing {
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "hgnn/embed/just_walks.hpp"
+#include "hgnn/embed/meta_path_walks.hpp"
 #include "hgnn/embed/skip_gram.hpp"
 #include "hgnn/graph/features.hpp"
 
@@ -19,6 +22,9 @@ struct JustOptions {
     Index memory = 1;
     Index negatives = 5;
     Index epochs = 1;
+    /// Meta-paths by name. If there are any, metapath2vec's walks along them replace JUST's, and a
+    /// vertex that they never reach keeps a small random vector.
+    std::vector<std::string> walk_paths{};
     std::uint64_t seed = 0;
     ProgressCallback progress{};
 };
@@ -38,17 +44,24 @@ namespace detail {
 
 template <Real Scalar>
 Matrix<Scalar> just_vectors(const HeteroGraph& graph, const JustOptions& options) {
+    const SkipGramOptions training{.dimension = options.dimension,
+                                   .window = options.window,
+                                   .negatives = options.negatives,
+                                   .epochs = options.epochs,
+                                   .seed = options.seed,
+                                   .progress = options.progress};
+    if (!options.walk_paths.empty()) {
+        const MetaPathWalks walks(
+            graph, named_paths(graph.schema(), options.walk_paths),
+            {.walks = options.walks, .length = options.length, .seed = options.seed});
+        return skip_gram<Scalar>(walks, training);
+    }
     const JustWalks walks(graph, {.walks = options.walks,
                                   .length = options.length,
                                   .alpha = options.alpha,
                                   .memory = options.memory,
                                   .seed = options.seed});
-    return skip_gram<Scalar>(walks, {.dimension = options.dimension,
-                                     .window = options.window,
-                                     .negatives = options.negatives,
-                                     .epochs = options.epochs,
-                                     .seed = options.seed,
-                                     .progress = options.progress});
+    return skip_gram<Scalar>(walks, training);
 }
 
 }  // namespace detail

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "hgnn/embed/neighbor_sampler.hpp"
+#include "hgnn/embed/walk_starts.hpp"
 
 namespace hgnn {
 
@@ -26,27 +27,6 @@ struct JustWalkOptions {
     std::uint64_t seed = 0;
 };
 
-namespace detail {
-
-inline void require_walk_size(Index walks, Index length) {
-    constexpr Index most = 10'000;
-    require(walks >= 1 && walks <= most, "the walks per vertex must be from 1 to ", most, ", got ",
-            walks);
-    require(length >= 2 && length <= most, "the walk length must be from 2 to ", most, ", got ",
-            length);
-}
-
-/// The numbers first, ..., first + count - 1 in a seeded order. Walks start in such an order so
-/// that skip-gram does not meet one vertex type after another.
-inline std::vector<Vertex> shuffled_starts(Vertex first, Index count, std::uint64_t seed) {
-    std::vector<Vertex> starts(count);
-    std::iota(starts.begin(), starts.end(), first);
-    Random(derive_seed(seed, -1)).shuffle(starts);
-    return starts;
-}
-
-}  // namespace detail
-
 /// A corpus for skip_gram. A walk is a function of the seed and its number, so none is stored.
 /// Neighbours are drawn in proportion to the edges' weights. Refers to the graph.
 class JustWalks {
@@ -54,13 +34,15 @@ public:
     explicit JustWalks(const HeteroGraph& graph, const JustWalkOptions& options = {})
         : graph_(&graph),
           options_(options),
-          starts_(detail::shuffled_starts(0, graph.vertex_count(), options.seed)),
+          starts_(graph.vertex_count()),
           exits_(graph.schema().vertex_type_count()) {
         detail::require_walk_size(options.walks, options.length);
         detail::require(options.alpha >= 0 && options.alpha <= 1, "alpha must be from 0 to 1, got ",
                         options.alpha);
         detail::require(options.memory >= 1, "the memory m must be at least 1, got ",
                         options.memory);
+        std::iota(starts_.begin(), starts_.end(), 0);
+        detail::shuffle_starts(starts_, options.seed);
         for (Index from = 0; from < std::ssize(exits_); ++from) {
             for (Index to = 0; to < std::ssize(exits_); ++to) {
                 if (const auto edges = undirected_edges(from, to)) {

@@ -20,7 +20,8 @@ struct Dataset {
     std::optional<Split> split{};  ///< where the data prescribes one
     /// For people: everything that was merged, skipped or filled in while loading.
     std::vector<std::string> notes{};
-    FeatureEncoding encoding{};  ///< how a manifest's columns became the features
+    FeatureEncoding encoding{};             ///< how a manifest's columns became the features
+    std::vector<std::string> meta_paths{};  ///< for HAN, where the data has customary ones
 };
 
 }  // namespace hgnn

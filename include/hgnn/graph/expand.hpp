@@ -89,8 +89,7 @@ public:
     Expansion(const HeteroGraph& graph, const RelationPaths& paths, Rows rows,
               RelationBudget budget)
         : graph_(graph), paths_(paths), rows_(std::move(rows)), budget_(budget) {
-        require(graph.schema() == paths.schema(),
-                "the graph's vertex and edge types are not those that the relations were made for");
+        require_schema(graph, paths.schema());
         rows_.resize(graph.schema().vertex_type_count());
     }
 

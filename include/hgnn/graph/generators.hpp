@@ -91,7 +91,10 @@ Dataset<Scalar> academic_graph(const AcademicGraphOptions& options = {}) {
         pairs.push_back({author, author % areas});
     }
     Labels labels(graph, "author", std::move(class_names), pairs);
-    return {std::move(graph), std::move(features), std::move(labels)};
+    return {.graph = std::move(graph),
+            .features = std::move(features),
+            .labels = std::move(labels),
+            .meta_paths = {"writes/~writes", "writes/published_in", "writes/mentions"}};
 }
 
 }  // namespace hgnn

@@ -149,4 +149,13 @@ private:
     std::vector<std::array<Adjacency, 2>> edges_;  // along and against the direction
 };
 
+namespace detail {
+
+inline void require_schema(const HeteroGraph& graph, const Schema& schema) {
+    require(graph.schema() == schema,
+            "the graph's vertex and edge types are not those that the model or the relations were "
+            "made for");
+}
+
+}  // namespace detail
 }  // namespace hgnn

@@ -33,6 +33,13 @@ std::string embedding_file_name(const HeteroGraph& graph, const JustOptions& opt
     digest.add(algorithm_version).add(sizeof(Scalar)).add(options.dimension).add(options.walks);
     digest.add(options.length).add(options.window).add(options.alpha).add(options.memory);
     digest.add(options.negatives).add(options.epochs).add(options.seed);
+    const RelationPaths walked = named_paths(graph.schema(), options.walk_paths);
+    for (Index n = 0; n < walked.size(); ++n) {
+        digest.add(walked[n].size());
+        for (const Step step : walked[n]) {
+            digest.add(step.edge_type).add(step.reversed);
+        }
+    }
     add_structure(digest, graph);
     return "just-" + digest.hex() + ".npy";
 }

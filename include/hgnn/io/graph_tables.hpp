@@ -125,9 +125,10 @@ Matrix<Scalar> read_vertex_table(const VertexSource& source, GraphBuilder& build
     }
     std::vector<std::string> trained_on(encoding.size());
     std::ranges::transform(encoding, trained_on.begin(), &ColumnEncoding::name);
-    require<DataError>(std::ranges::is_permutation(names, trained_on), "the features of '",
-                       source.type, "' are [", join(names), "], but the model was trained on [",
-                       join(trained_on), "]");
+    // A run that was trained on none of a type's columns reads none.
+    require<DataError>(trained_on.empty() || std::ranges::is_permutation(names, trained_on),
+                       "the features of '", source.type, "' are [", join(names),
+                       "], but the model was trained on [", join(trained_on), "]");
 
     const Index count = std::ssize(rows.lines);
     const Matrix<Scalar> vectors = source.vectors.empty()

@@ -76,9 +76,10 @@ public:
         : Predictor(std::move(run), std::move(data.graph), data.features, options) {
         for (const auto& [type, columns] : data.encoding) {
             const auto trained = run_->encoding.find(type);
+            const bool same =
+                trained != run_->encoding.end() ? columns == trained->second : columns.empty();
             detail::require(
-                trained != run_->encoding.end() ? columns == trained->second : columns.empty(),
-                "the features of '", type,
+                same || embedded(schema().vertex_type(type)), "the features of '", type,
                 "' are not scaled as in training; load the data with {.encoding = run.encoding}");
         }
     }

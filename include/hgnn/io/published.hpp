@@ -33,6 +33,7 @@ struct PublishedDataset {
     std::vector<std::string_view> vertex_types;  // the labelled one first; initials are distinct
     std::vector<Edge> edge_types;
     LabelColumns label_columns;
+    std::vector<std::string> meta_paths;
 };
 
 inline std::vector<PublishedDataset> published_datasets() {
@@ -47,7 +48,9 @@ inline std::vector<PublishedDataset> published_datasets() {
           {"cites", "paper", "paper"},
           {"mentions", "paper", "topic"},
           {"published_in", "paper", "venue"}},
-         Columns::flags_under_header},
+         Columns::flags_under_header,
+         {"~written_by/written_by", "~written_by/published_in/~published_in/written_by",
+          "~written_by/mentions/~mentions/written_by"}},
         {"movie",
          "Movies/Movies.txt",
          "Movies/Movie_labels.txt",
@@ -58,7 +61,8 @@ inline std::vector<PublishedDataset> published_datasets() {
           {"scored_by", "movie", "composer"},
           {"movie_link", "movie", "movie"},
           {"actor_link", "actor", "actor"}},
-         Columns::flags},
+         Columns::flags,
+         {"stars/~stars", "directed_by/~directed_by", "scored_by/~scored_by"}},
         {"foursquare",
          "Foursquare/Foursquare.txt",
          "Foursquare/Foursquare_labels.txt",
@@ -68,7 +72,8 @@ inline std::vector<PublishedDataset> published_datasets() {
           {"makes", "user", "check_in"},
           {"contains", "time_slot", "check_in"},
           {"friend", "user", "user"}},
-         Columns::class_name},
+         Columns::class_name,
+         {"hosts/~makes/makes/~hosts", "hosts/~contains/contains/~hosts"}},
     };
 }
 
@@ -174,8 +179,9 @@ Dataset<Scalar> read_published(const PublishedDataset& source,
     Labels labels = read_published_labels(source, data_dir / "just" / source.label_file, graph,
                                           multi_label, notes);
     Features<Scalar> features(graph);
-    return {std::move(graph), std::move(features), std::move(labels), std::nullopt,
-            std::move(notes)};
+    return {std::move(graph), std::move(features), std::move(labels),
+            std::nullopt,     std::move(notes),    {},
+            source.meta_paths};
 }
 
 }  // namespace hgnn::detail

@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "hgnn/graph/feature_encoding.hpp"
+#include "hgnn/models/gat.hpp"
+#include "hgnn/models/han.hpp"
+#include "hgnn/models/logistic.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/train/vertex_task.hpp"
 
@@ -15,7 +18,7 @@ namespace hgnn {
 
 /// Later versions may add models, so visit it with a generic lambda.
 template <Real Scalar>
-using AnyModel = std::variant<Regather<Scalar>>;
+using AnyModel = std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>>;
 
 /// JUST vectors by id. Each member has one element per vertex type, or none if no type uses them.
 template <Real Scalar>

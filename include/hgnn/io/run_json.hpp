@@ -1,9 +1,8 @@
 // The content of run.json. Its keys are a file format: docs/runs.md describes them.
 #pragma once
 
-#include <array>
 #include <string>
-#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -12,22 +11,53 @@
 
 namespace hgnn::detail {
 
-inline constexpr std::array<std::string_view, 3> scope_names = {"all", "target", "batch"};
+/// The saved names of an enumeration's values, in their order.
+inline std::vector<std::string> names_of(Scope /*any*/) { return {"all", "target", "batch"}; }
+inline std::vector<std::string> names_of(HanVariant /*any*/) {
+    return {"gat_per_path", "projection_per_type"};
+}
+
+inline const char* model_name(const RegatherOptions& /*any*/) { return "regather"; }
+inline const char* model_name(const GatOptions& /*any*/) { return "gat"; }
+inline const char* model_name(const HanOptions& /*any*/) { return "han"; }
+inline const char* model_name(const LogisticOptions& /*any*/) { return "logistic"; }
 
 /// fields(record, field) calls field(key, member) for each member that is saved. One list serves
 /// writing and reading, so the two cannot drift apart.
 template <class T, class Record>
 concept Either = std::same_as<std::remove_const_t<T>, Record>;
 
-void fields(Either<RegatherOptions> auto& x, const auto& field) {
+void attention_fields(auto& x, const auto& field) {
     field("classes", x.classes);
     field("hidden", x.hidden);
     field("heads", x.heads);
-    field("semantic_width", x.semantic_width);
     field("projection", x.projection);
     field("dropout", x.dropout);
     field("attention_dropout", x.attention_dropout);
+    field("seed", x.seed);
+}
+
+void fields(Either<RegatherOptions> auto& x, const auto& field) {
+    attention_fields(x, field);
+    field("semantic_width", x.semantic_width);
     field("scope", x.scope);
+}
+
+void fields(Either<HanOptions> auto& x, const auto& field) {
+    attention_fields(x, field);
+    field("semantic_width", x.semantic_width);
+    field("scope", x.scope);
+    field("variant", x.variant);
+}
+
+void fields(Either<GatOptions> auto& x, const auto& field) {
+    attention_fields(x, field);
+    field("layers", x.layers);
+}
+
+void fields(Either<LogisticOptions> auto& x, const auto& field) {
+    field("classes", x.classes);
+    field("type", x.type);
     field("seed", x.seed);
 }
 
@@ -81,8 +111,8 @@ concept List = std::same_as<T, std::vector<typename T::value_type>>;
 
 template <class T>
 Json encode(const T& value) {
-    if constexpr (std::same_as<T, Scope>) {
-        return scope_names.at(static_cast<std::size_t>(value));
+    if constexpr (std::is_enum_v<T>) {
+        return names_of(value).at(static_cast<std::size_t>(value));
     } else if constexpr (std::same_as<T, std::optional<double>>) {
         return value ? Json(*value) : Json();
     } else if constexpr (List<T>) {
@@ -102,11 +132,11 @@ Json encode(const T& value) {
 
 template <class T>
 T decode(const Json& json) {
-    if constexpr (std::same_as<T, Scope>) {
-        const auto number =
-            std::ranges::find(scope_names, json.get<std::string>()) - scope_names.begin();
-        require(number < std::ssize(scope_names), "unknown scope ", json);
-        return static_cast<Scope>(number);
+    if constexpr (std::is_enum_v<T>) {
+        const auto names = names_of(T{});
+        const auto number = std::ranges::find(names, json.get<std::string>()) - names.begin();
+        require(number < std::ssize(names), json, " is not one of ", join(names));
+        return static_cast<T>(number);
     } else if constexpr (std::same_as<T, std::optional<double>>) {
         return json.is_null() ? T() : T(json.get<double>());
     } else if constexpr (List<T>) {
@@ -126,11 +156,13 @@ T decode(const Json& json) {
     }
 }
 
-template <Real Scalar>
-Json encode_model(const Regather<Scalar>& model) {
-    return {{"type", "regather"},
-            {"options", encode(model.options())},
-            {"relations", model.paths().names()}};
+template <VertexModel M>
+Json encode_model(const M& model) {
+    Json json = {{"type", model_name(model.options())}, {"options", encode(model.options())}};
+    if constexpr (requires { model.paths(); }) {
+        json["relations"] = model.paths().names();
+    }
+    return json;
 }
 
 template <Real Scalar>
@@ -139,9 +171,20 @@ AnyModel<Scalar> decode_model(const Json& json, const Schema& schema,
     const auto paths = [&] {
         return named_paths(schema, json.at("relations").get<std::vector<std::string>>());
     };
-    require(json.at("type") == "regather", "this version of hgnn does not know the model ",
-            json.at("type"));
-    return Regather<Scalar>(paths(), widths, decode<RegatherOptions>(json.at("options")));
+    const Json& type = json.at("type");
+    const Json& options = json.at("options");
+    if (type == model_name(RegatherOptions())) {
+        return Regather<Scalar>(paths(), widths, decode<RegatherOptions>(options));
+    }
+    if (type == model_name(GatOptions())) {
+        return Gat<Scalar>(schema, widths, decode<GatOptions>(options));
+    }
+    if (type == model_name(HanOptions())) {
+        return Han<Scalar>(paths(), widths, decode<HanOptions>(options));
+    }
+    require(type == model_name(LogisticOptions()), "this version of hgnn does not know the model ",
+            type);
+    return Logistic<Scalar>(schema, widths, decode<LogisticOptions>(options));
 }
 
 template <Real Scalar>

@@ -18,13 +18,15 @@
 
 namespace hgnn {
 
-/// Which model to train, by the type of its options. Their `classes` is set from the labels.
-using ModelOptions = std::variant<RegatherOptions>;
+/// Which model to train, by the type of its options. Their `classes`, and Logistic's `type`, are
+/// set from the labels.
+using ModelOptions = std::variant<RegatherOptions, GatOptions, HanOptions, LogisticOptions>;
 
 struct RunOptions {
     ModelOptions model{};
-    RelationSetOptions relations{};  ///< `from` follows from the model's scope
-    JustOptions just{};              ///< for the vertex types without features
+    RelationSetOptions relations{};         ///< for REGATHER; `from` follows from its scope
+    std::vector<std::string> meta_paths{};  ///< for HAN; if empty, the data set's
+    JustOptions just{};                     ///< for the vertex types without features
     VertexTaskOptions task{};  ///< without a `split` here, the data set's own is used if it has one
     FitOptions fit{};
     std::filesystem::path folder{};        ///< where to save the run; empty saves nothing
@@ -36,12 +38,40 @@ struct RunOptions {
 namespace detail {
 
 template <Real Scalar>
-AnyModel<Scalar> make_model(RegatherOptions model, const Dataset<Scalar>& data,
+AnyModel<Scalar> make_model(const RegatherOptions& model, const Dataset<Scalar>& data,
                             const std::vector<Index>& widths, const RunOptions& options) {
     RelationSetOptions relations = options.relations;
     relations.from = model.scope == Scope::all ? "" : data.labels.type();
-    model.classes = data.labels.classes();
     return Regather<Scalar>(relation_paths(data.graph, relations), widths, model);
+}
+
+template <Real Scalar>
+AnyModel<Scalar> make_model(const HanOptions& model, const Dataset<Scalar>& data,
+                            const std::vector<Index>& widths, const RunOptions& options) {
+    const Schema& schema = data.graph.schema();
+    const RelationPaths paths =
+        named_paths(schema, options.meta_paths.empty() ? data.meta_paths : options.meta_paths);
+    require(paths.size() > 0,
+            "HAN needs meta-paths (--meta-path), named like writes/~writes; `hgnn relations` lists "
+            "some");
+    for (Index n = 0; n < paths.size(); ++n) {
+        require(paths.from(n) == schema.vertex_type(data.labels.type()), "the meta-path '",
+                paths.name(n), "' does not start at the labelled type, '", data.labels.type(), "'");
+    }
+    return Han<Scalar>(paths, widths, model);
+}
+
+template <Real Scalar>
+AnyModel<Scalar> make_model(const GatOptions& model, const Dataset<Scalar>& data,
+                            const std::vector<Index>& widths, const RunOptions& /*options*/) {
+    return Gat<Scalar>(data.graph.schema(), widths, model);
+}
+
+template <Real Scalar>
+AnyModel<Scalar> make_model(LogisticOptions model, const Dataset<Scalar>& data,
+                            const std::vector<Index>& widths, const RunOptions& /*options*/) {
+    model.type = data.labels.type();
+    return Logistic<Scalar>(data.graph.schema(), widths, model);
 }
 
 inline Json encode_settings(const RunOptions& options, const Split& split, bool embeds) {
@@ -63,6 +93,9 @@ inline Json encode_settings(const RunOptions& options, const Split& split, bool 
             {"dimension", just.dimension}, {"walks", just.walks},   {"length", just.length},
             {"window", just.window},       {"alpha", just.alpha},   {"memory", just.memory},
             {"negatives", just.negatives}, {"epochs", just.epochs}, {"seed", just.seed}};
+        if (!just.walk_paths.empty()) {
+            settings["just"]["walk_paths"] = just.walk_paths;
+        }
     }
     return settings;
 }
@@ -141,11 +174,11 @@ Run<Scalar> train_run(const Dataset<Scalar>& data, const RunOptions& options = {
     std::vector<Index> widths = features.widths();
     const bool embeds = std::ranges::count(widths, 0) > 0;
     std::ranges::replace(widths, 0, options.just.dimension);
-    Run<Scalar> run(
-        std::visit(
-            [&](const auto& model) { return detail::make_model(model, data, widths, options); },
-            options.model),
-        data.labels);
+    const auto make = [&](auto model) {
+        model.classes = data.labels.classes();
+        return detail::make_model(model, data, widths, options);
+    };
+    Run<Scalar> run(std::visit(make, options.model), data.labels);
     run.encoding = data.encoding;
     run.settings = detail::encode_settings(options, task.split(), embeds);
     std::optional<detail::Checkpoint> checkpoint;

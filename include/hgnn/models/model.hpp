@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/graph/batch.hpp"
+#include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
@@ -57,29 +58,6 @@ std::vector<std::pair<TypedVertex, double>> weighted_neighbors(const Block& bloc
                                alpha.row(std::ssize(neighbors)).mean());
     }
     return neighbors;
-}
-
-/// Row n of `out` is row rows[n] of `from`.
-template <Real Scalar>
-void gather_rows(const ConstMatrixRef<Scalar>& from, std::span<const Vertex> rows,
-                 Buffer<Scalar>& out) {
-    auto to = out.resize(std::ssize(rows), from.cols());
-    for (Index n = 0; n < to.rows(); ++n) {
-        require_in_range(rows[n], from.rows(), "a batch's output row");
-        to.row(n) = from.row(rows[n]);
-    }
-}
-
-/// The backward of gather_rows.
-template <Real Scalar>
-void scatter_rows(const ConstMatrixRef<Scalar>& gradient, std::span<const Vertex> rows,
-                  MatrixRef<Scalar> out) {
-    require_shape(gradient, std::ssize(rows), out.cols(), "the output's gradient");
-    out.setZero();
-    for (Index n = 0; n < gradient.rows(); ++n) {
-        require_in_range(rows[n], out.rows(), "a batch's output row");
-        out.row(rows[n]) += gradient.row(n);
-    }
 }
 
 }  // namespace detail

@@ -12,6 +12,7 @@
 #include "hgnn/core/dense.hpp"
 #include "hgnn/graph/block.hpp"
 #include "hgnn/nn/activation.hpp"
+#include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
@@ -21,6 +22,7 @@ struct GraphAttentionOptions {
     Index head_width = 64;
     Activation activation = Activation::elu;
     bool bias = false;
+    bool project = true;  ///< if not, there is no W, and the input must have the layer's width
     double attention_dropout = 0;
     double negative_slope = 0.2;
 };
@@ -53,7 +55,7 @@ public:
     GraphAttention(const std::string& name, Index in, const GraphAttentionOptions& options,
                    Random& random)
         : options_(checked(options)),
-          weight_(glorot<Scalar>(name + ".weight", in, width(), random)),
+          weight_(glorot<Scalar>(name + ".weight", options.project ? in : 0, width(), random)),
           row_attention_(
               glorot<Scalar>(name + ".row_attention", heads(), options.head_width, random)),
           column_attention_(
@@ -71,7 +73,12 @@ public:
         detail::require(std::ssize(block.self) == rows, "shape mismatch: a block has ", rows,
                         " rows and names the own vertex of ", block.self.size());
         auto values = state.values.resize(sources, width());
-        multiply<Scalar>(values, input, weight_.value, {.left_rows = block.sources});
+        if (options_.project) {
+            multiply<Scalar>(values, input, weight_.value, {.left_rows = block.sources});
+        } else {
+            detail::require_shape(input, input.rows(), width(), "the layer's input");
+            detail::gather_rows<Scalar>(input, block.sources, state.values);
+        }
 
         const auto score = [&](Index source, const Parameter<Scalar>& attention, Scalar* scores) {
             for (Index head = 0; head < heads(); ++head) {
@@ -142,17 +149,23 @@ public:
             scratch.column_score_gradient, [](Index j) { return j; }, column_attention_, state,
             scratch);
 
-        multiply<Scalar>(weight_.gradient, input, value_gradient,
-                         {.transpose_left = true, .accumulate = true, .left_rows = block.sources});
+        if (options_.project) {
+            multiply<Scalar>(
+                weight_.gradient, input, value_gradient,
+                {.transpose_left = true, .accumulate = true, .left_rows = block.sources});
+        }
         if (input_gradient) {
             detail::require_shape(*input_gradient, input.rows(), input.cols(),
                                   "the input's gradient");
-            auto source_gradient = scratch.source_gradient.resize(sources, input.cols());
-            multiply<Scalar>(source_gradient, value_gradient, weight_.value,
-                             {.transpose_right = true});
+            if (options_.project) {
+                multiply<Scalar>(scratch.source_gradient.resize(sources, input.cols()),
+                                 value_gradient, weight_.value, {.transpose_right = true});
+            }
+            const auto by_source =
+                options_.project ? scratch.source_gradient.view() : value_gradient;
             detail::parallel_rows(sources, input.cols(), [&](Index j) {
                 detail::add_scaled(input.cols(), row_data(*input_gradient, block.sources[j]),
-                                   Scalar{1}, row_data(source_gradient, j));
+                                   Scalar{1}, row_data(by_source, j));
             });
         }
     }
@@ -164,7 +177,9 @@ public:
     }
 
     static void visit_parameters(auto& self, const auto& visit) {
-        visit(self.weight_);
+        if (self.options_.project) {
+            visit(self.weight_);
+        }
         visit(self.row_attention_);
         visit(self.column_attention_);
         if (self.options_.bias) {

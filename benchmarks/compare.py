@@ -1,0 +1,185 @@
+"""Measure hgnn beside its peers, on the same work and threads, and print Markdown tables.
+
+run.sh installs the peers and calls this. Nothing else should run meanwhile.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+STEP_SCRIPT = Path(__file__).with_name("regather_step.py")
+TARGET_STEPS = [("dblp", "target"), ("foursquare", "target"), ("movie", "target")]
+Report = dict[str, Any]
+
+
+@dataclass
+class Bench:
+    programs: Path
+    dgl_python: Path
+    threads: int
+
+    def run(self, *command: object, threads: int | None = None) -> Report:
+        count = str(threads or self.threads)
+        env = {**os.environ, "OMP_NUM_THREADS": count, "DGLBACKEND": "pytorch"}
+        output = subprocess.check_output([str(part) for part in command], env=env)
+        return json.loads(output)
+
+    def hgnn(self, name: str, *arguments: object, threads: int | None = None) -> Report:
+        return self.run(self.programs / f"hgnn_bench_{name}", *arguments, threads=threads)
+
+    def data_dir(self, dataset: str) -> Path:
+        """The folder that holds just/. Loading a data set makes hgnn download it if it must."""
+        self.run(self.programs / "hgnn", "relations", dataset, "--order", 1, "--json")
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hgnn"
+        cache = Path(os.environ.get("HGNN_CACHE_DIR") or cache)
+        return Path(os.environ.get("HGNN_DATA_DIR") or cache / "data")
+
+
+def table(*columns: str) -> None:
+    print()
+    row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def require_same(ours: Report, theirs: Report, *keys: str) -> None:
+    for key in keys:
+        if ours[key] != theirs[key]:
+            sys.exit(f"not the same work: {key} is {ours[key]} in hgnn, {theirs[key]} in the peer")
+
+
+def compare_steps(bench: Bench, cases: list[tuple[str, str]], peers: list[str]) -> None:
+    table("Data, scope", "hgnn", "Peer", "Its step", "Times faster", "Share of its memory")
+    for dataset, scope in cases:
+        ours = bench.hgnn("step", dataset, "--scope", scope)
+        for peer in peers:
+            python = bench.dgl_python if peer == "DGL" else sys.executable
+            options = ("--peer", peer.lower(), "--scope", scope)
+            theirs = bench.run(python, STEP_SCRIPT, bench.data_dir(dataset), dataset, *options)
+            require_same(ours, theirs, "relations", "entries", "threads")
+            steps = [f"{r['step_seconds']:.2f} s, {r['peak_mib']:,} MiB" for r in (ours, theirs)]
+            speed = f"{theirs['step_seconds'] / ours['step_seconds']:.1f}"
+            memory = f"{ours['peak_mib'] / theirs['peak_mib']:.0%}"
+            row(f"{dataset}, {scope}", steps[0], peer, steps[1], speed, memory)
+
+
+def compare_threads(bench: Bench) -> None:
+    table("Data, scope", "One thread", f"{bench.threads} threads", "Times faster")
+    for dataset, scope in TARGET_STEPS:
+        command = ("step", dataset, "--scope", scope, "--steps", 9)
+        one, many = (bench.hgnn(*command, threads=n)["step_seconds"] for n in (1, bench.threads))
+        row(f"{dataset}, {scope}", f"{one:.3f} s", f"{many:.3f} s", f"{one / many:.2f}")
+
+
+def scipy_relation_set(edge_file: Path) -> Report:
+    """Build DBLP's relation set as hgnn does: in type-by-type blocks, each prefix once."""
+    numbers: dict[str, dict[str, int]] = {}
+    pairs: dict[tuple[str, str], list[list[int]]] = {}
+    for line in edge_file.read_text().splitlines():
+        head, tail = line.split()
+        ids = [numbers.setdefault(name[0], {}) for name in (head, tail)]
+        ends = [ids[n].setdefault(name, len(ids[n])) for n, name in enumerate((head, tail))]
+        pairs.setdefault((head[0], tail[0]), []).append(ends)
+    first = []
+    for (head, tail), entries in pairs.items():
+        shape = (len(numbers[head]), len(numbers[tail]))
+        matrix = sp.csr_matrix((np.ones(len(entries), bool), tuple(np.array(entries).T)), shape)
+        first += [(head, tail, matrix), (tail, head, matrix.T.tocsr())]
+
+    seconds = []
+    for _ in range(6):
+        start = time.perf_counter()
+        level, relations = first, list(first)
+        for _order in (2, 3):
+            level = [(s, t, a @ b) for s, m, a in level for n, t, b in first if m == n]
+            relations += level
+        count = sum(relation[2].nnz for relation in relations)
+        del level, relations
+        seconds.append(time.perf_counter() - start)
+    return {"entries": count, "seconds": statistics.median(seconds[1:])}
+
+
+def compare_relations(bench: Bench) -> None:
+    theirs = scipy_relation_set(bench.data_dir("dblp") / "just/DBLP/dblp.edgelist")
+    table("DBLP's relation set", "hgnn", "scipy.sparse (one thread)", "Times faster")
+    for threads in (1, bench.threads):
+        ours = bench.hgnn("relations", "dblp", threads=threads)
+        require_same(ours, theirs, "entries")
+        times = [f"{report['seconds']:.3f} s" for report in (ours, theirs)]
+        row(f"hgnn's threads: {threads}", *times, f"{theirs['seconds'] / ours['seconds']:.1f}")
+
+
+def macro_f1(features: np.ndarray, classes: np.ndarray) -> float:
+    """Logistic regression on 20% of the labels; the mean over 20 fixed splits."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
+
+    splits = StratifiedShuffleSplit(20, train_size=0.2, test_size=0.8, random_state=0)
+    model = LogisticRegression(max_iter=1000)
+    return 100 * cross_val_score(model, features, classes, cv=splits, scoring="f1_macro").mean()
+
+
+def compare_just(bench: Bench) -> None:
+    from gensim.models import Word2Vec
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        seconds = bench.hgnn("just", "dblp", folder)["seconds"]
+        vertices, classes = np.loadtxt(folder / "labels.txt", dtype=int).T
+        ours = np.load(folder / "vectors.npy")[vertices]
+        # gensim gets the walks ready-made, in its fastest input form, and counts words untimed.
+        model = Word2Vec(vector_size=128, window=10, min_count=1, sg=1, workers=bench.threads)
+        walks = str(folder / "walks.txt")
+        model.build_vocab(corpus_file=walks)
+        start = time.perf_counter()
+        model.train(corpus_file=walks, total_words=model.corpus_total_words, epochs=1)
+        peer_seconds = time.perf_counter() - start
+    theirs = model.wv[[str(vertex) for vertex in vertices]]
+    table("JUST on DBLP", "hgnn", "gensim", "Times faster")
+    row("time", f"{seconds:.1f} s", f"{peer_seconds:.1f} s", f"{peer_seconds / seconds:.1f}")
+    row("macro-F1", f"{macro_f1(ours, classes):.2f}", f"{macro_f1(theirs, classes):.2f}", "")
+
+
+def run_kernels(bench: Bench) -> None:
+    print(flush=True)
+    subprocess.check_call([bench.programs / "hgnn_bench_kernels", "--benchmark_counters_tabular"])
+
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "steps": lambda bench: compare_steps(bench, TARGET_STEPS, ["DGL", "PyG"]),
+    "all": lambda bench: compare_steps(bench, [("dblp", "all")], ["DGL"]),  # DGL takes 12 GiB
+    "threads": compare_threads,
+    "relations": compare_relations,
+    "just": compare_just,
+    "kernels": run_kernels,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=PARTS, help="default: every part")
+    parser.add_argument("--programs", type=Path, required=True)
+    parser.add_argument("--dgl-python", type=Path, required=True)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    for part in args.parts or PARTS:
+        PARTS[part](Bench(args.programs, args.dgl_python, args.threads))
+
+
+if __name__ == "__main__":
+    main()

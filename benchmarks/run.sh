@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs the peers, builds the benchmarks, and prints hgnn's ratios to the peers from one run.
+# Usage: benchmarks/run.sh [--help] [PART...]
+# The peers (about 6 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
+set -euo pipefail
+# shellcheck source=cmake/prerequisites.sh
+source "$(dirname "$0")/../cmake/prerequisites.sh"
+
+peers=${HGNN_PEERS:-${HGNN_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/hgnn}/peers}
+
+# Usage: need_peer FOLDER PACKAGE...
+need_peer() {
+    [[ ! -x $peers/$1/bin/python ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Installing the peers needs micromamba: https://mamba.readthedocs.io" >&2
+        exit 2
+    fi
+    echo "Installing into $peers/$1: ${*:2}" >&2
+    micromamba create -q -y -p "$peers/$1" -c conda-forge "${@:2}" >&2
+}
+
+need_toolchain
+need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
+need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors
+build release hgnn_cli hgnn_bench_{step,relations,just,kernels}
+exec "$peers/pyg/bin/python" "$root/benchmarks/compare.py" \
+    --programs "$root/build/release/bin" --dgl-python "$peers/dgl/bin/python" "$@"

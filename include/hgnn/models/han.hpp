@@ -1,0 +1,74 @@
+// HAN: Xiao Wang et al., "Heterogeneous graph attention network", WWW 2019.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "hgnn/models/two_level.hpp"
+
+namespace hgnn {
+
+/// Implementations of HAN differ. Both of these weigh the meta-paths once for all vertices; the
+/// authors' own code, which weighs them per vertex, is not offered.
+enum class HanVariant : std::uint8_t {
+    /// DGL's example: per meta-path a GAT layer with its own weights and bias, self-loops and ELU.
+    gat_per_path,
+    /// PyG's HANConv: one projection per vertex type for all meta-paths, no self-loops, and ReLU.
+    projection_per_type,
+};
+
+/// The defaults are the paper's.
+struct HanOptions {
+    Index classes = 0;
+    Index hidden = 8;  ///< the width of one head
+    Index heads = 8;
+    Index semantic_width = 128;  ///< the width of q; HANConv's is hidden * heads
+    Index projection = 128;      ///< for gat_per_path, where the types' features differ in width
+    double dropout = 0.6;        ///< on the features
+    double attention_dropout = 0.6;
+    Scope scope = Scope::batch;
+    HanVariant variant = HanVariant::gat_per_path;
+    std::uint64_t seed = 0;  ///< of the initial weights
+};
+
+/// REGATHER's two levels of attention, over meta-paths that the user names.
+///
+///     const auto paths = named_paths(graph.schema(), {"writes/~writes"});
+///     Han<float> model(paths, features.widths(), {.classes = labels.classes()});
+template <Real Scalar>
+class Han : public detail::TwoLevelModel<Scalar> {
+public:
+    using Options = HanOptions;
+
+    Han(RelationPaths meta_paths, std::vector<Index> feature_widths, const Options& options)
+        : detail::TwoLevelModel<Scalar>(std::move(meta_paths), std::move(feature_widths),
+                                        stack(options), Random(options.seed)),
+          options_(options) {}
+
+    [[nodiscard]] const Options& options() const { return options_; }
+
+private:
+    static detail::TwoLevelOptions stack(const Options& options) {
+        const bool per_path = options.variant == HanVariant::gat_per_path;
+        const Index width = detail::require_width(options.hidden, "the hidden width") *
+                            detail::require_width(options.heads, "the number of heads");
+        return {.classes = options.classes,
+                .input = {.projection = per_path ? options.projection : width,
+                          .always_project = !per_path,
+                          .dropout = options.dropout},
+                .attention = {.heads = options.heads,
+                              .head_width = options.hidden,
+                              .activation = per_path ? Activation::elu : Activation::relu,
+                              .bias = per_path,
+                              .project = per_path,
+                              .attention_dropout = options.attention_dropout},
+                .semantic_width = options.semantic_width,
+                .scope = options.scope,
+                .self_loops = per_path};
+    }
+
+    Options options_;
+};
+
+}  // namespace hgnn
