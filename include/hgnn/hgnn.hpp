@@ -37,6 +37,7 @@
 #include "hgnn/io/load_dataset.hpp"
 #include "hgnn/io/npy.hpp"
 #include "hgnn/io/predictor.hpp"
+#include "hgnn/io/pyg.hpp"
 #include "hgnn/io/run.hpp"
 #include "hgnn/io/run_folder.hpp"
 #include "hgnn/io/run_report.hpp"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -118,4 +119,15 @@ inline Block make_block(const Relation<>& relation, std::span<const Vertex> rows
 }
 
 }  // namespace detail
+
+/// The block of a whole square relation, for a layer used on its own: row i of the layer's input
+/// and of its output are both vertex i.
+inline Block make_block(const Relation<>& relation, const BlockOptions& options = {}) {
+    detail::require(relation.rows() == relation.cols(), "a block needs a square relation, not ",
+                    relation.rows(), " x ", relation.cols());
+    std::vector<Vertex> rows(relation.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    return detail::make_block(relation, rows, {0, 0, relation.rows()}, options);
+}
+
 }  // namespace hgnn

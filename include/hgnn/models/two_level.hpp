@@ -2,8 +2,13 @@
 // over the relations, and a linear classifier.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -52,9 +57,29 @@ public:
     }
     [[nodiscard]] Index classes() const { return classifier_.out(); }
 
-    /// beta, in the order of paths(): that of the last training step.
+    /// beta, in the order of paths(): that of the last training step or
+    /// update_relation_weights.
     [[nodiscard]] std::vector<double> relation_weights() const {
         return {semantic_.beta().data(), semantic_.beta().data() + paths_.size()};
+    }
+
+    /// Sets the beta that inference uses from one pass without dropout over all vertices of `type`.
+    /// PyG's HANConv computes this beta in every pass.
+    void update_relation_weights(const HeteroGraph& graph, const Features<Scalar>& features,
+                                 std::string_view type,
+                                 std::size_t memory_budget = default_memory_budget) {
+        std::vector<Vertex> vertices(graph.vertex_count(type));
+        require(!vertices.empty(), "there is no vertex of type '", type, "' to average over");
+        std::iota(vertices.begin(), vertices.end(), 0);
+        State state;
+        forward(batch(graph, features, {type, vertices, Purpose::inference, memory_budget}), {},
+                state);
+        // This layer has no dropout: a training pass differs only in computing beta from its rows.
+        semantic_.forward(relation_outputs(state), {.training = true}, state.semantic);
+        require<NumericError>(std::ranges::all_of(state.semantic.beta,
+                                                  [](double beta) { return std::isfinite(beta); }),
+                              "the relations' weights are not finite; the features are too large");
+        semantic_.keep_beta(state.semantic);
     }
 
     /// Expands the relations for the vertices asked for, and in training for the rest of the scope.
