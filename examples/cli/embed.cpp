@@ -1,7 +1,6 @@
 // hgnn embed: saves a JUST embedding of every vertex.
 #include "cli/common.hpp"
 #include "hgnn/io/vectors.hpp"
-#include "support/instances.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {

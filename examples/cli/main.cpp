@@ -63,7 +63,7 @@ public:
             ->required()
             ->expected(1);
         explain.add_option("--top", arguments_.top, "Neighbours shown per relation")
-            ->check(CLI::PositiveNumber.description(""));
+            ->check(CLI::Range(1, 1'000'000'000).description(""));
     }
 
     int run(int argc, char** argv) {
@@ -143,7 +143,9 @@ private:
     void add_just_options(CLI::App& app) {
         hgnn::JustOptions& options = arguments_.just;
         app.add_option("--seed", arguments_.seed, "Fixes every random draw")
-            ->check(CLI::NonNegativeNumber.description(""))
+            ->check([](const std::string& text) {
+                return text.starts_with('-') ? "must not be negative" : "";
+            })
             ->group("Options");
         app.option_defaults()->group("JUST embedding");
         app.add_option("--dimension", options.dimension, "The width of the vectors");

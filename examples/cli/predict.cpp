@@ -4,7 +4,6 @@
 
 #include "cli/common.hpp"
 #include "hgnn/io/vectors.hpp"
-#include "support/instances.hpp"
 
 namespace cli {
 namespace {
@@ -14,7 +13,16 @@ using hgnn::detail::join;
 
 hgnn::Predictor<float> open_predictor(const Arguments& arguments) {
     auto run = hgnn::load_run<float>(arguments.run);
-    auto data = load(arguments, run.encoding);
+    auto data = [&] {
+        // A label table may name vertices that no other table has, so it is read where it can be.
+        try {
+            return load(arguments, {.encoding = run.encoding});
+        } catch (const hgnn::Error& error) {
+            auto unlabelled = load(arguments, {.encoding = run.encoding, .labels = false});
+            std::cerr << "note: predicting without the labels: " << error.what() << '\n';
+            return unlabelled;
+        }
+    }();
     for (std::size_t type = 0; type < run.embedding.used.size(); ++type) {
         const std::string& name = run.schema().vertex_types()[type];
         if (run.embedding.used[type] && data.graph.schema().has_vertex_type(name)) {

@@ -3,7 +3,6 @@
 #include <iomanip>
 
 #include "cli/common.hpp"
-#include "support/instances.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {

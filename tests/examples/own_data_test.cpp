@@ -26,6 +26,11 @@ TEST_CASE("tables go to a saved run, predictions, explanations and a report") {
     const std::string one =
         shell.run("hgnn predict run shop/shop.json --vertex c7 | tail -n 1").out;
     CHECK_THAT(csv, has("\n" + one) && has("\nc7,outdoor,"));
+    CHECK(shell
+              .run("cp -R shop new && sed -i 's/,[^,]*$//' new/customers.csv && hgnn predict run "
+                   "new/shop.json")
+              .out == csv);
+    CHECK(shell.run("hgnn predict run shop/shop.json --embeddings shop/orders.csv").exit_code == 2);
     CHECK(shell.read("z.ids.csv").ends_with("customer,c35\n"));
 
     const auto why =
@@ -33,7 +38,7 @@ TEST_CASE("tables go to a saved run, predictions, explanations and a report") {
     CHECK(why["relations"].size() == 3);
     CHECK(why["neighbors"].size() == 6);
     CHECK(why["neighbors"][0]["relation"] == why["relations"][0]["name"]);
-    CHECK_THAT(shell.read("run/report.html"), has("&lt;b&gt;home") && !has("<b>home"));
+    CHECK_THAT(shell.read("run/report.html"), has("&#60;b&#62;home") && !has("<b>home"));
     CHECK(shell.run("hgnn explain run shop/shop.json --vertex nobody").exit_code == 2);
     CHECK_THAT(shell.run("hgnn predict run demo").err, has("but the model was trained on"));
 }

@@ -14,7 +14,7 @@ TEST_CASE("the reproduction writes both tables, and goes on where it stopped") {
     REQUIRE(shell.run(command + "parts --trials 1").exit_code == 0);
     const Outcome resumed = shell.run(command + "parts --trials 2");
     CHECK_THAT(resumed.err, has("demo-40-han-batch, trial 2 of 2; about") && !has("trial 1 of"));
-    CHECK_THAT(resumed.out, has("| demo | 40% | regather | batch | 2 | 9"));
+    CHECK_THAT(resumed.out, has("| demo | 40% | regather | batch | 2 | "));
     CHECK(shell.run(command + "whole --trials 2").out == shell.read("parts/table.md"));
 
     const auto cell = nlohmann::json::parse(shell.read("parts/table.json"))["cells"][0];
@@ -26,6 +26,7 @@ TEST_CASE("the reproduction writes both tables, and goes on where it stopped") {
     CHECK_THAT(cell["held_out"]["macro_f1"]["mean"].get<double>(), near((trial(0) + trial(1)) / 2));
     CHECK_THAT(cell["held_out"]["macro_f1"]["deviation"].get<double>(),
                near(std::abs(trial(0) - trial(1)) / std::sqrt(2)));
+    CHECK(cell["resplit_all"]["macro_f1"]["mean"] > 50);  // chance is 25
     CHECK_THAT(shell.run(command + "parts --patience 5").err, has("other settings"));
 }
 

@@ -86,6 +86,24 @@ TEST_CASE("every row that is merged or skipped is reported") {
     CHECK(tables.load().graph.vertex_count("film") == 1);
 }
 
+TEST_CASE("values that are probably not what was meant are reported") {
+    Tables tables;
+    tables.write("users.csv",
+                 "id,age,city,taste\n1,20,Oslo,1\n2,30,OSLO,1.0\n3,40,Oslo,NA\nTotal,90,,\n");
+    tables.write("rates.csv", "user,film,stars\n1,1,4\n2,1,-1\n3,1,0\n");
+    for (const char* part : {"different categories: 'OSLO' and 'Oslo'",
+                             "different classes: '1' and '1.0'", "'NA' is read as a class",
+                             "users.csv: vertices that have no edge, kept: 1 of 4 (first 'Total')",
+                             "random walks do not follow: 2"}) {
+        CHECK_THAT(tables.notes(), has(part));
+    }
+    tables.manifest["missing"] = "NA";
+    tables.manifest["labels"]["missing"] = "1.0";
+    CHECK(tables.load().labels.class_names() == std::vector<std::string>{"1"});
+    tables.manifest["labels"]["classes"] = {"1", "noir"};
+    CHECK_THAT(tables.notes(), has("no vertex has the class 'noir'"));
+}
+
 TEST_CASE("several columns and several values in a cell give several edges and categories") {
     Tables tables;
     tables.write("users.csv", "id,likes,taste\n1,a|b,x\n2, b ,y\n");
@@ -105,6 +123,7 @@ TEST_CASE("multi-label targets come in several layouts") {
         {"id,taste\n1,b|a\n2,b\n", R"({"delimiter": "|"})"},
         {"id,taste\n1,b\n2,b\n1,a\n", R"({"multi_label": true})"},
         {"id,one,two\n1,b,a\n2,b,\n", R"({"column": ["one", "two"]})"},
+        {"id,a,b\n1,Y,t\n2,N,y\n", R"({"column": ["a", "b"]})"},
         {"id,a,b\n1,1,TRUE\n2,0,1\n", R"({"column": ["a", "b"]})"},
         {"id,taste\n1,c|b|a\n2,b\n3,c\n", R"({"delimiter": "|", "classes": ["a", "b"]})"},
     }));

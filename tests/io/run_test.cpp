@@ -129,6 +129,15 @@ TEST_CASE("a save that is killed at any step leaves one whole run") {
     CHECK(files_in(folder.path()) == files_in(fixture("run-v1")));
 }
 
+TEST_CASE("a run does not overwrite files that are not a run's") {
+    const TemporaryFolder folder;
+    const auto file =
+        folder.write(GENERATE("run.json", "report.html", "model.safetensors"), "mine");
+    CHECK_FAILS(FileError, "not part of an hgnn run",
+                train_run(shop(), shop_options(folder.path())));
+    CHECK(detail::read_file(file) == "mine");
+}
+
 TEST_CASE("training resumes from a checkpoint to the same files") {
     const auto data = shop();
     const TemporaryFolder unbroken;

@@ -30,6 +30,7 @@ TEST_CASE("a table reads the same however it was saved") {
         "\xEF\xBB\xBF\"id\",\"name\",\"age\"\n\"1\",\"Zoë\",\"30\"\n\"2\", \"Li Wei\" ,\"41\"\n",
         "\n\nid,name,age\n\n1,Zoë,30\n,,\n  \n2,Li Wei,41\n\n\n",
         "Export of \"people, by name\n\"2024\nname,,\n\nid,name,age\n1,Zoë,30\n2,Li Wei,41\n",
+        "\xEF\xBB\xBFid,name\n1,Zoë\n\xEF\xBB\xBFid,name\n2,Li Wei\n",
         "sep=;\nid;name;age\n1;Zoë;30\n2;Li Wei;41\n",
         " ID , Name ,AGE\n 1 , Zoë\xC2\xA0,30\n2,Li Wei ,41\n",
         "id,name,age\n1,Zoë,30,\n2,Li Wei,41,\n",
@@ -49,18 +50,20 @@ TEST_CASE("quotes follow RFC 4180, and are text elsewhere") {
 TEST_CASE("a file without a header has numbered columns") {
     const std::string text = GENERATE("1\t7\n2\t8\n", "1;7\n2;8", "1,7\n2,8\n", "1  7\n 2 8 \n");
     CHECK(read_rows(text, {"2", "1"}, {.header = false}) == Rows{{"7", "1"}, {"8", "2"}});
+    CHECK_FAILS(DataError, "both ; and , could separate",
+                read_rows("1,7;8\n", {"2"}, {.header = false}));
     CHECK_FAILS(DataError, "numbered from 1", read_rows(text, {"0"}, {.header = false}));
 }
 
 TEST_CASE("what a table passes over is noted") {
-    detail::Table table("Title\nid,x\n1,2\nid,x\n3\n", "t.csv", {"id"}, {});
+    detail::Table table("Title\nid,x\n1,2\nid,x\n3\n4,\"\n5,\"\n", "t.csv", {"id"}, {});
     while (table.next()) {
     }
     std::vector<std::string> notes;
     table.report(notes);
-    CHECK_THAT(detail::join(notes), has("t.csv:2: this is the header") &&
-                                        has("t.csv:4: the header is repeated") &&
-                                        has("t.csv:5: this row"));
+    CHECK_THAT(detail::join(notes),
+               has("t.csv:2: this is the header") && has("t.csv:4: the header is repeated") &&
+                   has("t.csv:5: this row") && has("t.csv:6: a quoted cell runs on to line 7"));
 }
 
 TEST_CASE("a table that cannot be read names the file, line and cause") {

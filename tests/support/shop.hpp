@@ -21,7 +21,7 @@ inline hgnn::RunOptions shop_options(const std::filesystem::path& folder = {}) {
                                            .projection = 8,
                                            .dropout = 0.1,
                                            .attention_dropout = 0.1},
-            .just = {.dimension = 8, .length = 20, .window = 3},
+            .just = {.dimension = 8, .walks = 100, .length = 20, .window = 3},
             .task = {.train = 0.6, .validation = 0.2},
             .fit = {.epochs = 40, .learning_rate = 0.03},
             .folder = folder};

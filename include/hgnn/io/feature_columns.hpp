@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -29,6 +30,20 @@ private:
     std::string text_;
     std::vector<std::size_t> ends_{0};
 };
+
+/// Two names that differ only in letter case, or that spell one number, such as "1" and "1.0".
+inline std::optional<std::string> spelling_twins(const std::vector<std::string>& names) {
+    std::map<std::string, std::string_view> seen;
+    for (const std::string& name : names) {
+        const auto number = parse<double>(name);
+        std::string key = number ? shortest(*number) : name;
+        std::ranges::transform(key, key.begin(), lower_case);
+        if (const auto [first, fresh] = seen.emplace(key, name); !fresh) {
+            return excerpt(first->second) + " and " + excerpt(name);
+        }
+    }
+    return std::nullopt;
+}
 
 /// Encodes the feature columns of one table.
 class ColumnEncoder {
@@ -101,7 +116,7 @@ private:
             const std::string_view cell = cells[n];
             const bool digits = cell.find_first_of("0123456789") != std::string_view::npos;
             const bool letters = std::ranges::any_of(
-                cell, [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; });
+                cell, [](char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; });
             if (!is_missing_number(cell)) {
                 balance += (digits && !letters) || trial.read(cell, 0) ? 1 : -1;
             }
@@ -154,6 +169,9 @@ private:
                 " categories; make it the end of an edge type instead of a feature");
         }
         encoding.categories.assign(seen.begin(), seen.end());
+        if (const auto twins = spelling_twins(encoding.categories)) {
+            note(encoding, "has these as different categories: ", *twins);
+        }
     }
 
     std::string file_;

@@ -16,6 +16,7 @@
 
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/io/text.hpp"
 
 namespace hgnn::detail {
 
@@ -94,8 +95,8 @@ inline std::string utf8_text(std::string bytes, std::string_view name) {
         }
         at = end;
     }
-    if (bytes.starts_with("\xEF\xBB\xBF")) {
-        bytes.erase(0, 3);
+    if (bytes.starts_with(byte_order_mark)) {
+        bytes.erase(0, byte_order_mark.size());
     }
     return bytes;
 }

@@ -177,6 +177,7 @@ inline void read_edge_table(const EdgeSource& source, Index type, GraphBuilder& 
     };
     Tally blank;
     Tally unweighted;
+    Tally unwalkable;
     while (table.next()) {
         add_vertices(from, ends.from, heads);
         add_vertices(to, ends.to, tails);
@@ -197,6 +198,9 @@ inline void read_edge_table(const EdgeSource& source, Index type, GraphBuilder& 
                     R"( is not a plain number. Correct it, or state the table's "decimal" mark in the manifest)");
             }
         }
+        if (weight.value_or(1) <= 0) {
+            unwalkable.add(table.line());
+        }
         for (const Vertex head : heads) {
             for (const Vertex tail : tails) {
                 builder.add_edge(type, head, tail, weight);
@@ -207,6 +211,8 @@ inline void read_edge_table(const EdgeSource& source, Index type, GraphBuilder& 
     table.report(notes);
     blank.report(table.name(), "rows with a blank id, which give no '" + ends.name + "' edge",
                  notes);
+    unwalkable.report(table.name(), "weights of 0 or less, which random walks do not follow",
+                      notes);
     unweighted.report(table.name(), "rows without a weight, which counts as 1", notes);
 }
 

@@ -189,6 +189,12 @@ private:
                 unpaired_reverses.erase(pair);
                 continue;
             }
+            if (first != last) {
+                notes_.push_back(
+                    concat((folder_ / "link.dat").string(), ": relation ", code,
+                           " is an edge type of its own, since it is not the exact reverse of an "
+                           "earlier one; a reverse must list every edge"));
+            }
             Weights reverse = transpose(relation);
             const bool symmetric = listed.from == listed.to && reverse == relation;
             add_edge_type(code, listed, symmetric);

@@ -26,11 +26,10 @@ struct LabelRows {
 };
 
 inline bool is_yes(std::string_view cell) {
-    return cell == "1" || cell == "1.0" || same_letters(cell, "true") || same_letters(cell, "yes");
+    return is_any_of(cell, {"1", "1.0", "true", "t", "yes", "y", "x"});
 }
 inline bool is_no(std::string_view cell) {
-    return cell.empty() || cell == "0" || cell == "0.0" || same_letters(cell, "false") ||
-           same_letters(cell, "no");
+    return is_any_of(cell, {"", "0", "0.0", "false", "f", "no", "n"});
 }
 
 /// Whether the labels are one column of yes or no per class, as most of their cells suggest.
@@ -86,6 +85,38 @@ inline LabelRows number_classes(const LabelSource& source, const IdTable& names,
     return rows;
 }
 
+/// Classes that are probably not what the user meant.
+inline void note_suspect_classes(const LabelSource& source, bool flags, const LabelRows& rows,
+                                 std::vector<std::string>& notes) {
+    const auto note = [&](const auto&... what) {
+        notes.push_back(concat(source.table.file.string(), ": ", what...));
+    };
+    std::set<std::string_view> used;
+    for (const auto& pair : rows.pairs) {
+        used.insert(rows.classes[pair.column]);
+    }
+    for (const std::string& name :
+         flags&& source.classes.empty() ? source.cells.columns : source.classes) {
+        if (!used.contains(name)) {
+            note("no vertex has the class ", excerpt(name));
+        }
+    }
+    for (const std::string& name : rows.classes) {
+        if (is_missing_number(name)) {
+            note(excerpt(name),
+                 R"( is read as a class; if it means no label, list it under "missing")");
+        }
+    }
+    if (source.cells.delimiter.empty() && std::ranges::any_of(rows.classes, [](auto& name) {
+            return name.find('|') != std::string::npos;
+        })) {
+        note(R"(some classes hold '|'; to split them, give the labels "delimiter": "|")");
+    }
+    if (const auto twins = spelling_twins(rows.classes)) {
+        note("these are read as different classes: ", *twins);
+    }
+}
+
 inline LabelRows read_label_table(const LabelSource& source, GraphBuilder& builder,
                                   std::vector<std::string>& notes) {
     std::vector<std::string> wanted = source.cells.columns;
@@ -138,13 +169,7 @@ inline LabelRows read_label_table(const LabelSource& source, GraphBuilder& build
         R"(rows that give a vertex other labels, where the first stands unless "multi_label" is true)",
         notes);
     LabelRows rows = number_classes(source, names, classes_of);
-    if (source.cells.delimiter.empty() && std::ranges::any_of(rows.classes, [](auto& name) {
-            return name.find('|') != std::string::npos;
-        })) {
-        notes.push_back(
-            table.name() +
-            R"(: some classes hold '|'; to split them, give the labels "delimiter": "|")");
-    }
+    note_suspect_classes(source, flags, rows, notes);
     return rows;
 }
 

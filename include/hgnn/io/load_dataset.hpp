@@ -22,6 +22,8 @@ struct LoadOptions {
     /// For a manifest: scale and encode the features as a run was trained, not as these tables
     /// suggest.
     std::optional<FeatureEncoding> encoding{};
+    bool labels =
+        true;  ///< for a manifest: if not, its labels and split are not read, and need not exist
     std::uint64_t seed = 0;  ///< for an HGB folder: which fifth of label.dat is for validation
 };
 
@@ -53,8 +55,15 @@ Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& optio
     detail::require<FileError>(
         std::filesystem::exists(source, error), "unknown data set '", source,
         "': it is not demo, dblp, movie or foursquare, and no such file exists");
-    return detail::read_manifest<Scalar>(detail::parse_manifest(detail::read_json(source), source),
-                                         options.encoding);
+    detail::require<DataError>(
+        !source.ends_with(".csv") && !source.ends_with(".tsv"), source,
+        " is a table; name a manifest, the JSON file that describes your tables");
+    detail::Manifest manifest = detail::parse_manifest(detail::read_json(source), source);
+    if (!options.labels) {
+        manifest.labels.reset();
+        manifest.split.reset();
+    }
+    return detail::read_manifest<Scalar>(manifest, options.encoding);
 }
 
 }  // namespace hgnn

@@ -117,7 +117,7 @@ private:
         result.header = place.flag("header", result.header);
         result.quotes = place.flag("quotes", result.quotes);
         if (place.has("missing")) {
-            result.missing = place["missing"].texts();
+            std::ranges::copy(place["missing"].texts(), std::back_inserter(result.missing));
         }
         return result;
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -17,10 +16,7 @@ namespace hgnn::detail {
 
 /// A blank, or one of the ways in which programs write "no value".
 inline bool is_missing_number(std::string_view text) {
-    constexpr std::array<std::string_view, 10> marks = {"",     "NA",   "N/A", "#N/A", "NaN",
-                                                        "null", "None", "\\N", "-",    "?"};
-    return std::ranges::any_of(marks,
-                               [&](std::string_view mark) { return same_letters(text, mark); });
+    return is_any_of(text, {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "\\N", "-", "?"});
 }
 
 /// The decimal mark is a point, and in a semicolon file also a comma. A stated mark is the only

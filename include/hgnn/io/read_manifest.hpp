@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,22 +14,27 @@
 
 namespace hgnn::detail {
 
-/// Labels on vertices that no edge touches usually mean that two tables spell ids differently.
-inline void note_isolated_labels(const HeteroGraph& graph, const Labels& labels,
-                                 std::vector<std::string>& notes) {
-    const Index type = graph.schema().vertex_type(labels.type());
-    std::vector<Vertex> isolated = labels.labelled();
+/// Vertices that no edge touches usually mean that two tables spell ids differently, or that a row
+/// such as a total is no vertex at all. `what` says which vertices these are.
+inline void note_isolated(const HeteroGraph& graph, Index type, std::vector<Vertex> vertices,
+                          const std::string& what, std::vector<std::string>& notes) {
+    const std::size_t all = vertices.size();
     for (const Step step : graph.schema().steps()) {
         if (graph.schema().from(step) == type) {
-            std::erase_if(isolated,
+            std::erase_if(vertices,
                           [&](Vertex vertex) { return !graph.edges(step).row(vertex).empty(); });
         }
     }
-    if (!isolated.empty()) {
-        notes.push_back(concat("labelled vertices that have no edge, kept: ", isolated.size(),
-                               " of ", labels.labelled().size(), " (first ",
-                               excerpt(graph.ids(type)[isolated[0]]), ")"));
+    if (!vertices.empty()) {
+        notes.push_back(concat(what, " that have no edge, kept: ", vertices.size(), " of ", all,
+                               " (first ", excerpt(graph.ids(type)[vertices[0]]), ")"));
     }
+}
+
+inline void note_isolated_labels(const HeteroGraph& graph, const Labels& labels,
+                                 std::vector<std::string>& notes) {
+    note_isolated(graph, graph.schema().vertex_type(labels.type()), labels.labelled(),
+                  "labelled vertices", notes);
 }
 
 /// "NA" may be Namibia, so it stays an id; but as a marker of missing values it would be a hub.
@@ -100,6 +106,10 @@ Dataset<Scalar> read_manifest(const Manifest& manifest,
                        graph.vertex_count(type) - count, " (first ",
                        excerpt(graph.ids(type)[count]), ")"));
         }
+        std::vector<Vertex> listed_vertices(given[type].rows());
+        std::iota(listed_vertices.begin(), listed_vertices.end(), 0);
+        note_isolated(graph, type, listed_vertices,
+                      manifest.vertices[type].table.file.string() + ": vertices", notes);
         features.set(type, extend_features(graph, type, std::move(given[type])));
     }
     Labels labels;

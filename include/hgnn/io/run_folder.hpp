@@ -96,6 +96,22 @@ inline TensorFile open_checked(const std::filesystem::path& folder, const std::s
     return {std::move(bytes), (folder / name).string()};
 }
 
+/// A run may replace a run, but not files of the user's that happen to have a run's names.
+inline void prepare_run_folder(const std::filesystem::path& folder) {
+    create_folder(folder);
+    std::error_code error;
+    const auto index = folder / "run.json";
+    if (std::filesystem::exists(index, error) &&
+        read_file(index).find("\"format_version\"") != std::string::npos) {
+        return;
+    }
+    for (const char* name : {"run.json", "report.html", weights_file, embedding_file}) {
+        require<FileError>(
+            !std::filesystem::exists(folder / name, error), (folder / name).string(),
+            " is not part of an hgnn run, and would be overwritten; choose another folder");
+    }
+}
+
 /// Gives the files that run.json has committed their final names.
 inline void settle_files(const std::filesystem::path& folder) {
     std::error_code error;
@@ -138,7 +154,7 @@ void save_run(const std::filesystem::path& folder, const Run<Scalar>& run) {
     document["checksum"] = detail::checksum_of(document);
     const std::string text = detail::dump_names(document, 2) + '\n';
 
-    detail::create_folder(folder);
+    detail::prepare_run_folder(folder);
     detail::settle_files(folder);  // an earlier save may have been killed after its commit
     for (const auto& [name, bytes] : files) {
         detail::write_bytes(folder / (name + ".new"), bytes);

@@ -71,6 +71,13 @@ public:
                 note_once(repeated_header_, "the header is repeated; such rows are skipped");
                 continue;
             }
+            if (rows_.last_line() > line()) {
+                note_once(
+                    long_row_,
+                    concat(
+                        "a quoted cell runs on to line ", rows_.last_line(),
+                        R"(, and maybe others span lines too; if the quotes are plain text, set "quotes": false)"));
+            }
             check_width();
             return true;
         }
@@ -197,16 +204,20 @@ private:
         for (const std::string& name : wanted) {
             columns = std::max(columns, number_of(name));
         }
-        std::string candidates = separators();
-        if (format_.separator == 0 &&
-            std::ranges::any_of(wanted, [&](auto& name) { return number_of(name) > 1; })) {
-            candidates += ' ';
-        }
-        const auto fits = std::ranges::find_if(candidates, [&](char separator) {
+        std::string fitting = separators();
+        const auto too_few = [&](char separator) {
             const auto reader = probe(0, 1, separator);
-            return reader && reader->cells().size() >= columns;
-        });
-        return {text_, name_, fits != candidates.end() ? *fits : candidates[0], format_.quotes};
+            return !reader || reader->cells().size() < columns;
+        };
+        std::erase_if(fitting, too_few);
+        // A tab is hardly ever text, but either of the others may be.
+        require<DataError>(
+            fitting != ";,", name_,
+            R"(:1: both ; and , could separate the columns; set "separator" in the manifest)");
+        const bool several =
+            std::ranges::any_of(wanted, [&](auto& name) { return number_of(name) > 1; });
+        fitting += format_.separator == 0 && several && !too_few(' ') ? ' ' : separators()[0];
+        return {text_, name_, fitting[0], format_.quotes};
     }
 
     /// A stray separator shifts the cells after it, so a row must not be longer than it should be.
@@ -236,7 +247,7 @@ private:
         }
     }
 
-    void note_once(bool& noted, const char* what) {
+    void note_once(bool& noted, std::string_view what) {
         if (!std::exchange(noted, true)) {
             notes_.push_back(concat(name_, ":", line(), ": ", what));
         }
@@ -252,6 +263,7 @@ private:
     std::size_t width_ = 0;
     bool repeated_header_ = false;
     bool short_row_ = false;
+    bool long_row_ = false;
 };
 
 }  // namespace hgnn::detail

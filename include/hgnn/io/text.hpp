@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@
 #include <vector>
 
 namespace hgnn::detail {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Without the spaces, tabs and no-break spaces at either end.
 inline std::string_view trim(std::string_view text) {
@@ -26,10 +29,18 @@ inline std::string_view trim(std::string_view text) {
     return text;
 }
 
-/// Ignores the case of the letters A to Z.
+/// For the letters A to Z alone, whatever the locale.
+inline char lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 inline bool same_letters(std::string_view a, std::string_view b) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    return std::ranges::equal(a, b, {}, lower, lower);
+    return std::ranges::equal(a, b, {}, lower_case, lower_case);
+}
+
+inline bool is_any_of(std::string_view text, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return same_letters(text, word); });
 }
 
 /// Replaces `parts` by the trimmed parts of `text` that are not blank. An empty separator leaves

@@ -46,6 +46,7 @@ public:
 
     /// Where the record starts, counted from 1.
     [[nodiscard]] Index line() const { return line_; }
+    [[nodiscard]] Index last_line() const { return next_line_ - 1; }
     [[nodiscard]] char separator() const { return separator_; }
 
     template <class Exception = DataError, class... Parts>
@@ -66,6 +67,8 @@ private:
         cells_.clear();
         unquoted_.clear();
         line_ = next_line_++;
+        // Files that were joined end to end each bring their byte order mark.
+        at_ += text_.substr(at_).starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
         char ending = separator_;
         while (ending == separator_) {
             at_ = skip_spaces(at_);

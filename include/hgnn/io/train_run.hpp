@@ -184,7 +184,7 @@ Run<Scalar> train_run(const Dataset<Scalar>& data, const RunOptions& options = {
     std::optional<detail::Checkpoint> checkpoint;
     if (!options.folder.empty()) {
         detail::dump_names(detail::encode_run(run));
-        detail::create_folder(options.folder);
+        detail::prepare_run_folder(options.folder);
         checkpoint.emplace(options.folder, detail::fingerprint(run, data, task.split()));
     }
 
