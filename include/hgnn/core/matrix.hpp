@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <new>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +14,10 @@
 #include <vector>
 
 #include "hgnn/core/error.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "hgnn needs Eigen 3.4 or later");
 
@@ -39,6 +44,17 @@ using ConstMatrixRef = Eigen::Ref<const Matrix<Scalar>>;
 
 namespace detail {
 
+/// A large array on 4 KiB pages costs a fault per page to fill, and a TLB miss per scattered read.
+inline void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+    constexpr std::size_t huge_page = std::size_t{2} << 20U;
+    if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+        madvise(data, bytes / huge_page * huge_page,
+                MADV_HUGEPAGE);  // a hint, which may be ignored
+    }
+#endif
+}
+
 /// Aligns to cache lines and leaves numbers uninitialised, so that a large array is written once,
 /// by the threads that fill it.
 template <class T>
@@ -51,7 +67,9 @@ struct RawAllocator {
     RawAllocator(const RawAllocator<U>& /*other*/) {}
 
     T* allocate(std::size_t count) {
-        return static_cast<T*>(::operator new(count * sizeof(T), cache_line));
+        void* data = ::operator new(count * sizeof(T), cache_line);
+        ask_for_huge_pages(data, count * sizeof(T));
+        return static_cast<T*>(data);
     }
     void deallocate(T* data, std::size_t /*count*/) { ::operator delete(data, cache_line); }
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
+#include "hgnn/core/simd.hpp"
 #include "hgnn/core/traversal.hpp"
 
 namespace hgnn {
@@ -24,6 +25,11 @@ class alignas(64) ColumnSet {
 public:
     explicit ColumnSet(Index cols) : words_(divide_up(cols, 64)), touched_(words_.size() + 1) {}
 
+    /// Whether looking at every word is cheaper than keeping a list of those in use.
+    [[nodiscard]] bool worth_scanning(Index insertions) const {
+        return 8 * insertions >= std::ssize(words_);
+    }
+
     /// list(insert) calls insert(word, bits) about `insertions` times; then take(word, bits) is
     /// called for each non-zero word, in ascending order if `sorted`, and the set is empty again.
     template <class List, std::invocable<Index, std::uint64_t> Take>
@@ -32,7 +38,7 @@ public:
         const Index size = std::ssize(words_);
         Index* touched = touched_.data();
         Index used = 0;
-        if (8 * insertions >= size) {
+        if (worth_scanning(insertions)) {
             list([words](Index word, std::uint64_t bits) { words[word] |= bits; });
             for (Index word = 0; word < size; ++word) {
                 touched[used] = word;
@@ -41,7 +47,7 @@ public:
         } else {
             list([&](Index word, std::uint64_t bits) {
                 touched[used] = word;
-                used += static_cast<Index>(words[word] == 0);
+                used += static_cast<Index>(words[word] == 0 && bits != 0);
                 words[word] |= bits;
             });
             if (sorted) {
@@ -109,9 +115,12 @@ public:
 
 private:
     struct Word {
-        Index index;
         std::uint64_t bits;
+        Index index;
     };
+
+    static constexpr int group =
+        4;  // a packed row is padded with empty words to a multiple of this
 
     static std::uint64_t bit_of(Index column) { return std::uint64_t{1} << (column % 64); }
 
@@ -121,9 +130,13 @@ private:
             for (const Index column : right_.row(row)) {
                 if (std::ssize(words_) == word_offsets_.back() ||
                     words_.back().index != column / 64) {
-                    words_.push_back({column / 64, 0});
+                    words_.push_back({0, column / 64});
                 }
                 words_.back().bits |= bit_of(column);
+            }
+            // Rows of a fixed length spare the loop over them most of its mispredicted branches.
+            while ((std::ssize(words_) - word_offsets_.back()) % group != 0) {
+                words_.push_back({0, std::ssize(words_) % divide_up(right_.cols(), 64)});
             }
             word_offsets_.push_back(std::ssize(words_));
         }
@@ -134,20 +147,27 @@ private:
         const bool packed = !word_offsets_.empty();
         const Index* offsets = packed ? word_offsets_.data() : right_.offsets().data();
         const auto middles = left_.row(row);
-        Index insertions = 0;
-        for (const I middle : middles) {
-            insertions += offsets[middle + 1] - offsets[middle];
+        // Only whether the row is sparse matters, so a long row is not counted.
+        Index insertions = std::ssize(middles);
+        for (auto middle = middles.begin();
+             middle != middles.end() && !sets_[worker].worth_scanning(insertions); ++middle) {
+            insertions += offsets[*middle + 1] - offsets[*middle];
         }
         const Word* words = words_.data();
         const I* columns = right_.columns().data();
-        const auto list = [&](auto insert) {
-            for (const I middle : middles) {
-                for (Index at = offsets[middle], end = offsets[middle + 1]; at < end; ++at) {
-                    if (packed) {
-                        insert(words[at].index, words[at].bits);
-                    } else {
-                        insert(columns[at] / 64, bit_of(columns[at]));
+        const auto list = [=](auto insert) {
+            if (packed) {
+                for (const I middle : middles) {
+                    for (Index at = offsets[middle], end = offsets[middle + 1]; at < end;
+                         at += group) {
+                        unroll<group>(
+                            [&](int n) { insert(words[at + n].index, words[at + n].bits); });
                     }
+                }
+            } else {
+                for (const I middle : middles) {
+                    std::for_each(columns + offsets[middle], columns + offsets[middle + 1],
+                                  [&](I column) { insert(column / 64, bit_of(column)); });
                 }
             }
         };

@@ -126,11 +126,16 @@ EIGEN_ALWAYS_INLINE Scalar dot(Index size, const Scalar* a, const Scalar* b) {
     return sum.sum();
 }
 
+template <class T>
+EIGEN_ALWAYS_INLINE void prefetch(const T* address) {
+    Eigen::internal::prefetch(address);
+}
+
 /// Asks for a row that will soon be read, where the processor cannot guess which.
 template <Real Scalar>
 EIGEN_ALWAYS_INLINE void prefetch(Index size, const Scalar* row) {
     for (Index at = 0; at < size; at += 64 / Index{sizeof(Scalar)}) {
-        Eigen::internal::prefetch(row + at);
+        prefetch(row + at);
     }
 }
 

@@ -1,11 +1,14 @@
 // The string ids of one vertex type.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +16,7 @@
 
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/core/simd.hpp"
 
 namespace hgnn {
 
@@ -31,7 +35,8 @@ public:
                                     "index overflow: more than 2^31 - 1 vertices");
         const auto vertex = static_cast<Vertex>(size());
         slot = {hash, vertex};
-        text_.append(id);
+        const std::string copy(id);  // `id` may lie in text_, which is about to move
+        text_.insert(text_.end(), copy.begin(), copy.end());
         ends_.push_back(text_.size());
         if (2 * size() > std::ssize(slots_)) {
             grow();
@@ -42,6 +47,31 @@ public:
     [[nodiscard]] std::optional<Vertex> find(std::string_view id) const {
         const Vertex vertex = slots_[probe(id, hash_of(id))].vertex;
         return vertex >= 0 ? std::optional(vertex) : std::nullopt;
+    }
+
+    /// A hint that these ids, a few dozen, are about to be looked up. In a large table a look-up
+    /// waits for memory three times in a row; here the waits of all the ids overlap.
+    void prefetch(std::span<const std::string_view> ids) const {
+        constexpr std::size_t most = 64;
+        std::array<std::uint32_t, most> hashes{};
+        std::array<Vertex, most> likely{};
+        const std::size_t count = std::min(ids.size(), most);
+        const std::size_t last = slots_.size() - 1;
+        for (std::size_t n = 0; n < count; ++n) {
+            hashes[n] = hash_of(ids[n]);
+            detail::prefetch(&slots_[hashes[n] & last]);
+        }
+        for (std::size_t n = 0; n < count; ++n) {
+            std::size_t at = hashes[n] & last;
+            while (slots_[at].vertex >= 0 && slots_[at].hash != hashes[n]) {
+                at = (at + 1) & last;
+            }
+            likely[n] = std::max(slots_[at].vertex, 0);
+            detail::prefetch(&ends_[likely[n]]);
+        }
+        for (std::size_t n = 0; n < count; ++n) {
+            detail::prefetch(text_.data() + ends_[likely[n]]);
+        }
     }
 
     /// Valid until the next add().
@@ -74,17 +104,21 @@ private:
     }
 
     void grow() {
-        const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+        const auto old = std::exchange(slots_, detail::RawVector<Slot>(2 * slots_.size()));
         for (const Slot& slot : old) {
+            std::size_t at = slot.hash;
+            while (slot.vertex >= 0 && slots_[at & (slots_.size() - 1)].vertex >= 0) {
+                ++at;
+            }
             if (slot.vertex >= 0) {
-                slots_[probe((*this)[slot.vertex], slot.hash)] = slot;
+                slots_[at & (slots_.size() - 1)] = slot;
             }
         }
     }
 
-    std::string text_;
-    std::vector<std::size_t> ends_{0};
-    std::vector<Slot> slots_ = std::vector<Slot>(16);
+    detail::RawVector<char> text_;
+    detail::RawVector<std::size_t> ends_{0};
+    detail::RawVector<Slot> slots_ = detail::RawVector<Slot>(16);
 };
 
 }  // namespace hgnn

@@ -21,6 +21,10 @@ namespace hgnn::detail {
 class TextColumn {
 public:
     void push_back(std::string_view cell) { ends_.push_back(text_.append(cell).size()); }
+    void clear() {
+        text_.clear();
+        ends_.resize(1);
+    }
     [[nodiscard]] Index size() const { return std::ssize(ends_) - 1; }
     [[nodiscard]] std::string_view operator[](Index n) const {
         return std::string_view(text_).substr(ends_[n], ends_[n + 1] - ends_[n]);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "hgnn/graph/labels.hpp"
-#include "hgnn/io/graph_tables.hpp"
+#include "hgnn/io/edge_table.hpp"
 
 namespace hgnn::detail {
 

@@ -11,6 +11,7 @@
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/io/label_tables.hpp"
+#include "hgnn/io/vertex_table.hpp"
 
 namespace hgnn::detail {
 

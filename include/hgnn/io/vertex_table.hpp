@@ -1,8 +1,7 @@
-// Reads the vertex and edge tables that a manifest names.
+// Reads the vertex tables that a manifest names.
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,33 +12,6 @@
 #include "hgnn/io/tally.hpp"
 
 namespace hgnn::detail {
-
-/// Lists the values in some cells of a table's current row.
-class CellReader {
-public:
-    CellReader(const Table& table, const Cells& cells)
-        : table_(table), delimiter_(cells.delimiter) {
-        for (const std::string& name : cells.columns) {
-            columns_.push_back(table.column(name));
-        }
-    }
-
-    const std::vector<std::string_view>& values() {
-        values_.clear();
-        for (const std::size_t column : columns_) {
-            split_values(table_[column], delimiter_, parts_);
-            values_.insert(values_.end(), parts_.begin(), parts_.end());
-        }
-        return values_;
-    }
-
-private:
-    const Table& table_;
-    std::string delimiter_;
-    std::vector<std::size_t> columns_;
-    std::vector<std::string_view> parts_;
-    std::vector<std::string_view> values_;
-};
 
 /// The rows of a vertex table, one for each distinct id.
 struct VertexRows {
@@ -148,72 +120,6 @@ Matrix<Scalar> read_vertex_table(const VertexSource& source, GraphBuilder& build
     encoder.finish();
     features.rightCols(vectors.cols()) = vectors;
     return features;
-}
-
-/// A row joins each of its `from` ids to each of its `to` ids.
-inline void read_edge_table(const EdgeSource& source, Index type, GraphBuilder& builder,
-                            std::vector<std::string>& notes) {
-    constexpr std::size_t most_edges_per_row = 1'000'000;
-    std::vector<std::string> wanted = source.from.columns;
-    wanted.insert(wanted.end(), source.to.columns.begin(), source.to.columns.end());
-    const bool weighted = !source.weight.empty();
-    if (weighted) {
-        wanted.push_back(source.weight);
-    }
-    Table table(source.table.file, wanted, source.table.format);
-    const std::size_t weight_column = weighted ? table.column(source.weight) : 0;
-    const EdgeType ends = builder.schema().edge_types()[type];
-    CellReader from(table, source.from);
-    CellReader to(table, source.to);
-    NumberReader numbers = table.number_reader();
-    std::vector<Vertex> heads;
-    std::vector<Vertex> tails;
-    const auto add_vertices = [&](CellReader& cells, Index vertex_type,
-                                  std::vector<Vertex>& vertices) {
-        vertices.clear();
-        for (const std::string_view id : cells.values()) {
-            vertices.push_back(builder.add_vertex(vertex_type, id));
-        }
-    };
-    Tally blank;
-    Tally unweighted;
-    Tally unwalkable;
-    while (table.next()) {
-        add_vertices(from, ends.from, heads);
-        add_vertices(to, ends.to, tails);
-        if (heads.empty() || tails.empty()) {
-            blank.add(table.line());
-            continue;
-        }
-        require<LimitError>(heads.size() * tails.size() <= most_edges_per_row, table.name(), ":",
-                            table.line(), ": one row may give ", most_edges_per_row, " edges");
-        std::optional<double> weight;
-        if (weighted && is_missing_number(table[weight_column])) {
-            unweighted.add(table.line());
-        } else if (weighted) {
-            weight = numbers.read(table[weight_column], table.line());
-            if (!weight) {
-                table.fail(
-                    "the weight ", excerpt(table[weight_column]),
-                    R"( is not a plain number. Correct it, or state the table's "decimal" mark in the manifest)");
-            }
-        }
-        if (weight.value_or(1) <= 0) {
-            unwalkable.add(table.line());
-        }
-        for (const Vertex head : heads) {
-            for (const Vertex tail : tails) {
-                builder.add_edge(type, head, tail, weight);
-            }
-        }
-    }
-    numbers.finish();
-    table.report(notes);
-    blank.report(table.name(), "rows with a blank id, which give no '" + ends.name + "' edge",
-                 notes);
-    unwalkable.report(table.name(), "weights of 0 or less, which random walks do not follow",
-                      notes);
-    unweighted.report(table.name(), "rows without a weight, which counts as 1", notes);
 }
 
 }  // namespace hgnn::detail
