@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the peers, builds the benchmarks, and prints hgnn's ratios to the peers from one run.
 # Usage: benchmarks/run.sh [--help] [PART...]
-# The peers (about 6 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
+# The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
 source "$(dirname "$0")/../cmake/prerequisites.sh"

@@ -53,7 +53,7 @@ hgnn::Dataset<float> load(const std::filesystem::path& folder) {
          {std::pair("train.txt", &split.train), std::pair("dev.txt", &split.validation),
           std::pair("test.txt", &split.test)}) {
         for_each_line(folder / file,
-                      [part = part](int paper, const std::string&) { part->push_back(paper); });
+                      [into = part](int paper, const std::string&) { into->push_back(paper); });
     }
     return {graph,
             std::move(features),

@@ -14,7 +14,9 @@ using namespace hgnn;
 const std::vector<Vertex> some_authors = {6, 0, 3, 0};
 
 template <VertexModel M>
-double author_gradient_error(M model, const HeteroGraph& graph, const Features<double>& features) {
+double author_gradient_error(const M& fresh, const HeteroGraph& graph,
+                             const Features<double>& features) {
+    M model = fresh;  // NOLINT(performance-unnecessary-copy-initialization): the check changes it.
     return model_gradient_error(
         model, model.batch(graph, features, {"author", some_authors, Purpose::training}));
 }

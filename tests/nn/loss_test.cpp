@@ -15,7 +15,7 @@ TEST_CASE("the losses have their known values") {
     const Relation<> targets(2, 2, {{0, 1}, {1, 0}});
     Matrix<double> gradient(2, 2);
     const double likely = -std::log(0.75);
-    const double even = std::log(2.0);
+    const double even = std::numbers::ln2;
     CHECK_THAT(SoftmaxLoss<double>()(logits, targets, gradient), near((likely + even) / 2));
     CHECK_THAT(SoftmaxLoss<double>({1, 3})(logits, targets, gradient),
                near((3 * likely + even) / 4));

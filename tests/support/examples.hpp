@@ -31,10 +31,11 @@ template <hgnn::Semiring Ring = hgnn::Pattern, std::signed_integral I = Vertex>
 hgnn::Relation<Ring, I> random_relation(Index rows, Index cols, double density,
                                         hgnn::Random& random) {
     std::vector<typename hgnn::Relation<Ring, I>::Entry> entries;
-    for (I i = 0; i < rows; ++i) {
-        for (I j = 0; j < cols; ++j) {
+    for (Index i = 0; i < rows; ++i) {
+        for (Index j = 0; j < cols; ++j) {
             if (i != 1 && j != 1 && (i == 0 || j == 0 || random.uniform() < density)) {
-                entries.push_back({i, j, static_cast<typename Ring::Value>(1 + random.below(3))});
+                entries.push_back({static_cast<I>(i), static_cast<I>(j),
+                                   static_cast<typename Ring::Value>(1 + random.below(3))});
             }
         }
     }

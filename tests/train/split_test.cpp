@@ -14,6 +14,7 @@ using namespace hgnn;
 TEST_CASE("a split is stratified, seeded and complete") {
     const auto data = academic_graph<float>();
     std::vector<Relation<>::Entry> pairs;
+    pairs.reserve(501);
     for (Vertex vertex = 0; vertex < 501; ++vertex) {
         pairs.push_back({vertex, vertex < 400 ? 0 : (vertex < 500 ? 1 : 2)});
     }

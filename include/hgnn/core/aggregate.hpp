@@ -94,7 +94,7 @@ struct ScaledRows {
 template <Real Scalar>
 class RowSum {
 public:
-    explicit RowSum(MatrixRef<Scalar> out) : out_(out) {}
+    explicit RowSum(const MatrixRef<Scalar>& out) : out_(out) {}
 
     void check(Index rows, Index /*cols*/) const {
         detail::require_shape(out_, rows, out_.cols(), "the output");

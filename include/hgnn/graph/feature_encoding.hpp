@@ -50,7 +50,7 @@ struct ColumnEncoding {
     /// False for a category that training never saw, which sets nothing.
     template <Real Scalar>
     bool encode_category(std::string_view value, Scalar* out) const {
-        const auto found = std::lower_bound(categories.begin(), categories.end(), value);
+        const auto found = std::ranges::lower_bound(categories, value);
         const bool known = found != categories.end() && *found == value;
         if (known) {
             out[found - categories.begin()] = 1;

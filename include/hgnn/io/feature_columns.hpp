@@ -113,7 +113,7 @@ private:
 
     /// A column is numeric if most of it has digits and no letters. That takes in "$1,200" and
     /// dates, which then fail with advice instead of becoming thousands of categories.
-    bool suggests_numbers(const TextColumn& cells) const {
+    [[nodiscard]] bool suggests_numbers(const TextColumn& cells) const {
         NumberReader trial = numbers_;
         Index balance = 0;
         for (Index n = 0; n < cells.size(); ++n) {

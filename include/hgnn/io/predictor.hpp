@@ -21,6 +21,7 @@
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/io/graph_update.hpp"
+#include "hgnn/io/ranking.hpp"
 #include "hgnn/io/run.hpp"
 
 namespace hgnn {
@@ -107,8 +108,7 @@ public:
         for (Index n = 0; n < std::ssize(vertices); ++n) {
             predictions[n].id = ids[vertices[n]];
             std::vector<Vertex> classes(chosen.row(n).begin(), chosen.row(n).end());
-            std::ranges::stable_sort(classes, std::greater(),
-                                     [&](Vertex c) { return output.logits(n, c); });
+            detail::sort_descending(classes, [&](Vertex c) { return output.logits(n, c); });
             for (const Vertex c : classes) {
                 predictions[n].labels.push_back(run_->class_names[c]);
             }
@@ -132,11 +132,10 @@ public:
                     {schema().vertex_types()[neighbor.type],
                      std::string(graph_.ids(neighbor.type)[neighbor.vertex]), weight});
             }
-            std::ranges::stable_sort(relation.neighbors, std::greater(),
-                                     &ExplainedNeighbor::weight);
+            detail::sort_descending(relation.neighbors, &ExplainedNeighbor::weight);
             relations.push_back(std::move(relation));
         }
-        std::ranges::stable_sort(relations, std::greater(), &ExplainedRelation::weight);
+        detail::sort_descending(relations, &ExplainedRelation::weight);
         return relations;
     }
 

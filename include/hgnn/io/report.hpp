@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/io/ranking.hpp"
 #include "hgnn/io/report_classes.hpp"
 #include "hgnn/io/report_curves.hpp"
 #include "hgnn/io/report_embeddings.hpp"
@@ -90,7 +91,7 @@ inline Markup score_tiles(const FitResult& result) {
 }
 
 inline Markup relation_weight_table(std::vector<std::pair<std::string, double>> weights) {
-    std::ranges::stable_sort(weights, std::greater{}, &std::pair<std::string, double>::second);
+    sort_descending(weights, &std::pair<std::string, double>::second);
     const double largest = weights.front().second;
     std::vector<Markup> rows;
     rows.reserve(weights.size());

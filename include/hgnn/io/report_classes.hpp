@@ -10,6 +10,7 @@
 
 #include "hgnn/core/algebra.hpp"
 #include "hgnn/core/product.hpp"
+#include "hgnn/io/ranking.hpp"
 #include "hgnn/io/svg.hpp"
 #include "hgnn/train/metrics.hpp"
 
@@ -37,9 +38,8 @@ inline std::vector<ConfusionCell> confusion_cells(const Relation<>& truth,
                              static_cast<double>(count) / support});
         });
     }
-    std::ranges::stable_sort(cells, std::greater{}, [](const ConfusionCell& cell) {
-        return std::pair(cell.count, cell.share);
-    });
+    sort_descending(cells,
+                    [](const ConfusionCell& cell) { return std::pair(cell.count, cell.share); });
     return cells;
 }
 

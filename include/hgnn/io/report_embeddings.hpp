@@ -12,6 +12,7 @@
 #include "hgnn/core/dense.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/relation.hpp"
+#include "hgnn/io/ranking.hpp"
 #include "hgnn/io/svg.hpp"
 
 namespace hgnn::detail {
@@ -59,7 +60,7 @@ public:
         }
         by_size_.resize(truth.cols());
         std::iota(by_size_.begin(), by_size_.end(), 0);
-        std::ranges::stable_sort(by_size_, std::greater{}, [&](Vertex c) { return sizes_[c]; });
+        sort_descending(by_size_, [&](Vertex c) { return sizes_[c]; });
         for (Index rank = 0; const Vertex label : by_size_) {
             ranks_[label] = rank++;
         }

@@ -32,8 +32,8 @@ public:
         Buffer<Scalar> logits;
     };
 
-    Logistic(Schema schema, std::vector<Index> feature_widths, const Options& options)
-        : options_(options),
+    Logistic(Schema schema, std::vector<Index> feature_widths, Options options)
+        : options_(std::move(options)),
           schema_(std::move(schema)),
           widths_(std::move(feature_widths)),
           classifier_(make_classifier()) {}
