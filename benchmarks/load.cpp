@@ -1,8 +1,10 @@
 // How loading scales: the time and memory for a CSV file of 10 million edges against one of 1
 // million. Each has a tenth as many customers and a hundredth as many products as edges, and is
 // loaded by a process of its own, so that the peaks are separate.
+#include <array>
 #include <filesystem>
 #include <iostream>
+#include <map>
 
 #include "measure.hpp"
 #include "support/instances.hpp"
@@ -40,20 +42,30 @@ int main(int argc, char** argv) try {
     }
     const auto folder =
         std::filesystem::temp_directory_path() / ("hgnn-load-" + std::to_string(getpid()));
-    std::filesystem::create_directories(folder);
+    constexpr hgnn::Index most_edges = 10'000'000;
+    const std::array<std::pair<const char*, hgnn::Index>, 2> sizes = {
+        {{"small", most_edges / 10}, {"large", most_edges}}};
     nlohmann::ordered_json report;
-    for (const auto& [name, edges] :
-         {std::pair("small", 1'000'000), std::pair("large", 10'000'000)}) {
-        benchmarks::write_orders(folder, edges);
-        std::vector<nlohmann::ordered_json> runs;
-        for (int n = 0; n < 5; ++n) {
-            hgnn::detail::require(examples::run_program({argv[0], "--one", folder.string()}),
-                                  "loading failed");
-            runs.push_back(hgnn::detail::read_json(folder / "result.json"));
+    for (const auto& [name, edges] : sizes) {
+        std::filesystem::create_directories(folder / name);
+        benchmarks::write_orders(folder / name, edges);
+    }
+    // The sizes take turns and get equal work, so that a drift in the machine's speed hits both.
+    constexpr int rounds = 5;
+    std::map<std::string, double> mean_seconds;
+    for (int round = 0; round < rounds; ++round) {
+        for (const auto& [name, edges] : sizes) {
+            const hgnn::Index loads = most_edges / edges;
+            for (hgnn::Index n = 0; n < loads; ++n) {
+                hgnn::detail::require(
+                    examples::run_program({argv[0], "--one", (folder / name).string()}),
+                    "loading failed");
+                report[name] = hgnn::detail::read_json(folder / name / "result.json");
+                mean_seconds[name] +=
+                    report[name]["seconds"].get<double>() / static_cast<double>(rounds * loads);
+                report[name]["seconds"] = mean_seconds[name];
+            }
         }
-        std::ranges::sort(runs, {},
-                          [](const auto& run) { return run["seconds"].template get<double>(); });
-        report[name] = runs[runs.size() / 2];
     }
     std::filesystem::remove_all(folder);
     for (const auto& [ratio, key] :

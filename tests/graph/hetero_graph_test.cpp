@@ -35,6 +35,13 @@ TEST_CASE("an id table keeps its numbers as it grows") {
     CHECK(ids.find("777") == 777);
     CHECK(ids[31] == "31");
     CHECK_FALSE(ids.find("031"));
+    for (const std::string_view id :
+         {"1234567", "12345678", "a much longer id", "a much longer ID"}) {
+        const Vertex fresh = ids.add(id);
+        CHECK(fresh == ids.size() - 1);
+        ids.prefetch(std::vector<std::string_view>{id, "an id that is absent"});
+        CHECK(ids.find(id) == fresh);
+    }
 }
 
 TEST_CASE("a graph can be extended, and its vertices keep their numbers") {

@@ -14,6 +14,7 @@
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
 #include "hgnn/core/semiring.hpp"
+#include "hgnn/core/simd.hpp"
 
 namespace hgnn {
 namespace detail {
@@ -105,9 +106,14 @@ public:
             ++csr_.offsets[entry.row + 1];
         }
         csr_.allocate();
-        std::vector<Index> next = csr_.offsets;
-        for (const Entry& entry : entries) {
-            csr_.set(next[entry.row]++, entry.column, entry.value);
+        detail::RawVector<Index> next(csr_.offsets.begin(), csr_.offsets.end());
+        for (std::size_t n = 0; n < entries.size(); ++n) {
+            // Unsorted entries land all over memory, so ask early for where later ones go.
+            if (constexpr std::size_t ahead = 16; n + 2 * ahead < entries.size()) {
+                detail::prefetch(&next[entries[n + 2 * ahead].row]);
+                detail::prefetch(&csr_.columns[next[entries[n + ahead].row]]);
+            }
+            csr_.set(next[entries[n].row]++, entries[n].column, entries[n].value);
         }
         sort_and_merge_rows();
     }

@@ -16,12 +16,11 @@
 
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
-#include "hgnn/core/simd.hpp"
 
 namespace hgnn {
 
 /// Numbers ids in the order in which they first appear. The text lies in one block, under an
-/// open-addressed index, which takes about a third of the memory of a map of strings.
+/// open-addressed index, so that an id costs no allocation of its own.
 class IdTable {
 public:
     /// The number of `id`, which is new if the id is.
@@ -34,7 +33,7 @@ public:
         detail::require<LimitError>(size() < std::numeric_limits<Vertex>::max(),
                                     "index overflow: more than 2^31 - 1 vertices");
         const auto vertex = static_cast<Vertex>(size());
-        slot = {hash, vertex};
+        slot = {hash, vertex, packed(id)};
         const std::string copy(id);  // `id` may lie in text_, which is about to move
         text_.insert(text_.end(), copy.begin(), copy.end());
         ends_.push_back(text_.size());
@@ -50,28 +49,37 @@ public:
     }
 
     /// A hint that these ids, a few dozen, are about to be looked up. In a large table a look-up
-    /// waits for memory three times in a row; here the waits of all the ids overlap.
+    /// waits for memory up to three times in a row; here the waits of all the ids overlap.
     void prefetch(std::span<const std::string_view> ids) const {
+        // Each loop is loads that do not depend on one another. They are real loads, since
+        // compilers drop loops of nothing but prefetch instructions.
         constexpr std::size_t most = 64;
         std::array<std::uint32_t, most> hashes{};
-        std::array<Vertex, most> likely{};
-        const std::size_t count = std::min(ids.size(), most);
+        std::array<std::size_t, most> places{};
+        const std::size_t count = text_.empty() ? 0 : std::min(ids.size(), most);
         const std::size_t last = slots_.size() - 1;
+        std::size_t sum = 0;
+        std::ranges::transform(ids.first(count), hashes.begin(), hash_of);
         for (std::size_t n = 0; n < count; ++n) {
-            hashes[n] = hash_of(ids[n]);
-            detail::prefetch(&slots_[hashes[n] & last]);
+            sum += slots_[hashes[n] & last].hash;
         }
         for (std::size_t n = 0; n < count; ++n) {
             std::size_t at = hashes[n] & last;
             while (slots_[at].vertex >= 0 && slots_[at].hash != hashes[n]) {
                 at = (at + 1) & last;
             }
-            likely[n] = std::max(slots_[at].vertex, 0);
-            detail::prefetch(&ends_[likely[n]]);
+            places[n] = slots_[at].short_id != 0 ? 0 : std::max(slots_[at].vertex, 0);
         }
         for (std::size_t n = 0; n < count; ++n) {
-            detail::prefetch(text_.data() + ends_[likely[n]]);
+            sum += ends_[places[n] + 1];
+            places[n] = ends_[places[n]];
         }
+        for (std::size_t n = 0; n < count; ++n) {
+            constexpr std::size_t compared_at_once = 31;
+            sum += text_[std::min(places[n], text_.size() - 1)] +
+                   text_[std::min(places[n] + compared_at_once, text_.size() - 1)];
+        }
+        [[maybe_unused]] const volatile std::size_t used = sum;
     }
 
     /// Valid until the next add().
@@ -86,7 +94,21 @@ private:
     struct Slot {
         std::uint32_t hash = 0;
         Vertex vertex = -1;
+        std::uint64_t short_id = 0;
     };
+
+    /// An id of up to 7 bytes behind a leading 1, or 0 for a longer one. It lives in the slot,
+    /// which spares most look-ups the trip to the text.
+    static std::uint64_t packed(std::string_view id) {
+        std::uint64_t bytes = 0;
+        if (id.size() < sizeof(bytes)) {
+            bytes = 1;
+            for (const char c : id) {
+                bytes = (bytes << 8U) | static_cast<unsigned char>(c);
+            }
+        }
+        return bytes;
+    }
 
     static std::uint32_t hash_of(std::string_view id) {
         return static_cast<std::uint32_t>(std::hash<std::string_view>{}(id));
@@ -96,8 +118,12 @@ private:
     [[nodiscard]] std::size_t probe(std::string_view id, std::uint32_t hash) const {
         const std::size_t last = slots_.size() - 1;
         std::size_t at = hash & last;
-        while (slots_[at].vertex >= 0 &&
-               (slots_[at].hash != hash || (*this)[slots_[at].vertex] != id)) {
+        const std::uint64_t short_id = packed(id);
+        const auto holds = [&](const Slot& slot) {
+            return slot.hash == hash && slot.short_id == short_id &&
+                   (short_id != 0 || (*this)[slot.vertex] == id);
+        };
+        while (slots_[at].vertex >= 0 && !holds(slots_[at])) {
             at = (at + 1) & last;
         }
         return at;
