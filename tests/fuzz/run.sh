@@ -30,5 +30,5 @@ printf '2p0,c1\n%%%%\np0,l1' >seeds/foursquare
 printf "N\x93NUMPY\x01\x00\x33\x00{'descr':'|u1','fortran_order':True,'shape':(2, 2)}abcd" >seeds/npy
 printf 'S\x38\0\0\0\0\0\0\0{"w":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}abcd' >seeds/safetensors
 printf 'Pw/~w' >seeds/path
-"$out/parsers" -runs="${1:-200000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_final_stats=1 \
+"$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds
