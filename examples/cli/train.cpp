@@ -20,8 +20,8 @@ extern "C" void request_stop(int signal) {
 template <class Options>
 Options model_options(const Arguments& arguments) {
     Options options{.seed = arguments.seed};
-    Arguments left =
-        arguments;  // NOLINT(performance-unnecessary-copy-initialization): for Logistic.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): most models take from it.
+    Arguments left = arguments;
     const auto take = [](auto& given, auto& option) {
         option = std::exchange(given, {}).value_or(option);
     };
