@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,18 @@ def require_same(ours: Report, theirs: Report, *keys: str) -> None:
             sys.exit(f"not the same work: {key} is {ours[key]} in hgnn, {theirs[key]} in the peer")
 
 
+def in_turns(
+    first: Callable[[], Report], second: Callable[[], Report], key: str
+) -> tuple[float, float]:
+    """Of 7 rounds, the one with the median ratio. Taking turns evens out a machine's drift."""
+    rounds = []
+    for _ in range(7):
+        reports = first(), second()
+        require_same(*reports, "entries")
+        rounds.append((reports[0][key], reports[1][key]))
+    return sorted(rounds, key=lambda times: times[0] / times[1])[len(rounds) // 2]
+
+
 def compare_steps(bench: Bench, cases: list[tuple[str, str]], peers: list[str]) -> None:
     table("Data, scope", "hgnn", "Peer", "Its step", "Times faster", "Share of its memory")
     for dataset, scope in cases:
@@ -81,8 +94,8 @@ def compare_steps(bench: Bench, cases: list[tuple[str, str]], peers: list[str]) 
 def compare_threads(bench: Bench) -> None:
     table("Data, scope", "One thread", f"{bench.threads} threads", "Times faster")
     for dataset, scope in TARGET_STEPS:
-        command = ("step", dataset, "--scope", scope, "--steps", 9)
-        one, many = (bench.hgnn(*command, threads=n)["step_seconds"] for n in (1, bench.threads))
+        step = partial(bench.hgnn, "step", dataset, "--scope", scope)
+        one, many = in_turns(partial(step, threads=1), step, "step_seconds")
         row(f"{dataset}, {scope}", f"{one:.3f} s", f"{many:.3f} s", f"{one / many:.2f}")
 
 
@@ -115,13 +128,12 @@ def scipy_relation_set(edge_file: Path) -> Report:
 
 
 def compare_relations(bench: Bench) -> None:
-    theirs = scipy_relation_set(bench.data_dir("dblp") / "just/DBLP/dblp.edgelist")
+    peer = partial(scipy_relation_set, bench.data_dir("dblp") / "just/DBLP/dblp.edgelist")
     table("DBLP's relation set", "hgnn", "scipy.sparse (one thread)", "Times faster")
     for threads in (1, bench.threads):
-        ours = bench.hgnn("relations", "dblp", threads=threads)
-        require_same(ours, theirs, "entries")
-        times = [f"{report['seconds']:.3f} s" for report in (ours, theirs)]
-        row(f"hgnn's threads: {threads}", *times, f"{theirs['seconds'] / ours['seconds']:.1f}")
+        hgnn = partial(bench.hgnn, "relations", "dblp", threads=threads)
+        ours, theirs = in_turns(hgnn, peer, "seconds")
+        row(f"hgnn's threads: {threads}", f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}")
 
 
 def macro_f1(features: np.ndarray, classes: np.ndarray) -> float:

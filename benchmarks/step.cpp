@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "measure.hpp"
+#include "support/command_line.hpp"
 #include "support/download.hpp"
 #include "support/instances.hpp"
 
@@ -21,10 +22,8 @@ int main(int argc, char** argv) try {
     app.add_option("--steps", steps)->check(CLI::PositiveNumber);
     app.add_option("--threads", threads);
     app.add_flag("--json")->description("The output is always JSON");
-    try {
-        app.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
+    if (const auto code = examples::parse(app, argc, argv)) {
+        return *code;
     }
     const hgnn::ScopedThreads scoped(threads);
     constexpr hgnn::Index width = 128;

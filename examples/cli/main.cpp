@@ -1,4 +1,4 @@
-// The `hgnn` command: its options, and its exit codes .
+// The `hgnn` command: its options, and its exit codes.
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <iostream>
@@ -7,10 +7,10 @@
 #include <string>
 
 #include "cli/arguments.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 
-constexpr int bad_input = 2;
 constexpr int interrupted = 130;
 
 /// Builds the parser over one set of arguments, a group of options at a time.
@@ -67,10 +67,8 @@ public:
     }
 
     int run(int argc, char** argv) {
-        try {
-            app_.parse(argc, argv);
-        } catch (const CLI::ParseError& error) {
-            return app_.exit(error) == 0 ? 0 : bad_input;
+        if (const auto code = examples::parse(app_, argc, argv)) {
+            return *code;
         }
         if (!std::cout.flush()) {
             throw hgnn::FileError("cannot write to standard output");
@@ -212,7 +210,7 @@ int main(int argc, char** argv) try {
     return interrupted;
 } catch (const hgnn::Error& error) {
     std::cerr << "hgnn: " << error.what() << '\n';
-    return bad_input;
+    return examples::bad_input;
 } catch (const std::bad_alloc&) {
     std::cerr << "hgnn: out of memory\n";
     return 1;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "reproduce/results.hpp"
+#include "support/command_line.hpp"
 #include "support/download.hpp"
 #include "support/progress_display.hpp"
 
@@ -20,6 +21,7 @@ struct Plan {
     double cell_minutes = 10;
     hgnn::JustOptions just;
     hgnn::FitOptions fit;
+    double dropout = hgnn::RegatherOptions().dropout;
 };
 
 class Experiment {
@@ -73,7 +75,9 @@ private:
                 {"embedding_epochs", plan_.just.epochs},
                 {"epochs", plan_.fit.epochs},
                 {"patience", plan_.fit.patience},
-                {"weight_decay", plan_.fit.weight_decay}};
+                {"learning_rate", plan_.fit.learning_rate},
+                {"weight_decay", plan_.fit.weight_decay},
+                {"dropout", plan_.dropout}};
     }
 
     /// All of them if they fit the time for a cell, and otherwise three.
@@ -117,18 +121,22 @@ private:
         return data_.at(name);
     }
 
-    static hgnn::ModelOptions model_options(const Cell& cell, std::uint64_t seed) {
+    [[nodiscard]] hgnn::ModelOptions model_options(const Cell& cell, std::uint64_t seed) const {
         if (cell.method == "just") {
             return hgnn::LogisticOptions{.seed = seed};
         }
+        const auto with_dropout = [&](auto options) {
+            options.dropout = options.attention_dropout = plan_.dropout;
+            return options;
+        };
         if (cell.method == "gat") {
-            return hgnn::GatOptions{.seed = seed};
+            return with_dropout(hgnn::GatOptions{.seed = seed});
         }
         const auto scope = hgnn::detail::decode<hgnn::Scope>(cell.scope);
         if (cell.method == "han") {
-            return hgnn::HanOptions{.scope = scope, .seed = seed};
+            return with_dropout(hgnn::HanOptions{.scope = scope, .seed = seed});
         }
-        return hgnn::RegatherOptions{.scope = scope, .seed = seed};
+        return with_dropout(hgnn::RegatherOptions{.scope = scope, .seed = seed});
     }
 
     /// The trial's number seeds the split, the initial weights and dropout.
@@ -187,12 +195,12 @@ int main(int argc, char** argv) try {
     app.add_option("--embedding-epochs", plan.just.epochs);
     app.add_option("--epochs", plan.fit.epochs);
     app.add_option("--patience", plan.fit.patience);
+    app.add_option("--learning-rate", plan.fit.learning_rate);
     app.add_option("--weight-decay", plan.fit.weight_decay);
+    app.add_option("--dropout", plan.dropout, "On the features and the attention");
     app.add_option("--threads", threads);
-    try {
-        app.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
+    if (const auto code = examples::parse(app, argc, argv)) {
+        return *code;
     }
     const hgnn::ScopedThreads scope(threads);
     reproduce::Experiment(plan).run();

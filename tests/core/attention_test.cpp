@@ -88,8 +88,8 @@ struct AttentionCase {
 };
 
 TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double) {
-    const auto [heads, width] =
-        GENERATE(table<Index, Index>({{1, 1}, {1, 13}, {1, 64}, {8, 8}, {3, 5}, {1, 123}}));
+    const auto [heads, width] = GENERATE(
+        table<Index, Index>({{1, 1}, {1, 13}, {1, 64}, {8, 8}, {16, 16}, {3, 5}, {1, 123}}));
     const double dropout = GENERATE(0.0, 0.6);
     // Hubs longer than the kernel's pieces, once as a row and once as a column.
     for (const auto& [rows, cols] : {std::pair(9, 530), std::pair(530, 9)}) {
@@ -101,7 +101,8 @@ TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double
 
 TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row", "", float,
                    double) {
-    AttentionCase<TestType> example(30, 30, 2, 5, 0, Random(2));
+    const Index heads = GENERATE(2, 8);
+    AttentionCase<TestType> example(30, 30, heads, 8, 0, Random(2));
     Random random(3);
     for (auto* scores : {&example.s, &example.t}) {
         for (Index at = 0; at < scores->size(); ++at) {
@@ -115,7 +116,7 @@ TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row
 }
 
 TEST_CASE("the kernel's gradients agree with central differences") {
-    AttentionCase<double> example(8, 11, GENERATE(1, 3), 5, GENERATE(0.0, 0.5), Random(4));
+    AttentionCase<double> example(8, 11, GENERATE(1, 3, 4), 4, GENERATE(0.0, 0.5), Random(4));
     example.s(0, 0) = GENERATE(0.3, 1e4, -1e4);
     const auto out = example.fused();
     const auto loss = [&] { return weighted_sum(example.fused()[0], example.g); };

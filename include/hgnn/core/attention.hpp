@@ -21,16 +21,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <vector>
 
-#include "hgnn/core/random.hpp"
+#include "hgnn/core/attention_sums.hpp"
 #include "hgnn/core/relation.hpp"
-#include "hgnn/core/row_sum.hpp"
 #include "hgnn/core/traversal.hpp"
 
 namespace hgnn {
@@ -57,103 +55,17 @@ struct AttentionGradient {
     MatrixRef<Scalar> column_scores;
 };
 
-namespace detail {
-
-/// What backward gathers about one row and head; alpha_ij = scale exp(LeakyReLU(s + t_j) - shift).
-template <Real Scalar>
-struct SoftmaxRow {
-    Scalar score;
-    Scalar shift;
-    Scalar scale;
-    Scalar delta;
-};
-
-}  // namespace detail
-
 /// What attend saves for attend_backward. Its members are internal.
 template <Real Scalar>
 struct AttentionState {
     AttentionOptions options;
-    detail::RawVector<detail::SoftmaxRow<Scalar>> softmax;  // rows x heads
-    Buffer<Scalar> score_derivative;                        // dy/ds: rows x width
-    Buffer<Scalar> scratch;                                 // one row per worker
+    std::vector<detail::DropoutMask> masks;  // one per head
+    Buffer<Scalar> softmax;                  // rows x (4 x heads); see saved_softmax
+    Buffer<Scalar> score_derivative;         // dy/ds: rows x width
+    Buffer<Scalar> scratch;                  // one row per worker
 };
 
 namespace detail {
-
-/// The sums over one row, or one column, of one head. "Rising" entries have a positive score.
-template <Real Scalar>
-class AttentionSums {
-public:
-    AttentionSums(Scalar* rising, Scalar* falling, Index width, Scalar slope)
-        : rising_(rising), falling_(falling), width_(width), slope_(slope) {
-        std::fill_n(rising, width, Scalar{0});
-        std::fill_n(falling, width, Scalar{0});
-    }
-
-    /// For each neighbour n, describe(n) gives a SoftmaxRow whose score is the whole s + t, and so
-    /// a weight w. Adds w * vector_of(n) to its side if keeps(n), and w * delta to the totals.
-    template <std::signed_integral I, class Describe, class Keeps, class VectorOf>
-    EIGEN_ALWAYS_INLINE void add(std::span<const I> neighbors, const Describe& describe,
-                                 const Keeps& keeps, const VectorOf& vector_of) {
-        constexpr Index piece = WeightedRows<Scalar>::capacity;
-        alignas(64) std::array<Scalar, piece> score;
-        alignas(64) std::array<Scalar, piece> shift;
-        alignas(64) std::array<Scalar, piece> weight;
-        alignas(64) std::array<Scalar, piece> delta;
-        std::array<std::int32_t, piece> kept;
-        WeightedRows<Scalar> rising;
-        WeightedRows<Scalar> falling;
-        for (Index first = 0; first < std::ssize(neighbors); first += piece) {
-            const Index count = std::min(piece, std::ssize(neighbors) - first);
-            const I* others = neighbors.data() + first;
-            for (auto* padded : {&score, &shift, &weight, &delta}) {
-                P::all(0).store(padded->data() + (count - 1) / P::size * P::size);
-            }
-            for (Index n = 0; n < count; ++n) {
-                const SoftmaxRow<Scalar> entry = describe(others[n]);
-                score[n] = entry.score;
-                shift[n] = entry.shift;
-                weight[n] = entry.scale;
-                delta[n] = entry.delta;
-            }
-            for (Index n = 0; n < count; n += P::size) {
-                const P x = P::load(&score[n]);
-                // Where the product with the slope is fused, it may pass the shift by a rounding.
-                const P exponent = max(x, P::all(slope_) * x) - P::load(&shift[n]);
-                const P w = exp(min(exponent, P::all(0))) * P::load(&weight[n]);
-                w.store(&weight[n]);
-                const P term = w * P::load(&delta[n]);
-                total_ = total_ + term;
-                sloped_total_ =
-                    multiply_add(if_positive(x, P::all(1), P::all(slope_)), term, sloped_total_);
-            }
-            for (Index n = 0; n < count; ++n) {
-                kept[n] = keeps(others[n]);
-            }
-            for (Index n = 0; n < count; ++n) {
-                const auto rises = static_cast<std::int32_t>(score[n] > 0);
-                rising.push_if((kept[n] & rises) != 0, vector_of(others[n]), weight[n]);
-                falling.push_if((kept[n] & ~rises) != 0, vector_of(others[n]), weight[n]);
-            }
-            rising.flush(rising_, width_);
-            falling.flush(falling_, width_);
-        }
-    }
-
-    [[nodiscard]] Scalar total() const { return total_.sum(); }
-    [[nodiscard]] Scalar sloped_total() const { return sloped_total_.sum(); }
-
-private:
-    using P = Pack<Scalar>;
-
-    Scalar* rising_;
-    Scalar* falling_;
-    Index width_;
-    Scalar slope_;
-    P total_ = P::all(0);
-    P sloped_total_ = P::all(0);
-};
 
 /// Checks the shapes, and returns the width of one head.
 template <Real Scalar>
@@ -171,6 +83,126 @@ inline DropoutMask attention_mask(const AttentionOptions& options, Index head) {
     return {options.dropout, derive_seed(options.seed, head)};
 }
 
+/// Where the terms of one row lie, each with a number per head. Their score is s alone, so that
+/// alpha_ij = scale exp(LeakyReLU(score + t_j) - shift).
+template <class Number>
+SoftmaxTerm<Number*> saved_softmax(Number* softmax, Index row, Index heads) {
+    Number* first = softmax + 4 * heads * row;
+    return {first, first + heads, first + 2 * heads, first + 3 * heads};
+}
+
+/// The forward pass, for Sums::heads heads at a time.
+template <class Sums, Real Scalar, Semiring Ring, std::signed_integral I>
+void attend_rows(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& input,
+                 MatrixRef<Scalar>& out, AttentionState<Scalar>& state) {
+    using P = Pack<Scalar>;
+    using Value = typename Sums::Value;
+    using std::max;
+    const Index heads = input.row_scores.cols();
+    const Index width = out.cols() / heads;
+    const auto slope = static_cast<Scalar>(state.options.negative_slope);
+    const auto kept_scale = static_cast<Scalar>(state.masks[0].scale());
+    const Index value_stride = input.values.outerStride();
+    const Index score_stride = input.column_scores.outerStride();
+
+    for_each_row(relation.offsets(), [&](Index i, int /*worker*/) {
+        const auto neighbors = relation.row(i);
+        const auto saved = saved_softmax(state.softmax.view().data(), i, heads);
+        for (Index head = 0; head < heads; head += Sums::heads) {
+            const Value s = Sums::load(row_data(input.row_scores, i) + head);
+            const auto t = [&, scores = input.column_scores.data()](I j) {
+                return Sums::load(scores + j * score_stride + head);
+            };
+            Value top = Sums::all(std::numeric_limits<Scalar>::lowest());
+            for (const I j : neighbors) {
+                top = max(top, t(j));
+            }
+            const Value shift = max(s + top, Sums::all(slope) * (s + top));
+            Sums::store(s, saved.score + head);
+            Sums::store(shift, saved.shift + head);
+            Scalar* y = row_data(out, i) + head * width;
+            Scalar* dy_ds = row_data(state.score_derivative.view(), i) + head * width;
+
+            Sums sums(y, dy_ds, width, slope, &state.masks[head]);
+            sums.add(
+                neighbors,
+                [&](I j) {
+                    return SoftmaxTerm<Value>{s + t(j), shift, Sums::all(1), Sums::all(1)};
+                },
+                [&](I j) { return DropoutMask::place(i, j); },
+                [&, u = input.values.data()](I j) { return u + j * value_stride + head * width; });
+
+            // y and dy_ds hold the rising and the falling sums so far.
+            const auto totals = sums.totals();
+            const auto sloped_totals = sums.sloped_totals();
+            for (Index n = 0; n < Sums::heads; ++n, y += width, dy_ds += width) {
+                const Scalar scale = saved.scale[head + n] = neighbors.empty() ? 0 : 1 / totals[n];
+                const P factor = P::all(scale * kept_scale);
+                const P mean_slope = P::all(sloped_totals[n] * scale);
+                map_packs(
+                    width, y, [&](P rising, P falling) { return (rising + falling) * factor; }, y,
+                    dy_ds);
+                map_packs(
+                    width, dy_ds,
+                    [&](P whole, P falling) {
+                        return whole * (P::all(1) - mean_slope) -
+                               P::all(1 - slope) * factor * falling;
+                    },
+                    y, dy_ds);
+            }
+        }
+    });
+}
+
+/// dL/du and dL/dt, for Sums::heads heads at a time.
+template <class Sums, Real Scalar, Semiring Ring, std::signed_integral I>
+void attend_columns(const Relation<Ring, I>& transposed, const AttentionInput<Scalar>& input,
+                    const ConstMatrixRef<Scalar>& out_gradient, AttentionState<Scalar>& state,
+                    AttentionGradient<Scalar>& gradient) {
+    using P = Pack<Scalar>;
+    using Value = typename Sums::Value;
+    const Index heads = input.row_scores.cols();
+    const Index width = out_gradient.cols() / heads;
+    const auto slope = static_cast<Scalar>(state.options.negative_slope);
+    const auto kept_scale = static_cast<Scalar>(state.masks[0].scale());
+    const Index gradient_stride = out_gradient.outerStride();
+    constexpr Index padding = 32;  // keeps the workers' rows on separate cache lines
+    auto scratch = state.scratch.resize(thread_count(), Sums::heads * width + padding);
+
+    for_each_row(transposed.offsets(), [&](Index j, int worker) {
+        for (Index head = 0; head < heads; head += Sums::heads) {
+            const Value t = Sums::load(row_data(input.column_scores, j) + head);
+            const Scalar* u = row_data(input.values, j) + head * width;
+            Scalar* du = row_data(gradient.values, j) + head * width;
+            Scalar* falling = row_data(scratch, worker);
+
+            Sums sums(du, falling, width, slope, &state.masks[head]);
+            sums.add(
+                transposed.row(j),
+                [&, softmax = state.softmax.view().data() + head](I i) {
+                    const auto saved = saved_softmax(softmax, i, heads);
+                    return SoftmaxTerm<Value>{Sums::load(saved.score) + t, Sums::load(saved.shift),
+                                              Sums::load(saved.scale), Sums::load(saved.delta)};
+                },
+                [&](I i) { return DropoutMask::place(i, j); },
+                [&, g = out_gradient.data()](I i) {
+                    return g + i * gradient_stride + head * width;
+                });
+
+            const auto sloped_totals = sums.sloped_totals();
+            for (Index n = 0; n < Sums::heads; ++n, u += width, du += width, falling += width) {
+                gradient.column_scores(j, head + n) =
+                    kept_scale * (dot(width, u, du) + slope * dot(width, u, falling)) -
+                    sloped_totals[n];
+                map_packs(
+                    width, du,
+                    [&](P rising, P rest) { return (rising + rest) * P::all(kept_scale); }, du,
+                    falling);
+            }
+        }
+    });
+}
+
 }  // namespace detail
 
 /// out = y, rows x width. A row without entries gives zeros. The relation's values are not read.
@@ -178,7 +210,6 @@ template <Real Scalar, Semiring Ring, std::signed_integral I>
 void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& input,
             const AttentionOptions& options, std::type_identity_t<MatrixRef<Scalar>> out,
             AttentionState<Scalar>& state) {
-    using P = detail::Pack<Scalar>;
     const Index width = detail::head_width(input, relation.rows(), relation.cols());
     const Index heads = input.row_scores.cols();
     detail::require_shape(out, relation.rows(), input.values.cols(), "the attention's output");
@@ -186,52 +217,17 @@ void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& inp
     detail::require(options.negative_slope >= 0 && options.negative_slope <= 1,
                     "the negative slope must be from 0 to 1, got ", options.negative_slope);
     state.options = options;
-    state.softmax.resize(relation.rows() * heads);
-    auto derivative = state.score_derivative.resize(out.rows(), out.cols());
-    const auto slope = static_cast<Scalar>(options.negative_slope);
-    const Index value_stride = input.values.outerStride();
-    const Index score_stride = input.column_scores.outerStride();
-
-    detail::for_each_row(relation.offsets(), [&](Index i, int /*worker*/) {
-        const auto neighbors = relation.row(i);
-        for (Index head = 0; head < heads; ++head) {
-            const Scalar s = input.row_scores(i, head);
-            const auto t = [&, scores = input.column_scores.data()](I j) {
-                return scores[j * score_stride + head];
-            };
-            Scalar top = std::numeric_limits<Scalar>::lowest();
-            for (const I j : neighbors) {
-                top = std::max(top, t(j));
-            }
-            const Scalar shift = std::max(s + top, slope * (s + top));
-            const detail::DropoutMask mask = detail::attention_mask(options, head);
-            Scalar* y = detail::row_data(out, i) + head * width;
-            Scalar* dy_ds = detail::row_data(derivative, i) + head * width;
-
-            detail::AttentionSums<Scalar> sums(y, dy_ds, width, slope);
-            sums.add(
-                neighbors, [&](I j) { return detail::SoftmaxRow<Scalar>{s + t(j), shift, 1, 1}; },
-                [&](I j) {
-                    return mask.keeps(static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j));
-                },
-                [&, u = input.values.data()](I j) { return u + j * value_stride + head * width; });
-
-            // y and dy_ds hold the rising and the falling sum so far.
-            const Scalar scale = neighbors.empty() ? 0 : 1 / sums.total();
-            const P factor = P::all(scale * static_cast<Scalar>(mask.scale()));
-            const P mean_slope = P::all(sums.sloped_total() * scale);
-            detail::map_packs(
-                width, y, [&](P rising, P falling) { return (rising + falling) * factor; }, y,
-                dy_ds);
-            detail::map_packs(
-                width, dy_ds,
-                [&](P whole, P falling) {
-                    return whole * (P::all(1) - mean_slope) - P::all(1 - slope) * factor * falling;
-                },
-                y, dy_ds);
-            state.softmax[i * heads + head] = {s, shift, scale, 0};
-        }
-    });
+    state.masks.clear();
+    for (Index head = 0; head < heads; ++head) {
+        state.masks.push_back(detail::attention_mask(options, head));
+    }
+    state.softmax.resize(out.rows(), 4 * heads);
+    state.score_derivative.resize(out.rows(), out.cols());
+    if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
+        detail::attend_rows<detail::HeadLaneSums<Scalar>>(relation, input, out, state);
+    } else {
+        detail::attend_rows<detail::OneHeadSums<Scalar>>(relation, input, out, state);
+    }
 }
 
 /// Overwrites `gradient`, given the transpose of the relation, the input, output and state of
@@ -241,14 +237,13 @@ void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<S
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out,
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out_gradient,
                      AttentionState<Scalar>& state, AttentionGradient<Scalar> gradient) {
-    using P = detail::Pack<Scalar>;
     using detail::row_data;
     const Index rows = transposed.cols();
     const Index cols = transposed.rows();
     const Index width = detail::head_width(input, rows, cols);
     const Index heads = input.row_scores.cols();
     detail::require_shape(state.score_derivative, rows, heads * width, "the saved attention state");
-    detail::require(std::ssize(state.softmax) == rows * heads,
+    detail::require(std::ssize(state.masks) == heads,
                     "shape mismatch: the saved attention state has another number of heads");
     detail::require_shape(out, rows, heads * width, "the attention's output");
     detail::require_shape(out_gradient, rows, heads * width, "the output's gradient");
@@ -257,51 +252,22 @@ void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<S
     detail::require_shape(gradient.column_scores, cols, heads, "the gradient of the column scores");
 
     detail::parallel_rows(rows, heads * width, [&](Index i) {
+        const auto saved = detail::saved_softmax(state.softmax.view().data(), i, heads);
         for (Index head = 0; head < heads; ++head) {
             const Scalar* g = row_data(out_gradient, i) + head * width;
-            state.softmax[i * heads + head].delta =
-                detail::dot(width, g, row_data(out, i) + head * width);
+            saved.delta[head] = detail::dot(width, g, row_data(out, i) + head * width);
             gradient.row_scores(i, head) =
                 detail::dot(width, g, row_data(state.score_derivative.view(), i) + head * width);
         }
     });
 
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    const Index gradient_stride = out_gradient.outerStride();
-    constexpr Index padding = 32;  // keeps the workers' rows on separate cache lines
-    auto scratch = state.scratch.resize(thread_count(), width + padding);
-    detail::for_each_row(transposed.offsets(), [&](Index j, int worker) {
-        for (Index head = 0; head < heads; ++head) {
-            const Scalar t = input.column_scores(j, head);
-            const detail::DropoutMask mask = detail::attention_mask(state.options, head);
-            Scalar* du = row_data(gradient.values, j) + head * width;
-            Scalar* falling = row_data(scratch, worker);
-
-            detail::AttentionSums<Scalar> sums(du, falling, width, slope);
-            sums.add(
-                transposed.row(j),
-                [&, saved = state.softmax.data()](I i) {
-                    detail::SoftmaxRow<Scalar> entry = saved[i * heads + head];
-                    entry.score += t;
-                    return entry;
-                },
-                [&](I i) {
-                    return mask.keeps(static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j));
-                },
-                [&, g = out_gradient.data()](I i) {
-                    return g + i * gradient_stride + head * width;
-                });
-
-            const Scalar* u = row_data(input.values, j) + head * width;
-            const auto factor = static_cast<Scalar>(mask.scale());
-            gradient.column_scores(j, head) =
-                factor * (detail::dot(width, u, du) + slope * detail::dot(width, u, falling)) -
-                sums.sloped_total();
-            detail::map_packs(
-                width, du, [&](P rising, P rest) { return (rising + rest) * P::all(factor); }, du,
-                falling);
-        }
-    });
+    if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
+        detail::attend_columns<detail::HeadLaneSums<Scalar>>(transposed, input, out_gradient, state,
+                                                             gradient);
+    } else {
+        detail::attend_columns<detail::OneHeadSums<Scalar>>(transposed, input, out_gradient, state,
+                                                            gradient);
+    }
 }
 
 /// The coefficients alpha of one row, neighbours x heads, before dropout. They are not stored, so
@@ -312,16 +278,17 @@ Matrix<Scalar> attention_coefficients(const Relation<Ring, I>& relation,
                                       const AttentionState<Scalar>& state, Index row) {
     detail::head_width(input, relation.rows(), relation.cols());
     const Index heads = input.row_scores.cols();
-    detail::require(std::ssize(state.softmax) == relation.rows() * heads,
+    detail::require(state.softmax.rows() == relation.rows() && std::ssize(state.masks) == heads,
                     "shape mismatch: the saved attention state belongs to another relation");
     const auto neighbors = relation.row(row);
     const auto slope = static_cast<Scalar>(state.options.negative_slope);
+    const auto saved = detail::saved_softmax(state.softmax.view().data(), row, heads);
     Matrix<Scalar> alpha(std::ssize(neighbors), heads);
     for (Index n = 0; n < alpha.rows(); ++n) {
         for (Index head = 0; head < heads; ++head) {
-            const auto& saved = state.softmax[row * heads + head];
-            const Scalar x = saved.score + input.column_scores(neighbors[n], head);
-            alpha(n, head) = saved.scale * std::exp(std::max(x, slope * x) - saved.shift);
+            const Scalar x = saved.score[head] + input.column_scores(neighbors[n], head);
+            alpha(n, head) =
+                saved.scale[head] * std::exp(std::max(x, slope * x) - saved.shift[head]);
         }
     }
     return alpha;

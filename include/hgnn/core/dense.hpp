@@ -174,9 +174,12 @@ private:
 /// out += the sum of the rows of `rows`, added from the top down.
 template <Real Scalar>
 void add_column_sums(Scalar* out, const ConstMatrixRef<Scalar>& rows) {
-    for (Index row = 0; row < rows.rows(); ++row) {
-        add_scaled(rows.cols(), out, Scalar{1}, row_data(rows, row));
-    }
+    constexpr Index columns_per_task = 1024;
+    parallel_blocks(rows.cols(), columns_per_task, [&](Index first, Index count) {
+        for (Index row = 0; row < rows.rows(); ++row) {
+            add_scaled(count, out + first, Scalar{1}, row_data(rows, row) + first);
+        }
+    });
 }
 
 }  // namespace detail

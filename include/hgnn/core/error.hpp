@@ -1,10 +1,12 @@
 // The exceptions that the library throws. Every check runs in release builds too.
 #pragma once
 
+#include <cstdint>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace hgnn {
 
@@ -52,17 +54,23 @@ public:
 
 namespace detail {
 
-/// The parts written one after another, whatever the program's locale.
 template <class... Parts>
-std::string concat(const Parts&... parts) {
+[[gnu::noinline]] std::string write_parts(const Parts&... parts) {
     std::ostringstream text;
     text.imbue(std::locale::classic());
     (text << ... << parts);
     return text.str();
 }
 
+/// The parts written one after another, whatever the program's locale. Literals decay to pointers,
+/// so that messages of one form share their code.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+    return write_parts<std::decay_t<const Parts&>...>(parts...);
+}
+
 template <class Exception = ArgumentError, class... Parts>
-[[noreturn]] void fail(const Parts&... message) {
+[[noreturn, gnu::cold]] void fail(const Parts&... message) {
     throw Exception(concat(message...));
 }
 
@@ -71,6 +79,12 @@ void require(bool condition, const Parts&... message) {
     if (!condition) [[unlikely]] {
         fail<Exception>(message...);
     }
+}
+
+inline void require_between(std::int64_t value, std::int64_t least, std::int64_t most,
+                            const char* what) {
+    require(value >= least && value <= most, what, " must be from ", least, " to ", most, ", got ",
+            value);
 }
 
 /// "a, b, c", for messages that list the valid choices.

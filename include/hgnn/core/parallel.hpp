@@ -33,8 +33,7 @@ public:
     static constexpr int most = 1024;
 
     explicit ScopedThreads(int threads) : previous_(thread_count()) {
-        detail::require(threads >= 1 && threads <= most, "the number of threads must be 1 to ",
-                        most, ", got ", threads);
+        detail::require_between(threads, 1, most, "the number of threads");
         set(threads);
     }
     ScopedThreads(const ScopedThreads&) = delete;

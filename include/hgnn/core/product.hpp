@@ -101,10 +101,9 @@ public:
         csr_.allocate();
         for_each_row(csr_.offsets, [&](Index row, int worker) {
             I* next = csr_.columns.data() + csr_.offsets[row];
+            const I* end = csr_.columns.data() + csr_.offsets[row + 1];
             collect(row, worker, true, [&](Index word, std::uint64_t bits) {
-                for (; bits != 0; bits &= bits - 1) {
-                    *next++ = static_cast<I>(word * 64 + std::countr_zero(bits));
-                }
+                next = list_columns(word, bits, next, end);
             });
         });
         if constexpr (stores_values<Ring>) {
@@ -119,27 +118,50 @@ private:
         Index index;
     };
 
-    static constexpr int group =
-        4;  // a packed row is padded with empty words to a multiple of this
+    // A packed row is padded with empty words to a multiple of this.
+    static constexpr int group = 4;
 
-    static std::uint64_t bit_of(Index column) { return std::uint64_t{1} << (column % 64); }
+    static std::uint64_t bit_of(Index column) { return std::uint64_t{1} << (column & 63); }
 
     void pack_right() {
-        word_offsets_.assign(1, 0);
+        const Index row_words = divide_up(right_.cols(), 64);
+        words_.resize(std::min(right_.entries(), right_.rows() * row_words) +
+                      group * right_.rows());
+        word_offsets_.assign(right_.rows() + 1, 0);
+        Word* words = words_.data();
+        Index size = 0;
         for (Index row = 0; row < right_.rows(); ++row) {
-            for (const Index column : right_.row(row)) {
-                if (std::ssize(words_) == word_offsets_.back() ||
-                    words_.back().index != column / 64) {
-                    words_.push_back({0, column / 64});
-                }
-                words_.back().bits |= bit_of(column);
+            Word word{0, -1};
+            for (const Index column : right_.row(row)) {  // without a branch, which would be random
+                const auto starts = static_cast<Index>(column >> 6 != word.index);
+                word = {(word.bits & static_cast<std::uint64_t>(starts - 1)) | bit_of(column),
+                        column >> 6};
+                size += starts;
+                words[size - 1] = word;
             }
             // Rows of a fixed length spare the loop over them most of its mispredicted branches.
-            while ((std::ssize(words_) - word_offsets_.back()) % group != 0) {
-                words_.push_back({0, std::ssize(words_) % divide_up(right_.cols(), 64)});
+            for (; size % group != 0; ++size) {
+                words[size] = {0, size % row_words};
             }
-            word_offsets_.push_back(std::ssize(words_));
+            word_offsets_[row + 1] = size;
         }
+    }
+
+    /// Writes the columns of one word from `next` on, and returns their end.
+    static I* list_columns(Index word, std::uint64_t bits, I* next, const I* end_of_row) {
+        const auto list_one = [&](I& column) {
+            column = static_cast<I>(word * 64 + std::countr_zero(bits));
+            bits &= bits - 1;
+        };
+        I* const end = next + std::popcount(bits);
+        // Whole groups again, where the row has room: the next word overwrites the excess.
+        for (; next < end && end_of_row - next >= group; next += group) {
+            unroll<group>([&](int n) { list_one(next[n]); });
+        }
+        for (; next < end; ++next) {
+            list_one(*next);
+        }
+        return end;
     }
 
     template <class Take>
@@ -197,7 +219,7 @@ private:
     Index entries_ = 0;
     std::vector<ColumnSet> sets_;  // one per worker
     std::vector<Index> word_offsets_;
-    std::vector<Word> words_;
+    RawVector<Word> words_;
 };
 
 }  // namespace detail

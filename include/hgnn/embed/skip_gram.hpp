@@ -143,14 +143,15 @@ private:
             return keep_probability_[word] < 1 && random.uniform() >= keep_probability_[word];
         });
         const Index length = space.walk.size() > 1 ? std::ssize(space.walk) : 0;
-        // First every word as a context; then for each word, itself and its negatives as targets.
-        const Index per_word = 1 + options_.negatives;
+        // The rows: every word as a context, every word as a target, and sets of negatives. Copying
+        // rows is half of the time, so a set serves again once no context can meet it twice.
+        const Index sets = std::min(length, 2 * options_.window + 1);
         space.rows.assign(space.walk.begin(), space.walk.begin() + length);
         for (Index at = 0; at < length; ++at) {
             space.rows.push_back(words_ + space.walk[at]);
-            for (Index k = 0; k < options_.negatives; ++k) {
-                space.rows.push_back(words_ + noise_.draw(random));
-            }
+        }
+        for (Index k = 0; k < sets * options_.negatives; ++k) {
+            space.rows.push_back(words_ + noise_.draw(random));
         }
         copy.take(vectors_.view(), space.rows, space.slots, space.copies);
 
@@ -160,14 +161,15 @@ private:
             space.contexts.assign(word - std::min(reach, at), word);
             space.contexts.insert(space.contexts.end(), word + 1,
                                   word + 1 + std::min(reach, length - 1 - at));
-            Scalar* const* targets = &space.copies[length + at * per_word];
-            for (Index first = 0; first < per_word; first += Update::targets) {
+            Scalar* const own = space.copies[length + at];
+            Scalar* const* negatives = &space.copies[2 * length + at % sets * options_.negatives];
+            for (Index first = 0; first <= options_.negatives; first += Update::targets) {
                 typename Update::Targets group{};
                 for (Index t = 0, k = first; t < Update::targets; ++t, ++k) {
-                    group.rows[t] = targets[k < per_word ? k : 0];
+                    group.rows[t] = k > 0 && k <= options_.negatives ? negatives[k - 1] : own;
                     group.labels[t] = k == 0 ? 1 : 0;
                     // Neither padding nor a negative that drew the word itself takes part.
-                    group.rates[t] = k == 0 || group.rows[t] != targets[0] ? rate : 0;
+                    group.rates[t] = k == 0 || group.rows[t] != own ? rate : 0;
                 }
                 space.update(space.contexts, group, width_);
             }
@@ -190,14 +192,10 @@ private:
 /// that has no context keeps its small random start.
 template <Real Scalar = float, Corpus Walks>
 Matrix<Scalar> skip_gram(const Walks& corpus, const SkipGramOptions& options = {}) {
-    const auto require_between = [](Index value, Index most, const char* what) {
-        detail::require(value >= 1 && value <= most, what, " must be from 1 to ", most, ", got ",
-                        value);
-    };
-    require_between(options.dimension, 8192, "the embedding's dimension");
-    require_between(options.window, 10'000, "the window");
-    require_between(options.negatives, 100, "the number of negative samples");
-    require_between(options.epochs, 10'000, "the number of skip-gram epochs");
+    detail::require_between(options.dimension, 1, 8192, "the embedding's dimension");
+    detail::require_between(options.window, 1, 10'000, "the window");
+    detail::require_between(options.negatives, 1, 100, "the number of negative samples");
+    detail::require_between(options.epochs, 1, 10'000, "the number of skip-gram epochs");
     detail::require(options.learning_rate > 0 && options.subsample >= 0,
                     "skip-gram needs a positive learning rate, and a subsample of at least 0");
     return detail::SkipGram<Scalar, Walks>(corpus, options).train();

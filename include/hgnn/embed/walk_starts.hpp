@@ -11,10 +11,8 @@ namespace hgnn::detail {
 
 inline void require_walk_size(Index walks, Index length) {
     constexpr Index most = 10'000;
-    require(walks >= 1 && walks <= most, "the walks per vertex must be from 1 to ", most, ", got ",
-            walks);
-    require(length >= 2 && length <= most, "the walk length must be from 2 to ", most, ", got ",
-            length);
+    require_between(walks, 1, most, "the walks per vertex");
+    require_between(length, 2, most, "the walk length");
 }
 
 /// Walks start in a seeded order, so that skip-gram does not meet one vertex type after another.

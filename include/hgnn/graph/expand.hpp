@@ -6,8 +6,8 @@
 #include <iomanip>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -80,6 +80,9 @@ inline constexpr std::size_t entry_bytes =
 
 /// Walks the tree of the paths' prefixes depth first: each prefix is computed once, and only the
 /// chain of prefixes in hand is alive.
+///
+/// Where every suffix is wanted anyway, patterns grow from their last step instead. The large
+/// factor is then on the right, where the product reads it 64 columns at a time.
 template <Semiring Ring>
 class Expansion {
 public:
@@ -91,14 +94,24 @@ public:
         : graph_(graph), paths_(paths), rows_(std::move(rows)), budget_(budget) {
         require_schema(graph, paths.schema());
         rows_.resize(graph.schema().vertex_type_count());
+        std::set<RelationPath> wanted;
+        for (Index n = 0; n < paths.size(); ++n) {
+            wanted.insert(paths[n]);
+        }
+        const auto has_suffix = [&](const RelationPath& path) {
+            return path.size() == 1 || wanted.contains({path.begin() + 1, path.end()});
+        };
+        backwards_ = !stores_values<Ring> && std::ranges::all_of(wanted, has_suffix) &&
+                     std::ranges::none_of(rows_, [](const auto& some) { return some.has_value(); });
     }
 
     /// Calls take(n, relation) once for each path, in an order of its own.
     template <std::invocable<Index, Relation<Ring>> Take>
     void run(const Take& take) {
-        std::vector<Index> order(paths_.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::ranges::sort(order, [&](Index a, Index b) { return paths_[a] < paths_[b]; });
+        std::map<RelationPath, Index> order;
+        for (Index n = 0; n < paths_.size(); ++n) {
+            order.emplace(as_walked(paths_[n]), n);
+        }
         const auto unwind_to = [&](std::size_t depth) {
             for (; chain_.size() > depth; chain_.pop_back(), prefix_.pop_back()) {
                 if (chain_.back().path >= 0) {
@@ -106,8 +119,7 @@ public:
                 }
             }
         };
-        for (const Index n : order) {
-            const RelationPath& path = paths_[n];
+        for (const auto& [path, n] : order) {
             unwind_to(std::ranges::mismatch(prefix_, path).in1 - prefix_.begin());
             while (prefix_.size() < path.size()) {
                 prefix_.push_back(path[prefix_.size()]);
@@ -124,6 +136,11 @@ private:
         Index path;  // -1 for a prefix that is not itself a path
     };
 
+    /// The steps in the order in which they are multiplied in. It is its own inverse.
+    [[nodiscard]] RelationPath as_walked(const RelationPath& path) const {
+        return backwards_ ? RelationPath(path.rbegin(), path.rend()) : path;
+    }
+
     const Relation<Ring>& first_order(Step step) {
         if constexpr (stores_values<Ring>) {
             if (!converted_.contains(step)) {
@@ -139,13 +156,15 @@ private:
     Relation<Ring> extend() {
         const Relation<Ring>& last = first_order(prefix_.back());
         std::string name;
-        for (const Step step : prefix_) {
+        for (const Step step : as_walked(prefix_)) {
             name.append(name.empty() ? "" : "/").append(graph_.schema().name(step));
         }
         if (!chain_.empty()) {
             const Relation<Ring>& before = chain_.back().relation;
-            CountedProduct<Ring, Vertex> counted(before, last, budget_.worth_counting());
-            budget_.charge(name, before.rows(), counted.entries());
+            const Relation<Ring>& left = backwards_ ? last : before;
+            CountedProduct<Ring, Vertex> counted(left, backwards_ ? before : last,
+                                                 budget_.worth_counting());
+            budget_.charge(name, left.rows(), counted.entries());
             return std::move(counted).compute();
         }
         const auto& rows = rows_[graph_.schema().from(prefix_.back())];
@@ -165,6 +184,7 @@ private:
     const RelationPaths& paths_;
     Rows rows_;
     RelationBudget budget_;
+    bool backwards_ = false;
     RelationPath prefix_;
     std::vector<Link> chain_;
     std::map<Step, Relation<Ring>> converted_;

@@ -64,8 +64,7 @@ inline RelationPaths without_identical(const HeteroGraph& graph, const RelationP
 inline RelationPaths relation_paths(const HeteroGraph& graph,
                                     const RelationSetOptions& options = {}) {
     constexpr int highest_order = 64;
-    detail::require(options.order >= 1 && options.order <= highest_order,
-                    "the order must be from 1 to ", highest_order, ", got ", options.order);
+    detail::require_between(options.order, 1, highest_order, "the order");
     const Schema& schema = graph.schema();
     struct Prefix {
         RelationPath path;

@@ -28,7 +28,7 @@ inline void add_structure(Digest& digest, const HeteroGraph& graph) {
 
 template <Real Scalar>
 std::string embedding_file_name(const HeteroGraph& graph, const JustOptions& options) {
-    constexpr int algorithm_version = 1;  // raise it when a change alters the vectors
+    constexpr int algorithm_version = 2;  // raise it when a change alters the vectors
     Digest digest;
     digest.add(algorithm_version).add(sizeof(Scalar)).add(options.dimension).add(options.walks);
     digest.add(options.length).add(options.window).add(options.alpha).add(options.memory);

@@ -164,9 +164,7 @@ private:
           input_(schema_, std::move(widths),
                  {.projection = options.projection, .dropout = options.dropout}, random) {
         constexpr Index most_layers = 64;
-        detail::require(options.layers >= 1 && options.layers <= most_layers,
-                        "the number of layers must be from 1 to ", most_layers, ", got ",
-                        options.layers);
+        detail::require_between(options.layers, 1, most_layers, "the number of layers");
         detail::require_width(options.classes, "the number of classes");
         for (Index n = 0; n < options.layers; ++n) {
             const bool last = n + 1 == options.layers;

@@ -76,8 +76,7 @@ struct Pass {
 namespace detail {
 
 inline Index require_width(Index width, const char* what) {
-    constexpr Index most = Index{1} << 20U;
-    require(width >= 1 && width <= most, what, " must be from 1 to ", most, ", got ", width);
+    require_between(width, 1, Index{1} << 20U, what);
     return width;
 }
 

@@ -125,7 +125,7 @@ public:
 
 private:
     using P = detail::Pack<Scalar>;
-    static constexpr Index tile_rows = 96;  // so that a tile's activations stay in cache
+    static constexpr Index tile_rows = 192;  // so that a tile's activations stay in cache
 
     [[nodiscard]] Index relations() const { return beta_.value.cols(); }
     [[nodiscard]] Index width() const { return weight_.value.rows(); }
@@ -176,15 +176,18 @@ private:
         using detail::row_data;
         const Index rows = z.rows();
         const auto share = static_cast<Scalar>(state.score_gradient[r] / static_cast<double>(rows));
-        auto hidden_rows = state.hidden.resize(rows, hidden());
+        auto hidden_rows = state.hidden.resize(thread_count() * tile_rows, hidden());
         auto z_gradient = state.embedding_gradient.resize(rows, width());
-        // Per tile, the gradient of q and then that of b.
-        auto partial = state.partial_sums.resize(detail::divide_up(rows, tile_rows), 2 * hidden());
-        detail::parallel_blocks(rows, tile_rows, [&](Index first, Index count) {
-            auto tile = hidden_rows.middleRows(first, count);
+        // Per tile, the gradients of q, b and F, taken while its activations are in cache.
+        auto partial =
+            state.partial_sums.resize(detail::divide_up(rows, tile_rows), (2 + width()) * hidden());
+        detail::parallel_tasks(partial.rows(), [&](Index task, int worker) {
+            const Index first = task * tile_rows;
+            const Index count = std::min(tile_rows, rows - first);
+            auto tile = hidden_rows.middleRows(worker * tile_rows, count);
             activations(z.middleRows(first, count), tile);
-            partial.row(first / tile_rows).setZero();
-            Scalar* sums = row_data(partial, first / tile_rows);
+            Scalar* sums = row_data(partial, task);
+            std::fill_n(sums, 2 * hidden(), Scalar{0});
             for (Index i = 0; i < count; ++i) {
                 Scalar* row = row_data(tile, i);
                 detail::add_scaled(hidden(), sums, share, row);
@@ -194,6 +197,8 @@ private:
                     query_.value.data());
                 detail::add_scaled(hidden(), sums + hidden(), Scalar{1}, row);
             }
+            multiply<Scalar>(Eigen::Map<Matrix<Scalar>>(sums + 2 * hidden(), width(), hidden()),
+                             z.middleRows(first, count), tile, {.transpose_left = true});
             multiply<Scalar>(z_gradient.middleRows(first, count), tile,
                              state.transposed_weight.view());
             for (Index i = first; i < first + count; ++i) {
@@ -203,9 +208,10 @@ private:
             }
         });
         detail::add_column_sums<Scalar>(query_.gradient.data(), partial.leftCols(hidden()));
-        detail::add_column_sums<Scalar>(bias_.gradient.data(), partial.rightCols(hidden()));
-        multiply<Scalar>(weight_.gradient, z, hidden_rows,
-                         {.transpose_left = true, .accumulate = true});
+        detail::add_column_sums<Scalar>(bias_.gradient.data(),
+                                        partial.middleCols(hidden(), hidden()));
+        detail::add_column_sums<Scalar>(weight_.gradient.data(),
+                                        partial.rightCols(width() * hidden()));
     }
 
     Parameter<Scalar> weight_;  // F: width x hidden
