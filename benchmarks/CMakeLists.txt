@@ -5,6 +5,7 @@ hgnn_add_program(hgnn_bench_load load.cpp)
 hgnn_add_program(hgnn_bench_predict predict.cpp)
 hgnn_add_program(hgnn_bench_relations relations.cpp)
 hgnn_add_program(hgnn_bench_just just.cpp)
+hgnn_add_program(hgnn_bench_wl wl.cpp)
 
 hgnn_require_benchmark()
 hgnn_add_program(hgnn_bench_kernels kernels.cpp)

@@ -167,6 +167,53 @@ def compare_just(bench: Bench) -> None:
     row("macro-F1", f"{macro_f1(ours, classes):.2f}", f"{macro_f1(theirs, classes):.2f}", "")
 
 
+def write_random_tu(folder: Path, vertices: int, edges: int) -> None:
+    """Two copies of a random graph. In one alone, hgnn would stop once all colours differ."""
+    random = np.random.default_rng(0)
+    half = random.integers(1, vertices // 2 + 1, (edges // 2, 2))
+    np.savetxt(folder / "R_A.txt", np.vstack([half, half + vertices // 2]), "%d", ",")
+    (folder / "R_graph_indicator.txt").write_text("1\n" * vertices)
+    (folder / "R_node_labels.txt").write_text("0\n" * vertices)
+
+
+def networkx_rounds(folder: Path) -> Report:
+    """Five rounds of networkx's 1-WL, and the number of colours after each."""
+    import networkx as nx
+
+    def numbers(part: str) -> list[Any]:
+        return np.loadtxt(next(folder.glob(f"*_{part}.txt")), int, delimiter=",").tolist()
+
+    graph = nx.Graph()
+    graph.add_nodes_from((n + 1, {"label": f"{x}."}) for n, x in enumerate(numbers("node_labels")))
+    graph.add_edges_from(numbers("A"))
+    start = time.perf_counter()
+    hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=5)
+    seconds = time.perf_counter() - start
+    return {"colors": [len(set(step)) for step in zip(*hashes.values())], "seconds": seconds}
+
+
+def compare_wl(bench: Bench) -> None:
+    table("Five rounds of 1-WL", "Threads", "hgnn", "networkx", "Times faster")
+    with tempfile.TemporaryDirectory() as name:
+        write_random_tu(Path(name), 200_000, 1_000_000)
+        cases = {"1 million edges": Path(name)}
+        nci1 = Path(os.environ.get("HGNN_DATA_DIR", ".")) / "tu/NCI1"
+        if nci1.is_dir():
+            cases["NCI1"] = nci1
+        else:
+            row(f"NCI1 is left out: there is no {nci1}", "", "", "", "")
+        for case, folder in cases.items():
+            theirs = networkx_rounds(folder)
+            for threads in (1, bench.threads):
+                ours = bench.hgnn("wl", folder, threads=threads)
+                require_same(ours, theirs, "colors")
+                times = [f"{report['seconds']:.3f} s" for report in (ours, theirs)]
+                row(case, threads, *times, f"{theirs['seconds'] / ours['seconds']:.0f}")
+    short, long = bench.hgnn("wl").values()
+    table("Stable partition of a path", "100,000 vertices", "1 million", "Ratio")
+    row("time", f"{short:.4f} s", f"{long:.4f} s", f"{long / short:.1f}")
+
+
 def run_kernels(bench: Bench) -> None:
     print(flush=True)
     subprocess.check_call([bench.programs / "hgnn_bench_kernels", "--benchmark_counters_tabular"])
@@ -178,6 +225,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "threads": compare_threads,
     "relations": compare_relations,
     "just": compare_just,
+    "wl": compare_wl,
     "kernels": run_kernels,
 }
 

@@ -1,7 +1,7 @@
 hgnn_add_program(hgnn_quickstart quickstart.cpp)
 
 hgnn_add_program(hgnn_cli cli/main.cpp cli/common.cpp cli/relations.cpp cli/embed.cpp cli/train.cpp
-                 cli/predict.cpp)
+                 cli/predict.cpp cli/wl.cpp)
 # The commands share most of their headers, so they are one translation unit.
 set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)
@@ -11,6 +11,19 @@ hgnn_add_program(hgnn_cora cora.cpp)
 
 hgnn_add_program(hgnn_reproduce reproduce/main.cpp)
 target_link_libraries(hgnn_reproduce PRIVATE CLI11::CLI11)
+
+hgnn_add_program(hgnn_molecules wl/molecules.cpp)
+hgnn_add_program(hgnn_gin wl/gin.cpp)
+
+find_path(HGNN_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm)
+find_library(HGNN_LIBSVM svm)
+if(HGNN_LIBSVM_INCLUDE AND HGNN_LIBSVM)
+  hgnn_add_program(hgnn_wl_kernel wl/kernel.cpp)
+  target_include_directories(hgnn_wl_kernel SYSTEM PRIVATE ${HGNN_LIBSVM_INCLUDE})
+  target_link_libraries(hgnn_wl_kernel PRIVATE ${HGNN_LIBSVM})
+else()
+  message(STATUS "hgnn: leaving out hgnn_wl_kernel, which needs LIBSVM (Debian: libsvm-dev)")
+endif()
 
 # These files are mostly CLI11 and JSON, and run nothing that is hot.
 set_source_files_properties(cli/main.cpp reproduce/main.cpp PROPERTIES

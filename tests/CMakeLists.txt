@@ -1,6 +1,6 @@
 hgnn_require_catch2()
 
-set(folders core graph nn embed models train io)
+set(folders core graph nn embed wl models train io)
 if(HGNN_BUILD_EXAMPLES AND HGNN_BUILD_BENCHMARKS)
   list(APPEND folders examples)
 endif()

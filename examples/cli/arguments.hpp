@@ -45,6 +45,15 @@ struct Arguments {
     std::vector<std::string> vertices;
     std::string embeddings;
     int top = 5;
+
+    std::string method = "1-wl";
+    std::optional<hgnn::Index> rounds;
+    bool pairs = false;
+    bool hashes = false;
+    bool edge_labels = false;
+    bool directed = false;
+    std::string features_file;
+    std::string gram_file;
 };
 
 void relations(const Arguments& arguments);
@@ -52,5 +61,6 @@ void embed(const Arguments& arguments);
 void train(const Arguments& arguments);
 void predict(const Arguments& arguments);
 void explain(const Arguments& arguments);
+void wl(const Arguments& arguments);
 
 }  // namespace cli

@@ -64,6 +64,8 @@ public:
             ->expected(1);
         explain.add_option("--top", arguments_.top, "Neighbours shown per relation")
             ->check(CLI::Range(1, 1'000'000'000).description(""));
+
+        add_wl_options(add_command("wl", "Show what Weisfeiler-Leman tells apart", cli::wl));
     }
 
     int run(int argc, char** argv) {
@@ -194,6 +196,26 @@ private:
                      "Weigh classes by their rarity");
         app.add_flag("--multi-label", arguments_.multi_label,
                      "For movie: all genres, not only the first");
+    }
+
+    void add_wl_options(CLI::App& app) {
+        app.add_option("FILE", arguments_.dataset,
+                       "A graph6 file, a TU folder, or any DATASET of hgnn train")
+            ->required();
+        app.add_option("--method", arguments_.method,
+                       "1-wl; folklore 2-fwl or 3-fwl; local 2-lwl or 3-lwl");
+        app.add_option(
+            "--rounds", arguments_.rounds,
+            "The most rounds; without it, until stable, and 5 for the audit and the kernel");
+        app.add_flag("--pairs", arguments_.pairs, "Compare graphs 1 and 2, 3 and 4, and so on");
+        app.add_flag("--hashes", arguments_.hashes, "List each graph's 1-WL hash");
+        app.add_option("--features", arguments_.features_file,
+                       "Save the subtree kernel's features for LIBSVM");
+        app.add_option("--gram", arguments_.gram_file,
+                       "Save its normalised Gram matrix, for svm-train -t 4");
+        app.add_flag("--edge-labels", arguments_.edge_labels, "Read a TU folder's edge labels");
+        app.add_flag("--directed", arguments_.directed, "Read a TU folder's edges as directed");
+        add_memory_budget(app);
     }
 
     CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};

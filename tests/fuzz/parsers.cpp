@@ -6,8 +6,10 @@
 #include <fstream>
 
 #include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/io/graph6.hpp"
 #include "hgnn/io/load_dataset.hpp"
 #include "hgnn/io/safetensors.hpp"
+#include "hgnn/io/tu.hpp"
 
 namespace fuzz {
 
@@ -79,6 +81,14 @@ void parse(char kind, std::string_view input) {
         for (const std::string& name : file.names()) {
             static_cast<void>(file.matrix<float>(name));
         }
+    } else if (kind == 'G') {
+        parse_graph6(std::string(input));
+    } else if (kind == 'U') {
+        for (const char* part : {"A", "graph_indicator", "graph_labels", "node_labels",
+                                 "node_attributes", "edge_labels"}) {
+            next_file(input, detail::concat("tu/T_", part, ".txt"));
+        }
+        read_tu("tu", {.edge_labels = true});
     } else if (kind == 'P') {
         GraphBuilder builder;
         builder.add_edge_type("w", "a", "b");

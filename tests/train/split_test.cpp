@@ -38,5 +38,21 @@ TEST_CASE("a split is stratified, seeded and complete") {
     CHECK_FAILS(ArgumentError, "sum at most 1", stratified_split(labels, {.train = 0.95}));
 }
 
+TEST_CASE("each item is in one test fold, and each fold has its share of every class") {
+    std::vector<Vertex> classes(60, 0);
+    std::fill_n(classes.begin(), 20, 1);
+    const auto splits = stratified_folds(classes, {.folds = 5, .seed = 1});
+    std::vector<int> tested(60);
+    for (std::size_t n = 0; n < splits.size(); ++n) {
+        CHECK(splits[n].train.size() == 36);
+        CHECK(splits[n].validation == splits[(n + 1) % 5].test);
+        CHECK(std::ranges::count_if(splits[n].test, [](Vertex item) { return item < 20; }) == 4);
+        std::ranges::for_each(splits[n].test, [&](Vertex item) { ++tested[item]; });
+    }
+    CHECK(tested == std::vector(60, 1));
+    CHECK_FALSE(splits == stratified_folds(classes, {.folds = 5, .seed = 2}));
+    CHECK_FAILS(ArgumentError, "cannot make 61 folds", stratified_folds(classes, {.folds = 61}));
+}
+
 }  // namespace
 }  // namespace testing

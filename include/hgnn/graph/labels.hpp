@@ -80,7 +80,7 @@ private:
     std::vector<Vertex> labelled_;
 };
 
-/// Which labelled vertices train a model, choose among its epochs, and score it.
+/// Which labelled vertices, or graphs, train a model, choose among its epochs, and score it.
 struct Split {
     std::vector<Vertex> train{};
     std::vector<Vertex> validation{};

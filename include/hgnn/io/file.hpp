@@ -66,6 +66,10 @@ void write_file(const std::filesystem::path& path, const Write& write) {
     }
 }
 
+inline void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
+    write_file(path, [&](std::ostream& out) { out << bytes; });
+}
+
 inline void create_folder(const std::filesystem::path& path) {
     std::error_code error;
     std::filesystem::create_directories(path, error);

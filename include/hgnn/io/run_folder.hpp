@@ -26,10 +26,6 @@ inline constexpr const char* embedding_file = "embedding.safetensors";
 
 inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
 
-inline void write_bytes(const std::filesystem::path& path, std::string_view bytes) {
-    write_file(path, [&](std::ostream& out) { out << bytes; });
-}
-
 inline void require_known_version(const Json& document, std::string_view name) {
     require<DataError>(
         document.contains("format_version") && document["format_version"].is_number_unsigned(),

@@ -90,6 +90,9 @@ public:
         return std::ranges::find(format_.missing, cell) == format_.missing.end() ? cell : "";
     }
 
+    /// The cells of the current row.
+    [[nodiscard]] std::size_t width() const { return rows_.cells().size(); }
+
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     [[nodiscard]] NumberReader number_reader() const {

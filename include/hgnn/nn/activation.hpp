@@ -24,6 +24,32 @@ void activate(Activation activation, Index size, Scalar* values) {
     }
 }
 
+/// y_gradient = z_gradient times the slope at the output z. The two may be one array.
+template <Real Scalar>
+void scale_by_slope(Activation activation, Index size, const Scalar* z, const Scalar* z_gradient,
+                    Scalar* y_gradient) {
+    using P = Pack<Scalar>;
+    const P one = P::all(1);
+    const auto scale = [&](auto slope) {
+        map_packs(size, y_gradient, [&](P out, P g) { return g * slope(out); }, z, z_gradient);
+    };
+    if (activation == Activation::elu) {
+        scale([&](P out) { return min(out + one, one); });
+    } else if (activation == Activation::relu) {
+        scale([&](P out) { return if_positive(out, one, P::all(0)); });
+    } else {
+        scale([&](P /*out*/) { return one; });
+    }
+}
+
+/// The same for whole matrices, in place.
+template <Real Scalar>
+void scale_by_slope(Activation activation, const Buffer<Scalar>& z, Buffer<Scalar>& gradient) {
+    require_shape(z, gradient.rows(), gradient.cols(), "the saved output");
+    scale_by_slope(activation, z.view().size(), z.view().data(), gradient.view().data(),
+                   gradient.view().data());
+}
+
 /// From the output z and its gradient, gives the input y and its gradient. y is exact wherever
 /// that gradient is not zero, which is all that attention's backward asks of it; recovering y
 /// saves storing it for every relation.
@@ -31,20 +57,14 @@ template <Real Scalar>
 void activate_backward(Activation activation, Index size, const Scalar* z, const Scalar* z_gradient,
                        Scalar* y, Scalar* y_gradient) {
     using P = Pack<Scalar>;
-    const P one = P::all(1);
-    const auto backward = [&](auto slope, auto inverse) {
-        map_packs(size, y_gradient, [&](P out, P g) { return g * slope(out); }, z, z_gradient);
-        map_packs(size, y, inverse, z);
-    };
-    const auto same = [](P out) { return out; };
+    scale_by_slope(activation, size, z, z_gradient, y_gradient);
     if (activation == Activation::elu) {
         const P tiny = P::all(std::numeric_limits<Scalar>::min());
-        backward([&](P out) { return min(out + one, one); },
-                 [&](P out) { return if_positive(out, out, log(max(out + one, tiny))); });
-    } else if (activation == Activation::relu) {
-        backward([&](P out) { return if_positive(out, one, P::all(0)); }, same);
+        map_packs(
+            size, y, [&](P out) { return if_positive(out, out, log(max(out + P::all(1), tiny))); },
+            z);
     } else {
-        backward([&](P /*out*/) { return one; }, same);
+        map_packs(size, y, [](P out) { return out; }, z);
     }
 }
 

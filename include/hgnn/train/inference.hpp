@@ -1,4 +1,4 @@
-// Runs a trained vertex model.
+// Runs a trained model.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +12,27 @@ namespace hgnn {
 
 template <Real Scalar>
 struct Inference {
-    Matrix<Scalar> logits{};      ///< vertices x classes
+    Matrix<Scalar> logits{};      ///< vertices, or graphs, x classes
     Matrix<Scalar> embeddings{};  ///< what the model's classifier reads; empty if it has none
 };
+
+namespace detail {
+
+/// Fills the rows of `result` from `first` on with the model's output for one batch.
+template <Model M>
+void infer_rows(const M& model, const typename M::Batch& batch, Index first,
+                typename M::State& state, Inference<typename M::Scalar>& result) {
+    const auto logits = model.forward(batch, Pass{}, state);
+    require<NumericError>(logits.allFinite(),
+                          "the model's output is not finite; the features are too large");
+    result.logits.middleRows(first, logits.rows()) = logits;
+    if constexpr (requires { model.embeddings(state); }) {
+        result.embeddings.resize(result.logits.rows(), model.embeddings(state).cols());
+        result.embeddings.middleRows(first, logits.rows()) = model.embeddings(state);
+    }
+}
+
+}  // namespace detail
 
 /// The model's output for the vertices of `request`, a few thousand at a time so that memory stays
 /// bounded. A vertex's rows have the same bits whichever others are asked for.
@@ -33,8 +51,7 @@ Inference<typename M::Scalar> infer(const M& model, const HeteroGraph& graph,
         part.vertices = request.vertices.subspan(first, size);
         part.purpose = Purpose::inference;
         try {
-            result.logits.middleRows(first, size) =
-                model.forward(model.batch(graph, features, part), Pass{}, state);
+            detail::infer_rows(model, model.batch(graph, features, part), first, state, result);
         } catch (const LimitError&) {
             if (size == 1) {
                 throw;
@@ -42,14 +59,8 @@ Inference<typename M::Scalar> infer(const M& model, const HeteroGraph& graph,
             at_once = detail::divide_up(size, 4);  // fewer rows may fit the memory budget
             continue;
         }
-        if constexpr (requires { model.embeddings(state); }) {
-            result.embeddings.resize(count, model.embeddings(state).cols());
-            result.embeddings.middleRows(first, size) = model.embeddings(state);
-        }
         first += size;
     }
-    detail::require<NumericError>(result.logits.allFinite(),
-                                  "the model's output is not finite; the features are too large");
     return result;
 }
 

@@ -1,9 +1,10 @@
-// Seeded, stratified splits of the labelled vertices.
+// Seeded, stratified splits of labelled vertices or graphs.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -71,6 +72,40 @@ inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices
 /// Splits all the labelled vertices.
 inline Split stratified_split(const Labels& labels, const SplitOptions& options = {}) {
     return stratified_split(labels, labels.labelled(), options);
+}
+
+struct FoldOptions {
+    Index folds = 10;  ///< at least 3
+    std::uint64_t seed = 0;
+};
+
+/// Cross-validation over items with these classes, in folds that have about the same share of each.
+/// Split n tests on fold n, validates on the fold after it, and trains on the rest.
+inline std::vector<Split> stratified_folds(std::span<const Vertex> classes,
+                                           const FoldOptions& options = {}) {
+    detail::require(options.folds >= 3 && options.folds <= std::ssize(classes), "cannot make ",
+                    options.folds, " folds of ", classes.size(),
+                    " items: there must be at least 3, and an item for each");
+    Random random(derive_seed(options.seed, 0));
+    std::vector<std::tuple<Vertex, std::uint64_t, Vertex>> line;
+    for (Vertex item = 0; const Vertex label : classes) {
+        line.emplace_back(label, random.bits(), item++);
+    }
+    std::ranges::sort(line);
+    std::vector<Index> fold_of(classes.size());
+    for (Index n = 0; n < std::ssize(line); ++n) {
+        fold_of[std::get<2>(line[n])] = n % options.folds;
+    }
+    std::vector<Split> splits(options.folds);
+    for (Index fold = 0; Split & split : splits) {
+        for (Vertex item = 0; item < std::ssize(classes); ++item) {
+            auto& rest =
+                fold_of[item] == (fold + 1) % options.folds ? split.validation : split.train;
+            (fold_of[item] == fold ? split.test : rest).push_back(item);
+        }
+        ++fold;
+    }
+    return splits;
 }
 
 }  // namespace hgnn

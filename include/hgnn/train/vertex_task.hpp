@@ -6,9 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/train/fit_result.hpp"
 #include "hgnn/train/inference.hpp"
-#include "hgnn/train/loop.hpp"
-#include "hgnn/train/metrics.hpp"
 #include "hgnn/train/split.hpp"
 
 namespace hgnn {
@@ -102,13 +101,6 @@ private:
     Split split_;
     std::vector<double> class_weights_;
     std::size_t memory_budget_;
-};
-
-struct FitResult {
-    std::vector<EpochRecord> history{};
-    Index best_epoch = 0;  ///< counted from 1; the model is as it was after this epoch
-    Scores validation{};
-    Scores test{};
 };
 
 namespace detail {

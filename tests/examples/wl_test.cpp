@@ -1,0 +1,106 @@
+#include "support/catch.hpp"
+#include "support/command.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+TEST_CASE("hgnn wl compares pairs, and names a witness") {
+    const Shell shell;
+    shell.write("g.g6", "EhEG\nEwCW\nBw\nBg\n");  // a 6-cycle, two triangles; a triangle, a path
+    const auto first = shell.run("hgnn wl g.g6 --pairs --hashes --json").json();
+    CHECK(first["graphs"] == 4);
+    CHECK(first["class_of"] == std::vector{0, 0, 1, 2});
+    CHECK(first["separated"] == 1);
+    CHECK(first["hashes"][0] == first["hashes"][1]);
+    CHECK_THAT(shell.run("hgnn wl g.g6 --pairs").out,
+               has("graphs 3 and 4 differ after round 1: the colour of [0] in graph 4 occurs 0 and "
+                   "2 times"));
+    const auto second = shell.run("hgnn wl g.g6 --method 2-fwl --pairs --json").json();
+    CHECK(second["classes"] == 4);
+    CHECK(second["separated"] == 2);
+
+    shell.run("hgnn wl g.g6 --rounds 1 --features f.svm --gram k.svm");
+    CHECK(shell.read("f.svm") == "0 1:6 2:6\n0 1:6 2:6\n0 1:3 2:3\n0 1:3 2:1 3:2\n");
+    CHECK(shell.read("k.svm").starts_with("0 0:1 1:1 2:1 3:1 4:0.75"));
+    CHECK_THAT(shell.run("hgnn wl demo --rounds 2").out,
+               has("labelled vertices") && has("100.00%"));
+}
+
+TEST_CASE("hgnn wl exits with 2 on bad input") {
+    const auto [options, cause] = GENERATE(table<std::string, std::string>({
+        {"bad.g6", "bad.g6:2: "},
+        {"none.g6", "cannot read none.g6"},
+        {"g.g6 --pairs", "even number"},
+        {"g.g6 --method 2-wl", "unknown method"},
+        {"g.g6 --rounds -1", "rounds"},
+        {"g.g6 --method 3-fwl --memory-budget 1KB", "memory budget"},
+        {"g.g6 --features g.g6", "will not replace g.g6"},
+    }));
+    const Shell shell;
+    shell.write("g.g6", "Bw\nBw\nBg\n");
+    shell.write("bad.g6", "Bw\nB\n");
+    const Outcome outcome = shell.run("hgnn wl " + options);
+    CHECK(outcome.exit_code == 2);
+    CHECK_THAT(outcome.err, has(cause));
+}
+
+TEST_CASE("the molecules defeat 1-WL and GIN, but not 2-FWL or a 2-GNN") {
+    const Shell shell;
+    CHECK_THAT(shell.run("hgnn_molecules").out,
+               has("1-WL cannot tell them apart") && has("2-FWL separates them") &&
+                   has("GIN, trained: P(decalin) is 0.50 for bicyclopentyl and 0.50") &&
+                   has("2-GNN, trained: P(decalin) is 0.00 for bicyclopentyl and 1.00"));
+    CHECK(shell.read("molecules.svg").starts_with("<svg xmlns="));
+}
+
+TEST_CASE("hgnn wl gives the known answers", "[data]") {
+    SKIP_WITHOUT_DATA();
+    const auto wl = [](const std::string& options) {
+        return Shell().run("hgnn wl --json \"$HGNN_DATA_DIR\"/wl/" + options).json();
+    };
+    CHECK(wl("brec.g6 --pairs")["separated"] == 0);
+    const auto brec = wl("brec.g6 --pairs --method 2-fwl");
+    CHECK(brec["separated"] == 270);
+    const auto separated_among = [&](int first, int last) {
+        return std::ranges::count_if(brec["witnesses"], [&](const nlohmann::json& witness) {
+            const int pair = witness["graphs"][0].get<int>() / 2;
+            return pair >= first && pair <= last;
+        });
+    };
+    CHECK(separated_among(0, 109) == 110);
+    CHECK(separated_among(160, 259) == 100);
+    CHECK(separated_among(260, 359) == 60);
+
+    const auto small = wl("graph8c.g6");
+    CHECK(small["graphs"] == 11'117);
+    CHECK(small["classes"] == 10'897);
+    std::vector<int> seen(10'897);
+    int together = 0;
+    for (const int number : small["class_of"]) {
+        together += seen.at(number)++;
+    }
+    CHECK(together == 312);
+    CHECK(wl("csl41.g6")["classes"] == 1);
+    CHECK(wl("sr16622.g6 --method 2-fwl")["classes"] == 1);
+    CHECK(wl("sr251256.g6 --method 2-fwl")["classes"] == 1);
+    CHECK(wl("sr16622.g6 --method 3-fwl")["classes"] == 2);
+}
+
+TEST_CASE("the kernel and GIN classify MUTAG", "[data]") {
+    SKIP_WITHOUT_DATA();
+    const std::string program = GENERATE("hgnn_gin", "hgnn_wl_kernel");
+    if (!std::filesystem::exists(std::filesystem::path(HGNN_PROGRAMS) / program)) {
+        WARN("SKIPPED: " << program << " was not built");
+        return;
+    }
+    const std::string out =
+        Shell().run("OMP_NUM_THREADS=1 " + program + " \"$HGNN_DATA_DIR\"/tu/MUTAG").out;
+    const std::string start = "test accuracy ";
+    REQUIRE_THAT(out, has(start));
+    CHECK(std::stod(out.substr(out.find(start) + start.size())) > 78);  // the larger class is 66%
+}
+
+}  // namespace
+}  // namespace testing
