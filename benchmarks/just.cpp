@@ -1,16 +1,18 @@
 // Times a JUST embedding, walks included, and leaves what a peer needs to do the same work:
 // walks.txt, vectors.npy, and labels.txt with a vertex and its class on each line.
 // Usage: hgnn_bench_just DATASET FOLDER
-#include <iostream>
+#include "hgnn/embed/just.hpp"
 
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "hgnn/io/npy.hpp"
 #include "measure.hpp"
-#include "support/download.hpp"
-#include "support/instances.hpp"
+#include "support/datasets.hpp"
 
 int main(int argc, char** argv) try {
     hgnn::detail::require(argc == 3, "usage: hgnn_bench_just DATASET FOLDER");
-    const auto data =
-        hgnn::load_dataset<float>(argv[1], {.data_dir = examples::data_folder(argv[1])});
+    const auto data = examples::load_dataset(argv[1]);
     const std::filesystem::path folder = argv[2];
     const examples::Stopwatch stopwatch;
     const hgnn::JustWalks walks(data.graph);

@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <nlohmann/json.hpp>
 
+#include "hgnn/io/file.hpp"
 #include "measure.hpp"
-#include "support/instances.hpp"
+#include "support/datasets.hpp"
 #include "support/process.hpp"
 
 namespace benchmarks {
@@ -26,7 +28,7 @@ void write_orders(const std::filesystem::path& folder, hgnn::Index edges) {
 
 void load_orders(const std::filesystem::path& folder) {
     const examples::Stopwatch stopwatch;
-    const auto data = hgnn::load_dataset((folder / "orders.json").string());
+    const auto data = examples::load_dataset((folder / "orders.json").string());
     std::ofstream(folder / "result.json")
         << nlohmann::json{{"distinct_edges", data.graph.edge_count()},
                           {"seconds", stopwatch.seconds()},
@@ -60,7 +62,8 @@ int main(int argc, char** argv) try {
                 hgnn::detail::require(
                     examples::run_program({argv[0], "--one", (folder / name).string()}),
                     "loading failed");
-                report[name] = hgnn::detail::read_json(folder / name / "result.json");
+                report[name] = nlohmann::ordered_json::parse(
+                    hgnn::detail::read_file(folder / name / "result.json"));
                 mean_seconds[name] +=
                     report[name]["seconds"].get<double>() / static_cast<double>(rounds * loads);
                 report[name]["seconds"] = mean_seconds[name];

@@ -1,15 +1,15 @@
 // Times building a data set's whole relation set of order 3: finding the paths and expanding them.
 // Usage: hgnn_bench_relations DATASET
 #include <iostream>
+#include <nlohmann/json.hpp>
 
+#include "hgnn/graph/relation_set.hpp"
 #include "measure.hpp"
-#include "support/download.hpp"
-#include "support/instances.hpp"
+#include "support/datasets.hpp"
 
 int main(int argc, char** argv) try {
     hgnn::detail::require(argc == 2, "usage: hgnn_bench_relations DATASET");
-    const auto data =
-        hgnn::load_dataset<float>(argv[1], {.data_dir = examples::data_folder(argv[1])});
+    const auto data = examples::load_dataset(argv[1]);
     hgnn::Index entries = 0;
     const double seconds = benchmarks::median_seconds(5, [&] {
         entries = 0;

@@ -4,10 +4,13 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/models/regather.hpp"
+#include "hgnn/nn/adam.hpp"
+#include "hgnn/nn/loss.hpp"
 #include "measure.hpp"
 #include "support/command_line.hpp"
-#include "support/download.hpp"
-#include "support/instances.hpp"
+#include "support/datasets.hpp"
 
 int main(int argc, char** argv) try {
     std::string dataset;
@@ -29,8 +32,7 @@ int main(int argc, char** argv) try {
     constexpr hgnn::Index width = 128;
     constexpr hgnn::Vertex classes = 4;
 
-    const auto data =
-        hgnn::load_dataset<float>(dataset, {.data_dir = examples::data_folder(dataset)});
+    const auto data = examples::load_dataset(dataset);
     hgnn::Random random(0);
     hgnn::Features<float> features(data.graph);
     for (hgnn::Index type = 0; type < features.types(); ++type) {

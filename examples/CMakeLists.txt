@@ -1,4 +1,6 @@
 hgnn_add_program(hgnn_quickstart quickstart.cpp)
+# It reads as a user's program, and still shares the templates that are compiled once.
+target_compile_options(hgnn_quickstart PRIVATE -include support/instances.hpp)
 
 hgnn_add_program(hgnn_cli cli/main.cpp cli/common.cpp cli/relations.cpp cli/embed.cpp cli/train.cpp
                  cli/predict.cpp cli/wl.cpp)

@@ -18,6 +18,10 @@ target_compile_options(hgnn_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 # Each file is one CTest test, and a second one if it has cases that need the real data sets.
 foreach(folder IN LISTS folders)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+    # The manual's code trains full-size models, which takes minutes there.
+    list(FILTER files EXCLUDE REGEX docs_test)
+  endif()
   target_sources(hgnn_tests PRIVATE ${files})
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${folder})
   foreach(file IN LISTS files)

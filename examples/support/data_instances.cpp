@@ -1,3 +1,5 @@
+#include "support/datasets.hpp"
+#include "support/download.hpp"
 #include "support/instances.hpp"
 
 namespace hgnn {
@@ -7,3 +9,7 @@ template Features<float> cached_just_embedding(const HeteroGraph&, const JustOpt
                                                const std::filesystem::path&);
 
 }  // namespace hgnn
+
+hgnn::Dataset<float> examples::load_dataset(const std::string& source) {
+    return hgnn::load_dataset<float>(source, {.data_dir = data_folder(source)});
+}

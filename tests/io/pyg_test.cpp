@@ -1,170 +1,15 @@
-// The fixtures come from make_pyg_fixtures.py, which describes them.
-#include "hgnn/io/pyg.hpp"
+#include "support/pyg.hpp"
 
 #include <map>
 
-#include "hgnn/graph/relation_set.hpp"
-#include "hgnn/models/regather.hpp"
-#include "hgnn/train/vertex_task.hpp"
+#include "hgnn/train/inference.hpp"
 #include "support/catch.hpp"
-#include "support/examples.hpp"
 #include "support/files.hpp"
 
 namespace testing {
 namespace {
 
 using namespace hgnn;
-
-constexpr double pyg_pass_tolerance = 1e-5;
-constexpr double pyg_training_tolerance = 1e-4;
-
-std::string pyg_path(const std::string& name) {
-    return HGNN_SOURCE "/tests/fixtures/pyg/" + name + ".safetensors";
-}
-
-detail::TensorFile pyg_file(const std::string& name) {
-    return {detail::read_file(pyg_path(name)), name};
-}
-
-Matrix<double> pyg_output(const std::string& name) {
-    return pyg_file("outputs").matrix<double>(name);
-}
-
-template <Real Scalar>
-double pyg_distance(const Matrix<Scalar>& ours, const Matrix<double>& theirs) {
-    return distance(ours.template cast<double>(), theirs);
-}
-
-Matrix<double> pyg_row(const std::vector<double>& values) {
-    return Eigen::Map<const Matrix<double>>(values.data(), 1, std::ssize(values));
-}
-
-HeteroGraph pyg_graph() {
-    GraphBuilder builder;
-    builder.add_edge_type("writes", "author", "paper");
-    builder.add_edge_type("cites", "paper", "paper");
-    builder.add_edge_type("appears", "paper", "venue");
-    const auto data = pyg_file("data");
-    for (const std::string type : {"author", "paper", "venue"}) {
-        for (Index n = data.matrix<double>("same." + type).rows(); n > 0; --n) {
-            builder.add_vertex(type, std::to_string(n));
-        }
-    }
-    Index type = 0;
-    for (const char* name : {"writes", "cites", "appears"}) {
-        const auto edges = data.matrix<double>(name);
-        for (Vertex i = 0; i < edges.rows(); ++i) {
-            for (Vertex j = 0; j < edges.cols(); ++j) {
-                if (edges(i, j) != 0) {
-                    builder.add_edge(type, i, j);
-                }
-            }
-        }
-        ++type;
-    }
-    return std::move(builder).build();
-}
-
-/// The features have the widths `kind`: "same" or "mixed".
-template <Real Scalar>
-struct PygData {
-    explicit PygData(const std::string& kind) {
-        const auto data = pyg_file("data");
-        for (const std::string& type : graph.schema().vertex_types()) {
-            features.set(type, data.matrix<Scalar>(detail::concat(kind, ".", type)));
-        }
-        const auto classes = data.matrix<double>("labels");
-        const auto chosen = data.matrix<double>("train");
-        std::vector<Relation<>::Entry> pairs;
-        for (Vertex paper = 0; paper < classes.size(); ++paper) {
-            papers.push_back(paper);
-            pairs.push_back({paper, static_cast<Vertex>(classes(0, paper))});
-        }
-        labels = Labels(graph, "paper", {"a", "b", "c"}, pairs);
-        for (Index n = 0; n < chosen.size(); ++n) {
-            train.push_back(static_cast<Vertex>(chosen(0, n)));
-        }
-    }
-
-    HeteroGraph graph = pyg_graph();
-    Features<Scalar> features{graph};
-    Labels labels;
-    std::vector<Vertex> papers;
-    std::vector<Vertex> train;
-};
-
-template <VertexModel M>
-void check_pyg_training(const std::string& name, M model, const PygData<typename M::Scalar>& data) {
-    using Scalar = typename M::Scalar;
-    INFO(name);
-    const auto file = pyg_file("train_" + name);
-    enum Stage : std::uint8_t { first_value, first_gradient, last_value };
-    const auto expected = [&](const Parameter<Scalar>* parameter, Stage stage) -> Matrix<double> {
-        const auto stack = file.matrix<double>(parameter->name);
-        REQUIRE(stack.rows() == 3 * parameter->value.rows());
-        REQUIRE(stack.cols() == parameter->value.cols());
-        return stack.middleRows(stage * parameter->value.rows(), parameter->value.rows());
-    };
-    auto learned = parameters(model);
-    std::erase_if(learned, [](const auto* parameter) { return !parameter->learned; });
-    // With the logits and the losses. So both sides found the same relations.
-    REQUIRE(learned.size() + 2 == file.names().size());
-    for (auto* parameter : learned) {
-        parameter->value = expected(parameter, first_value).template cast<Scalar>();
-    }
-
-    typename M::State state;
-    const auto batch =
-        model.batch(data.graph, data.features, {"paper", data.train, Purpose::training});
-    const Matrix<Scalar> logits = model.forward(batch, {.training = true}, state);
-    CHECK(pyg_distance(logits, file.matrix<double>("logits")) < pyg_pass_tolerance);
-    Matrix<Scalar> logit_gradient = logits;
-    SoftmaxLoss<Scalar>()(logits, data.labels.targets(data.train), logit_gradient);
-    model.backward(batch, state, logit_gradient);
-    for (const auto* parameter : learned) {
-        INFO(parameter->name);
-        CHECK(pyg_distance(parameter->gradient, expected(parameter, first_gradient)) <
-              pyg_pass_tolerance);
-    }
-
-    const VertexTask task(data.graph, data.features, data.labels,
-                          {.split = Split{data.train, {}, {}}});
-    const auto result =
-        fit(model, task, {.epochs = 10, .learning_rate = 0.01, .weight_decay = 0.01});
-    std::vector<double> losses(result.history.size());
-    std::ranges::transform(result.history, losses.begin(), &EpochRecord::train_loss);
-    CHECK(distance(pyg_row(losses), file.matrix<double>("losses")) < pyg_training_tolerance);
-    for (const auto* parameter : learned) {
-        INFO(parameter->name);
-        CHECK(pyg_distance(parameter->value, expected(parameter, last_value)) <
-              pyg_training_tolerance);
-    }
-}
-
-/// Through their common base, HAN and REGATHER share one compiled training loop.
-template <Real Scalar>
-void check_pyg_two_level(const std::string& name, const detail::TwoLevelModel<Scalar>& model,
-                         const PygData<Scalar>& data) {
-    check_pyg_training(name, model, data);
-}
-
-constexpr GatOptions pyg_gat_options{
-    .classes = 3, .hidden = 2, .heads = 3, .dropout = 0, .attention_dropout = 0};
-constexpr GraphAttentionOptions pyg_conv_options{
-    .heads = 2, .head_width = 3, .activation = Activation::identity, .bias = true};
-constexpr HanOptions pyg_han_options{.classes = 3,
-                                     .hidden = 3,
-                                     .heads = 2,
-                                     .semantic_width = 6,
-                                     .scope = Scope::target,
-                                     .variant = HanVariant::projection_per_type};
-
-template <Real Scalar>
-Han<Scalar> pyg_han(const PygData<Scalar>& data, const HanOptions& options = pyg_han_options,
-                    const std::vector<std::string>& paths = {"~writes", "~cites", "appears",
-                                                             "~writes/writes"}) {
-    return {named_paths(data.graph.schema(), paths), data.features.widths(), options};
-}
 
 LoadHanConvOptions pyg_han_keys() {
     return {.prefix = "conv.",
@@ -195,48 +40,6 @@ bool pyg_same_values(const Owner& a, const Owner& b) {
     return std::ranges::equal(parameters(a), parameters(b), [](const auto* x, const auto* y) {
         return same_bits(x->value, y->value);
     });
-}
-
-TEMPLATE_TEST_CASE("GAT trains as in PyTorch", "", float, double) {
-    const PygData<TestType> data("same");
-    check_pyg_training(
-        "gat", Gat<TestType>(data.graph.schema(), data.features.widths(), pyg_gat_options), data);
-}
-
-TEMPLATE_TEST_CASE("both variants of HAN train as in PyTorch", "", float, double) {
-    HanOptions options = pyg_han_options;
-    options.dropout = options.attention_dropout = 0;
-    const PygData<TestType> mixed("mixed");
-    check_pyg_two_level("han_conv", pyg_han(mixed, options), mixed);
-
-    options.variant = HanVariant::gat_per_path;
-    options.hidden = 2;
-    options.heads = 3;
-    options.semantic_width = 5;
-    const PygData<TestType> same("same");
-    check_pyg_two_level(
-        "han", pyg_han(same, options, {"~writes/writes", "appears/~appears", "cites/cites"}), same);
-}
-
-TEMPLATE_TEST_CASE("REGATHER trains as in PyTorch in each scope", "", float, double) {
-    const auto check = [](const char* name, Scope scope, const char* kind,
-                          const RelationSetOptions& relations, Index heads) {
-        const PygData<TestType> data(kind);
-        const Regather<TestType> model(relation_paths(data.graph, relations),
-                                       data.features.widths(),
-                                       {.classes = 3,
-                                        .hidden = 2,
-                                        .heads = heads,
-                                        .semantic_width = 5,
-                                        .projection = 4,
-                                        .dropout = 0,
-                                        .attention_dropout = 0,
-                                        .scope = scope});
-        check_pyg_two_level(name, model, data);
-    };
-    check("regather_all", Scope::all, "same", {.order = 2}, 1);
-    check("regather_target", Scope::target, "mixed", {.order = 2, .from = "paper"}, 1);
-    check("regather_batch", Scope::batch, "mixed", {.order = 1, .from = "paper"}, 2);
 }
 
 TEMPLATE_TEST_CASE("a loaded GATConv gives PyG's output on a directed graph", "", float, double) {
