@@ -21,6 +21,12 @@ void relations_page() {
 void runs_page() {
 #include "runs.inc"
 }
+void wl_page() {
+#include "wl.inc"
+}
+void graphs_page() {
+#include "graphs.inc"
+}
 
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
@@ -30,6 +36,8 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(readme());
     CHECK_NOTHROW(relations_page());
     CHECK_NOTHROW(runs_page());
+    CHECK_NOTHROW(wl_page());
+    CHECK_NOTHROW(graphs_page());
     std::filesystem::current_path(before);
     CHECK(std::filesystem::exists(folder / "runs/shop/report.html"));
 }
