@@ -199,8 +199,9 @@ private:
     }
 
     void add_wl_options(CLI::App& app) {
-        app.add_option("FILE", arguments_.dataset,
-                       "A graph6 file, a TU folder, or any DATASET of hgnn train")
+        app.add_option(
+               "FILE", arguments_.dataset,
+               "A graph6 file (- for standard input), a TU folder, or any DATASET of hgnn train")
             ->required();
         app.add_option("--method", arguments_.method,
                        "1-wl; folklore 2-fwl or 3-fwl; local 2-lwl or 3-lwl");

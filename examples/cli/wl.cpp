@@ -1,5 +1,7 @@
 // hgnn wl: what Weisfeiler-Leman refinement can and cannot tell apart.
 #include <iomanip>
+#include <iterator>
+#include <optional>
 
 #include "cli/common.hpp"
 #include "hgnn/io/graph6.hpp"
@@ -23,41 +25,76 @@ bool names_heterogeneous_graph(const std::string& source) {
            std::filesystem::exists(std::filesystem::path(source) / "node.dat");
 }
 
-/// The graphs, and their audit where something has classes.
-std::pair<hgnn::GraphDataset, std::vector<hgnn::WlAudit>> load_graphs(const Arguments& arguments) {
+struct Graphs {
+    hgnn::GraphDataset data;
+    const char* audited = "graphs";
+    std::vector<hgnn::WlAudit> audits{};  // for 1-WL, where something has classes
+};
+
+Graphs load_graphs(const Arguments& arguments, bool audit) {
+    const std::string& source = arguments.dataset;
     const hgnn::Index rounds = std::min<hgnn::Index>(arguments.rounds.value_or(usual_rounds), 1000);
-    const bool heterogeneous = names_heterogeneous_graph(arguments.dataset);
-    const bool tu = !heterogeneous && std::filesystem::is_directory(arguments.dataset);
+    const bool heterogeneous = names_heterogeneous_graph(source);
+    const bool tu = !heterogeneous && std::filesystem::is_directory(source);
     hgnn::detail::require(tu || (!arguments.edge_labels && !arguments.directed),
                           "--edge-labels and --directed are for TU folders");
+    hgnn::detail::require(!source.ends_with("_A.txt"), source,
+                          " is part of a TU folder; name the folder");
     if (heterogeneous) {
         const auto data = load(arguments);
-        return {{hgnn::make_graph_set(data.graph)},
-                data.labels.labelled().empty()
-                    ? std::vector<hgnn::WlAudit>()
-                    : hgnn::audit_vertices(data.graph, data.labels, rounds)};
+        Graphs graphs{{hgnn::make_graph_set(data.graph)}, "vertices"};
+        if (audit && !data.labels.labelled().empty()) {
+            graphs.audits = hgnn::audit_vertices(data.graph, data.labels, rounds);
+        }
+        return graphs;
+    }
+    if (source == "-") {
+        return {
+            {hgnn::parse_graph6({std::istreambuf_iterator<char>(std::cin), {}}, "standard input")}};
     }
     if (!tu) {
-        return {{hgnn::read_graph6(arguments.dataset)}, {}};
+        return {{hgnn::read_graph6(source)}};
     }
-    auto data = hgnn::read_tu(arguments.dataset, {arguments.edge_labels, arguments.directed});
-    for (const std::string& note : data.notes) {
+    Graphs graphs{hgnn::read_tu(source, {arguments.edge_labels, arguments.directed})};
+    for (const std::string& note : graphs.data.notes) {
         std::cerr << "note: " << note << '\n';
     }
-    auto audits = data.classes.empty() ? std::vector<hgnn::WlAudit>()
-                                       : hgnn::audit_graphs(data.graphs, data.classes, rounds);
-    return {std::move(data), std::move(audits)};
+    if (audit && !graphs.data.classes.empty()) {
+        graphs.audits = hgnn::audit_graphs(graphs.data.graphs, graphs.data.classes, rounds);
+    }
+    return graphs;
+}
+
+/// With --pairs, only each pair has to fit the budget. The classes are then left out if they do
+/// not.
+std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
+                                           const hgnn::WlOptions& options, bool pairs) {
+    hgnn::detail::require(!pairs || graphs.size() % 2 == 0,
+                          "--pairs needs an even number of graphs, not ", graphs.size());
+    for (hgnn::Vertex first = 0; pairs && first < graphs.size(); first += 2) {
+        hgnn::detail::require_feasible(graphs.select(std::array{first, first + 1}), options);
+    }
+    try {
+        examples::ProgressDisplay display;
+        return hgnn::wl_classes(graphs, options, display.callback());
+    } catch (const hgnn::LimitError& error) {
+        if (!pairs) {
+            throw;
+        }
+        std::cerr << "note: the classes are not counted: " << error.what() << '\n';
+        return std::nullopt;
+    }
 }
 
 /// Graphs count from 1 in the output, as lines do.
-Json witnesses(const hgnn::GraphSet& graphs, const hgnn::Coloring& classes,
+Json witnesses(const hgnn::GraphSet& graphs, const std::optional<hgnn::Coloring>& classes,
                const hgnn::WlOptions& options) {
     Json list = Json::array();
     for (hgnn::Vertex first = 0; first < graphs.size(); first += 2) {
-        const auto witness = classes.colors[first] != classes.colors[first + 1]
-                                 ? hgnn::wl_witness(graphs, first, first + 1, options)
-                                 : std::nullopt;
-        if (witness) {
+        if (classes && classes->colors[first] == classes->colors[first + 1]) {
+            continue;
+        }
+        if (const auto witness = hgnn::wl_witness(graphs, first, first + 1, options)) {
             list.push_back({{"graphs", {first + 1, first + 2}},
                             {"round", witness->round},
                             {"graph", first + 1 + witness->graph},
@@ -68,17 +105,25 @@ Json witnesses(const hgnn::GraphSet& graphs, const hgnn::Coloring& classes,
     return list;
 }
 
+/// The classes are written as the folder has them.
 void export_kernel(const Arguments& arguments, const hgnn::GraphDataset& data) {
     if (arguments.features_file.empty() && arguments.gram_file.empty()) {
         return;
     }
+    std::vector<hgnn::Vertex> classes;
+    for (const hgnn::Vertex number : data.classes) {
+        const auto original = hgnn::detail::parse<hgnn::Vertex>(data.class_names[number]);
+        hgnn::detail::require(original.has_value(), "the class ", data.class_names[number],
+                              " is too large for LIBSVM");
+        classes.push_back(*original);
+    }
     const auto features = hgnn::wl_features(data.graphs, arguments.rounds.value_or(usual_rounds));
     if (!arguments.features_file.empty()) {
-        hgnn::write_libsvm(arguments.features_file, features, data.classes);
+        hgnn::write_libsvm(arguments.features_file, features, classes);
     }
     if (!arguments.gram_file.empty()) {
         hgnn::write_libsvm_kernel(arguments.gram_file,
-                                  hgnn::gram_matrix(features, {.normalize = true}), data.classes);
+                                  hgnn::gram_matrix(features, {.normalize = true}), classes);
     }
 }
 
@@ -94,7 +139,7 @@ void print_wl(const Json& result) {
     }
     if (result.contains("audit")) {
         std::cout << "1-WL on the " << result["audit"][0]["items"] << " labelled "
-                  << (result["graphs"] == 1 ? "vertices" : "graphs") << ":\n"
+                  << result["audited"].get<std::string>() << ":\n"
                   << "   round  colours  in conflict  best accuracy\n";
         for (const Json& round : result["audit"]) {
             std::cout << std::setw(8) << round["round"].dump() << std::setw(9)
@@ -108,6 +153,9 @@ void print_wl(const Json& result) {
     if (result.contains("vertex_colors")) {
         std::cout << ", vertices " << result["vertices"] << ", vertex colours "
                   << result["vertex_colors"];
+    }
+    if (result.contains("tuple_colors")) {
+        std::cout << ", tuple colours " << result["tuple_colors"];
     }
     if (result.contains("pairs")) {
         std::cout << "; " << result["separated"] << " of " << result["pairs"]
@@ -130,27 +178,29 @@ void wl(const Arguments& arguments) {
             file.empty() || !std::filesystem::is_regular_file(file) || file.ends_with(".svm"),
             "will not replace ", file, "; remove it, or use a name that ends in .svm");
     }
-    const auto [data, audits] = load_graphs(arguments);
+    hgnn::detail::require(
+        arguments.gram_file.empty() || arguments.gram_file != arguments.features_file,
+        "--features and --gram name the same file");
+    const auto [data, audited, audits] = load_graphs(arguments, first_order);
     const hgnn::GraphSet& graphs = data.graphs;
-    hgnn::detail::require(!arguments.pairs || graphs.size() % 2 == 0,
-                          "--pairs needs an even number of graphs, and ", arguments.dataset,
-                          " has ", graphs.size());
-    examples::ProgressDisplay display;
-    const hgnn::Coloring classes = hgnn::wl_classes(graphs, options, display.callback());
-    display.end_line();
+    const auto classes = find_classes(graphs, options, arguments.pairs);
 
-    Json result = {
-        {"method", arguments.method}, {"graphs", graphs.size()}, {"classes", classes.count}};
+    Json result = {{"method", arguments.method},
+                   {"graphs", graphs.size()},
+                   {"classes", classes ? Json(classes->count) : Json()}};
     if (first_order) {
         result["vertices"] = graphs.vertex_count();
         result["vertex_colors"] = hgnn::wl_colors(graphs, options).count;
+    } else if (graphs.size() == 1) {
+        result["tuple_colors"] = hgnn::wl_colors(graphs, options).count;
     }
     if (arguments.pairs) {
         const Json list = witnesses(graphs, classes, options);
         result.update(
             {{"pairs", graphs.size() / 2}, {"separated", list.size()}, {"witnesses", list}});
     }
-    for (std::size_t round = 0; first_order && round < audits.size(); ++round) {
+    for (std::size_t round = 0; round < audits.size(); ++round) {
+        result["audited"] = audited;
         result["audit"].push_back({{"round", round},
                                    {"items", audits[round].items},
                                    {"colors", audits[round].colors},
@@ -163,7 +213,7 @@ void wl(const Arguments& arguments) {
                 hgnn::detail::concat(std::hex, std::setfill('0'), std::setw(16), hash));
         }
     }
-    result["class_of"] = classes.colors;
+    result["class_of"] = classes ? Json(classes->colors) : Json();
     export_kernel(arguments, data);
     arguments.json ? print(result) : print_wl(result);
 }

@@ -21,6 +21,21 @@ TEST_CASE("hgnn wl compares pairs, and names a witness") {
     CHECK(second["classes"] == 4);
     CHECK(second["separated"] == 2);
 
+    // Each pair fits this budget, and all that 1-WL leaves together do not.
+    const auto many = shell
+                          .run(
+                              "for n in {1..20}; do head -2 g.g6; done | hgnn wl - --method 2-fwl "
+                              "--pairs --memory-budget 20KB --json")
+                          .json();
+    CHECK(many["separated"] == 20);
+    CHECK(many["classes"].is_null());
+    CHECK(shell.run("head -1 g.g6 | hgnn wl - --method 2-fwl --json").json()["tuple_colors"] == 4);
+
+    shell.write("t/T_A.txt", "");
+    shell.write("t/T_graph_indicator.txt", "1\n2\n");
+    shell.write("t/T_graph_labels.txt", "7\n-1\n");
+    shell.run("hgnn wl t --rounds 0 --features t.svm");
+    CHECK(shell.read("t.svm") == "7 1:1\n-1 1:1\n");
     shell.run("hgnn wl g.g6 --rounds 1 --features f.svm --gram k.svm");
     CHECK(shell.read("f.svm") == "0 1:6 2:6\n0 1:6 2:6\n0 1:3 2:3\n0 1:3 2:1 3:2\n");
     CHECK(shell.read("k.svm").starts_with("0 0:1 1:1 2:1 3:1 4:0.75"));

@@ -88,7 +88,7 @@ void parse(char kind, std::string_view input) {
                                  "node_attributes", "edge_labels"}) {
             next_file(input, detail::concat("tu/T_", part, ".txt"));
         }
-        read_tu("tu", {.edge_labels = true});
+        read_tu("tu", {.edge_labels = true, .attributes = true});
     } else if (kind == 'P') {
         GraphBuilder builder;
         builder.add_edge_type("w", "a", "b");

@@ -22,6 +22,7 @@ TEST_CASE("edge lists become one relation, or two if they are directed") {
 
     CHECK(graphs.select(std::vector{2, 0, 2}) == make_graph_set({lists[2], lists[0], lists[2]}));
     CHECK(graphs.followed_by(only(graphs, 0)) == graphs.select(std::vector{0, 1, 2, 0}));
+    CHECK(GraphSet().followed_by(directed) == directed);
     CHECK_FAILS(ArgumentError, "cannot share a set", graphs.followed_by(directed));
     CHECK_FAILS(ArgumentError, "graph 3 is out of range", only(graphs, 3));
 }

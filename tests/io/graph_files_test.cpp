@@ -3,6 +3,7 @@
 #include "hgnn/io/parameter_file.hpp"
 #include "hgnn/io/tu.hpp"
 #include "hgnn/nn/linear.hpp"
+#include "hgnn/wl/graph_hash.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/graph_sets.hpp"
@@ -53,7 +54,7 @@ struct TuFolder : TemporaryFolder {
 
 TEST_CASE("a TU folder is read, with notes on what was mended") {
     const TuFolder folder;
-    const GraphDataset data = read_tu(folder.path());
+    const GraphDataset data = read_tu(folder.path(), {.attributes = true});
     CHECK(data.graphs ==
           make_graph_set({{2, {{0, 1}}, {6, 6}}, {3, {{0, 1}, {1, 2}}, {5, 5, -2}}}));
     CHECK(data.classes == std::vector{1, 0});
@@ -64,11 +65,25 @@ TEST_CASE("a TU folder is read, with notes on what was mended") {
 
     const auto relations =
         read_tu(folder.path(), {.edge_labels = true, .directed = true}).graphs.relations();
-    REQUIRE(relations.size() == 4);
-    CHECK(relations[2] == GraphSet::Edges(5, 5, {{3, 4}}));
+    REQUIRE(relations.size() == 16);
+    CHECK(relations[14] == GraphSet::Edges(5, 5, {{3, 4}}));
 
     folder.write("T_node_labels.txt", "1,0\n0,1\n0,1\n1,0\n0,0\n");
-    CHECK(read_tu(folder.path()).graphs.labels() == std::vector<GraphSet::Label>{1, 1, 2, 2, 0});
+    CHECK(numbered(read_tu(folder.path()).graphs.labels()) == std::vector{0, 0, 1, 1, 2});
+}
+
+TEST_CASE("a TU graph's hash depends on its labels, and not on the rest of its folder") {
+    const TuFolder folder;
+    const auto hash = [&](const char* edge_labels, const char* vertex_labels) {
+        folder.write("T_edge_labels.txt", edge_labels);
+        folder.write("T_node_labels.txt", vertex_labels);
+        return graph_hashes(read_tu(folder.path(), {.edge_labels = true}).graphs)[0];
+    };
+    const char* vertex_labels = "0,0\n4,4\n4,4\n0,0\n0,0\n";
+    const auto expected = hash("1\n1\n0\n0\n0\n0\n", vertex_labels);
+    CHECK(hash("1\n1\n5\n5\n5\n5\n", "9,9\n4,4\n4,4\n9,9\n9,9\n") == expected);
+    CHECK(hash("2\n2\n0\n0\n0\n0\n", vertex_labels) != expected);
+    CHECK(hash("1\n1\n0\n0\n0\n0\n", "0,0\n4,5\n4,5\n0,0\n0,0\n") != expected);
 }
 
 TEST_CASE("a malformed TU folder is refused with the file and the line") {
@@ -77,8 +92,8 @@ TEST_CASE("a malformed TU folder is refused with the file and the line") {
         {"A", "0, 1\n", "1: vertex 0 is out of range"},
         {"A", "2, 3\n\n1, 2\n", "3: the edge joins two graphs, 2 and 1"},
         {"A", "2, 3\n2\n", "2: the row has 1 cell"},
-        {"A", "2, 3\n2, 3, 1\n", "2: expected 2 numbers, and found 3"},
-        {"A", "2, 3, 1\n", "1: expected 2 numbers, and found 3"},
+        {"A", "2, 3\n2, 3, 1\n", "2: the count of numbers is 3, expected 2"},
+        {"A", "2, 3, 1\n", "1: the count of numbers is 3, expected 2"},
         {"A", "from, to\n", "1: 'from' is not a number"},
         {"graph_indicator", "", "1: there is no vertex"},
         {"graph_indicator", "1\n1\n3\n3\n3\n", "3: there is a graph 3, but graph 2 has no vertex"},
@@ -87,11 +102,12 @@ TEST_CASE("a malformed TU folder is refused with the file and the line") {
         {"node_labels", "1\n2\n", "2: the file has 2 lines for 5 vertices"},
         {"node_attributes", "1\nnan\n", "2: 'nan' is not a number"},
         {"edge_labels", "1\n", "1: the file has 1 lines for 6 edges"},
+        {"edge_labels", "1\n1\n-1\n1\n1\n1\n", "3: an edge label must be from 0 to 255"},
     }));
     const TuFolder folder;
     folder.write("T_" + part + ".txt", text);
     const std::string expected = "T_" + part + ".txt:" + cause;
-    const TuOptions options{.edge_labels = part == "edge_labels"};
+    const TuOptions options{.edge_labels = part == "edge_labels", .attributes = true};
     CHECK_FAILS(DataError, expected, read_tu(folder.path(), options));
     CHECK_FAILS(FileError, "NAME_A.txt", read_tu(TemporaryFolder().path()));
 }

@@ -52,6 +52,7 @@ TEST_CASE("the constructed network has integer weights, and knows only its own c
           Matrix<float>{{0, 0}, {1, 0}, {1, 0}, {1, 0}});
     const GraphSet weighted({1}, {GraphSet::Edges(1, 1, {{0, 0, 2.5}})});
     CHECK_FAILS(ArgumentError, "not 2.5", WlNetwork<double>(weighted, 1));
+    CHECK_FAILS(LimitError, "memory budget", WlNetwork<double>(make_graph_set({star}), 9, 1000));
 }
 
 TEST_CASE("the constructed network matches 1-WL on graph8c and MUTAG", "[data]") {

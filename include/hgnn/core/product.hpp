@@ -75,7 +75,9 @@ public:
         require(left.cols() == right.rows(), "shape mismatch: the left relation has ", left.cols(),
                 " columns and the right relation has ", right.rows(), " rows");
         sets_.resize(thread_count(), ColumnSet(right.cols()));
-        if (left.entries() > right.rows()) {
+        // A packed copy may take 256 MiB, or as much as the factor itself.
+        if (left.entries() > right.rows() &&
+            most_words() <= std::max(Index{1} << 24U, right.entries() / 4)) {
             pack_right();
         }
         std::atomic<Index> total = 0;
@@ -123,10 +125,14 @@ private:
 
     static std::uint64_t bit_of(Index column) { return std::uint64_t{1} << (column & 63); }
 
+    [[nodiscard]] Index most_words() const {
+        return std::min(right_.entries(), right_.rows() * divide_up(right_.cols(), 64)) +
+               group * right_.rows();
+    }
+
     void pack_right() {
         const Index row_words = divide_up(right_.cols(), 64);
-        words_.resize(std::min(right_.entries(), right_.rows() * row_words) +
-                      group * right_.rows());
+        words_.resize(most_words());
         word_offsets_.assign(right_.rows() + 1, 0);
         Word* words = words_.data();
         Index size = 0;

@@ -69,6 +69,9 @@ public:
 
     /// These graphs and then the others, whose relations and labels must mean the same.
     [[nodiscard]] GraphSet followed_by(const GraphSet& others) const {
+        if (size() == 0 || others.size() == 0) {
+            return size() == 0 ? others : *this;
+        }
         detail::require(others.relations_.size() == relations_.size(), "graphs with ",
                         relations_.size(), " and with ", others.relations_.size(),
                         " relations cannot share a set");

@@ -69,20 +69,22 @@ inline GraphSet make_graph_set(const std::vector<EdgeList>& graphs,
 
 /// A set of one graph, whose vertices have their global numbers. Each edge type and direction is a
 /// relation, with the weights as values. A vertex's label stands for its type together with its
-/// entry in `labels`, if that is given. Types count in the order of their names, so graphs with the
-/// same types can share a set however they declared them.
-inline GraphSet make_graph_set(const HeteroGraph& graph, std::span<const Vertex> labels = {}) {
+/// entry in `vertex_labels`, if that is given. Types count in the order of their names, so graphs
+/// with the same types can share a set however they declared them.
+inline GraphSet make_graph_set(const HeteroGraph& graph,
+                               std::span<const Vertex> vertex_labels = {}) {
     const Schema& schema = graph.schema();
     const Index vertices = graph.vertex_count();
-    detail::require(labels.empty() || std::ssize(labels) == vertices,
-                    "shape mismatch: ", labels.size(), " labels for ", vertices, " vertices");
+    detail::require(vertex_labels.empty() || std::ssize(vertex_labels) == vertices,
+                    "shape mismatch: ", vertex_labels.size(), " labels for ", vertices,
+                    " vertices");
     std::vector<GraphSet::Label> typed_labels;
     for (Index type = 0; type < schema.vertex_type_count(); ++type) {
         const Index rank = std::ranges::count_if(schema.vertex_types(), [&](const auto& name) {
             return name < schema.vertex_types()[type];
         });
         for (Index n = 0; n < graph.vertex_count(type); ++n) {
-            const Index label = labels.empty() ? 0 : labels[typed_labels.size()];
+            const Index label = vertex_labels.empty() ? 0 : vertex_labels[typed_labels.size()];
             typed_labels.push_back(label * schema.vertex_type_count() + rank);
         }
     }

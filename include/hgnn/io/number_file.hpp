@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hgnn/core/random.hpp"
 #include "hgnn/graph/graph_set.hpp"
 #include "hgnn/io/table.hpp"
 
@@ -19,7 +19,9 @@ class NumberFile {
 public:
     explicit NumberFile(const std::filesystem::path& path, std::size_t least_width = 1)
         : name_(path.string()) {
-        Table table(path, {concat(least_width)}, {.header = false, .ragged = true});
+        // With one column wanted, a line's numbers could be divided by anything; commas are usual.
+        Table table(path, {concat(least_width)},
+                    {.separator = least_width == 1 ? ',' : '\0', .header = false, .ragged = true});
         while (table.next()) {
             std::size_t column = 0;
             for (; column < table.width(); ++column) {
@@ -29,13 +31,14 @@ public:
                 const std::string_view cell = table[column];
                 const auto number = parse<double>(cell.substr(cell.starts_with('+') ? 1 : 0));
                 if (!number || !std::isfinite(*number)) {
-                    table.fail(excerpt(cell), " is not a number");
+                    table.fail(excerpt(cell),
+                               " is not a number; commas divide the numbers of a line");
                 }
                 numbers_.push_back(*number);
             }
             width_ = lines_.empty() ? std::max(column, least_width) : width_;
             if (column != width_) {
-                table.fail("expected ", width_, " numbers, and found ", column);
+                table.fail("the count of numbers is ", column, ", expected ", width_);
             }
             lines_.push_back(table.line());
         }
@@ -57,27 +60,21 @@ public:
     [[nodiscard]] Vertex id(Index row, Index column, Index count, const char* what) const {
         const Index number = integer(row, column);
         if (number < 1 || number > count) {
-            fail_at(row, what, " ", number, " is out of range: they count from 1 to ", count);
+            fail_at(row, what, " ", number, " is out of range: ",
+                    number < 1 ? "they count from 1" : concat("there are ", count, " vertices"));
         }
         return static_cast<Vertex>(number - 1);
     }
 
-    /// One label per line. Lines of several numbers are numbered in ascending order.
+    /// One label per line. Several numbers give a 64-bit hash, which is the same in every file.
     [[nodiscard]] std::vector<GraphSet::Label> labels() const {
-        std::map<std::vector<Index>, std::vector<Index>> rows_of;
-        std::vector<Index> key(width_);
-        for (Index row = 0; row < rows(); ++row) {
-            for (Index column = 0; column < width(); ++column) {
-                key[column] = integer(row, column);
-            }
-            rows_of[key].push_back(row);
-        }
         std::vector<GraphSet::Label> all(rows());
-        for (Index rank = 0; const auto& [label, rows_with_it] : rows_of) {
-            for (const Index row : rows_with_it) {
-                all[row] = width_ == 1 ? label[0] : rank;
+        for (Index row = 0; row < rows(); ++row) {
+            all[row] = integer(row);
+            for (Index column = 1; column < width(); ++column) {
+                all[row] =
+                    static_cast<GraphSet::Label>(derive_seed(all[row], integer(row, column)));
             }
-            ++rank;
         }
         return all;
     }
@@ -90,7 +87,7 @@ public:
     }
     void require_width(Index count) const {
         if (rows() > 0 && width() != count) {
-            fail_at(0, "expected ", count, " numbers, and found ", width_);
+            fail_at(0, "the count of numbers is ", width_, ", expected ", count);
         }
     }
 

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -24,9 +23,10 @@
 namespace hgnn {
 
 struct TuOptions {
-    /// Give each edge label its own relation, in ascending order. Published accuracies ignore them.
+    /// Edges with the label l, from 0 to 255, are edge type l. Published accuracies ignore them.
     bool edge_labels = false;
-    bool directed = false;  ///< if not, an edge holds both ways however it is listed
+    bool directed = false;    ///< if not, an edge holds both ways however it is listed
+    bool attributes = false;  ///< read the vertices' attributes, where there are any
 };
 
 namespace detail {
@@ -44,7 +44,7 @@ public:
                 labels[number_of_[line++]] = label;
             }
         }
-        const auto attributes = vertex_file("node_attributes");
+        const auto attributes = options.attributes ? vertex_file("node_attributes") : std::nullopt;
         data.attributes.resize(vertices(), attributes ? attributes->width() : 0);
         for (Index line = 0; attributes && line < vertices(); ++line) {
             std::copy_n(attributes->numbers().begin() + line * attributes->width(),
@@ -69,7 +69,8 @@ private:
         }
         require<FileError>(!error, "cannot read ", folder.string(), ": ", error.message());
         require<FileError>(found.size() == 1, "a TU folder has one file named NAME_A.txt, and ",
-                           folder.string(), " has ", found.size());
+                           folder.string(), " has ", found.size(),
+                           found.empty() ? "; name the folder that holds it, such as raw/" : "");
         return (folder / found[0].substr(0, found[0].size() - ending.size())).string();
     }
 
@@ -130,16 +131,24 @@ private:
 
     std::vector<GraphSet::Edges> read_edges(const TuOptions& options,
                                             std::vector<std::string>& notes) const {
-        constexpr std::size_t most_edge_labels = 256;
+        constexpr Index most_edge_labels = 256;
         const NumberFile file(path("A"), 2);
         file.require_width(2);
         std::vector<GraphSet::Label> labels(file.rows());
         if (options.edge_labels) {
             const NumberFile label_file(path("edge_labels"));
             label_file.require_rows(file.rows(), "edges");
+            label_file.require_width(1);
             labels = label_file.labels();
+            for (Index line = 0; line < file.rows(); ++line) {
+                if (labels[line] < 0 || labels[line] >= most_edge_labels) {
+                    label_file.fail_at(line, "an edge label must be from 0 to ",
+                                       most_edge_labels - 1, ", got ", labels[line]);
+                }
+            }
         }
-        std::map<GraphSet::Label, std::vector<Relation<>::Entry>> by_label;
+        std::vector<std::vector<Relation<>::Entry>> by_label(
+            labels.empty() ? 1 : 1 + std::ranges::max(labels));
         for (Index line = 0; line < file.rows(); ++line) {
             const Vertex from = file.id(line, 0, vertices(), "vertex");
             const Vertex to = file.id(line, 1, vertices(), "vertex");
@@ -149,16 +158,11 @@ private:
             }
             by_label[labels[line]].push_back({number_of_[from], number_of_[to]});
         }
-        require<LimitError>(by_label.size() <= most_edge_labels, path("edge_labels"), " has ",
-                            by_label.size(), " labels; the limit is ", most_edge_labels);
-        if (by_label.empty()) {
-            by_label[0] = {};
-        }
         std::vector<GraphSet::Edges> relations;
         Index distinct = 0;
         Index one_way = 0;
-        for (const auto& labelled : by_label) {
-            const Relation<> edges(vertices(), vertices(), labelled.second);
+        for (const auto& entries : by_label) {
+            const Relation<> edges(vertices(), vertices(), entries);
             append_edge_type(edges, options.directed, relations);
             distinct += edges.entries();
             one_way += relations.back().entries() - edges.entries();

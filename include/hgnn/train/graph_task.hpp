@@ -35,6 +35,8 @@ public:
         detail::require(std::ssize(classes_) == graphs.size(), "shape mismatch: ", classes_.size(),
                         " classes for ", graphs.size(), " graphs");
         detail::require_width(options.batch_size, "the batch size");
+        detail::require(options.split || graphs.size() >= FoldOptions().folds,
+                        "there are too few graphs to split, ", graphs.size(), "; give a split");
         split_ =
             options.split ? *options.split : stratified_folds(classes_, {.seed = options.seed})[0];
         std::vector<bool> seen(graphs.size());

@@ -1,6 +1,6 @@
 // How much of a labelled data set message passing can fit. A network of d layers without features
 // gives one answer to all that share a colour after d rounds, so at best each colour's commonest
-// class is right.
+// class is right. Degrees, as features or in a GCN's normalisation, count as one more layer.
 #pragma once
 
 #include <algorithm>

@@ -48,7 +48,9 @@ template <int K>
 class FolkloreRefinement {
 public:
     explicit FolkloreRefinement(const Tuples& tuples)
-        : tuples_(tuples), coloring_(isomorphism_types(tuples)), next_(tuples.size()) {}
+        : tuples_(tuples), coloring_(isomorphism_types(tuples)), next_(tuples.size()) {
+        table_.reserve(tuples.size() + static_cast<Index>(Tuples::count(tuples.graphs(), K + 1)));
+    }
 
     [[nodiscard]] const Coloring& coloring() const { return coloring_; }
 

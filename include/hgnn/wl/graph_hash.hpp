@@ -14,10 +14,10 @@
 namespace hgnn {
 namespace detail {
 
-/// Colours are hashes here, and a multiset is the sum of its members' hashes.
+/// Colours are hashes here, and a multiset is the sum of its members' hashes, so a relation
+/// without edges changes nothing.
 inline std::uint64_t hash_graph(const GraphSet& graph, std::optional<Index> rounds) {
     std::vector<std::uint64_t> colors(graph.labels().begin(), graph.labels().end());
-    std::vector<std::uint64_t> next;
     std::vector<std::uint64_t> sums(colors.size());
     Index classes = -1;
     // Two graphs that agree after a round that split no class of either agree for ever.
@@ -28,17 +28,17 @@ inline std::uint64_t hash_graph(const GraphSet& graph, std::optional<Index> roun
         return std::exchange(classes, now) < now;
     };
     for (Index round = 0; rounds ? round < *rounds : has_split(); ++round) {
-        next = colors;
-        for (const GraphSet::Edges& edges : graph.relations()) {
+        std::vector<std::uint64_t> totals(colors.size());
+        for (Index r = 0; r < std::ssize(graph.relations()); ++r) {
             const auto message = [&](Index /*vertex*/, Index neighbor, double value) {
                 // Adding zero turns -0 into 0.
-                return derive_seed(colors[neighbor], std::bit_cast<std::uint64_t>(value + 0.0));
+                return derive_seed(colors[neighbor], r, std::bit_cast<std::uint64_t>(value + 0.0));
             };
-            aggregate(edges, message, Sum<std::uint64_t>(sums));
-            std::ranges::transform(next, sums, next.begin(),
-                                   [](auto own, auto sum) { return derive_seed(own, sum); });
+            aggregate(graph.relations()[r], message, Sum<std::uint64_t>(sums));
+            std::ranges::transform(totals, sums, totals.begin(), std::plus());
         }
-        colors.swap(next);
+        std::ranges::transform(colors, totals, colors.begin(),
+                               [](auto own, auto total) { return derive_seed(own, total); });
     }
     return std::transform_reduce(colors.begin(), colors.end(), std::uint64_t{0}, std::plus(),
                                  [](auto color) { return derive_seed(color, 0); });

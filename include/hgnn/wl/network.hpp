@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/expand.hpp"
 #include "hgnn/nn/graph_conv.hpp"
 #include "hgnn/wl/color_refinement.hpp"
 
@@ -29,7 +30,10 @@ public:
     static constexpr Index most_vertices = 4096;
 
     /// Every edge must have the value 1, since a sum of products cannot count edges by value.
-    WlNetwork(const GraphSet& graphs, Index rounds) : labels_(distinct_labels(graphs.labels())) {
+    /// Throws LimitError before the weights pass the memory budget.
+    WlNetwork(const GraphSet& graphs, Index rounds,
+              std::size_t memory_budget = default_memory_budget)
+        : labels_(distinct_labels(graphs.labels())), memory_budget_(memory_budget) {
         detail::require_rounds(rounds);
         detail::require_between(graphs.vertex_count(), 1, most_vertices,
                                 "the number of vertices of a WlNetwork");
@@ -84,7 +88,7 @@ private:
     };
 
     [[nodiscard]] Round construct(const ConstMatrixRef<Scalar>& counts, Index width,
-                                  Index relations) const {
+                                  Index relations) {
         using Term = std::pair<Index, Scalar>;  // (k, s_k), for s_k > 0
         std::map<Term, Index> unit_of;          // unit 0 is the sum of x
         std::map<std::vector<Term>, Index> color_of;
@@ -99,6 +103,11 @@ private:
             color_of.emplace(terms, color_of.size());
         }
         const Index units = 1 + std::ssize(unit_of);
+        // Every weight has a gradient beside it.
+        bytes_ += 2 * sizeof(Scalar) * units * (counts.cols() + color_of.size());
+        detail::require<LimitError>(
+            bytes_ <= memory_budget_, "a WlNetwork of ", rounds_.size() + 1, " rounds needs ",
+            detail::format_bytes(static_cast<double>(bytes_)), ", which passes its memory budget");
         const std::string name = detail::concat("round.", rounds_.size());
         Random unused(0);
         Round round{{name + ".shortfalls", width, {.out = units, .relations = relations}, unused},
@@ -123,6 +132,8 @@ private:
     }
 
     std::vector<GraphSet::Label> labels_;
+    std::size_t memory_budget_;
+    std::size_t bytes_ = 0;
     std::vector<Round> rounds_;
 };
 

@@ -36,7 +36,8 @@ public:
         ends_.resize(1);
     }
 
-    /// Makes room for signatures of this total length, which spares copying them as they come.
+    /// Makes room for signatures of this total length, which spares copying them as they come. The
+    /// part that is never used takes no memory.
     void reserve(Index words) { words_.reserve(words); }
 
     /// Asks early for the memory that number_of will need.
