@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "hgnn/nn/activation.hpp"
 #include "hgnn/nn/batch_norm.hpp"
@@ -84,7 +85,7 @@ public:
                                std::optional<MatrixRef<Scalar>> from_gradient) {
             detail::scale_by_slope(Activation::relu, to, gradient);
             norms_[n].backward(state.norms[n], gradient.view());
-            linears_[n].backward(from.view(), gradient.view(), from_gradient);
+            linears_[n].backward(from.view(), gradient.view(), std::move(from_gradient));
         };
         state.output_gradient.resize(input.rows(), out()) = output_gradient;
         dense(1, state.hidden, state.output, state.output_gradient,

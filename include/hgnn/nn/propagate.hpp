@@ -11,7 +11,7 @@ namespace hgnn::detail {
 /// out = A input
 template <Real Scalar>
 void propagate(const Propagation<Scalar>& relation, const ConstMatrixRef<Scalar>& input,
-               MatrixRef<Scalar> out) {
+               const MatrixRef<Scalar>& out) {
     aggregate(relation.forward, ScaledRows<Scalar>{input}, RowSum<Scalar>(out));
 }
 
