@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "hgnn/core/random.hpp"
 #include "hgnn/io/file.hpp"
 #include "measure.hpp"
 #include "support/datasets.hpp"

@@ -33,6 +33,13 @@ TEST_CASE("hgnn train learns the demo, alike on any number of threads") {
     CHECK_THAT(outcome.err, has("training 30/30"));
 }
 
+TEST_CASE("hgnn train learns the demo in the wider scopes") {
+    const std::string scope = GENERATE("all", "target");
+    const std::string train =
+        "hgnn train demo --order 2 --hidden 8 --epochs 50 --learning-rate 0.05 --json --scope ";
+    CHECK(Shell().run(train + scope).json()["macro_f1"] > 90);
+}
+
 TEST_CASE("hgnn embed writes both formats, the second from the cache") {
     const Shell shell;
     const std::string embed = "hgnn embed demo --dimension 8 --walks 1 --out ";
