@@ -40,7 +40,7 @@ TEST_CASE("hgnn wl compares pairs, and names a witness") {
     CHECK(shell.read("f.svm") == "0 1:6 2:6\n0 1:6 2:6\n0 1:3 2:3\n0 1:3 2:1 3:2\n");
     CHECK(shell.read("k.svm").starts_with("0 0:1 1:1 2:1 3:1 4:0.75"));
     CHECK_THAT(shell.run("hgnn wl demo --rounds 2").out,
-               has("labelled vertices") && has("100.00%"));
+               has("600 labelled vertices") && has("25.00%"));
 }
 
 TEST_CASE("hgnn wl exits with 2 on bad input") {
