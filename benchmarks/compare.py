@@ -133,7 +133,9 @@ def compare_relations(bench: Bench) -> None:
     for threads in (1, bench.threads):
         hgnn = partial(bench.hgnn, "relations", "dblp", threads=threads)
         ours, theirs = in_turns(hgnn, peer, "seconds")
-        row(f"hgnn's threads: {threads}", f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}")
+        row(
+            f"hgnn's threads: {threads}", f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}"
+        )
 
 
 def macro_f1(features: np.ndarray, classes: np.ndarray) -> float:
@@ -189,7 +191,10 @@ def networkx_rounds(folder: Path) -> Report:
     start = time.perf_counter()
     hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=5)
     seconds = time.perf_counter() - start
-    return {"colors": [len(set(step)) for step in zip(*hashes.values())], "seconds": seconds}
+    return {
+        "colors": [len(set(step)) for step in zip(*hashes.values(), strict=True)],
+        "seconds": seconds,
+    }
 
 
 def compare_wl(bench: Bench) -> None:
