@@ -46,7 +46,7 @@ TEST_CASE("an alias table draws in proportion to its weights") {
     CHECK(distance(shares, Matrix<double>{{0.1, 0, 0.6, 0.3}}) < 0.01);
 }
 
-TEST_CASE("JUST puts the authors of one area together") {
+TEST_CASE("JUST puts the authors of one area together", "[slow]") {
     const auto data = academic_graph<float>({.authors = 120});
     const auto features = just_embedding(
         data.graph,

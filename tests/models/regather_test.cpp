@@ -96,7 +96,7 @@ TEST_CASE("REGATHER computes the paper's equations in each scope") {
     CHECK(distance(infer(model, graph, features, {"paper", papers}).logits, expected) < 1e-12);
 }
 
-TEST_CASE("REGATHER's gradients agree with central differences") {
+TEST_CASE("REGATHER's gradients agree with central differences", "[slow]") {
     const HeteroGraph graph = awkward_graph();
     const auto features =
         random_features(graph, GENERATE(std::vector<Index>{3, 3, 3}, std::vector<Index>{2, 5, 0}));

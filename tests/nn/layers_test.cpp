@@ -58,7 +58,7 @@ TEST_CASE("a graph attention layer's gradients agree with central differences") 
     CHECK(gradient_error(input, input_gradient, loss) < gradient_tolerance);
 }
 
-TEST_CASE("semantic attention's gradients agree with central differences") {
+TEST_CASE("semantic attention's gradients agree with central differences", "[slow]") {
     Random random(3);
     const Index rows = GENERATE(4, 100);  // one tile, and two
     SemanticAttention<double> layer("layer", 3, 2, 5, random);

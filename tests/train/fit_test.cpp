@@ -38,7 +38,7 @@ TEST_CASE("the demo's classes show at order 2 and not at order 1") {
     CHECK(f1(2) > 90);
 }
 
-TEST_CASE("one seed gives the same weights on 1, 2 and 4 threads") {
+TEST_CASE("one seed gives the same weights on 1, 2 and 4 threads", "[slow]") {
     const auto data = academic_graph<float>({.authors = 300});
     const Scope scope = GENERATE(Scope::all, Scope::target, Scope::batch);
     const auto trained = [&](int threads, std::uint64_t seed) {
