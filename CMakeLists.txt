@@ -23,6 +23,14 @@ if(OpenMP_CXX_FOUND)
   target_link_libraries(hgnn INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
 endif()
 
+include(cmake/hgnnScip.cmake)
+if(HGNN_WITH_SCIP)
+  hgnn_add_scip_target()
+  if(NOT TARGET hgnn::scip)
+    message(FATAL_ERROR "${hgnn_scip_advice}")
+  endif()
+endif()
+
 # A project that includes this one gets the library and nothing else, unless it asks to install it.
 if(PROJECT_IS_TOP_LEVEL)
   option(HGNN_HEADERS_ONLY "Leave out every program, so that installing compiles nothing" OFF)

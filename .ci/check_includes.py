@@ -8,7 +8,8 @@ from pathlib import Path
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
 # A header may include its own folder and the folders of earlier layers.
 LAYERS = [["core"], ["graph"], ["nn"], ["embed", "wl", "opt"], ["models"], ["train"], ["io"]]
-RANK = {folder: rank for rank, folders in enumerate(LAYERS) for folder in folders}
+ADAPTERS = ["scip"]  # optional, so outside hgnn.hpp
+RANK = {folder: rank for rank, folders in enumerate([*LAYERS, ADAPTERS]) for folder in folders}
 
 
 def included_by(header: Path) -> list[str]:
@@ -26,7 +27,10 @@ def problems() -> Iterator[str]:
             other = target.split("/")[1]
             if other != folder and RANK.get(other, len(LAYERS)) >= RANK[folder]:
                 yield f"{name} must not include {target}"
-        if "\nnamespace hgnn {" in header.read_text() and name not in umbrella:
+        if folder in ADAPTERS:
+            if name in umbrella:
+                yield f"hgnn.hpp must not include {name}"
+        elif "\nnamespace hgnn {" in header.read_text() and name not in umbrella:
             yield f"hgnn.hpp does not include {name}"
 
 

@@ -6,6 +6,7 @@ run.sh installs the peers and calls this. Nothing else should run meanwhile.
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -22,6 +23,7 @@ import scipy.sparse as sp
 
 STEP_SCRIPT = Path(__file__).with_name("regather_step.py")
 TARGET_STEPS = [("dblp", "target"), ("foursquare", "target"), ("movie", "target")]
+HIGHS_SECONDS = 60
 Report = dict[str, Any]
 
 
@@ -29,6 +31,7 @@ Report = dict[str, Any]
 class Bench:
     programs: Path
     dgl_python: Path
+    highs: Path
     threads: int
 
     def run(self, *command: object, threads: int | None = None) -> Report:
@@ -219,6 +222,48 @@ def compare_wl(bench: Bench) -> None:
     row("time", f"{short:.4f} s", f"{long:.4f} s", f"{long / short:.1f}")
 
 
+def run_highs(bench: Bench, file: Path, solver: str, presolve: str) -> Report:
+    """The time is HiGHS's own account of the solve, which leaves out reading the file."""
+    options = file.with_suffix(".options")
+    options.write_text(f"solver={solver}\npresolve={presolve}\nkkt_tolerance=1e-4\n")
+    limits = ["--time_limit", str(HIGHS_SECONDS), "--threads", str(bench.threads)]
+    log = subprocess.run(
+        [bench.highs, "--options_file", options, *limits, file],
+        cwd=file.parent,
+        capture_output=True,
+        text=True,
+        check=False,
+    ).stdout
+
+    def field(name: str) -> str:
+        found = re.findall(rf"^{name} *: (.*)$", log, re.MULTILINE)
+        return found[-1] if found else sys.exit(f"HiGHS printed no '{name}':\n{log}")
+
+    return {
+        "status": field("Model status").lower(),
+        "objective": float(field("Objective value")),
+        "seconds": float(field("HiGHS run time")),
+    }
+
+
+def compare_lp(bench: Bench) -> None:
+    table("Covering LP to 1e-4", "Status", "Error of the objective", "Time", "Times hgnn's")
+    with tempfile.TemporaryDirectory() as name:
+        file = Path(name) / "cover.mps"
+        ours = bench.hgnn("lp", file)
+        reports = {f"hgnn, {bench.threads} threads": ours}
+        reports["hgnn, one thread"] = bench.hgnn("lp", file, threads=1)
+        for solver in ("pdlp", "hipdlp"):
+            for presolve in ("on", "off"):
+                label = f"HiGHS {solver}, presolve {presolve}"
+                reports[label] = run_highs(bench, file, solver, presolve)
+        reports["HiGHS simplex"] = run_highs(bench, file, "simplex", "on")
+    for label, report in reports.items():
+        error = abs(report["objective"] / ours["optimum"] - 1)
+        ratio = f"{report['seconds'] / ours['seconds']:.1f}"
+        row(label, report["status"], f"{error:.1e}", f"{report['seconds']:.2f} s", ratio)
+
+
 def run_kernels(bench: Bench) -> None:
     print(flush=True)
     subprocess.check_call([bench.programs / "hgnn_bench_kernels", "--benchmark_counters_tabular"])
@@ -231,6 +276,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "relations": compare_relations,
     "just": compare_just,
     "wl": compare_wl,
+    "lp": compare_lp,
     "kernels": run_kernels,
 }
 
@@ -240,10 +286,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", choices=PARTS, help="default: every part")
     parser.add_argument("--programs", type=Path, required=True)
     parser.add_argument("--dgl-python", type=Path, required=True)
+    parser.add_argument("--highs", type=Path, required=True)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
     for part in args.parts or PARTS:
-        PARTS[part](Bench(args.programs, args.dgl_python, args.threads))
+        PARTS[part](Bench(args.programs, args.dgl_python, args.highs, args.threads))
 
 
 if __name__ == "__main__":

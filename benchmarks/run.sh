@@ -10,7 +10,7 @@ peers=${HGNN_PEERS:-${HGNN_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/hgnn}/peer
 
 # Usage: need_peer FOLDER PACKAGE...
 need_peer() {
-    [[ ! -x $peers/$1/bin/python ]] || return 0
+    [[ ! -x $peers/$1/bin/python && ! -x $peers/$1/bin/$1 ]] || return 0
     if ! command -v micromamba >/dev/null; then
         echo "Installing the peers needs micromamba: https://mamba.readthedocs.io" >&2
         exit 2
@@ -22,6 +22,9 @@ need_peer() {
 need_toolchain
 need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
 need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors networkx
-build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl}
+need_peer highs highs
+"$root/cmake/install_scip.sh"
+build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp}
 exec "$peers/pyg/bin/python" "$root/benchmarks/compare.py" \
-    --programs "$root/build/release/bin" --dgl-python "$peers/dgl/bin/python" "$@"
+    --programs "$root/build/release/bin" --dgl-python "$peers/dgl/bin/python" \
+    --highs "$peers/highs/bin/highs" "$@"

@@ -11,6 +11,9 @@ install(FILES LICENSE DESTINATION ${licence_dir})
 if(TARGET hgnn_cli)
   install(TARGETS hgnn_cli OPTIONAL)
 endif()
+if(TARGET hgnn_scip_cli)
+  install(TARGETS hgnn_scip_cli OPTIONAL)
+endif()
 
 # A fetched dependency would vanish with the build folder, so it is installed too, in a folder
 # where it cannot hide or overwrite another copy.
@@ -34,4 +37,5 @@ configure_package_config_file(cmake/hgnnConfig.cmake.in ${generated}/hgnnConfig.
 # Before 1.0, a new minor version may break its users.
 write_basic_package_version_file(${generated}/hgnnConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES cmake/hgnnScip.cmake DESTINATION ${package_dir})
 install(DIRECTORY ${generated}/ DESTINATION ${package_dir})

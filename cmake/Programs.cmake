@@ -23,6 +23,10 @@ target_include_directories(hgnn_program INTERFACE ${PROJECT_SOURCE_DIR}/examples
 target_compile_options(hgnn_program INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   $<$<BOOL:${HGNN_WERROR}>:-Werror> $<$<BOOL:${HGNN_NATIVE}>:-march=native>)
+# Before 12.3, g++ reports its own AVX-512 header as reading uninitialised values.
+if(HGNN_NATIVE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  target_compile_options(hgnn_program INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
 
 add_library(hgnn_instances STATIC EXCLUDE_FROM_ALL
             examples/support/model_instances.cpp examples/support/data_instances.cpp)
@@ -32,6 +36,11 @@ function(hgnn_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE hgnn_instances)
 endfunction()
+
+hgnn_add_scip_target()
+if(NOT TARGET hgnn::scip)
+  message(NOTICE "hgnn: leaving out 'hgnn lp' and 'hgnn mip'. ${hgnn_scip_advice}")
+endif()
 
 if(HGNN_BUILD_EXAMPLES OR HGNN_BUILD_BENCHMARKS)
   hgnn_require_cli11()

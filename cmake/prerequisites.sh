@@ -2,6 +2,8 @@
 # Sourced by the run.sh scripts: installs what is missing, says so, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034
+scip_prefix=${HGNN_SCIP_PREFIX:-${XDG_DATA_HOME:-$HOME/.local/share}/hgnn/scip}
 
 # Usage: need DEBIAN_PACKAGE=EVIDENCE...
 # Evidence is a program on the path, or a header (anything with a slash) in a usual place.

@@ -9,6 +9,16 @@ set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn UNITY_BUILD ON UNITY_
 target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(hgnn_cli PRIVATE HGNN_VERSION="${PROJECT_VERSION}")
 
+if(TARGET hgnn::scip)
+  add_executable(hgnn_scip_cli solve/main.cpp solve/lp.cpp)
+  set_target_properties(hgnn_scip_cli PROPERTIES OUTPUT_NAME hgnn-scip UNITY_BUILD ON
+                        UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON)
+  target_link_libraries(hgnn_scip_cli PRIVATE hgnn_program hgnn::scip CLI11::CLI11)
+  add_dependencies(hgnn_cli hgnn_scip_cli)
+endif()
+
+hgnn_add_program(hgnn_lp_convergence lp/convergence.cpp)
+
 hgnn_add_program(hgnn_cora cora.cpp)
 
 hgnn_add_program(hgnn_reproduce reproduce/main.cpp)
@@ -28,5 +38,5 @@ else()
 endif()
 
 # These files are mostly CLI11 and JSON, and run nothing that is hot.
-set_source_files_properties(cli/main.cpp reproduce/main.cpp PROPERTIES
+set_source_files_properties(cli/main.cpp solve/main.cpp reproduce/main.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -3,15 +3,16 @@
 
 #include <filesystem>
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "cli/arguments.hpp"
 #include "support/instances.hpp"
+#include "support/json_output.hpp"
 
 namespace cli {
 
-using Json = nlohmann::ordered_json;
+using examples::Json;
+using examples::print;
 
 /// Loads the data set, and tells the user what was found in it.
 hgnn::Dataset<float> load(const Arguments& arguments, hgnn::LoadOptions options = {});
@@ -21,9 +22,5 @@ std::filesystem::path embedding_cache(const Arguments& arguments);
 
 /// Fails now, and not after a long computation, if vectors should not be written to `file`.
 void require_writable(const std::filesystem::path& file);
-
-inline void print(const Json& object) {
-    std::cout << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
 
 }  // namespace cli

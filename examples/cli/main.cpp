@@ -1,9 +1,9 @@
 // The `hgnn` command: its options, and its exit codes.
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
-#include <exception>
-#include <iostream>
+#include <filesystem>
 #include <map>
-#include <new>
 #include <string>
 
 #include "cli/arguments.hpp"
@@ -11,7 +11,15 @@
 
 namespace {
 
-constexpr int interrupted = 130;
+/// The commands that link SCIP are a program of their own, so that the others start without it.
+[[noreturn]] void run_with_scip(char** argv) {
+    const auto program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("hgnn-scip");
+    execv(program.c_str(), argv);
+    hgnn::detail::fail<hgnn::FileError>(
+        "'hgnn ", argv[1], "' needs SCIP, and there is no ", program.string(),
+        " to run. In hgnn's sources, run cmake/install_scip.sh, then configure and build again");
+}
 
 /// Builds the parser over one set of arguments, a group of options at a time.
 class Parser {
@@ -66,17 +74,11 @@ public:
             ->check(CLI::Range(1, 1'000'000'000).description(""));
 
         add_wl_options(add_command("wl", "Show what Weisfeiler-Leman tells apart", cli::wl));
+        app_.add_subcommand("lp", "Solve a linear program by message passing");
+        app_.add_subcommand("mip", "Learn to guide SCIP on a family of integer programs");
     }
 
-    int run(int argc, char** argv) {
-        if (const auto code = examples::parse(app_, argc, argv)) {
-            return *code;
-        }
-        if (!std::cout.flush()) {
-            throw hgnn::FileError("cannot write to standard output");
-        }
-        return 0;
-    }
+    int run(int argc, char** argv) { return examples::parse(app_, argc, argv).value_or(0); }
 
 private:
     CLI::App& add_command(const char* name, const char* summary,
@@ -226,18 +228,11 @@ private:
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-    return Parser().run(argc, argv);
-} catch (const hgnn::Cancelled& error) {
-    std::cerr << "hgnn: " << error.what() << '\n';
-    return interrupted;
-} catch (const hgnn::Error& error) {
-    std::cerr << "hgnn: " << error.what() << '\n';
-    return examples::bad_input;
-} catch (const std::bad_alloc&) {
-    std::cerr << "hgnn: out of memory\n";
-    return 1;
-} catch (const std::exception& error) {
-    std::cerr << "hgnn: " << error.what() << '\n';
-    return 1;
+int main(int argc, char** argv) {
+    return examples::exit_code_of([&] {
+        if (argc > 1 && (argv[1] == std::string("lp") || argv[1] == std::string("mip"))) {
+            run_with_scip(argv);
+        }
+        return Parser().run(argc, argv);
+    });
 }

@@ -1,12 +1,19 @@
-// How this project's programs answer --help and bad options.
+// How this project's programs answer --help, bad options and errors.
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <concepts>
+#include <exception>
+#include <iostream>
+#include <new>
 #include <optional>
+
+#include "hgnn/core/error.hpp"
 
 namespace examples {
 
 inline constexpr int bad_input = 2;
+inline constexpr int interrupted = 130;
 
 /// Parses the arguments. Where the program should stop, prints why and returns its exit code.
 inline std::optional<int> parse(CLI::App& app, int argc, char** argv) {
@@ -16,6 +23,27 @@ inline std::optional<int> parse(CLI::App& app, int argc, char** argv) {
         return app.exit(error) == 0 ? 0 : bad_input;
     }
     return std::nullopt;
+}
+
+/// What `command` returns, or else the code of its error, which is printed.
+template <std::invocable Command>
+int exit_code_of(const Command& command) {
+    const auto fail = [](const char* message, int code) {
+        std::cerr << "hgnn: " << message << '\n';
+        return code;
+    };
+    try {
+        const int code = command();
+        return std::cout.flush() ? code : fail("cannot write to standard output", bad_input);
+    } catch (const hgnn::Cancelled& error) {
+        return fail(error.what(), interrupted);
+    } catch (const hgnn::Error& error) {
+        return fail(error.what(), bad_input);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory", 1);
+    } catch (const std::exception& error) {
+        return fail(error.what(), 1);
+    }
 }
 
 }  // namespace examples

@@ -119,6 +119,16 @@ quietly configure parent -DSUBDIRECTORY="$work/source" -DHGNN_INSTALL=ON "$own_e
 quietly cmake --install parent --prefix parent_prefix
 diff -r prefix parent_prefix || fail "HGNN_INSTALL installs something else"
 
+announce "the SCIP adapter"
+"$root/cmake/install_scip.sh"
+with_scip=-DHGNN_WITH_SCIP=ON
+for way in "$installed" -DSUBDIRECTORY="$work/source"; do
+    expect_refusal install_scip.sh "$way" "$with_scip" -DCMAKE_DISABLE_FIND_PACKAGE_SCIP=ON
+    quietly configure with_scip --fresh "$way" "$with_scip"
+done
+quietly cmake --build with_scip --target with_scip
+with_scip/with_scip || fail "the program with SCIP"
+
 build_and_run from_prefix g++ openmp "$installed"
 expect_headers from_prefix prefix/include
 build_and_run from_archive clang++-19 serial "$unpacked" "$no_eigen" "$no_json"

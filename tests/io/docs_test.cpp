@@ -27,6 +27,9 @@ void wl_page() {
 void graphs_page() {
 #include "graphs.inc"
 }
+void lp_page() {
+#include "lp.inc"
+}
 
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
@@ -38,6 +41,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(runs_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
+    CHECK_NOTHROW(lp_page());
     std::filesystem::current_path(before);
     CHECK(std::filesystem::exists(folder / "runs/shop/report.html"));
 }

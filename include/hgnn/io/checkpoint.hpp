@@ -1,6 +1,7 @@
 // Unfinished training in one file, from which it goes on as if it had never stopped.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -75,6 +76,28 @@ public:
         writer.add_text("checksum", std::string(digits, '0'));
         std::string bytes = writer.bytes();
         write_bytes(path_, bytes.replace(bytes.size() - digits, digits, checksum(bytes)));
+    }
+
+    /// Restores what was saved, and returns options with which training saves every so many
+    /// seconds and when it is cancelled. They refer to this checkpoint and to `state`.
+    template <Real Scalar>
+    FitOptions resume(const std::vector<Parameter<Scalar>*>& weights, TrainingState<Scalar>& state,
+                      FitOptions options, double seconds) {
+        using Clock = std::chrono::steady_clock;
+        if (restore(weights, state)) {
+            report(options.progress, {"resuming", std::ssize(state.history), options.epochs});
+        }
+        options.progress = [this, weights, &state, seconds, inner = options.progress,
+                            last_saved = Clock::now()](const Progress& progress) mutable {
+            const bool go_on = !inner || inner(progress);
+            if (!go_on ||
+                std::chrono::duration<double>(Clock::now() - last_saved).count() >= seconds) {
+                save(weights, state);
+                last_saved = Clock::now();
+            }
+            return go_on;
+        };
+        return options;
     }
 
     /// Also removes the drafts that a kill in the middle of a save left behind.

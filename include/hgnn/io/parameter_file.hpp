@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -11,23 +12,20 @@
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
+namespace detail {
 
 template <HasParameters Owner>
-void save_parameters(const std::filesystem::path& file, const Owner& owner) {
-    detail::TensorWriter writer;
+std::string encode_parameters(const Owner& owner) {
+    TensorWriter writer;
     for (const auto* parameter : parameters(owner)) {
         writer.add(parameter->name, parameter->value);
     }
-    detail::write_bytes(file, writer.bytes());
+    return writer.bytes();
 }
 
-/// `owner` must have been made with the same options. If the file does not fit, it is unchanged.
 template <HasParameters Owner>
-void load_parameters(const std::filesystem::path& file, Owner& owner) {
-    const detail::TensorFile tensors(detail::read_file(file), file.string());
+void decode_parameters(const TensorFile& tensors, Owner& owner) {
     const auto own = parameters(owner);
-    detail::require<DataError>(tensors.names().size() == own.size(), file.string(), " has ",
-                               tensors.names().size(), " tensors and the model has ", own.size());
     std::vector<Matrix<typename Owner::Scalar>> values;
     for (const auto* parameter : own) {
         tensors.read(parameter->name, values.emplace_back(parameter->value));
@@ -35,6 +33,23 @@ void load_parameters(const std::filesystem::path& file, Owner& owner) {
     for (std::size_t n = 0; n < own.size(); ++n) {
         own[n]->value = std::move(values[n]);
     }
+}
+
+}  // namespace detail
+
+template <HasParameters Owner>
+void save_parameters(const std::filesystem::path& file, const Owner& owner) {
+    detail::write_bytes(file, detail::encode_parameters(owner));
+}
+
+/// `owner` must have been made with the same options. If the file does not fit, it is unchanged.
+template <HasParameters Owner>
+void load_parameters(const std::filesystem::path& file, Owner& owner) {
+    const detail::TensorFile tensors(detail::read_file(file), file.string());
+    const std::size_t count = parameters(owner).size();
+    detail::require<DataError>(tensors.names().size() == count, file.string(), " has ",
+                               tensors.names().size(), " tensors and the model has ", count);
+    detail::decode_parameters(tensors, owner);
 }
 
 }  // namespace hgnn

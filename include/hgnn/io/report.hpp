@@ -186,14 +186,9 @@ inline Markup prediction_sections(const ReportData& data) {
 /// The same data give the same bytes, in any locale and on any number of threads.
 inline std::string render_report(const ReportData& data) {
     check_report(data);
-    const Markup metadata = Markup::verbatim(
-        R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)");
-    const Markup head = element("head", {}, metadata, element("title", {}, data.title),
-                                element("style", {}, Markup::verbatim(report_style)));
-    const Markup body = element("body", {}, element("h1", {}, data.title), score_tiles(data.result),
-                                element("main", {}, setup_sections(data), training_sections(data),
-                                        prediction_sections(data)));
-    return "<!DOCTYPE html>\n" + element("html", {{"lang", "en"}}, head, body).source() + '\n';
+    return html_page(data.title, score_tiles(data.result),
+                     element("main", {}, setup_sections(data), training_sections(data),
+                             prediction_sections(data)));
 }
 
 }  // namespace hgnn::detail

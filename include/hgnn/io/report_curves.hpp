@@ -11,17 +11,6 @@
 
 namespace hgnn::detail {
 
-/// The least of 1, 2 and 5 times a power of ten that covers `range` in five steps.
-inline double tick_step(double range) {
-    const double power = std::pow(10, std::floor(std::log10(range / 5)));
-    for (const double factor : {1, 2, 5}) {
-        if (5 * factor * power >= range) {
-            return factor * power;
-        }
-    }
-    return 10 * power;
-}
-
 /// Epochs from 1 to the last, and losses from 0 to a tick at or above the largest.
 class LossAxes {
 public:
@@ -93,9 +82,7 @@ inline Markup learning_curves(std::span<const EpochRecord> history, Index best_e
             chart += element(
                 "circle", {{"cx", points[0].x}, {"cy", points[0].y}, {"r", 3}, {"class", style}});
         }
-        legend += element(
-            "li", {},
-            element("svg", {{"viewBox", "0 -6 18 12"}}, svg_line({{0, 0}, {18, 0}}, style)), name);
+        legend += legend_line(name, style);
     };
     add_line(train, "curve c0", "training");
     add_line(validation, "curve c1", "validation");

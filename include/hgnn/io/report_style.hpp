@@ -1,7 +1,11 @@
-// The report's style sheet, for light and dark screens of any width.
+// A report's page and its style sheet, for light and dark screens of any width.
 #pragma once
 
+#include <concepts>
+#include <string>
 #include <string_view>
+
+#include "hgnn/io/html.hpp"
 
 namespace hgnn::detail {
 
@@ -55,7 +59,17 @@ text { fill: var(--ink); font-size: 12px; text-anchor: middle; dominant-baseline
 .c4 { color: #9a66dd } .c5 { color: #1fb9cc } .c6 { color: #ee7fc4 } .c7 { color: #bdb520 }
 .c8 { color: #a06a48 } .c9 { color: var(--ink) }
 .curve { stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
-polyline.curve { fill: none }
+polyline.curve { fill: none } .dashed { stroke-dasharray: 5 5 }
 )css";
+
+template <std::same_as<Markup>... Parts>
+std::string html_page(std::string_view title, const Parts&... parts) {
+    const Markup metadata = Markup::verbatim(
+        R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">)");
+    const Markup head = element("head", {}, metadata, element("title", {}, title),
+                                element("style", {}, Markup::verbatim(report_style)));
+    const Markup body = element("body", {}, element("h1", {}, title), parts...);
+    return "<!DOCTYPE html>\n" + element("html", {{"lang", "en"}}, head, body).source() + '\n';
+}
 
 }  // namespace hgnn::detail

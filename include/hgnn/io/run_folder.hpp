@@ -11,8 +11,8 @@
 #include <utility>
 #include <variant>
 
+#include "hgnn/io/parameter_file.hpp"
 #include "hgnn/io/run_json.hpp"
-#include "hgnn/io/safetensors.hpp"
 
 namespace hgnn {
 
@@ -124,79 +124,79 @@ inline void settle_files(const std::filesystem::path& folder) {
     }
 }
 
+/// `content` goes into run.json, and `files` holds the bytes of the others by name.
+inline void commit_run(const std::filesystem::path& folder, const Json& content,
+                       const std::map<std::string, std::string>& files) {
+    Json document = {{"format_version", run_format_version}};
+    document.update(content);
+    for (const auto& [name, bytes] : files) {
+        document["files"][name] = checksum_of_bytes(bytes);
+    }
+    document["checksum"] = checksum_of(document);
+    const std::string text = dump_names(document, 2) + '\n';
+
+    prepare_run_folder(folder);
+    settle_files(folder);  // an earlier save may have been killed after its commit
+    for (const auto& [name, bytes] : files) {
+        write_bytes(folder / (name + ".new"), bytes);
+    }
+    write_bytes(folder / "run.json", text);
+    settle_files(folder);
+}
+
+/// Returns decode(run.json, open), where open(name) gives one of the other files.
+auto read_run(const std::filesystem::path& folder, const auto& decode) {
+    const auto path = folder / "run.json";
+    std::error_code error;
+    require<FileError>(std::filesystem::exists(path, error) ||
+                           !std::filesystem::exists(folder / "checkpoint.safetensors", error),
+                       folder.string(),
+                       " holds an unfinished run; train again with the same settings to finish it");
+    Json document = read_json(path);
+    require_known_version(document, path.string());
+    const Json checksum = document["checksum"];
+    document.erase("checksum");
+    require<DataError>(checksum == checksum_of(document), path.string(),
+                       ": the file was altered: its content does not have its checksum");
+    try {
+        return decode(std::as_const(document), [&](const char* name) {
+            return open_checked(folder, name, document.at("files").at(name));
+        });
+    } catch (const Json::exception& cause) {
+        fail<DataError>(path.string(), ": ", cause_of(cause));
+    } catch (const ArgumentError& cause) {
+        fail<DataError>(path.string(), ": ", cause.what());
+    }
+}
+
 }  // namespace detail
 
 /// Writes run.json, model.safetensors and, if the run has one, embedding.safetensors. A run that is
 /// already in the folder is replaced, all at once; other files stay.
 template <Real Scalar>
 void save_run(const std::filesystem::path& folder, const Run<Scalar>& run) {
-    detail::TensorWriter weights;
-    std::visit(
-        [&](const auto& model) {
-            for (const auto* parameter : parameters(model)) {
-                weights.add(parameter->name, parameter->value);
-            }
-        },
-        run.model);
-    std::map<std::string, std::string> files{{detail::weights_file, weights.bytes()}};
+    const auto encode = [](const auto& model) { return detail::encode_parameters(model); };
+    std::map<std::string, std::string> files{{detail::weights_file, std::visit(encode, run.model)}};
     if (!run.embedding.used.empty()) {
         files[detail::embedding_file] = detail::encode_embedding(run);
     }
-    detail::Json document = {{"format_version", run_format_version}};
-    document.update(detail::encode_run(run));
-    for (const auto& [name, bytes] : files) {
-        document["files"][name] = detail::checksum_of_bytes(bytes);
-    }
-    document["checksum"] = detail::checksum_of(document);
-    const std::string text = detail::dump_names(document, 2) + '\n';
-
-    detail::prepare_run_folder(folder);
-    detail::settle_files(folder);  // an earlier save may have been killed after its commit
-    for (const auto& [name, bytes] : files) {
-        detail::write_bytes(folder / (name + ".new"), bytes);
-    }
-    detail::write_bytes(folder / "run.json", text);
-    detail::settle_files(folder);
+    detail::commit_run(folder, detail::encode_run(run), files);
 }
 
 /// Throws DataError for a run that is truncated, altered or from a newer version.
 template <Real Scalar = float>
 Run<Scalar> load_run(const std::filesystem::path& folder) {
-    const auto path = folder / "run.json";
-    std::error_code error;
-    detail::require<FileError>(
-        std::filesystem::exists(path, error) ||
-            !std::filesystem::exists(folder / "checkpoint.safetensors", error),
-        folder.string(),
-        " holds an unfinished run; train again with the same settings to finish it");
-    detail::Json document = detail::read_json(path);
-    detail::require_known_version(document, path.string());
-    const detail::Json checksum = document["checksum"];
-    document.erase("checksum");
-    detail::require<DataError>(checksum == detail::checksum_of(document), path.string(),
-                               ": the file was altered: its content does not have its checksum");
-    try {
+    return detail::read_run(folder, [](const detail::Json& document, const auto& open) {
+        detail::require(!document.contains("solver_model"),
+                        "the run guides a solver, and classifies no vertices; see hgnn mip solve");
         Run<Scalar> run = detail::decode_run<Scalar>(document);
-        const auto open = [&](const char* name) {
-            return detail::open_checked(folder, name, document.at("files").at(name));
-        };
         const detail::TensorFile weights = open(detail::weights_file);
-        std::visit(
-            [&](auto& model) {
-                for (auto* parameter : parameters(model)) {
-                    weights.read(parameter->name, parameter->value);
-                }
-            },
-            run.model);
+        std::visit([&](auto& model) { detail::decode_parameters(weights, model); }, run.model);
         if (!run.embedding.used.empty()) {
             detail::decode_embedding(open(detail::embedding_file), run);
         }
         return run;
-    } catch (const detail::Json::exception& cause) {
-        detail::fail<DataError>(path.string(), ": ", detail::cause_of(cause));
-    } catch (const ArgumentError& cause) {
-        detail::fail<DataError>(path.string(), ": ", cause.what());
-    }
+    });
 }
 
 }  // namespace hgnn

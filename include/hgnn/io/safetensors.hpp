@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,10 @@ public:
     void add(const std::string& name, const Matrix<Scalar>& matrix) {
         add(name, sizeof(Scalar) == 4 ? "F32" : "F64", {matrix.rows(), matrix.cols()},
             bytes_of(matrix.data(), matrix.size()));
+    }
+
+    void add_integers(const std::string& name, std::span<const Vertex> numbers) {
+        add(name, "I32", {std::ssize(numbers)}, bytes_of(numbers.data(), std::ssize(numbers)));
     }
 
     /// Add text last, so that the numbers before it stay aligned.
@@ -104,6 +109,16 @@ public:
                            ": tensor '", tensor, "' is ", values.rows(), " x ", values.cols(),
                            ", expected ", into.rows(), " x ", into.cols());
         into = std::move(values);
+    }
+
+    [[nodiscard]] std::vector<Vertex> integers(const std::string& tensor) const {
+        const Tensor& found = find(tensor);
+        require<DataError>(
+            found.type == "I32" && found.size == sizeof(Vertex) * found.rows * found.cols, name_,
+            ": tensor '", tensor, "' is not a list of 32-bit integers");
+        std::vector<Vertex> numbers(found.rows * found.cols);
+        std::ranges::copy(text(tensor), reinterpret_cast<char*>(numbers.data()));
+        return numbers;
     }
 
     [[nodiscard]] std::string_view text(const std::string& tensor) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -118,6 +119,24 @@ inline Markup svg_line(const std::vector<SvgPoint>& points, const char* style) {
         list += coordinates(point) + ' ';
     }
     return element("polyline", {{"points", list}, {"class", style}});
+}
+
+/// An item of a list of the class "legend".
+inline Markup legend_line(std::string_view name, const char* style) {
+    return element("li", {},
+                   element("svg", {{"viewBox", "0 -6 18 12"}}, svg_line({{0, 0}, {18, 0}}, style)),
+                   name);
+}
+
+/// The least of 1, 2 and 5 times a power of ten that covers `range` in five steps.
+inline double tick_step(double range) {
+    const double power = std::pow(10, std::floor(std::log10(range / 5)));
+    for (const double factor : {1, 2, 5}) {
+        if (5 * factor * power >= range) {
+            return factor * power;
+        }
+    }
+    return 10 * power;
 }
 
 /// On a narrow screen it shrinks as far as its text stays legible, and then scrolls sideways.

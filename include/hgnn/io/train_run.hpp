@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -131,29 +130,6 @@ void embed_missing(const HeteroGraph& graph, const RunOptions& options, Features
     }
 }
 
-template <VertexModel M>
-FitResult fit_with_checkpoints(M& model, const VertexTask<typename M::Scalar>& task,
-                               const RunOptions& options, Checkpoint& checkpoint) {
-    using Clock = std::chrono::steady_clock;
-    const auto weights = parameters(model);
-    TrainingState<typename M::Scalar> state;
-    if (checkpoint.restore(weights, state)) {
-        report(options.fit.progress, {"resuming", std::ssize(state.history), options.fit.epochs});
-    }
-    auto last_saved = Clock::now();
-    FitOptions saving = options.fit;
-    saving.progress = [&](const Progress& progress) {
-        const bool go_on = !options.fit.progress || options.fit.progress(progress);
-        if (!go_on || std::chrono::duration<double>(Clock::now() - last_saved).count() >=
-                          options.checkpoint_seconds) {
-            checkpoint.save(weights, state);
-            last_saved = Clock::now();
-        }
-        return go_on;
-    };
-    return fit(model, task, saving, state);
-}
-
 }  // namespace detail
 
 /// Trains a model on a data set. With a folder, it saves the run and report.html there, and keeps
@@ -193,8 +169,14 @@ Run<Scalar> train_run(const Dataset<Scalar>& data, const RunOptions& options = {
     }
     run.result = std::visit(
         [&](auto& model) {
-            return checkpoint ? detail::fit_with_checkpoints(model, task, options, *checkpoint)
-                              : fit(model, task, options.fit);
+            if (!checkpoint) {
+                return fit(model, task, options.fit);
+            }
+            TrainingState<Scalar> state;
+            return fit(model, task,
+                       checkpoint->resume(parameters(model), state, options.fit,
+                                          options.checkpoint_seconds),
+                       state);
         },
         run.model);
     if (checkpoint) {

@@ -1,0 +1,31 @@
+// Times PDHG to 1e-4 on a covering LP with a million entries, and saves the LP for a peer.
+// Usage: hgnn_bench_lp FILE.mps
+#include <iostream>
+
+#include "hgnn/opt/set_cover.hpp"
+#include "hgnn/opt/solve_pdhg.hpp"
+#include "hgnn/scip/files.hpp"
+#include "measure.hpp"
+#include "support/json_output.hpp"
+
+int main(int argc, char** argv) try {
+    hgnn::detail::require(argc == 2, "Usage: hgnn_bench_lp FILE.mps");
+    const auto cover = hgnn::set_cover({.rows = 10'000, .columns = 20'000, .density = 0.005});
+    hgnn::ProgramTerms terms = cover.terms();
+    terms.integer.clear();
+    const hgnn::Program program(cover.matrix(), terms);
+    hgnn::scip::write_program(argv[1], program);
+    hgnn::LpResult result;
+    const double seconds = benchmarks::median_seconds(
+        3, [&] { result = hgnn::solve_pdhg(program, {.tolerance = 1e-4}); });
+    const auto optimum = hgnn::solve_pdhg(program, {.tolerance = 1e-6, .limits = {.seconds = 600}});
+    examples::print({{"status", name_of(result.status)},
+                     {"objective", result.objective.value()},
+                     {"optimum", optimum.objective.value()},
+                     {"iterations", result.iterations},
+                     {"entries", program.matrix().entries()},
+                     {"seconds", seconds}});
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+}

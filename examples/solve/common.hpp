@@ -1,0 +1,80 @@
+// Steps that the commands on programs share.
+#pragma once
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/io/csv_output.hpp"
+#include "hgnn/scip/files.hpp"
+#include "solve/arguments.hpp"
+#include "support/json_output.hpp"
+#include "support/progress_display.hpp"
+
+namespace solve {
+
+using examples::Json;
+
+/// Reads a program, and tells the user what was found in it.
+inline hgnn::Program read(const std::filesystem::path& file) {
+    constexpr std::size_t most_notes = 5;
+    auto [program, notes] = hgnn::scip::read_program(file);
+    for (std::size_t n = 0; n < std::min(notes.size(), most_notes); ++n) {
+        std::cerr << "note: " << notes[n] << '\n';
+    }
+    if (notes.size() > most_notes) {
+        std::cerr << "note: and " << notes.size() - most_notes << " more\n";
+    }
+    std::cerr << file.string() << ": " << program.rows() << " rows, " << program.variables()
+              << " columns, " << program.matrix().entries() << " entries\n";
+    return std::move(program);
+}
+
+/// Fails now, and not after the solve, if --out should not be written.
+inline void require_csv_place(const std::filesystem::path& file) {
+    if (file.empty() || std::filesystem::is_other(file)) {
+        return;
+    }
+    hgnn::detail::require<hgnn::FileError>(hgnn::detail::program_format(file).empty(),
+                                           "will not write CSV to ", file.string(),
+                                           ", which is named like a program");
+    hgnn::detail::require<hgnn::FileError>(
+        !std::filesystem::is_directory(file) &&
+            access((std::filesystem::absolute(file).parent_path() / ".").c_str(), W_OK) == 0,
+        "cannot write ", file.string(),
+        ": it must be a file in a folder that exists and is writable");
+}
+
+inline void write_values(const std::filesystem::path& file, const char* header,
+                         const std::vector<std::string>& names, const hgnn::Vector& values) {
+    hgnn::detail::write_file(file, [&](std::ostream& out) {
+        out << header << '\n';
+        for (hgnn::Index n = 0; n < values.size(); ++n) {
+            out << hgnn::detail::csv_cell(names[n]) << ','
+                << hgnn::detail::shortest(values[n] + 0.0) << '\n';
+        }
+    });
+}
+
+/// With --json the object itself, and otherwise a line for each member that has a value.
+inline void print_result(const Arguments& arguments, const Json& result) {
+    if (arguments.json) {
+        examples::print(result);
+        return;
+    }
+    for (const auto& [key, value] : result.items()) {
+        if (value.is_number_float()) {
+            std::cout << key << ": " << std::setprecision(9) << value.get<double>() << '\n';
+        } else if (!value.is_null()) {
+            std::cout << key << ": "
+                      << (value.is_string() ? value.get<std::string>() : value.dump()) << '\n';
+        }
+    }
+}
+
+}  // namespace solve

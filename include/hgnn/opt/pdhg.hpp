@@ -1,0 +1,129 @@
+// The primal-dual hybrid gradient method as two layers on a program's graph. Each sums its
+// neighbours' states along the entries, adds its own linearly, and clamps, which is two ReLUs:
+//
+//     variables:    x+ = clamp(x - tau (c - A^T y), lower, upper)
+//     constraints:  v = y - sigma A (2 x+ - x),  y+ = v - clamp(v, -sigma row_upper, -sigma
+//     row_lower)
+//
+// Then z = (x, y) moves to the reflection 2 z+ - z, drawn towards the last restart by 1 / (k + 2)
+// (Halpern), which takes the place of PDLP's average of the iterates. The restart rule and the
+// primal weight omega, with tau = step / omega and sigma = step omega, are PDLP's.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "hgnn/opt/scaled_lp.hpp"
+
+namespace hgnn {
+
+/// Integrality is ignored.
+class Pdhg {
+public:
+    explicit Pdhg(const Program& program)
+        : lp_(program),
+          x_(Vector::Zero(program.variables()).cwiseMax(lp_.lower).cwiseMin(lp_.upper)),
+          y_(Vector::Zero(program.rows())) {
+        const double ratio =
+            lp_.costs.norm() / detail::side_sizes(lp_.row_lower, lp_.row_upper).norm();
+        primal_weight_ = std::isnormal(ratio) ? ratio : 1;
+    }
+
+    void step() {
+        const double tau = step_size / primal_weight_;
+        const double sigma = step_size * primal_weight_;
+        pass(lp_.transposed, y_.state, x_, [&](Index i, double x, double sum) {
+            return std::clamp(x - tau * (lp_.costs[i] - sum), lp_.lower[i], lp_.upper[i]);
+        });
+        pass(lp_.matrix, x_.reflected, y_, [&](Index j, double y, double sum) {
+            const double v = y - sigma * sum;
+            return v - std::clamp(v, -sigma * lp_.row_upper[j], -sigma * lp_.row_lower[j]);
+        });
+        ++steps_;
+        if (++since_restart_ == 1) {
+            first_error_ = last_error_ = fixed_point_error();
+        } else if (steps_ % steps_between_checks == 0) {
+            restart_if_due();
+        }
+    }
+
+    [[nodiscard]] Index steps() const { return steps_; }
+    /// In the program's units. y belongs to the objective that is minimised.
+    [[nodiscard]] Vector x() const { return x_.output.cwiseProduct(lp_.column_scale); }
+    [[nodiscard]] Vector y() const { return y_.output.cwiseProduct(lp_.row_scale); }
+    /// What the last step moved. Where there is no optimum, these tend to certificates.
+    [[nodiscard]] Vector x_move() const { return x_.move().cwiseProduct(lp_.column_scale); }
+    [[nodiscard]] Vector y_move() const { return y_.move().cwiseProduct(lp_.row_scale); }
+
+    static constexpr Index steps_between_checks = 40;
+
+private:
+    static constexpr double step_size = 0.998;  // below 1 / |A|, by the scaling
+
+    struct Side {
+        explicit Side(const Vector& start)
+            : state(start), anchor(start), output(start), reflected(start) {}
+        [[nodiscard]] Vector move() const { return reflected - output; }
+
+        Vector state;
+        Vector anchor;
+        Vector output;     // z+
+        Vector reflected;  // 2 z+ - z
+    };
+
+    /// One layer, fused into one traversal.
+    template <std::invocable<Index, double, double> Update>
+    void pass(const Coefficients& relation, const Vector& sent, Side& side,
+              const Update& update) const {
+        const double pull = 1 / static_cast<double>(since_restart_ + 2);
+        aggregate(
+            relation, [values = sent.data()](Index, Index j, double a) { return a * values[j]; },
+            detail::Fold{std::plus(), [&](Index i, double sum) {
+                             side.output[i] = update(i, side.state[i], sum);
+                             side.reflected[i] = 2 * side.output[i] - side.state[i];
+                             side.state[i] = (1 - pull) * side.reflected[i] + pull * side.anchor[i];
+                         }});
+    }
+
+    /// |z+ - z| in the norm in which a step does not expand.
+    [[nodiscard]] double fixed_point_error() const {
+        const Vector dx = x_.move();
+        const Vector dy = y_.move();
+        return std::sqrt(std::max(0.0, primal_weight_ * dx.squaredNorm() +
+                                           dy.squaredNorm() / primal_weight_ +
+                                           2 * step_size * dy.dot(detail::times(lp_.matrix, dx))));
+    }
+
+    void restart_if_due() {
+        const double error = fixed_point_error();
+        const bool sufficient = error <= 0.2 * first_error_;
+        const bool stalled = error <= 0.8 * first_error_ && error > last_error_;
+        const bool overdue =
+            static_cast<double>(since_restart_) >= 0.36 * static_cast<double>(steps_);
+        last_error_ = error;
+        if (!sufficient && !stalled && !overdue) {
+            return;
+        }
+        // The weight moves half-way, in logarithms, to where both sides travel equally far.
+        const double primal = (x_.output - x_.anchor).norm();
+        const double dual = (y_.output - y_.anchor).norm();
+        if (std::min(primal, dual) > 1e-12 && std::max(primal, dual) < 1e50) {
+            primal_weight_ = std::sqrt(primal_weight_ * dual / primal);
+        }
+        x_.state = x_.anchor = x_.output;
+        y_.state = y_.anchor = y_.output;
+        since_restart_ = 0;
+    }
+
+    detail::ScaledLp lp_;
+    Side x_;
+    Side y_;
+    double primal_weight_ = 1;
+    double first_error_ = 0;  // after the last restart
+    double last_error_ = 0;
+    Index steps_ = 0;
+    Index since_restart_ = 0;
+};
+
+}  // namespace hgnn

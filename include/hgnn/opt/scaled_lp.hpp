@@ -1,0 +1,82 @@
+// A linear program rescaled for first-order methods, as in PDLP (Applegate et al., 2021).
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "hgnn/opt/program.hpp"
+
+namespace hgnn::detail {
+
+/// Reducer: calls finish(row, the row's messages folded by `join`), from several threads at once.
+template <std::invocable<double, double> Join, std::invocable<Index, double> Finish>
+struct Fold {
+    Join join;
+    Finish finish;
+    double value = 0;
+
+    void begin(Index /*row*/) { value = 0; }
+    void add(double message) { value = join(value, message); }
+    void end(Index row) { finish(row, value); }
+};
+template <class Join, class Finish>
+Fold(Join, Finish) -> Fold<Join, Finish>;
+
+/// The larger finite side of each row, in absolute value.
+inline Vector side_sizes(const Vector& lower, const Vector& upper) {
+    const auto size = [](double side) { return std::isfinite(side) ? std::abs(side) : 0.0; };
+    return lower.unaryExpr(size).cwiseMax(upper.unaryExpr(size));
+}
+
+/// Minimise costs . x' with the matrix R A C, where x = C x' and y = R y'. Ten rounds of Ruiz
+/// bring the largest entry of each row and column near 1. Pock and Chambolle's round, the same with
+/// sums, then leaves a spectral norm of at most 1.
+struct ScaledLp {
+    explicit ScaledLp(const Program& program)
+        : row_scale(Vector::Ones(program.rows())), column_scale(Vector::Ones(program.variables())) {
+        const auto rescale = [&](const auto& join) {
+            const auto next = [&](const Coefficients& relation, Vector own, const Vector& other) {
+                aggregate(
+                    relation, [&](Index, Index j, double a) { return std::abs(a) * other[j]; },
+                    Fold{join, [&](Index i, double size) {
+                             own[i] = size > 0 ? std::sqrt(own[i] / size) : own[i];
+                         }});
+                return own;
+            };
+            const Vector rows = next(program.matrix(), row_scale, column_scale);
+            column_scale = next(program.transposed(), column_scale, row_scale);
+            row_scale = rows;
+        };
+        constexpr int ruiz_rounds = 10;
+        for (int round = 0; round < ruiz_rounds; ++round) {
+            rescale([](double a, double b) { return std::max(a, b); });
+        }
+        rescale([](double a, double b) { return a + b; });
+
+        const auto scaled = [](const Coefficients& relation, const Vector& own,
+                               const Vector& other) {
+            return map_values<Weighted<double>>(
+                relation, [&](Index i, Index j, double a) { return a * (own[i] * other[j]); });
+        };
+        matrix = scaled(program.matrix(), row_scale, column_scale);
+        transposed = scaled(program.transposed(), column_scale, row_scale);
+        const ProgramTerms& terms = program.terms();
+        costs = program.direction() * terms.objective.cwiseProduct(column_scale);
+        lower = terms.lower.cwiseQuotient(column_scale);
+        upper = terms.upper.cwiseQuotient(column_scale);
+        row_lower = terms.row_lower.cwiseProduct(row_scale);
+        row_upper = terms.row_upper.cwiseProduct(row_scale);
+    }
+
+    Vector row_scale;
+    Vector column_scale;
+    Coefficients matrix;
+    Coefficients transposed;
+    Vector costs;
+    Vector lower;
+    Vector upper;
+    Vector row_lower;
+    Vector row_upper;
+};
+
+}  // namespace hgnn::detail

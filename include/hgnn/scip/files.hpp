@@ -1,0 +1,182 @@
+// MPS and LP files, through SCIP's own readers and writers.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "hgnn/io/file.hpp"
+#include "hgnn/scip/load.hpp"
+
+namespace hgnn::detail {
+
+/// "mps" or "lp" by the file's name, which may go on with ".gz"; else empty.
+inline std::string program_format(const std::filesystem::path& file) {
+    const std::string ending =
+        (file.extension() == ".gz" ? file.stem() : file).extension().string();
+    if (same_letters(ending, ".mps")) {
+        return "mps";
+    }
+    return same_letters(ending, ".lp") ? "lp" : "";
+}
+
+inline std::string required_format(const std::filesystem::path& file) {
+    std::string format = program_format(file);
+    require<FileError>(!format.empty(), file.string(),
+                       ": the name of a program's file must end in .mps or .lp");
+    return format;
+}
+
+inline bool has_end(const std::string& lp_text) {
+    std::istringstream words(lp_text);
+    return std::any_of(std::istream_iterator<std::string>(words), {},
+                       [](const std::string& word) { return same_letters(word, "end"); });
+}
+
+/// A new name in the temporary folder, whose file is removed at the end of the scope.
+struct Draft {
+    Draft() = default;
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() {
+        std::error_code ignored;
+        std::filesystem::remove(path, ignored);
+    }
+
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / concat("hgnn-", std::random_device()(), ".tmp");
+};
+
+/// Sends SCIP's warnings and messages to `text`, which must outlive it.
+inline void record_messages(SCIP* scip, std::string& text) {
+    const auto keep = [](SCIP_MESSAGEHDLR* handler, FILE* /*file*/, const char* message) noexcept {
+        if (SCIP_MESSAGEHDLRDATA* data = SCIPmessagehdlrGetData(handler)) {
+            *reinterpret_cast<std::string*>(data) += message;
+        }
+    };
+    SCIP_MESSAGEHDLR* handler = nullptr;
+    check(SCIPmessagehdlrCreate(&handler, FALSE, nullptr, FALSE, keep, keep, keep, nullptr,
+                                reinterpret_cast<SCIP_MESSAGEHDLRDATA*>(&text)));
+    const SCIP_RETCODE code = SCIPsetMessagehdlr(scip, handler);
+    check(SCIPmessagehdlrRelease(&handler));
+    check(code);
+}
+
+/// SCIP's original problem, with the variables in the order in which the file names them.
+inline Program unload_program(SCIP* scip) {
+    const auto widen = [&](double bound) {
+        return SCIPisInfinity(scip, std::abs(bound)) != FALSE ? bound * infinity : bound;
+    };
+    std::vector variables(SCIPgetOrigVars(scip), SCIPgetOrigVars(scip) + SCIPgetNOrigVars(scip));
+    std::ranges::sort(variables, {}, [](SCIP_VAR* variable) { return SCIPvarGetIndex(variable); });
+    const Index columns = std::ssize(variables);
+    const Index rows = SCIPgetNOrigConss(scip);
+    require(columns > 0, "the file has no variable");
+    ProgramTerms terms{.sense = SCIPgetObjsense(scip) == SCIP_OBJSENSE_MINIMIZE ? Sense::minimize
+                                                                                : Sense::maximize,
+                       .objective = Vector(columns),
+                       .constant = SCIPgetOrigObjoffset(scip),
+                       .row_lower = Vector(rows),
+                       .row_upper = Vector(rows),
+                       .lower = Vector(columns),
+                       .upper = Vector(columns)};
+    std::unordered_map<SCIP_VAR*, Vertex> column_of;
+    for (Vertex i = 0; SCIP_VAR * variable : variables) {
+        terms.objective[i] = SCIPvarGetObj(variable);
+        terms.lower[i] = widen(SCIPvarGetLbOriginal(variable));
+        terms.upper[i] = widen(SCIPvarGetUbOriginal(variable));
+        terms.integer.push_back(SCIPvarGetType(variable) != SCIP_VARTYPE_CONTINUOUS);
+        terms.variable_names.emplace_back(SCIPvarGetName(variable));
+        column_of[variable] = i++;
+    }
+    std::vector<Coefficients::Entry> entries;
+    for (Vertex j = 0; j < rows; ++j) {
+        SCIP_CONS* row = SCIPgetOrigConss(scip)[j];
+        const std::string_view kind = SCIPconshdlrGetName(SCIPconsGetHdlr(row));
+        require(kind == "linear", "'", SCIPconsGetName(row), "' is ",
+                kind == "bounddisjunction" ? "a semi-continuous or semi-integer variable"
+                                           : concat("a constraint of the kind '", kind, "'"),
+                ", and hgnn takes only linear constraints and objectives");
+        terms.row_lower[j] = widen(SCIPgetLhsLinear(scip, row));
+        terms.row_upper[j] = widen(SCIPgetRhsLinear(scip, row));
+        terms.row_names.emplace_back(SCIPconsGetName(row));
+        for (int n = 0; n < SCIPgetNVarsLinear(scip, row); ++n) {
+            entries.push_back({j, column_of.at(SCIPgetVarsLinear(scip, row)[n]),
+                               SCIPgetValsLinear(scip, row)[n]});
+        }
+    }
+    return {Coefficients(rows, columns, entries), std::move(terms)};
+}
+
+}  // namespace hgnn::detail
+
+namespace hgnn::scip {
+
+struct ProgramFile {
+    Program program;
+    std::vector<std::string> notes;  ///< SCIP's warnings, such as lines that it ignored
+};
+
+/// Reads FILE.mps (free or fixed) or FILE.lp (CPLEX's format), which may be compressed as .gz.
+inline ProgramFile read_program(const std::filesystem::path& file) {
+    const std::string format = detail::required_format(file);
+    const std::string bytes = detail::read_file(file);
+    detail::require<DataError>(file.extension() == ".gz" || bytes.find('\0') == std::string::npos,
+                               file.string(), ": the file is UTF-16 or binary; save it as UTF-8");
+    // SCIP would take a byte order mark for a part of the first word.
+    const detail::Draft unmarked;
+    const bool marked = bytes.starts_with(detail::byte_order_mark);
+    if (marked) {
+        detail::write_bytes(unmarked.path, bytes.substr(detail::byte_order_mark.size()));
+    }
+    std::string messages;
+    const detail::ScipHandle scip = detail::make_scip();
+    detail::record_messages(scip.get(), messages);
+    const detail::ScipErrors errors;
+    // By default SCIP drops entries below 1e-9.
+    detail::check(SCIPsetRealParam(scip.get(), "numerics/epsilon", SCIP_MINEPSILON));
+    const SCIP_RETCODE code =
+        SCIPreadProb(scip.get(), (marked ? unmarked.path : file).c_str(), format.c_str());
+    std::vector<std::string> notes;
+    std::istringstream lines(messages);
+    for (std::string line; std::getline(lines, line);) {
+        if (!detail::trim(line).empty() && !line.starts_with("original problem has")) {
+            notes.emplace_back(detail::trim(line));
+        }
+    }
+    if (code != SCIP_OKAY) {
+        detail::fail<DataError>(file.string(), ": ", errors.cause(code),
+                                notes.empty() ? "" : " (" + notes.back() + ")");
+    }
+    if (format == "lp" && file.extension() != ".gz" && !detail::has_end(bytes)) {
+        notes.emplace_back("the file has no End, so it may have been cut short");
+    }
+    try {
+        return {detail::unload_program(scip.get()), std::move(notes)};
+    } catch (const ArgumentError& error) {
+        detail::fail<DataError>(file.string(), ": ", error.what());
+    }
+}
+
+/// As MPS or LP, by the name. The file holds either its old content or all of the new.
+inline void write_program(const std::filesystem::path& file, const Program& program) {
+    const std::string format = detail::required_format(file);
+    detail::require<FileError>(file.extension() != ".gz", "cannot write ", file.string(),
+                               ": programs are not compressed on writing");
+    const detail::ScipHandle scip = detail::make_scip();
+    detail::load_program(scip.get(), program);
+    const detail::Draft draft;
+    const detail::ScipErrors errors;
+    const SCIP_RETCODE code =
+        SCIPwriteOrigProblem(scip.get(), draft.path.c_str(), format.c_str(), FALSE);
+    detail::require<FileError>(code == SCIP_OKAY, "cannot write ", file.string(), ": ",
+                               errors.cause(code));
+    detail::write_bytes(file, detail::read_file(draft.path));
+}
+
+}  // namespace hgnn::scip
