@@ -22,6 +22,7 @@ import numpy as np
 import scipy.sparse as sp
 
 STEP_SCRIPT = Path(__file__).with_name("regather_step.py")
+BRANCHING_SCRIPT = Path(__file__).with_name("branching_inference.py")
 TARGET_STEPS = [("dblp", "target"), ("foursquare", "target"), ("movie", "target")]
 HIGHS_SECONDS = 60
 Report = dict[str, Any]
@@ -264,6 +265,17 @@ def compare_lp(bench: Bench) -> None:
         row(label, report["status"], f"{error:.1e}", f"{report['seconds']:.2f} s", ratio)
 
 
+def compare_branching(bench: Bench) -> None:
+    table("One branching inference", "hgnn", "PyTorch", "Times faster")
+    with tempfile.TemporaryDirectory() as folder:
+        hgnn = partial(bench.hgnn, "branching", folder, threads=1)
+        for threads in (1, bench.threads):
+            peer = partial(bench.run, sys.executable, BRANCHING_SCRIPT, folder, threads=threads)
+            ours, theirs = in_turns(hgnn, peer, "seconds")
+            times = [f"{1000 * seconds:.2f} ms" for seconds in (ours, theirs)]
+            row(f"PyTorch's threads: {threads}", *times, f"{theirs / ours:.1f}")
+
+
 def run_kernels(bench: Bench) -> None:
     print(flush=True)
     subprocess.check_call([bench.programs / "hgnn_bench_kernels", "--benchmark_counters_tabular"])
@@ -277,6 +289,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "just": compare_just,
     "wl": compare_wl,
     "lp": compare_lp,
+    "branching": compare_branching,
     "kernels": run_kernels,
 }
 

@@ -24,7 +24,7 @@ need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
 need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors networkx
 need_peer highs highs
 "$root/cmake/install_scip.sh"
-build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp}
+build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp,branching}
 exec "$peers/pyg/bin/python" "$root/benchmarks/compare.py" \
     --programs "$root/build/release/bin" --dgl-python "$peers/dgl/bin/python" \
     --highs "$peers/highs/bin/highs" "$@"

@@ -144,11 +144,7 @@ private:
 
     void add_just_options(CLI::App& app) {
         hgnn::JustOptions& options = arguments_.just;
-        app.add_option("--seed", arguments_.seed, "Fixes every random draw")
-            ->check([](const std::string& text) {
-                return text.starts_with('-') ? "must not be negative" : "";
-            })
-            ->group("Options");
+        examples::add_seed(app, arguments_.seed)->group("Options");
         app.option_defaults()->group("JUST embedding");
         app.add_option("--dimension", options.dimension, "The width of the vectors");
         app.add_option("--walks", options.walks, "Walks from each vertex");

@@ -1,8 +1,10 @@
 // What the commands that need SCIP are given. main.cpp fills these in.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "hgnn/opt/lp_result.hpp"
 
@@ -17,8 +19,44 @@ struct Arguments {
     std::optional<double> tolerance;
     hgnn::LpLimits limits;
     bool classes = false;
+
+    std::uint64_t seed = 0;
+    std::string family;
+    hgnn::Index count = 100;
+    std::string graph;
+    hgnn::Index vertices = 125;
+    std::optional<double> density;
+    double removable = 0.75;
+    hgnn::Index rows = 500;
+    hgnn::Index columns = 1000;
+
+    std::string task = "bias";
+    std::optional<double>
+        seconds;  // these are unset where the command's or the task's default holds
+    std::optional<hgnn::Index> batch_size;
+    hgnn::Index samples = 50;
+    hgnn::Index pool_size = 1000;
+    double pool_gap = 0.1;
+    double threshold = 0;
+    hgnn::Index hidden = 64;
+    hgnn::Index layers = 4;
+    hgnn::Index epochs = 30;
+    double learning_rate = 0.001;
+    double validation_size = 0.1;
+    std::string test;
+
+    std::string model;
+    std::vector<std::string> methods;
+    std::optional<double> zeros;
+    std::optional<double> ones;
+    std::optional<hgnn::Index> flips;
 };
 
 void lp(const Arguments& arguments);
+void generate(const Arguments& arguments);
+void label(const Arguments& arguments);
+void train(const Arguments& arguments);
+void solve_one(const Arguments& arguments);
+void evaluate(const Arguments& arguments);
 
 }  // namespace solve

@@ -3,10 +3,12 @@
 
 #include <CLI/CLI.hpp>
 #include <concepts>
+#include <cstdint>
 #include <exception>
 #include <iostream>
 #include <new>
 #include <optional>
+#include <string>
 
 #include "hgnn/core/error.hpp"
 
@@ -14,6 +16,13 @@ namespace examples {
 
 inline constexpr int bad_input = 2;
 inline constexpr int interrupted = 130;
+
+inline CLI::Option* add_seed(CLI::App& app, std::uint64_t& seed) {
+    return app.add_option("--seed", seed, "Fixes every random draw")
+        ->check([](const std::string& text) {
+            return text.starts_with('-') ? "must not be negative" : "";
+        });
+}
 
 /// Parses the arguments. Where the program should stop, prints why and returns its exit code.
 inline std::optional<int> parse(CLI::App& app, int argc, char** argv) {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/io/dimacs.hpp"
 #include "hgnn/io/graph6.hpp"
 #include "hgnn/io/load_dataset.hpp"
 #include "hgnn/io/safetensors.hpp"
@@ -83,6 +84,8 @@ void parse(char kind, std::string_view input) {
         }
     } else if (kind == 'G') {
         parse_graph6(std::string(input));
+    } else if (kind == 'D') {
+        parse_dimacs(std::string(input));
     } else if (kind == 'U') {
         for (const char* part : {"A", "graph_indicator", "graph_labels", "node_labels",
                                  "node_attributes", "edge_labels"}) {

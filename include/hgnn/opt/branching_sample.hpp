@@ -14,6 +14,8 @@ struct BranchingNode {
     static constexpr Index variable_width = 19;
     static constexpr Index constraint_width = 5;
 
+    [[nodiscard]] Index outputs() const { return std::ssize(candidates); }
+
     Matrix<float> variables{};
     Matrix<float> constraints{};
     /// a / |a|, constraints x variables. Nodes of one tree mostly share it.

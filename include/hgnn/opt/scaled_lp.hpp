@@ -4,23 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hgnn/core/fold.hpp"
 #include "hgnn/opt/program.hpp"
 
 namespace hgnn::detail {
-
-/// Reducer: calls finish(row, the row's messages folded by `join`), from several threads at once.
-template <std::invocable<double, double> Join, std::invocable<Index, double> Finish>
-struct Fold {
-    Join join;
-    Finish finish;
-    double value = 0;
-
-    void begin(Index /*row*/) { value = 0; }
-    void add(double message) { value = join(value, message); }
-    void end(Index row) { finish(row, value); }
-};
-template <class Join, class Finish>
-Fold(Join, Finish) -> Fold<Join, Finish>;
 
 /// The larger finite side of each row, in absolute value.
 inline Vector side_sizes(const Vector& lower, const Vector& upper) {

@@ -3,39 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "hgnn/opt/program.hpp"
+#include "hgnn/opt/sides.hpp"
 
 namespace hgnn {
-namespace detail {
-
-/// The rows of a program as sign * a . x >= sign * side, one for each finite side.
-struct Sides {
-    explicit Sides(const Program& program) {
-        for (Vertex row = 0; row < program.rows(); ++row) {
-            for (const double sign : {1.0, -1.0}) {
-                const double side =
-                    (sign > 0 ? program.terms().row_lower : program.terms().row_upper)[row];
-                if (std::isfinite(side)) {
-                    rows.push_back(row);
-                    signs.push_back(sign);
-                    values.push_back(sign * side);
-                }
-            }
-        }
-        matrix = map_values<Weighted<double>>(
-            select_rows(program.matrix(), rows),
-            [&](Index j, Index /*i*/, double entry) { return signs[j] * entry; });
-    }
-
-    std::vector<Vertex> rows;
-    std::vector<double> signs;
-    std::vector<double> values;
-    Coefficients matrix;
-};
-
-}  // namespace detail
 
 /// A program's rows with x = lower + (upper - lower) z, and a row for each finite side. Rows keep
 /// their units, so a violation here is the same as in the program. The objective is left out.

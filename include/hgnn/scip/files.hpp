@@ -113,6 +113,17 @@ inline Program unload_program(SCIP* scip) {
     return {Coefficients(rows, columns, entries), std::move(terms)};
 }
 
+inline std::string program_text(const Program& program, const std::string& format) {
+    const ScipHandle scip = make_scip();
+    load_program(scip.get(), program);
+    const Draft draft;
+    const ScipErrors errors;
+    const SCIP_RETCODE code =
+        SCIPwriteOrigProblem(scip.get(), draft.path.c_str(), format.c_str(), FALSE);
+    require<FileError>(code == SCIP_OKAY, "SCIP cannot write the program: ", errors.cause(code));
+    return read_file(draft.path);
+}
+
 }  // namespace hgnn::detail
 
 namespace hgnn::scip {
@@ -165,18 +176,9 @@ inline ProgramFile read_program(const std::filesystem::path& file) {
 
 /// As MPS or LP, by the name. The file holds either its old content or all of the new.
 inline void write_program(const std::filesystem::path& file, const Program& program) {
-    const std::string format = detail::required_format(file);
     detail::require<FileError>(file.extension() != ".gz", "cannot write ", file.string(),
                                ": programs are not compressed on writing");
-    const detail::ScipHandle scip = detail::make_scip();
-    detail::load_program(scip.get(), program);
-    const detail::Draft draft;
-    const detail::ScipErrors errors;
-    const SCIP_RETCODE code =
-        SCIPwriteOrigProblem(scip.get(), draft.path.c_str(), format.c_str(), FALSE);
-    detail::require<FileError>(code == SCIP_OKAY, "cannot write ", file.string(), ": ",
-                               errors.cause(code));
-    detail::write_bytes(file, detail::read_file(draft.path));
+    detail::write_bytes(file, detail::program_text(program, detail::required_format(file)));
 }
 
 }  // namespace hgnn::scip

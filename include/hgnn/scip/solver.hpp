@@ -10,6 +10,8 @@
 #include <exception>
 #include <functional>
 #include <list>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,7 +38,8 @@ struct SolverOptions {
 class Solver {
 public:
     explicit Solver(const Program& program, const SolverOptions& options = {})
-        : limit_(options.seconds),
+        : options_(options),
+          limit_(options.seconds),
           program_(&program),
           scip_(detail::make_scip()),
           variables_(detail::load_program(get(), program)) {
@@ -64,6 +67,44 @@ public:
     [[nodiscard]] const Program& program() const { return *program_; }
     /// SCIP's original variables, in the program's order.
     [[nodiscard]] const std::vector<SCIP_VAR*>& variables() const { return variables_; }
+
+    [[nodiscard]] const SolverOptions& options() const { return options_; }
+    [[nodiscard]] double elapsed() const { return limit_.elapsed(); }
+    [[nodiscard]] double seconds_left() const { return limit_.left(); }
+    [[nodiscard]] std::optional<double> best_objective() const {
+        return incumbents_.empty() ? std::nullopt : std::optional(incumbents_.back().objective);
+    }
+
+    /// The best solution that adopt() took; empty if there is none.
+    [[nodiscard]] const Vector& adopted() const { return adopted_; }
+
+    /// Keeps the data of a plugin alive for as long as SCIP is.
+    void keep(std::shared_ptr<void> data) { kept_.push_back(std::move(data)); }
+
+    /// Starts from the solution of a solve that has just ended, if SCIP finds it feasible here.
+    void adopt(const MipResult& other) {
+        if (!other.objective) {
+            return;
+        }
+        detail::require_shape(other.x, program_->variables(), 1, "the solution");
+        Vector x = other.x;
+        SCIP_SOL* solution = nullptr;
+        SCIP_Bool feasible = FALSE;
+        detail::check(SCIPcreateOrigSol(get(), &solution, nullptr));
+        detail::check(SCIPsetSolVals(get(), solution, static_cast<int>(x.size()), variables_.data(),
+                                     x.data()));
+        detail::check(SCIPcheckSolOrig(get(), solution, &feasible, FALSE, FALSE));
+        if (feasible != FALSE && improves(program_->objective(x))) {
+            for (const auto& [seconds, objective] : other.incumbents) {
+                note_incumbent(objective, elapsed() - other.seconds + seconds);
+            }
+            note_incumbent(program_->objective(x), elapsed());
+            adopted_ = std::move(x);
+            SCIP_Bool stored = FALSE;
+            detail::check(SCIPaddSol(get(), solution, &stored));
+        }
+        detail::check(SCIPfreeSol(get(), &solution));
+    }
 
     /// Runs code that SCIP has called back. An exception must not unwind through C, so it is kept,
     /// SCIP is asked to stop, and solve() throws it.
@@ -122,7 +163,16 @@ public:
             best != nullptr && result.status != Status::unbounded) {
             result.x = values(best);
             result.objective = SCIPgetSolOrigObj(get(), best);
-            note_incumbent(*result.objective);
+            note_incumbent(*result.objective, elapsed());
+        }
+        // A restriction, or the time limit, may have kept it out of SCIP's solutions.
+        if (adopted_.size() > 0 &&
+            (result.status == Status::limit || result.status == Status::feasible) &&
+            (!result.objective ||
+             program_->direction() * (program_->objective(adopted_) - *result.objective) < 0)) {
+            result.status = Status::feasible;
+            result.x = adopted_;
+            result.objective = program_->objective(adopted_);
         }
         if (const double bound = SCIPgetDualbound(get());
             !restricted_ && SCIPisInfinity(get(), std::abs(bound)) == FALSE) {
@@ -169,8 +219,10 @@ private:
         const auto found = [](SCIP* scip, SCIP_EVENTHDLR* handler, SCIP_EVENT* event,
                               SCIP_EVENTDATA* /*data*/) noexcept {
             Solver& self = *reinterpret_cast<Solver*>(SCIPeventhdlrGetData(handler));
-            return self.guard(
-                [&] { self.note_incumbent(SCIPgetSolOrigObj(scip, SCIPeventGetSol(event))); });
+            return self.guard([&] {
+                self.note_incumbent(SCIPgetSolOrigObj(scip, SCIPeventGetSol(event)),
+                                    self.elapsed());
+            });
         };
         const auto listen = [](SCIP* scip, SCIP_EVENTHDLR* handler) noexcept {
             return SCIPcatchEvent(scip, SCIP_EVENTTYPE_BESTSOLFOUND, handler, nullptr, nullptr);
@@ -182,10 +234,14 @@ private:
         detail::check(SCIPsetEventhdlrInit(get(), handler, listen));
     }
 
-    void note_incumbent(double objective) {
-        if (incumbents_.empty() ||
-            program_->direction() * (objective - incumbents_.back().objective) < -1e-9) {
-            incumbents_.push_back({limit_.elapsed(), objective});
+    [[nodiscard]] bool improves(double objective) const {
+        return incumbents_.empty() ||
+               program_->direction() * (objective - incumbents_.back().objective) < -1e-9;
+    }
+
+    void note_incumbent(double objective, double seconds) {
+        if (improves(objective)) {
+            incumbents_.push_back({seconds, objective});
         }
     }
 
@@ -203,10 +259,13 @@ private:
         return SCIPgetNSols(get()) > 0 ? Status::feasible : Status::limit;
     }
 
+    SolverOptions options_;
     detail::TimeLimit limit_;
     const Program* program_;
     std::exception_ptr failure_;
     std::list<Rule> rules_;
+    std::vector<std::shared_ptr<void>> kept_;
+    Vector adopted_;
     std::vector<Incumbent> incumbents_;
     bool restricted_ = false;
     detail::ScipHandle scip_;  // after what its callbacks use, so that it is freed first

@@ -1,0 +1,154 @@
+// hgnn mip evaluate
+#include "hgnn/io/solution_files.hpp"
+#include "solve/comparison.hpp"
+#include "solve/folder.hpp"
+#include "solve/methods.hpp"
+
+namespace solve {
+namespace {
+
+/// Each trial has a file whose name is a digest of all that it depends on. So a stopped evaluation
+/// goes on where it was, and one with other methods or limits never reads a stale result.
+class TrialStore {
+public:
+    TrialStore(const Path& folder, const Methods& methods) : folder_(folder), methods_(methods) {
+        hgnn::detail::create_folder(folder);
+        if (methods.model) {
+            weights_ =
+                std::visit([](const auto& model) { return hgnn::detail::encode_parameters(model); },
+                           *methods.model);
+        }
+    }
+
+    [[nodiscard]] Path file(const Path& program, const hgnn::scip::Method& method) const {
+        const auto& [seconds, seed, search] = methods_.options;
+        hgnn::detail::Digest digest;
+        digest.add(hgnn::detail::read_file(program)).add(method.name()).add(seconds).add(seed);
+        digest.add(search.zeros).add(search.ones).add(search.flips);
+        return folder_ / (digest.add(method.uses_model() ? weights_ : "").hex() + ".json");
+    }
+
+    void run(const Path& program, const hgnn::scip::Method& method) const {
+        const hgnn::ScopedThreads one(1);  // also when it is the only trial left
+        const hgnn::MipResult result =
+            method.solve(hgnn::scip::read_program(program).program, methods_.options);
+        Json saved = to_json(result);
+        saved["incumbents"] = Json::array();
+        for (const auto& [seconds, objective] : result.incumbents) {
+            saved["incumbents"].push_back({seconds, objective});
+        }
+        hgnn::detail::write_bytes(file(program, method), saved.dump() + '\n');
+    }
+
+    static Trial read(const Path& file) try {
+        using hgnn::detail::decode;
+        const Json saved = hgnn::detail::read_json(file);
+        Trial trial{saved.at("status"),
+                    decode<std::optional<double>>(saved.at("objective")),
+                    decode<std::optional<double>>(saved.at("bound")),
+                    saved.at("nodes"),
+                    saved.at("seconds"),
+                    {}};
+        for (const Json& incumbent : saved.at("incumbents")) {
+            trial.incumbents.push_back({incumbent.at(0), incumbent.at(1)});
+        }
+        return trial;
+    } catch (const Json::exception& error) {
+        hgnn::detail::fail<hgnn::DataError>(file.string(), ": ", hgnn::detail::cause_of(error));
+    }
+
+private:
+    Path folder_;
+    const Methods& methods_;
+    std::string weights_;
+};
+
+/// The best objective among the solutions that lie beside a program.
+std::optional<double> known_objective(const Path& file, const hgnn::Program& program) {
+    std::optional<double> best;
+    for (const hgnn::Vector& x : exists(solutions_of(file))
+                                     ? read_solutions(solutions_of(file), program)
+                                     : std::vector<hgnn::Vector>()) {
+        if (!best || program.direction() * (program.objective(x) - *best) < 0) {
+            hgnn::detail::require<hgnn::DataError>(hgnn::detail::is_solution(program, x),
+                                                   solutions_of(file).string(),
+                                                   ": a solution is not feasible");
+            best = program.objective(x);
+        }
+    }
+    return best;
+}
+
+/// An evaluation may replace its own report, but not files that happen to have the same names.
+void require_own_folder(const Path& folder) {
+    for (const char* name : {"report.html", "results.csv"}) {
+        hgnn::detail::require<hgnn::FileError>(
+            exists(folder / "trials") || !exists(folder / name), (folder / name).string(),
+            " is not part of an evaluation, and would be overwritten; choose another folder");
+    }
+}
+
+void print_table(const Json& summary) {
+    const auto print_row = [](const Json& method, bool keys) {
+        for (const auto& [key, value] : method.items()) {
+            if (value.is_string()) {
+                std::cout << std::left << std::setw(32) << (keys ? key : value.get<std::string>());
+            } else {
+                std::cout << std::right << std::setw(static_cast<int>(key.size()) + 4)
+                          << (keys ? key : value.dump());
+            }
+        }
+        std::cout << '\n';
+    };
+    print_row(summary[0], true);
+    for (const Json& method : summary) {
+        print_row(method, false);
+    }
+}
+
+}  // namespace
+
+void evaluate(const Arguments& arguments) {
+    const Methods methods(arguments, 20);
+    const double seconds = methods.options.seconds;
+    hgnn::detail::require(std::isfinite(seconds), "an evaluation needs a finite time limit");
+    const std::vector<Path> files = programs_in(arguments.path);
+    const Path folder = arguments.out;
+    require_own_folder(folder);
+    const TrialStore store(folder / "trials", methods);
+
+    // A program's trials follow each other, so that a drifting machine slows all methods alike.
+    std::vector<std::pair<Path, const hgnn::scip::Method*>> left;
+    for (const Path& file : files) {
+        for (const auto& method : methods.all) {
+            if (!exists(store.file(file, method))) {
+                left.emplace_back(file, &method);
+            }
+        }
+    }
+    on_all_threads("solving", std::ssize(left),
+                   [&](hgnn::Index n) { store.run(left[n].first, *left[n].second); });
+
+    Comparison comparison;
+    for (const auto& method : methods.all) {
+        comparison.methods.push_back(method.name());
+    }
+    for (const Path& file : files) {
+        comparison.programs.push_back(file.filename().string());
+        auto& trials = comparison.trials.emplace_back();
+        for (const auto& method : methods.all) {
+            trials.push_back(TrialStore::read(store.file(file, method)));
+        }
+        const hgnn::Program program = hgnn::scip::read_program(file).program;
+        measure(trials, program.direction(), known_objective(file, program), seconds);
+    }
+    hgnn::detail::write_bytes(folder / "results.csv", comparison.csv());
+    hgnn::detail::write_bytes(folder / "report.html", comparison.html(seconds));
+    if (arguments.json) {
+        examples::print({{"programs", files.size()}, {"methods", comparison.summary()}});
+    } else {
+        print_table(comparison.summary());
+    }
+}
+
+}  // namespace solve

@@ -1,0 +1,71 @@
+#include "solve/comparison.hpp"
+#include "support/catch.hpp"
+#include "support/command.hpp"
+
+namespace testing {
+namespace {
+
+TEST_CASE("trials are measured against the best objective known") {
+    std::vector<solve::Trial> trials{{"feasible", 80, 160, 5, 10, {{2, 80}}},
+                                     {"limit", {}, {}, 1, 10, {}},
+                                     {"feasible", 90, {}, 9, 10, {{5, 90}}}};
+    solve::measure(trials, -1, 100, 10);
+    CHECK_THAT(trials[0].primal_integral, near(3.6));
+    CHECK_THAT(trials[0].gap, near(20));
+    CHECK_THAT(trials[0].dual_gap, near(50));
+    CHECK(trials[1].primal_integral == 10);
+    CHECK((trials[0].wins == 1 && trials[1].wins == 0 && trials[2].wins == 0));
+}
+
+TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes") {
+    const Shell shell;
+    const std::string generate = "hgnn mip generate gisp --vertices 24 --count 4 --out 'my <p>'";
+    shell.run(generate + "; cp -r 'my <p>' searched; hgnn_gisp_search searched");
+    CHECK(shell.run(generate).exit_code == 0);
+    CHECK_THAT(shell.run(generate + " --seed 1").err, has("holds another program"));
+    CHECK(shell.run("hgnn mip label 'my <p>' --pool-size 3 --json").json()["labelled"] == 4);
+    CHECK(shell.run("hgnn mip label searched --json").json()["labelled"] == 4);
+
+    const std::string train =
+        "hgnn mip train searched --test 'my <p>' --hidden 8 --validation-size 0.25 --epochs 40 ";
+    CHECK(shell.run(train + "--out run --threads 1 --json").json()["examples"] == 3);
+    // The closed pipe ends it at its first line of training, before or after a checkpoint.
+    shell.run(train + "--out again 2>&1 | grep -q training");
+    CHECK(shell.run(train + "--out again --threads 3").exit_code == 0);
+    CHECK(shell.read("again/model.safetensors") == shell.read("run/model.safetensors"));
+
+    const std::string solve = "hgnn mip solve searched/gisp-00000.mps --json ";
+    const auto plain = shell.run(solve + "--method lean").json();
+    const auto guided = shell.run(solve + "--model run --out x.csv").json();
+    CHECK(guided["status"] == "optimal");
+    CHECK_THAT(guided["objective"].get<double>(), near(plain["objective"], 1e-6));
+    CHECK_THAT(shell.read("x.csv"), has("variable,value\nx1,"));
+
+    const std::string evaluate =
+        "hgnn mip evaluate searched --model run --method lean --method lean+nodes --json --out ";
+    const auto summary = shell.run(evaluate + "results").json();
+    CHECK(summary["methods"][1]["solved"] == 4);
+    CHECK(summary["methods"][1]["gap"] == 0);
+    CHECK(shell.run(evaluate + "results").json() == summary);
+    CHECK_THAT(shell.read("results/results.csv"), has("gisp-00003.mps,lean+nodes,optimal,"));
+    CHECK_THAT(shell.read("results/report.html"), has("Primal integral"));
+    shell.write("mine/results.csv", "mine");
+    CHECK_THAT(shell.run(evaluate + "mine").err, has("would be overwritten"));
+    CHECK_THAT(shell.run("hgnn predict run demo").err, has("guides a solver"));
+}
+
+TEST_CASE("hgnn mip learns to branch") {
+    const Shell shell;
+    shell.run("hgnn mip generate setcover --rows 200 --columns 60 --density 0.1 --count 6 --out p");
+    const std::string train = "hgnn mip train p --task branching --out run --test p --json";
+    CHECK_THAT(shell.run(train).err, has("run hgnn mip label --task branching"));
+    shell.run("hgnn mip generate gisp --vertices 35 --count 2 --out p");
+    shell.run("hgnn mip label p --task branching --samples 4");
+    CHECK(shell.run(train).json()["test"]["accuracy_at_5"] > 50);
+    const auto result = shell.run("hgnn mip solve p/setcover-00000.mps --model run --json").json();
+    CHECK(result["method"] == "root-cuts+branching");
+    CHECK(result["status"] == "optimal");
+}
+
+}  // namespace
+}  // namespace testing
