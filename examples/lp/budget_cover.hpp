@@ -10,11 +10,8 @@ namespace examples {
 inline hgnn::Program budget_cover(const hgnn::SetCoverOptions& options) {
     const hgnn::Program cover = hgnn::set_cover(options);
     const double budget = 1.05 * hgnn::solve_pdhg(cover, {.tolerance = 1e-5}).objective.value();
-    const hgnn::Program limited =
-        cover.with_row(cover.terms().objective / budget, -hgnn::infinity, 1, "budget");
-    hgnn::ProgramTerms terms = limited.terms();
-    terms.objective.setZero();
-    return {limited.matrix(), terms};
+    return cover.with_row(cover.terms().objective / budget, -hgnn::infinity, 1, "budget")
+        .without_objective();
 }
 
 }  // namespace examples

@@ -20,18 +20,17 @@ namespace solve {
 
 using examples::Json;
 
-/// Reads a program, and tells the user what was found in it.
+/// Reads a program, and passes on the reader's notes. Several threads may call it.
 inline hgnn::Program read(const std::filesystem::path& file) {
     constexpr std::size_t most_notes = 5;
     auto [program, notes] = hgnn::scip::read_program(file);
-    for (std::size_t n = 0; n < std::min(notes.size(), most_notes); ++n) {
-        std::cerr << "note: " << notes[n] << '\n';
-    }
     if (notes.size() > most_notes) {
-        std::cerr << "note: and " << notes.size() - most_notes << " more\n";
+        notes[most_notes] = hgnn::detail::concat("and ", notes.size() - most_notes, " more");
+        notes.resize(most_notes + 1);
     }
-    std::cerr << file.string() << ": " << program.rows() << " rows, " << program.variables()
-              << " columns, " << program.matrix().entries() << " entries\n";
+    for (const std::string& note : notes) {
+        std::cerr << "note: " + file.string() + ": " + note + '\n';
+    }
     return std::move(program);
 }
 

@@ -119,7 +119,10 @@ void evaluate(const Arguments& arguments) {
 
     // A program's trials follow each other, so that a drifting machine slows all methods alike.
     std::vector<std::pair<Path, const hgnn::scip::Method*>> left;
+    std::vector<std::pair<double, std::optional<double>>> known;  // direction and objective
     for (const Path& file : files) {
+        const hgnn::Program program = read(file);  // so that a bad file is refused at once
+        known.emplace_back(program.direction(), known_objective(file, program));
         for (const auto& method : methods.all) {
             if (!exists(store.file(file, method))) {
                 left.emplace_back(file, &method);
@@ -139,8 +142,8 @@ void evaluate(const Arguments& arguments) {
         for (const auto& method : methods.all) {
             trials.push_back(TrialStore::read(store.file(file, method)));
         }
-        const hgnn::Program program = hgnn::scip::read_program(file).program;
-        measure(trials, program.direction(), known_objective(file, program), seconds);
+        const auto& [direction, objective] = known[comparison.trials.size() - 1];
+        measure(trials, direction, objective, seconds);
     }
     hgnn::detail::write_bytes(folder / "results.csv", comparison.csv());
     hgnn::detail::write_bytes(folder / "report.html", comparison.html(seconds));

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -42,7 +43,11 @@ struct BiasTask {
     static Path labels_of(const Path& file) { return biases_of(file); }
 
     static Data read(const Path& file) {
-        const hgnn::Program program = hgnn::scip::read_program(file).program;
+        const hgnn::Program program = solve::read(file);
+        hgnn::detail::require<hgnn::DataError>(
+            std::ranges::any_of(std::views::iota(hgnn::Index{0}, program.variables()),
+                                [&](hgnn::Index i) { return program.is_binary(i); }),
+            file.string(), " has no binary variable, so there is no bias to learn");
         return {{Model::Batch(program)}, {read_biases(biases_of(file), program)}};
     }
 

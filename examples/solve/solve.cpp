@@ -11,6 +11,10 @@ void solve_one(const Arguments& arguments) {
     Json report = to_json(result);
     report["method"] = methods.all[0].name();
     print_result(arguments, report);
+    if (result.status == hgnn::Status::limit && result.seconds < methods.options.seconds &&
+        methods.all[0].name().find("search") != std::string::npos) {
+        std::cerr << "note: the region of the search holds no solution; raise --flips\n";
+    }
     if (!arguments.out.empty() && result.objective) {
         write_values(arguments.out, "variable,value", program.terms().variable_names, result.x);
     } else if (!arguments.out.empty()) {

@@ -9,6 +9,7 @@
 #include "hgnn/io/dimacs.hpp"
 #include "hgnn/io/graph6.hpp"
 #include "hgnn/io/load_dataset.hpp"
+#include "hgnn/io/program_text.hpp"
 #include "hgnn/io/safetensors.hpp"
 #include "hgnn/io/tu.hpp"
 
@@ -86,6 +87,8 @@ void parse(char kind, std::string_view input) {
         parse_graph6(std::string(input));
     } else if (kind == 'D') {
         parse_dimacs(std::string(input));
+    } else if (kind == 'L' || kind == 'Q') {
+        const detail::ProgramText text(std::string(input), kind == 'L' ? "lp" : "mps", "f");
     } else if (kind == 'U') {
         for (const char* part : {"A", "graph_indicator", "graph_labels", "node_labels",
                                  "node_attributes", "edge_labels"}) {

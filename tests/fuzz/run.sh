@@ -30,6 +30,8 @@ printf '2p0,c1\n%%%%\np0,l1' >seeds/foursquare
 printf "N\x93NUMPY\x01\x00\x33\x00{'descr':'|u1','fortran_order':True,'shape':(2, 2)}abcd" >seeds/npy
 printf 'S\x38\0\0\0\0\0\0\0{"w":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}abcd' >seeds/safetensors
 printf 'G>>graph6<<DQc\n~??Bw' >seeds/graph6
+printf 'LMax\n x\nEnd' >seeds/lp
+printf 'QOBJSENSE\n MAX\nNAME\nCOLUMNS\n x c 1D2 r 1\n' >seeds/mps
 printf 'Dc a path\np edge 3 2\ne 1 2\ne 3 2\n' >seeds/dimacs
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
 printf 'Pw/~w' >seeds/path

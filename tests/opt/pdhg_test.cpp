@@ -93,6 +93,19 @@ TEST_CASE("a huge side does not excuse the violation of a small row") {
     CHECK(solve_pdhg(program).status == Status::infeasible);
 }
 
+TEST_CASE("a proof goes before a point that is optimal within the tolerance") {
+    CHECK(solve_pdhg({Matrix<double>{{1, 0}},
+                      {.objective = vector_of({1000, -1e-6}), .row_lower = filled(1, 1)}})
+              .status == Status::unbounded);
+}
+
+TEST_CASE("a constant that cancels the objective tightens the gap") {
+    ProgramTerms terms = small_lp().terms();
+    terms.objective *= 1e6;
+    terms.constant = 1 - 11e6;
+    CHECK_THAT(solve_pdhg({small_lp().matrix(), terms}).objective.value(), near(1, 1e-3));
+}
+
 TEST_CASE("PDHG stops at its limit, with the same bits on any number of threads") {
     const Program cover = set_cover({.rows = 200, .columns = 400});
     const auto solve = [&](int threads) {

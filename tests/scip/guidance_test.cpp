@@ -43,6 +43,18 @@ TEST_CASE("SCIP solves a program with its constant, its sense and its integers")
     CHECK(scip::Solver(none).solve().status == Status::infeasible);
 }
 
+TEST_CASE("a program with a ray is unbounded only if it has a point") {
+    for (const double side : {30, 29}) {  // 6 x + 10 y + 15 z cannot be 29
+        const Program program(Matrix<double>{{6, 10, 15, 0}},
+                              {.objective = vector_of({0, 0, 0, -1}),
+                               .row_lower = filled(1, side),
+                               .row_upper = filled(1, side),
+                               .integer = std::vector(4, true)});
+        CHECK(scip::Solver(program).solve().status ==
+              (side == 30 ? Status::unbounded : Status::infeasible));
+    }
+}
+
 TEST_CASE("true biases lead node selection to the optimum, and false ones do not change it") {
     const Program program = small_gisp();
     const MipResult best = scip::Solver(program, {lean}).solve();

@@ -20,13 +20,29 @@ TEST_CASE("an LP file is read with its order, constant and tiny entries, however
     }
     for (const auto& file : {folder.write("a.lp", diet), folder.write("my diet.LP", windows)}) {
         const auto [program, notes] = scip::read_program(file);
-        CHECK(notes.empty());
+        CHECK_THAT(detail::join(notes), has("entries of at most 1e-9: 1."));
         CHECK(program.terms().variable_names == std::vector<std::string>{"oats", "milk"});
         CHECK(program.terms().integer == std::vector{false, true});
         CHECK(program.terms().upper == vector_of({infinity, 3}));
         CHECK(program.objective(vector_of({1, 1})) == 9);
         CHECK(program.matrix().at(0, 1) == 1e-12);
     }
+}
+
+TEST_CASE("MPS files keep Fortran's exponents and PuLP's sense") {
+    const TemporaryFolder folder;
+    const auto optimum = [&](const std::string& head, const std::string& cost,
+                             const std::string& side) {
+        const auto file =
+            folder.write("a.mps", head + "NAME a\nROWS\n N c\n L r\nCOLUMNS\n x c " + cost +
+                                      " r 1\nRHS\n b r " + side + "\nENDATA\n");
+        return solve_pdhg(scip::read_program(file).program).objective.value();
+    };
+    CHECK_THAT(optimum("", "-2d1", "1.5D+02"), near(-3000, 1e-2));
+    CHECK_THAT(optimum("*SENSE:Maximize\n", "3", "+4"), near(12, 1e-4));
+    CHECK_THAT(optimum("OBJSENSE\n MAX\n", "3", "4"), near(12, 1e-4));
+    CHECK_FAILS(DataError, ":6: '-3,5' is not a number", optimum("", "-3,5", "4"));
+    CHECK_FAILS(DataError, ":8: '4x' is not a number", optimum("", "-3", "4x"));
 }
 
 TEST_CASE("a program that was written reads back") {
@@ -48,6 +64,9 @@ TEST_CASE("a file that is no linear program is refused with the cause") {
     CHECK_FAILS(FileError, "cannot read", scip::read_program(folder / "absent.mps"));
     CHECK_FAILS(FileError, "must end in .mps or .lp", read("a.txt", diet));
     CHECK_FAILS(DataError, "no variable", read("a.lp", ""));
+    for (const char* text : {"Maximise\n x\nEnd", "max: x;", "Maximize :\n x\nEnd"}) {
+        CHECK_FAILS(DataError, ":1: an LP file starts with", read("a.lp", text));
+    }
     CHECK_FAILS(DataError, "UTF-16", read("a.lp", std::string("M\0i\0n\0", 6)));
     CHECK_FAILS(DataError, "line", read("a.lp", "Minimize\n x\nSubject To\n x >= >= 1\nEnd\n"));
     CHECK_FAILS(DataError, "line", read("a.mps", "NAME a\nROWS\n N c\nCOLUMNS\n x c 1\n"));

@@ -135,6 +135,13 @@ public:
                                           detail::largest(x - terms_.upper)});
     }
 
+    [[nodiscard]] Program without_objective() const {
+        Program rest = *this;
+        rest.terms_.objective.setZero();
+        rest.terms_.constant = 0;
+        return rest;
+    }
+
     /// The same program with the row lower <= coefficients . x <= upper added last.
     [[nodiscard]] Program with_row(const Vector& coefficients, double lower, double upper,
                                    std::string name = "") const {

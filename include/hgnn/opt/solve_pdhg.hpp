@@ -56,7 +56,11 @@ inline bool is_optimal(const Program& program, const Vector& x, const Vector& y,
     price(row_multipliers, terms.row_lower, terms.row_upper);
     price(unpriced, terms.lower, terms.upper);
     const double primal = costs.dot(x);
-    return std::abs(primal - dual) <= tolerance * (1 + std::abs(primal) + std::abs(dual)) &&
+    // The constant may cancel most of the objective, but never makes the test easier.
+    const double constant = program.direction() * terms.constant;
+    const double size = std::min(std::abs(primal) + std::abs(dual),
+                                 std::abs(primal + constant) + std::abs(dual + constant));
+    return std::abs(primal - dual) <= tolerance * (1 + size) &&
            unpriced.norm() <= tolerance * (1 + costs.norm()) &&
            is_within_terms(unpriced, costs, tolerance, program.transposed(), y);
 }
@@ -88,10 +92,9 @@ inline LpResult run_pdhg(const Program& program, double tolerance, LpBudget& bud
         if (pdhg.steps() % Pdhg::steps_between_checks != 0) {
             continue;
         }
-        if (is_optimal(program, x(), pdhg.y(), tolerance)) {
-            return {.status = Status::optimal, .x = x(), .duals = program.direction() * pdhg.y()};
-        }
-        if (pdhg.steps() % (10 * Pdhg::steps_between_checks) != 0) {
+        // A proof goes before a point that is optimal only within the tolerance.
+        const bool optimal = is_optimal(program, x(), pdhg.y(), tolerance);
+        if (!optimal && pdhg.steps() % (10 * Pdhg::steps_between_checks) != 0) {
             continue;
         }
         require<NumericError>(pdhg.x().allFinite() && pdhg.y().allFinite(),
@@ -102,10 +105,19 @@ inline LpResult run_pdhg(const Program& program, double tolerance, LpBudget& bud
                 [&](const Vector& move) { return proves_infeasible(program, move); })) {
             return {.status = Status::infeasible, .x = x(), .certificate = *y};
         }
-        if (const auto ray = find_certificate(
-                pdhg.x_move(), terms.upper.array().isInf(), terms.lower.array().isInf(),
-                [&](const Vector& move) { return proves_unbounded(program, move); })) {
-            return {.status = Status::unbounded, .x = x(), .certificate = *ray};
+        // The variables that improve the objective may be a ray by themselves, long before the
+        // others have settled.
+        const Vector move = pdhg.x_move();
+        const auto improving = program.direction() * terms.objective.array() * move.array() < 0;
+        for (const Vector& tried : {move, Vector(improving.select(move, 0))}) {
+            if (const auto ray = find_certificate(
+                    tried, terms.upper.array().isInf(), terms.lower.array().isInf(),
+                    [&](const Vector& part) { return proves_unbounded(program, part); })) {
+                return {.status = Status::unbounded, .x = x(), .certificate = *ray};
+            }
+        }
+        if (optimal) {
+            return {.status = Status::optimal, .x = x(), .duals = program.direction() * pdhg.y()};
         }
     }
     return {.x = x()};
@@ -121,10 +133,7 @@ inline LpResult solve_pdhg(const Program& program, const PdhgOptions& options = 
     detail::LpBudget budget(options.limits);
     LpResult result = detail::run_pdhg(program, options.tolerance, budget);
     if (result.status == Status::unbounded) {
-        ProgramTerms terms = program.terms();
-        terms.objective.setZero();
-        LpResult start =
-            detail::run_pdhg({program.matrix(), std::move(terms)}, options.tolerance, budget);
+        LpResult start = detail::run_pdhg(program.without_objective(), options.tolerance, budget);
         if (start.status == Status::optimal) {
             result.x = std::move(start.x);
         } else {

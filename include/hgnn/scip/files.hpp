@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
 #include <sstream>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "hgnn/io/file.hpp"
+#include "hgnn/io/program_text.hpp"
 #include "hgnn/scip/load.hpp"
 
 namespace hgnn::detail {
@@ -32,10 +31,25 @@ inline std::string required_format(const std::filesystem::path& file) {
     return format;
 }
 
-inline bool has_end(const std::string& lp_text) {
-    std::istringstream words(lp_text);
-    return std::any_of(std::istream_iterator<std::string>(words), {},
-                       [](const std::string& word) { return same_letters(word, "end"); });
+/// The bytes of a file, unpacked by SCIP if its name ends in .gz.
+inline std::string read_unpacked(const std::filesystem::path& file) {
+    std::string bytes = read_file(file);
+    if (file.extension() != ".gz") {
+        return bytes;
+    }
+    SCIP_FILE* stream = SCIPfopen(file.c_str(), "r");
+    require<FileError>(stream != nullptr, "cannot read ", file.string());
+    std::vector<char> block(1U << 16U);
+    bytes.clear();
+    // Reading on after a short block would make zlib forget that the data was cut.
+    for (std::size_t size = block.size(); size == block.size() && bytes.size() <= largest_file;) {
+        size = SCIPfread(block.data(), 1, block.size(), stream);
+        bytes.append(block.data(), size);
+    }
+    const bool ended = SCIPfeof(stream) != 0;
+    require<DataError>(SCIPfclose(stream) == 0 && ended, file.string(),
+                       ": the compressed data is damaged, cut short, or over 8 GiB");
+    return bytes;
 }
 
 /// A new name in the temporary folder, whose file is removed at the end of the scope.
@@ -51,6 +65,13 @@ struct Draft {
     std::filesystem::path path =
         std::filesystem::temp_directory_path() / concat("hgnn-", std::random_device()(), ".tmp");
 };
+
+/// By default SCIP drops entries below 1e-9.
+inline ScipHandle make_scip_for_files() {
+    ScipHandle scip = make_scip();
+    check(SCIPsetRealParam(scip.get(), "numerics/epsilon", SCIP_MINEPSILON));
+    return scip;
+}
 
 /// Sends SCIP's warnings and messages to `text`, which must outlive it.
 inline void record_messages(SCIP* scip, std::string& text) {
@@ -114,7 +135,7 @@ inline Program unload_program(SCIP* scip) {
 }
 
 inline std::string program_text(const Program& program, const std::string& format) {
-    const ScipHandle scip = make_scip();
+    const ScipHandle scip = make_scip_for_files();
     load_program(scip.get(), program);
     const Draft draft;
     const ScipErrors errors;
@@ -136,23 +157,14 @@ struct ProgramFile {
 /// Reads FILE.mps (free or fixed) or FILE.lp (CPLEX's format), which may be compressed as .gz.
 inline ProgramFile read_program(const std::filesystem::path& file) {
     const std::string format = detail::required_format(file);
-    const std::string bytes = detail::read_file(file);
-    detail::require<DataError>(file.extension() == ".gz" || bytes.find('\0') == std::string::npos,
-                               file.string(), ": the file is UTF-16 or binary; save it as UTF-8");
-    // SCIP would take a byte order mark for a part of the first word.
-    const detail::Draft unmarked;
-    const bool marked = bytes.starts_with(detail::byte_order_mark);
-    if (marked) {
-        detail::write_bytes(unmarked.path, bytes.substr(detail::byte_order_mark.size()));
-    }
+    detail::ProgramText text(detail::read_unpacked(file), format, file.string());
+    const detail::Draft draft;
+    detail::write_bytes(draft.path, text.text);
     std::string messages;
-    const detail::ScipHandle scip = detail::make_scip();
+    const detail::ScipHandle scip = detail::make_scip_for_files();
     detail::record_messages(scip.get(), messages);
     const detail::ScipErrors errors;
-    // By default SCIP drops entries below 1e-9.
-    detail::check(SCIPsetRealParam(scip.get(), "numerics/epsilon", SCIP_MINEPSILON));
-    const SCIP_RETCODE code =
-        SCIPreadProb(scip.get(), (marked ? unmarked.path : file).c_str(), format.c_str());
+    const SCIP_RETCODE code = SCIPreadProb(scip.get(), draft.path.c_str(), format.c_str());
     std::vector<std::string> notes;
     std::istringstream lines(messages);
     for (std::string line; std::getline(lines, line);) {
@@ -164,11 +176,22 @@ inline ProgramFile read_program(const std::filesystem::path& file) {
         detail::fail<DataError>(file.string(), ": ", errors.cause(code),
                                 notes.empty() ? "" : " (" + notes.back() + ")");
     }
-    if (format == "lp" && file.extension() != ".gz" && !detail::has_end(bytes)) {
-        notes.emplace_back("the file has no End, so it may have been cut short");
+    notes.insert(notes.begin(), text.notes.begin(), text.notes.end());
+    if (text.maximize) {
+        detail::check(SCIPsetObjsense(scip.get(), SCIP_OBJSENSE_MAXIMIZE));
     }
     try {
-        return {detail::unload_program(scip.get()), std::move(notes)};
+        Program program = detail::unload_program(scip.get());
+        const double tiny =
+            detail::sum_rows(program.matrix(), program.terms().objective, [](double entry, double) {
+                return std::abs(entry) <= SCIP_DEFAULT_EPSILON && entry != 0 ? 1.0 : 0.0;
+            }).sum();
+        if (tiny > 0) {
+            notes.push_back(
+                detail::concat("entries of at most 1e-9: ", tiny,
+                               ". PDHG and MWU keep them, and SCIP solves without them"));
+        }
+        return {std::move(program), std::move(notes)};
     } catch (const ArgumentError& error) {
         detail::fail<DataError>(file.string(), ": ", error.what());
     }

@@ -250,6 +250,9 @@ private:
         if (status == SCIP_STATUS_UNBOUNDED) {
             return Status::unbounded;
         }
+        if (status == SCIP_STATUS_INFORUNBD && !program_->terms().objective.isZero(0)) {
+            return infeasible_or_unbounded();
+        }
         if (!restricted_ && status == SCIP_STATUS_OPTIMAL) {
             return Status::optimal;
         }
@@ -257,6 +260,18 @@ private:
             return Status::infeasible;
         }
         return SCIPgetNSols(get()) > 0 ? Status::feasible : Status::limit;
+    }
+
+    /// SCIP has found a ray, so it remains to see whether there is a point.
+    [[nodiscard]] Status infeasible_or_unbounded() const {
+        const Program points = program_->without_objective();
+        SolverOptions options = options_;
+        options.seconds = std::max(seconds_left(), 1e-6);
+        const MipResult result = Solver(points, options).solve();
+        if (restricted_ || result.status == Status::limit) {
+            return Status::limit;
+        }
+        return result.objective ? Status::unbounded : Status::infeasible;
     }
 
     SolverOptions options_;

@@ -33,6 +33,7 @@ TEST_CASE("hgnn lp saves a certificate, and exits with 2 on bad input") {
          {std::pair("hgnn lp none.lp --method mwu", "'x' has no upper bound"),
           std::pair("hgnn lp none.lp --out none.lp", "named like a program"),
           std::pair("hgnn lp none.lp --seconds 0", "time limit"),
+          std::pair("gzip <none.lp | head -c 60 >cut.lp.gz; hgnn lp cut.lp.gz", "cut short"),
           std::pair("hgnn lp absent.lp", "cannot read"),
           std::pair("cp \"$(command -v hgnn)\" alone; ./alone lp none.lp", "install_scip.sh")}) {
         const Outcome outcome = shell.run(command);
