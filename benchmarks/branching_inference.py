@@ -45,8 +45,11 @@ class Model:
     def linear(self, name: str, x: Tensor) -> Tensor:
         return torch.addmm(self.weights[f"{name}.bias"], x, self.weights[f"{name}.weight"])
 
+    def norm(self, name: str, x: Tensor) -> Tensor:
+        return (x - self.weights[f"{name}.shift"]).mul_(self.weights[f"{name}.scale"])
+
     def encode(self, kind: str, x: Tensor) -> Tensor:
-        x = (x - self.weights[f"{kind}_norm.shift"]) * self.weights[f"{kind}_norm.scale"]
+        x = self.norm(f"{kind}_norm", x)
         return self.linear(f"{kind}s.1", self.linear(f"{kind}s.0", x).relu_()).relu_()
 
     def conv(self, name: str, h: Tensor, x: Tensor, entries: tuple[Tensor, ...]) -> Tensor:
@@ -55,7 +58,7 @@ class Model:
         messages += self.linear(f"{name}.sender", x).index_select(0, senders)
         messages.addr_(values, self.weights[f"{name}.entry"][0]).relu_()
         sums = torch.zeros_like(h).index_add_(0, receivers, messages)
-        stack = torch.cat([h, sums * self.weights[f"{name}.scale"]], 1)
+        stack = torch.cat([h, self.norm(f"{name}.norm", sums)], 1)
         return self.linear(f"{name}.merge.0", stack).relu_()
 
     def __call__(self, node: Node) -> Tensor:

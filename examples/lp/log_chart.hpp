@@ -40,6 +40,7 @@ inline hgnn::detail::Markup log_chart(const std::vector<Curve>& curves) {
     Markup legend;
     for (const Curve& curve : curves) {
         std::vector<SvgPoint> points;
+        points.reserve(curve.violations.size());
         for (const auto& [iteration, violation] : curve.violations) {
             points.push_back(at(static_cast<double>(iteration), violation));
         }

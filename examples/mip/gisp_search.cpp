@@ -68,9 +68,11 @@ public:
             }
         }
         std::vector<Vector> solutions;
-        for (auto found = best.rbegin(); found != best.rend(); ++found) {
-            solutions.push_back(solution(found->second));
+        solutions.reserve(best.size());
+        for (const auto& found : best) {
+            solutions.push_back(solution(found.second));
         }
+        std::ranges::reverse(solutions);
         return solutions;
     }
 

@@ -109,7 +109,8 @@ private:
         app.add_option("--epochs", arguments_.epochs, "Passes over the programs");
         app.add_option("--batch-size", arguments_.batch_size,
                        "10 programs, or 32 branching samples");
-        app.add_option("--learning-rate", arguments_.learning_rate, "Adam's");
+        app.add_option("--learning-rate", arguments_.learning_rate,
+                       "Adam's at first; it falls linearly");
         app.add_option("--hidden", arguments_.hidden, "The width of the model");
         app.add_option("--layers", arguments_.layers, "Biases: the depth of MIP-GNN");
         app.add_option("--threshold", arguments_.threshold, "Biases: a label is 1 above it");

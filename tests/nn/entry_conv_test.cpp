@@ -53,7 +53,11 @@ TEST_CASE("the gradients of the bipartite layers match central differences") {
     };
     for (const bool mean : {false, true}) {
         EntryConv<double> conv("conv", {width, !mean, mean}, random);
-        conv.rescale(0.3);
+        if (!mean) {
+            detail::Moments moments(width);
+            moments.add<double>(3 * h);
+            conv.calibrate(moments);
+        }
         EntryConv<double>::State state;
         check(
             conv, [&] { return conv.forward(relation.forward, h, x, state); },

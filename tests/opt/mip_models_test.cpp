@@ -135,7 +135,9 @@ TEST_CASE("the branching model scores a candidate as it would among all variable
     BranchingGnn<float>::State state;
     model.forward(nodes[1], {}, state);
     CHECK(state.variables.view().colwise().mean().cwiseAbs().maxCoeff() < 1e-5);
-    CHECK_THAT(state.to_candidates.stack.view().rightCols(16).norm(), near(std::sqrt(48), 1e-3));
+    const Matrix<float> sums = state.to_constraints.stack.view().rightCols(16);
+    CHECK(sums.colwise().mean().cwiseAbs().maxCoeff() < 1e-4);
+    CHECK_THAT(sums.array().square().mean(), near(0.7, 0.3));
 
     const Matrix<float> some = model.forward(nodes[0], {}, state);
     nodes[0].candidates = {0, 1, 2, 3, 4, 5, 6};

@@ -70,7 +70,7 @@ public:
     void forward(const MatrixRef<Scalar>& out) const {
         require_shape(out, relation_.rows(), width_, "the output");
         sum_packs<Scalar>(relation_, out, [*this](Index i, Index j, P entry, const auto& load) {
-            return max(input(i, j, entry, load), P::all(0));
+            return max(this->input(i, j, entry, load), P::all(0));
         });
     }
 
@@ -82,7 +82,7 @@ public:
         require_shape(g, relation_.rows(), width_, "the output's gradient");
         require_shape(w_gradient, 1, width_, "the gradient of the entries' weight");
         const auto passed = [*this, &g](Index i, Index j, P entry, const auto& load) {
-            return if_positive(input(i, j, entry, load), load(row_data(g, i)), P::all(0));
+            return if_positive(this->input(i, j, entry, load), load(row_data(g, i)), P::all(0));
         };
         auto by_row = own_gradient.resize(relation_.rows(), width_);
         sum_packs<Scalar>(relation_, by_row, [&](Index i, Index j, P entry, const auto& load) {

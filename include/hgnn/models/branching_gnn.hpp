@@ -5,8 +5,6 @@
 // maps that follow each other in the published model are one map here.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <memory>
 #include <span>
 #include <vector>
@@ -67,12 +65,10 @@ public:
         }));
         State state;
         const auto fit_sums = [&](EntryConv<Scalar>& conv, const auto& conv_state) {
-            const auto moments = measure(options_.hidden, [&](auto& sums, const Batch& node) {
+            conv.calibrate(measure(options_.hidden, [&](auto& moments, const Batch& node) {
                 forward(node, {}, state);
-                sums.template add<Scalar>(conv.sums(conv_state));
-            });
-            const double size = std::sqrt(moments.mean_square().mean());
-            conv.rescale(size > 0 ? 1 / size : 1);
+                moments.template add<Scalar>(conv.sums(conv_state));
+            }));
         };
         fit_sums(to_constraints_, state.to_constraints);
         fit_sums(to_candidates_, state.to_candidates);
@@ -81,8 +77,12 @@ public:
     /// candidates x 1
     ConstMatrixRef<Scalar> forward(const Batch& node, const Pass& /*pass*/, State& state) const {
         detail::require_valid(node);
-        variable_norm_.apply(node.variables, state.variables);
-        constraint_norm_.apply(node.constraints, state.constraints);
+        const auto standardize = [](const auto& norm, const Matrix<float>& in,
+                                    Buffer<Scalar>& out) {
+            norm.forward(out.resize(in.rows(), in.cols()) = in.cast<Scalar>());
+        };
+        standardize(variable_norm_, node.variables, state.variables);
+        standardize(constraint_norm_, node.constraints, state.constraints);
         prepare_entries(node, state);
         const auto v = variable_encoder_.forward(state.variables.view(), state.variable_encoder);
         const auto c =
@@ -118,10 +118,8 @@ public:
     }
 
     static void visit_parameters(auto& self, const auto& visit) {
-        for (auto* norm : {&self.variable_norm_, &self.constraint_norm_}) {
-            visit(norm->shift);
-            visit(norm->scale);
-        }
+        detail::FixedNorm<Scalar>::visit_parameters(self.variable_norm_, visit);
+        detail::FixedNorm<Scalar>::visit_parameters(self.constraint_norm_, visit);
         Mlp<Scalar>::visit_parameters(self.variable_encoder_, visit);
         Mlp<Scalar>::visit_parameters(self.constraint_encoder_, visit);
         EntryConv<Scalar>::visit_parameters(self.to_constraints_, visit);

@@ -1,6 +1,6 @@
 // A convolution from one set of vertices to another whose messages read the entries:
 //
-//     s_v = scale sum_w ReLU(h_v U + x_w V + b + a_vw e),    h'_v = ReLU([h_v, s_v] W + c)
+//     s_v = sum_w ReLU(h_v U + x_w V + b + a_vw e),    h'_v = ReLU([h_v, s_v] W + c)
 //
 // A dense layer on each message would commute with the sum, and is a part of W.
 #pragma once
@@ -10,6 +10,7 @@
 #include <string>
 
 #include "hgnn/core/relu_sum.hpp"
+#include "hgnn/nn/fixed_norm.hpp"
 #include "hgnn/nn/mlp.hpp"
 
 namespace hgnn {
@@ -17,7 +18,7 @@ namespace hgnn {
 struct EntryConvOptions {
     Index width = 64;            ///< of h, x, the messages and h'
     bool reads_receiver = true;  ///< whether there is a U
-    bool mean = false;           ///< also divide s_v by the number of its messages
+    bool mean = false;           ///< s_v is a mean, and not a sum that passes a fixed normalisation
 };
 
 template <Real Number>
@@ -40,16 +41,15 @@ public:
 
     EntryConv(const std::string& name, const EntryConvOptions& options, Random& random)
         : width_(detail::require_width(options.width, "the hidden width")),
-          mean_(options.mean),
           sender_(name + ".sender", width_, width_, random),
           entry_(glorot<Scalar>(name + ".entry", 1, width_, random)),
-          scale_(name + ".scale", 1, 1),
           merge_(name + ".merge", {2 * width_, width_}, Activation::relu, random) {
         if (options.reads_receiver) {
             receiver_ = glorot<Scalar>(name + ".receiver", width_, width_, random);
         }
-        scale_.value.setOnes();
-        scale_.learned = false;
+        if (!options.mean) {
+            norm_.emplace(name + ".norm", width_);
+        }
     }
 
     /// relation: receivers x senders. The output lies in `state`.
@@ -65,7 +65,11 @@ public:
         auto stack = state.stack.resize(h.rows(), 2 * width_);
         stack.leftCols(width_) = h;
         messages(relation, state).forward(stack.rightCols(width_));
-        scale_rows(relation, stack.rightCols(width_));
+        if (norm_) {
+            norm_->forward(stack.rightCols(width_));
+        } else {
+            divide_by_degree(relation, stack.rightCols(width_));
+        }
         return merge_.forward(stack, state.merge);
     }
 
@@ -81,7 +85,11 @@ public:
         h_gradient += stack_gradient.leftCols(width_);
         auto sum_gradient = state.scratch.resize(relation.rows(), width_);
         sum_gradient = stack_gradient.rightCols(width_);
-        scale_rows(relation, sum_gradient);
+        if (norm_) {
+            norm_->backward(sum_gradient);
+        } else {
+            divide_by_degree(relation, sum_gradient);
+        }
         messages(relation, state)
             .backward(transposed, sum_gradient, state.own_gradient, state.sent_gradient,
                       entry_.gradient);
@@ -96,11 +104,14 @@ public:
         x_gradient += state.scratch.view();
     }
 
-    /// The s of the last forward pass, and the way to bring it to a size that trains well.
+    /// The s of the last forward pass.
     [[nodiscard]] ConstMatrixRef<Scalar> sums(const State& state) const {
         return state.stack.view().rightCols(width_);
     }
-    void rescale(double factor) { scale_.value *= static_cast<Scalar>(factor); }
+
+    /// Fits the normalisation, once, to the moments of those. A channel whose ReLUs are nearly all
+    /// shut may open in training, so none is scaled up far beyond the others.
+    void calibrate(const detail::Moments& moments) { norm_.value().fit(moments, 0.1); }
 
     static void visit_parameters(auto& self, const auto& visit) {
         if (self.receiver_) {
@@ -108,7 +119,9 @@ public:
         }
         Linear<Scalar>::visit_parameters(self.sender_, visit);
         visit(self.entry_);
-        visit(self.scale_);
+        if (self.norm_) {
+            detail::FixedNorm<Scalar>::visit_parameters(*self.norm_, visit);
+        }
         Mlp<Scalar>::visit_parameters(self.merge_, visit);
     }
 
@@ -118,19 +131,17 @@ private:
         return {relation, state.own, state.sent, entry_.value};
     }
 
-    void scale_rows(const Entries& relation, MatrixRef<Scalar> rows) const {
+    static void divide_by_degree(const Entries& relation, MatrixRef<Scalar> rows) {
         for (Index v = 0; v < rows.rows(); ++v) {
-            const Index count = mean_ ? std::max<Index>(1, std::ssize(relation.row(v))) : 1;
-            rows.row(v) *= scale_.value(0, 0) / static_cast<Scalar>(count);
+            rows.row(v) *= 1 / static_cast<Scalar>(std::max<Index>(1, std::ssize(relation.row(v))));
         }
     }
 
     Index width_;
-    bool mean_;
     std::optional<Parameter<Scalar>> receiver_;
     Linear<Scalar> sender_;
     Parameter<Scalar> entry_;
-    Parameter<Scalar> scale_;
+    std::optional<detail::FixedNorm<Scalar>> norm_;
     Mlp<Scalar> merge_;
 };
 

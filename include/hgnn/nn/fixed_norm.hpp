@@ -1,4 +1,4 @@
-// Standardises input features by moments that are measured once, before training.
+// Standardises features by moments that are measured once, before training.
 #pragma once
 
 #include <algorithm>
@@ -39,19 +39,28 @@ struct FixedNorm {
         shift.learned = scale.learned = false;
     }
 
-    /// A feature that never varied keeps its scale.
-    void fit(const Moments& moments) {
-        const Moments::Row variance = moments.mean_square() - moments.mean().square();
+    /// Each variance is raised by `floor` times their mean. A feature that never varied otherwise
+    /// keeps its scale.
+    void fit(const Moments& moments, double floor = 0) {
+        Moments::Row variance = moments.mean_square() - moments.mean().square();
+        variance += floor * variance.mean();
         shift.value = moments.mean().template cast<Scalar>();
         scale.value = (variance > 1e-9 * moments.mean_square() + 1e-16)
                           .select(variance.rsqrt(), 1)
                           .template cast<Scalar>();
     }
 
-    void apply(const ConstMatrixRef<float>& input, Buffer<Scalar>& out) const {
-        out.resize(input.rows(), input.cols()) =
-            (input.cast<Scalar>().rowwise() - shift.value.row(0)).array().rowwise() *
-            scale.value.row(0).array();
+    /// In place.
+    void forward(MatrixRef<Scalar> rows) const {
+        rows = (rows.rowwise() - shift.value.row(0)).array().rowwise() * scale.value.row(0).array();
+    }
+    void backward(MatrixRef<Scalar> gradient) const {
+        gradient.array().rowwise() *= scale.value.row(0).array();
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        visit(self.shift);
+        visit(self.scale);
     }
 
     Parameter<Scalar> shift;

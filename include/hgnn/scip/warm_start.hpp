@@ -71,7 +71,7 @@ inline void warm_start(Solver& solver, const Biases& biases, const WarmStartOpti
     const double end = detail::deadline(solver, options.share);
     std::vector<Index> order = detail::decisive_variables(solver.program(), biases);
     const auto confidence = [&](Index i) { return detail::confidence(*biases[i]); };
-    std::ranges::stable_sort(order, std::greater(), confidence);
+    std::ranges::sort(order, {}, [&](Index i) { return std::pair(-confidence(i), i); });
     Index last_count = 0;
     for (const double threshold : options.thresholds) {
         detail::Fixings fixings(solver.program());

@@ -88,6 +88,11 @@ public:
         M::visit_parameters(self.model_, visit);
     }
 
+    /// Falls in equal steps from 1 towards 0, which calms the noise of small batches.
+    [[nodiscard]] double rate_factor(Index epoch) const {
+        return 1 - static_cast<double>(epoch) / static_cast<double>(options_.fit.epochs);
+    }
+
     void training(Index epoch, const auto& visit) {
         std::iota(order_.begin(), order_.end(), 0);
         std::span part = std::span(order_).first(order_.size() - options_.validation);
@@ -122,7 +127,8 @@ private:
 }  // namespace detail
 
 /// Lowers the mean of loss(output for inputs[n], targets[n], gradient), from where `state` left
-/// off. Several threads call the loss at once.
+/// off, at a learning rate that falls linearly over the epochs. Several threads call the loss at
+/// once.
 template <InstanceModel M, class Target, Loss<typename M::Scalar, Target> L>
 void fit_instances(M& model, const std::vector<typename M::Batch>& inputs,
                    const std::vector<Target>& targets, const L& loss,

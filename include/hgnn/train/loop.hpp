@@ -44,7 +44,8 @@ struct TrainingState {
 };
 
 /// training(epoch, visit) and validation(visit) call visit(batch, targets) for each batch. Targets
-/// are whatever the loss takes. A source may have no validation batch.
+/// are whatever the loss takes. A source may have no validation batch. If it has
+/// rate_factor(epoch), that multiplies the learning rate.
 template <class S, class M>
 concept BatchSource = requires(
     S& source, Index epoch, void (*visit)(const typename M::Batch&, const typename S::Targets&)) {
@@ -139,12 +140,16 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
             mean.add(loss(logits, targets, gradient.resize(logits.rows(), logits.cols())),
                      logits.rows(), epoch);
         };
+        AdamOptions adam = detail::adam_options(options);
+        if constexpr (requires { source.rate_factor(epoch); }) {
+            adam.learning_rate *= source.rate_factor(epoch);
+        }
         detail::MeanLoss train;
         source.training(epoch, [&](const typename M::Batch& batch, const Targets& targets) {
             evaluate(batch, targets, {true, derive_seed(options.seed, state.optimizer.steps)},
                      train);
             model.backward(batch, activations, gradient.view());
-            adam_step(weights, detail::adam_options(options), state.optimizer);
+            adam_step(weights, adam, state.optimizer);
             if constexpr (requires { model.after_step(activations); }) {
                 model.after_step(activations);
             }
