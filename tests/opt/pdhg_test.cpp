@@ -106,6 +106,16 @@ TEST_CASE("a constant that cancels the objective tightens the gap") {
     CHECK_THAT(solve_pdhg({small_lp().matrix(), terms}).objective.value(), near(1, 1e-3));
 }
 
+TEST_CASE("longer steps where few variables move reach the same optimum", "[slow]") {
+    const Program cover = set_cover({.rows = 300, .columns = 600, .density = 0.1});
+    const LpResult result = solve_pdhg(cover);
+    REQUIRE(result.status == Status::optimal);
+    const Vector reduced =
+        cover.terms().objective - dense(cover.matrix()).transpose() * result.duals;
+    CHECK(result.violation < 1e-5);
+    CHECK_THAT(result.duals.sum() + reduced.cwiseMin(0).sum(), near(*result.objective, 1e-4));
+}
+
 TEST_CASE("PDHG stops at its limit, with the same bits on any number of threads") {
     const Program cover = set_cover({.rows = 200, .columns = 400});
     const auto solve = [&](int threads) {

@@ -7,13 +7,15 @@
 //
 // Then z = (x, y) moves to the reflection 2 z+ - z, drawn towards the last restart by 1 / (k + 2)
 // (Halpern), which takes the place of PDLP's average of the iterates. The restart rule and the
-// primal weight omega, with tau = step / omega and sigma = step omega, are PDLP's.
+// primal weight omega, with tau = step / omega and sigma = step omega, are PDLP's. The step is
+// constant between restarts, as the anchor needs.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
+#include "hgnn/core/random.hpp"
 #include "hgnn/opt/scaled_lp.hpp"
 
 namespace hgnn {
@@ -31,8 +33,8 @@ public:
     }
 
     void step() {
-        const double tau = step_size / primal_weight_;
-        const double sigma = step_size * primal_weight_;
+        const double tau = step_ / primal_weight_;
+        const double sigma = step_ * primal_weight_;
         pass(lp_.transposed, y_.state, x_, [&](Index i, double x, double sum) {
             return std::clamp(x - tau * (lp_.costs[i] - sum), lp_.lower[i], lp_.upper[i]);
         });
@@ -59,7 +61,7 @@ public:
     static constexpr Index steps_between_checks = 40;
 
 private:
-    static constexpr double step_size = 0.998;  // below 1 / |A|, by the scaling
+    static constexpr double safe_step = 0.998;  // below 1 / |A|, by the scaling
 
     struct Side {
         explicit Side(const Vector& start)
@@ -92,11 +94,41 @@ private:
         const Vector dy = y_.move();
         return std::sqrt(std::max(0.0, primal_weight_ * dx.squaredNorm() +
                                            dy.squaredNorm() / primal_weight_ +
-                                           2 * step_size * dy.dot(detail::times(lp_.matrix, dx))));
+                                           2 * step_ * dy.dot(detail::times(lp_.matrix, dx))));
+    }
+
+    /// Only the variables and rows that move take part, and their submatrix may have a far smaller
+    /// norm than A. This is a step for it, by a few rounds of the power method.
+    [[nodiscard]] double step_for_moving_part() const {
+        constexpr double least_gain = 1.3;
+        const double longest = 10 * boldness_;
+        if (longest <= least_gain) {
+            return safe_step;
+        }
+        const Vector columns = (x_.output.array() != x_.anchor.array()).cast<double>();
+        const Vector rows = (y_.output.array() != y_.anchor.array()).cast<double>();
+        Random random(steps_);
+        Vector probe = columns.unaryExpr([&](double moves) { return moves * random.uniform(); });
+        for (int round = 0; round < 8; ++round) {
+            const Vector image = detail::times(lp_.matrix, probe.normalized()).cwiseProduct(rows);
+            probe = detail::times(lp_.transposed, image).cwiseProduct(columns);
+        }
+        const double step = probe.norm() > 0 ? boldness_ / std::sqrt(probe.norm()) : 0;
+        return step > least_gain ? std::min(step, longest) : safe_step;
     }
 
     void restart_if_due() {
         const double error = fixed_point_error();
+        // With a valid step the error never grows. So this one was too long: undo its run.
+        if (step_ > safe_step && !(error > 0 && error <= 2 * first_error_)) {
+            boldness_ *= 0.7;
+            step_ = safe_step;
+            for (Side* side : {&x_, &y_}) {
+                side->state = side->output = side->reflected = side->anchor;
+            }
+            since_restart_ = 0;
+            return;
+        }
         const bool sufficient = error <= 0.2 * first_error_;
         const bool stalled = error <= 0.8 * first_error_ && error > last_error_;
         const bool overdue =
@@ -111,6 +143,7 @@ private:
         if (std::min(primal, dual) > 1e-12 && std::max(primal, dual) < 1e50) {
             primal_weight_ = std::sqrt(primal_weight_ * dual / primal);
         }
+        step_ = step_for_moving_part();
         x_.state = x_.anchor = x_.output;
         y_.state = y_.anchor = y_.output;
         since_restart_ = 0;
@@ -120,6 +153,8 @@ private:
     Side x_;
     Side y_;
     double primal_weight_ = 1;
+    double step_ = safe_step;
+    double boldness_ = 0.9;   // falls with each failure, until only the safe step is taken
     double first_error_ = 0;  // after the last restart
     double last_error_ = 0;
     Index steps_ = 0;
