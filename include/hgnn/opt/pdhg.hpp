@@ -120,7 +120,8 @@ private:
     void restart_if_due() {
         const double error = fixed_point_error();
         // With a valid step the error never grows. So this one was too long: undo its run.
-        if (step_ > safe_step && !(error > 0 && error <= 2 * first_error_)) {
+        if (const bool stable = error > 0 && error <= 2 * first_error_;
+            step_ > safe_step && !stable) {
             boldness_ *= 0.7;
             step_ = safe_step;
             for (Side* side : {&x_, &y_}) {
