@@ -21,8 +21,8 @@ inline void prioritize(Solver& solver, const Biases& biases) {
 }
 
 struct SearchOptions {
-    double zeros =
-        0.5;          ///< k0, as a share of the variables that have a bias and are no row's slack
+    /// k0, as a share of the variables that have a bias and are no row's slack.
+    double zeros = 0.5;
     double ones = 0;  ///< k1
     Index flips = 5;  ///< Delta
 };

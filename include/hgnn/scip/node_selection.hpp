@@ -19,8 +19,7 @@ enum class NodeScore : std::uint8_t {
     /// first subtree that it enters.
     agreement,
     /// The same, less the most that each decision could have had. The search dives along the
-    /// biases,
-    /// and then again from the least costly departure, wherever in the tree that is.
+    /// biases, and then again from the least costly departure, wherever in the tree that is.
     discrepancy,
 };
 
