@@ -31,6 +31,14 @@ if(HGNN_WITH_SCIP)
   endif()
 endif()
 
+include(cmake/hgnnMpi.cmake)
+if(HGNN_WITH_MPI)
+  hgnn_add_mpi_target()
+  if(NOT TARGET hgnn::mpi)
+    message(FATAL_ERROR "${hgnn_mpi_advice}")
+  endif()
+endif()
+
 # A project that includes this one gets the library and nothing else, unless it asks to install it.
 if(PROJECT_IS_TOP_LEVEL)
   option(HGNN_HEADERS_ONLY "Leave out every program, so that installing compiles nothing" OFF)

@@ -8,7 +8,7 @@ from pathlib import Path
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
 # A header may include its own folder and the folders of earlier layers.
 LAYERS = [["core"], ["graph"], ["nn"], ["embed", "wl", "opt"], ["models"], ["train"], ["io"]]
-ADAPTERS = ["scip"]  # optional, so outside hgnn.hpp
+ADAPTERS = ["scip", "mpi"]  # optional, so outside hgnn.hpp
 RANK = {folder: rank for rank, folders in enumerate([*LAYERS, ADAPTERS]) for folder in folders}
 
 

@@ -1,23 +1,17 @@
 // Time and memory, as the benchmarks report them.
 #pragma once
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <vector>
 
+#include "support/peak_memory.hpp"
 #include "support/progress_display.hpp"
 
 namespace benchmarks {
 
-/// The most resident memory that this process has had.
-inline long peak_mib() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss / 1024;
-}
+using examples::peak_mib;
 
 /// The value below which this share of the samples lies.
 inline double quantile(std::vector<double> samples, double share) {

@@ -42,6 +42,13 @@ if(NOT TARGET hgnn::scip)
   message(NOTICE "hgnn: leaving out 'hgnn lp' and 'hgnn mip'. ${hgnn_scip_advice}")
 endif()
 
+if(HGNN_BUILD_EXAMPLES)
+  hgnn_add_mpi_target()
+  if(NOT TARGET hgnn::mpi)
+    message(STATUS "hgnn: leaving out hgnn_mpi_train. ${hgnn_mpi_advice}")
+  endif()
+endif()
+
 if(HGNN_BUILD_EXAMPLES OR HGNN_BUILD_BENCHMARKS)
   hgnn_require_cli11()
 endif()

@@ -21,9 +21,15 @@ if(TARGET hgnn::scip)
   target_link_libraries(hgnn_gisp_search PRIVATE hgnn::scip)
 endif()
 
+if(TARGET hgnn::mpi)
+  hgnn_add_program(hgnn_mpi_train mpi_train.cpp)
+  target_link_libraries(hgnn_mpi_train PRIVATE hgnn::mpi)
+endif()
+
 hgnn_add_program(hgnn_lp_convergence lp/convergence.cpp)
 
 hgnn_add_program(hgnn_cora cora.cpp)
+hgnn_add_program(hgnn_path_accuracy path_accuracy.cpp)
 
 hgnn_add_program(hgnn_reproduce reproduce/main.cpp)
 target_link_libraries(hgnn_reproduce PRIVATE CLI11::CLI11)

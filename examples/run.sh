@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the hgnn command and trains REGATHER with it, installing what is missing first.
+# Builds the hgnn command and trains a model with it, installing what is missing first.
 # Usage: examples/run.sh [DATASET] [options of hgnn train]
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh

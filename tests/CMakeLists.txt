@@ -13,6 +13,9 @@ if(TARGET hgnn::scip)
     list(APPEND folders examples/solve)
   endif()
 endif()
+if(TARGET hgnn_mpi_train)
+  list(APPEND folders examples/mpi)
+endif()
 target_include_directories(hgnn_tests PRIVATE .)
 target_link_libraries(hgnn_tests PRIVATE Catch2::Catch2)
 target_compile_definitions(hgnn_tests PRIVATE
@@ -49,7 +52,7 @@ endforeach()
 
 # The C++ blocks of these pages are compiled and run by io/docs_test.cpp.
 foreach(page README.md docs/relations.md docs/runs.md docs/wl.md docs/graphs.md docs/lp.md
-        docs/mip.md)
+        docs/mip.md docs/paths.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
   file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
   set(code "")

@@ -27,14 +27,22 @@ struct Arguments {
     hgnn::JustOptions just;
     bool no_cache = false;
 
-    std::string model = "regather";
+    std::string model;                  // empty lets hgnn choose
     std::optional<hgnn::Index> hidden;  // these are unset where the model's default holds
     std::optional<hgnn::Index> heads;
     std::optional<hgnn::Index> layers;
     std::optional<double> dropout;
     std::optional<double> attention_dropout;
     std::vector<std::string> meta_paths;
+    std::optional<hgnn::Index> neighbors;
+    bool most_paths = false;
+    std::optional<hgnn::Index> max_width;
+    std::optional<double> threshold;
+    bool no_label_propagation = false;
+    hgnn::Index keep_relations = 0;
+    hgnn::Index batch_size = 0;
     hgnn::FitOptions fit;
+    std::optional<hgnn::Index> patience;
     std::optional<double> train_size;
     std::optional<double> validation_size;
     bool multi_label = false;

@@ -165,27 +165,43 @@ private:
                        "Save the run in this folder, or resume the one unfinished there");
         app.option_defaults()->group("Model");
         app.add_option("--model", arguments_.model,
-                       "just is logistic regression on a JUST embedding")
-            ->check(CLI::IsMember({"regather", "gat", "han", "just"}));
+                       "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
+            ->check(CLI::IsMember({"paths", "regather", "gat", "han", "just"}));
         app.add_option("--hidden", arguments_.hidden,
-                       "The width of one head: 64 for REGATHER, else 8");
+                       "The width of one head: 8 for GAT and HAN, else 64");
         app.add_option("--heads", arguments_.heads, "Attention heads: 1 for REGATHER, else 8");
         app.add_option("--layers", arguments_.layers, "For GAT")->default_str("2");
         add_list(app, "--meta-path", arguments_.meta_paths,
                  "For HAN, such as writes/~writes; repeatable");
-        app.add_option("--dropout", arguments_.dropout, "On the features")->default_str("0.6");
+        app.add_option("--dropout", arguments_.dropout, "On the features: 0.7 for paths, else 0.6");
         app.add_option("--attention-dropout", arguments_.attention_dropout,
                        "On the attention coefficients")
             ->default_str("0.6");
+        CLI::Option* neighbors =
+            app.add_option("--neighbors", arguments_.neighbors,
+                           "For REGATHER: sample this many in each relation, of any more");
+        app.add_flag("--most-paths", arguments_.most_paths,
+                     "Take the neighbours that most paths lead to, and no sample")
+            ->needs(neighbors);
+        app.add_option("--max-width", arguments_.max_width,
+                       "For paths: project wider features; without it, only to fit the budget");
+        app.add_option("--threshold", arguments_.threshold,
+                       "For paths: predict a multi-label class above this probability, 0.4");
+        app.add_flag("--no-label-propagation", arguments_.no_label_propagation,
+                     "For paths: do not read the neighbours' training labels");
+        app.add_option("--keep-relations", arguments_.keep_relations,
+                       "Prune the relations to this many, by their learned weights; 0 keeps all");
         app.option_defaults()->group("Training");
+        app.add_option("--batch-size", arguments_.batch_size,
+                       "Vertices in a step; 0 is 256 for paths, else all");
         app.add_option("--train-size", arguments_.train_size, "The share of labels to train on")
             ->default_str("0.2");
         app.add_option("--validation-size", arguments_.validation_size,
                        "The share that chooses the epoch")
             ->default_str("0.1");
         app.add_option("--epochs", arguments_.fit.epochs, "The most epochs");
-        app.add_option("--patience", arguments_.fit.patience,
-                       "Stop after this many without improvement");
+        app.add_option("--patience", arguments_.patience,
+                       "Stop after this many without improvement: 20 for paths, else 100");
         app.add_option("--learning-rate", arguments_.fit.learning_rate, "Adam's");
         app.add_option("--weight-decay", arguments_.fit.weight_decay, "The L2 penalty");
         app.add_option("--checkpoint-seconds", arguments_.checkpoint_seconds,

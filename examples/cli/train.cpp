@@ -3,6 +3,7 @@
 #include <iomanip>
 
 #include "cli/common.hpp"
+#include "hgnn/io/choose_model.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {
@@ -25,10 +26,23 @@ Options model_options(const Arguments& arguments) {
     const auto take = [](auto& given, auto& option) {
         option = std::exchange(given, {}).value_or(option);
     };
-    if constexpr (requires { options.heads; }) {
+    if constexpr (requires { options.hidden; }) {
         take(left.hidden, options.hidden);
-        take(left.heads, options.heads);
         take(left.dropout, options.dropout);
+    }
+    if constexpr (requires { options.neighbors; }) {
+        take(left.neighbors, options.neighbors.entries);
+        options.neighbors.choice =
+            arguments.most_paths ? hgnn::RowChoice::most_paths : hgnn::RowChoice::sample;
+        options.neighbors.seed = arguments.seed;
+    }
+    if constexpr (requires { options.max_width; }) {
+        take(left.max_width, options.max_width);
+        take(left.threshold, options.threshold);
+        options.labels = !std::exchange(left.no_label_propagation, false);
+    }
+    if constexpr (requires { options.heads; }) {
+        take(left.heads, options.heads);
         take(left.attention_dropout, options.attention_dropout);
     }
     if constexpr (requires { options.layers; }) {
@@ -40,15 +54,24 @@ Options model_options(const Arguments& arguments) {
     const auto refuse = [&](bool given, const char* flag) {
         hgnn::detail::require(!given, flag, " does not apply to --model ", arguments.model);
     };
-    refuse(left.hidden || left.heads, "--hidden or --heads");
-    refuse(left.dropout || left.attention_dropout, "dropout");
+    refuse(left.hidden.has_value(), "--hidden");
+    refuse(left.heads.has_value(), "--heads");
+    refuse(left.dropout.has_value(), "--dropout");
+    refuse(left.attention_dropout.has_value(), "--attention-dropout");
+    refuse(left.neighbors.has_value(), "--neighbors");
+    refuse(left.max_width.has_value(), "--max-width");
+    refuse(left.threshold.has_value(), "--threshold");
+    refuse(left.no_label_propagation, "--no-label-propagation");
     refuse(left.layers.has_value(), "--layers");
     refuse(left.scope.has_value(), "--scope");
     refuse(!left.meta_paths.empty() && arguments.model != "han", "--meta-path");
     return options;
 }
 
-hgnn::ModelOptions choose_model(const Arguments& arguments) {
+hgnn::ModelOptions named_model(const Arguments& arguments) {
+    if (arguments.model == "paths") {
+        return model_options<hgnn::PathOptions>(arguments);
+    }
     if (arguments.model == "han") {
         return model_options<hgnn::HanOptions>(arguments);
     }
@@ -61,21 +84,60 @@ hgnn::ModelOptions choose_model(const Arguments& arguments) {
     return model_options<hgnn::RegatherOptions>(arguments);
 }
 
-hgnn::RunOptions run_options(const Arguments& arguments) {
-    hgnn::RunOptions options{.model = choose_model(arguments),
-                             .relations = arguments.relations,
+/// The model that the user's flags belong to, if they leave only one likely.
+std::string implied_model(const Arguments& arguments) {
+    if (!arguments.meta_paths.empty()) {
+        return "han";
+    }
+    if (arguments.layers) {
+        return "gat";
+    }
+    if (arguments.scope || arguments.heads || arguments.attention_dropout || arguments.neighbors) {
+        return "regather";
+    }
+    return arguments.max_width || arguments.threshold || arguments.no_label_propagation ? "paths"
+                                                                                        : "";
+}
+
+/// Sets the model, and says so if it was not named.
+void set_model(Arguments arguments, const hgnn::Dataset<float>& data, hgnn::RunOptions& options) {
+    if (arguments.model.empty()) {
+        arguments.model = implied_model(arguments);
+        std::string reason = "the other options are for it";
+        if (arguments.model.empty()) {
+            const hgnn::ModelChoice choice = hgnn::choose_model(data, options);
+            options = choice.options;
+            reason = choice.reason;
+            arguments.model = "paths";
+            if (const auto* regather = std::get_if<hgnn::RegatherOptions>(&options.model)) {
+                arguments.model = "regather";
+                arguments.neighbors = regather->neighbors.entries;
+            }
+        }
+        std::cerr << "chose --model " << arguments.model << ": " << reason << '\n';
+    }
+    options.model = named_model(arguments);
+    options.fit.patience = arguments.patience.value_or(
+        arguments.model == "paths" ? hgnn::path_model_patience : options.fit.patience);
+}
+
+hgnn::RunOptions run_options(const Arguments& arguments, const hgnn::Dataset<float>& data) {
+    hgnn::RunOptions options{.relations = arguments.relations,
                              .meta_paths = arguments.meta_paths,
                              .just = arguments.just,
                              .fit = arguments.fit,
                              .folder = arguments.out,
                              .cache_folder = embedding_cache(arguments),
                              .title = arguments.dataset,
-                             .checkpoint_seconds = arguments.checkpoint_seconds};
+                             .checkpoint_seconds = arguments.checkpoint_seconds,
+                             .pruning = {.keep = arguments.keep_relations}};
+    options.task.batch_size = arguments.batch_size;
     options.task.train = arguments.train_size.value_or(options.task.train);
     options.task.validation = arguments.validation_size.value_or(options.task.validation);
     options.task.balance_classes = arguments.balance_classes;
     options.task.memory_budget = arguments.relations.memory_budget;
     options.just.seed = options.task.seed = options.fit.seed = arguments.seed;
+    set_model(arguments, data, options);
     return options;
 }
 
@@ -124,7 +186,7 @@ void train(const Arguments& arguments) {
         data.encoding.clear();
     }
     examples::ProgressDisplay display;
-    hgnn::RunOptions options = run_options(arguments);
+    hgnn::RunOptions options = run_options(arguments, data);
     options.just.progress = options.fit.progress = [&](const hgnn::Progress& progress) {
         display.show(progress);
         return stop_requested == 0;

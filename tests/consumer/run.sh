@@ -7,7 +7,8 @@ set -euo pipefail
 source "$(dirname "$0")/../../cmake/prerequisites.sh"
 
 need g++=g++ clang-19=clang++-19 libomp-19-dev=../lib/llvm-19/lib/libomp.so cmake=cmake make=make \
-    ccache=ccache git=git libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp
+    ccache=ccache git=git libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp \
+    libopenmpi-dev='*/openmpi/mpi.h' openmpi-bin=mpirun
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -128,6 +129,14 @@ for way in "$installed" -DSUBDIRECTORY="$work/source"; do
 done
 quietly cmake --build with_scip --target with_scip
 with_scip/with_scip || fail "the program with SCIP"
+
+announce "the MPI adapter"
+for way in -DSUBDIRECTORY="$work/source" "$installed"; do
+    expect_refusal libopenmpi-dev "$way" -DHGNN_WITH_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+    quietly configure with_mpi --fresh "$way" -DHGNN_WITH_MPI=ON
+done
+quietly cmake --build with_mpi --target with_mpi
+with_mpi/with_mpi || fail "the program with MPI"
 
 build_and_run from_prefix g++ openmp "$installed"
 expect_headers from_prefix prefix/include

@@ -40,6 +40,17 @@ TEST_CASE("hgnn train learns the demo in the wider scopes") {
     CHECK(Shell().run(train + scope).json()["macro_f1"] > 90);
 }
 
+TEST_CASE("without a model, hgnn train chooses one and says so") {
+    const auto [flags, said] = GENERATE(table<std::string, std::string>({
+        {"", "chose --model paths: its channels fit"},
+        {"--memory-budget 150KB --order 2", "chose --model regather: the path model does not fit"},
+        {"--meta-path writes/published_in", "chose --model han"},
+    }));
+    const Outcome outcome = Shell().run("hgnn train demo --epochs 50 --json " + flags);
+    CHECK(outcome.json()["macro_f1"] > 85);
+    CHECK_THAT(outcome.err, has(said));
+}
+
 TEST_CASE("hgnn embed writes both formats, the second from the cache") {
     const Shell shell;
     const std::string embed = "hgnn embed demo --dimension 8 --walks 1 --out ";
@@ -59,7 +70,12 @@ TEST_CASE("bad input exits with 2 and names the cause") {
         {"hgnn train demo --dropout 1", "dropout"},
         {"hgnn train demo --multi-label", "no vertex of demo has several classes"},
         {"touch t.csv && hgnn train t.csv", "name a manifest"},
-        {"hgnn train demo --layers 3", "--layers does not apply to --model regather"},
+        {"hgnn train demo --model paths --neighbors 3",
+         "--neighbors does not apply to --model paths"},
+        {"hgnn train demo --model gat --keep-relations 3", "can be pruned"},
+        {"hgnn train demo --batch-size -1", "batch size"},
+        {"hgnn train demo --model regather --layers 3",
+         "--layers does not apply to --model regather"},
         {"hgnn train demo --model han --meta-path cites", "does not start at the labelled type"},
         {"hgnn train demo --threads 0", "threads"},
         {"hgnn train demo --seed -1", "--seed"},

@@ -18,7 +18,7 @@ TEST_CASE("tables go to a saved run, predictions, explanations and a report") {
         "sed -i -e 's/^c0,/\"=c,0\",/' -e 's/,home$/,<b>home/' shop/*.csv && ";
     CHECK(shell
               .run(copy_of("tests/fixtures/shop") + rename +
-                   "hgnn train shop/shop.json --train-size 0.6 --out run --json")
+                   "hgnn train shop/shop.json --model regather --train-size 0.6 --out run --json")
               .json()["micro_f1"] > 80);
     const std::string csv = shell.run("hgnn predict run shop/shop.json --embeddings z.npy").out;
     CHECK(csv.starts_with("id,label,<b>home,office,outdoor\n\"'=c,0\",<b>home,"));
@@ -46,7 +46,8 @@ TEST_CASE("tables go to a saved run, predictions, explanations and a report") {
 TEST_CASE("every model trains, saves and predicts from the command line") {
     const Shell shell;
     const std::string model = GENERATE("gat", "han --meta-path buys --meta-path buys/~buys", "just",
-                                       "just --walk-path buys/~buys");
+                                       "just --walk-path buys/~buys", "paths",
+                                       "regather --batch-size 8 --neighbors 3 --keep-relations 2");
     const std::string train =
         "hgnn train shop/shop.json --train-size 0.6 --out run --json --model " + model;
     CHECK(shell.run(copy_of("tests/fixtures/shop") + train).json()["micro_f1"] > 80);
@@ -59,8 +60,11 @@ TEST_CASE("every model trains, saves and predicts from the command line") {
 
 TEST_CASE("after Ctrl-C or a kill, the same command ends with the same run") {
     const Shell shell;
+    const std::string model = GENERATE("regather", "paths --batch-size 32");
     const std::string train =
-        "hgnn train demo --epochs 150 --threads 1 --checkpoint-seconds 0.1 --out ";
+        "hgnn train demo --epochs 150 --patience 150 --threads 1 --checkpoint-seconds 0.1 "
+        "--model " +
+        model + " --out ";
     const auto [signal, code] = GENERATE(table<std::string, int>({{"INT", 130}, {"KILL", 137}}));
     const Outcome stopped = shell.run(
         train +
@@ -75,10 +79,10 @@ TEST_CASE("after Ctrl-C or a kill, the same command ends with the same run") {
 TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;
-    const Outcome trained =
-        shell.run(copy_of("examples/movies.json") +
-                  "cp \"$HGNN_DATA_DIR/tables/movie_metadata.csv\" . && "
-                  "hgnn train movies.json --order 2 --walks 2 --epochs 30 --out run --json");
+    const Outcome trained = shell.run(
+        copy_of("examples/movies.json") +
+        "cp \"$HGNN_DATA_DIR/tables/movie_metadata.csv\" . && "
+        "hgnn train movies.json --model regather --order 2 --walks 2 --epochs 30 --out run --json");
     CHECK(trained.json()["micro_f1"] > 55);
     CHECK_THAT(trained.err,
                has("rows that repeat a movie") && has("give no 'directed_by' edge: 104"));

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "hgnn/graph/batch.hpp"
+#include "hgnn/graph/relation_blocks.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 
@@ -123,7 +124,8 @@ TEST_CASE("a block's self-loop is the vertex itself, and counts once") {
     const HeteroGraph graph = awkward_graph();
     const auto paths = named_paths(graph.schema(), {"writes", "writes/~writes"});
     const std::vector<Vertex> rows = {1, 6, 9};  // a1, a6, and p2
-    const auto blocks = detail::relation_blocks(graph, paths, rows, {}, default_memory_budget);
+    const auto blocks =
+        detail::relation_blocks(graph, paths, rows, {{}, {}, default_memory_budget}, {});
     const auto reads = [&](Index n, Index row) {
         std::vector<Vertex> globals;
         for (const Vertex column : blocks[n].relation.row(row)) {

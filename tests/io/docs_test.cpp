@@ -21,6 +21,9 @@ void relations_page() {
 void runs_page() {
 #include "runs.inc"
 }
+void paths_page() {
+#include "paths.inc"
+}
 void wl_page() {
 #include "wl.inc"
 }
@@ -39,6 +42,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(readme());
     CHECK_NOTHROW(relations_page());
     CHECK_NOTHROW(runs_page());
+    CHECK_NOTHROW(paths_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());

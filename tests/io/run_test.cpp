@@ -52,10 +52,12 @@ TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
 TEST_CASE("every kind of model is saved whole") {
     const TemporaryFolder folder;
     RunOptions options = shop_options(folder.path());
-    options.model = GENERATE(ModelOptions(GatOptions{.layers = 3}),
-                             ModelOptions(HanOptions{.scope = Scope::target}),
-                             ModelOptions(HanOptions{.variant = HanVariant::projection_per_type}),
-                             ModelOptions(LogisticOptions()));
+    options.model = GENERATE(
+        ModelOptions(GatOptions{.layers = 3}), ModelOptions(HanOptions{.scope = Scope::target}),
+        ModelOptions(HanOptions{.variant = HanVariant::projection_per_type}),
+        ModelOptions(LogisticOptions()),
+        ModelOptions(RegatherOptions{.neighbors = {2, RowChoice::most_paths, 5}}),
+        ModelOptions(PathOptions{.hidden = 8, .max_width = 2}));
     options.meta_paths = {"buys", "buys/~buys"};
     options.fit.epochs = 3;
     const Run<float> trained = train_run(shop(), options);

@@ -47,6 +47,9 @@ TEMPLATE_TEST_CASE("a loss's gradient agrees with central differences", "", Soft
 TEST_CASE("a multi-label decision is every likely class, and never none") {
     const Matrix<float> logits{{1, -1, 2}, {-3, -1, -2}};
     CHECK(predicted_classes<float>(logits, true) == Relation<>(2, 3, {{0, 0}, {0, 2}, {1, 1}}));
+    const Matrix<float> close{{2, -0.40F, -0.41F}};  // the logit of 0.4 is -0.405
+    CHECK(predicted_classes<float>(close, true, 0.4) == Relation<>(1, 3, {{0, 0}, {0, 1}}));
+    CHECK_FAILS(ArgumentError, "threshold", predicted_classes<float>(close, true, 1));
     CHECK(predicted_classes<float>(logits, false) == Relation<>(2, 3, {{0, 2}, {1, 1}}));
 }
 

@@ -11,7 +11,7 @@
 namespace hgnn {
 
 struct Progress {
-    std::string_view stage{};  ///< "embedding", "resuming", "training" or "refining"
+    std::string_view stage{};  ///< such as "embedding", "propagating" or "training"
     Index done = 0;
     Index total = 0;     ///< an upper bound: early stopping may end a stage sooner
     std::string note{};  ///< for people, such as the latest loss

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hgnn/core/team.hpp"
 #include "hgnn/graph/block.hpp"
 #include "hgnn/graph/expand.hpp"
 #include "hgnn/graph/features.hpp"
@@ -30,6 +31,8 @@ struct BatchRequest {
     std::span<const Vertex> vertices{};  ///< in the order of the outputs; repeats are allowed
     Purpose purpose = Purpose::inference;
     std::size_t memory_budget = default_memory_budget;
+    std::uint64_t seed = 0;      ///< varies the neighbours of a model that samples them
+    const Team* team = nullptr;  ///< all members ask alike, and each builds its share of the batch
 };
 
 /// A model makes its batches, with model.batch(). A batch refers to the features it was made
@@ -40,6 +43,7 @@ struct VertexBatch {
     std::vector<TypedVertex> inputs{};  ///< the vertices whose features are read, in global order
     std::vector<Block> blocks{};        ///< one per relation, or one per layer
     std::vector<Vertex> outputs{};      ///< for each vertex asked for, its row among those computed
+    detail::Share share{};
 };
 
 namespace detail {
@@ -73,12 +77,25 @@ std::vector<Vertex> choose_rows(const HeteroGraph& graph, const Features<Scalar>
 }
 
 /// Renumbers the blocks' sources from global numbers to rows of their common input, and returns
-/// the vertices of that input.
-inline std::vector<TypedVertex> number_inputs(const HeteroGraph& graph, std::span<Block> blocks) {
+/// the vertices of that input. A team's members have the same input, and so one dropout mask.
+inline std::vector<TypedVertex> number_inputs(const HeteroGraph& graph, std::span<Block> blocks,
+                                              const Share& share = {}) {
     VertexRanks ranks(graph.vertex_count());
     for (const Block& block : blocks) {
         for (const Vertex source : block.sources) {
             ranks.insert(source);
+        }
+    }
+    if (!share.alone()) {
+        std::vector<float> readers(graph.vertex_count());
+        for (const Vertex source : ranks.close()) {
+            readers[source] = 1;
+        }
+        share.sum(readers);
+        for (Vertex source = 0; source < graph.vertex_count(); ++source) {
+            if (readers[source] > 0) {
+                ranks.insert(source);
+            }
         }
     }
     std::vector<TypedVertex> inputs;
@@ -91,28 +108,6 @@ inline std::vector<TypedVertex> number_inputs(const HeteroGraph& graph, std::spa
         }
     }
     return inputs;
-}
-
-/// One block per path, all with the same rows. A row of another type than the path's start has
-/// only its self-loop.
-inline std::vector<Block> relation_blocks(const HeteroGraph& graph, const RelationPaths& paths,
-                                          std::span<const Vertex> rows, const BlockOptions& options,
-                                          std::size_t memory_budget) {
-    std::vector<std::vector<Vertex>> by_type(graph.schema().vertex_type_count());
-    for (const Vertex row : rows) {
-        const TypedVertex located = graph.locate(row);
-        by_type[located.type].push_back(located.vertex);
-    }
-    std::vector<Block> blocks(paths.size());
-    const RelationBudget budget(memory_budget, entry_bytes<Pattern>, options.trainable ? 2 : 1);
-    Expansion<Pattern>(graph, paths, {by_type.begin(), by_type.end()}, budget)
-        .run([&](Index n, const Relation<>& relation) {
-            const Placement place{
-                std::ranges::lower_bound(rows, graph.first_global(paths.from(n))) - rows.begin(),
-                graph.first_global(paths.to(n)), graph.vertex_count()};
-            blocks[n] = make_block(relation, rows, place, options);
-        });
-    return blocks;
 }
 
 }  // namespace detail

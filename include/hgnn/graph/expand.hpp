@@ -61,8 +61,8 @@ public:
                 format_bytes(used_),
                 " of the relations before it, that passes the memory budget of ",
                 format_bytes(budget_),
-                ". Lower the order, expand fewer rows (scope 'batch'), or raise memory_budget "
-                "(--memory-budget)");
+                ". Lower the order, expand fewer rows (scope 'batch', --batch-size), limit them "
+                "(--neighbors), or raise memory_budget (--memory-budget)");
         }
         used_ += bytes;
     }
@@ -200,6 +200,13 @@ std::vector<Relation<Ring>> expand_rows(const HeteroGraph& graph, const Relation
     return relations;
 }
 
+inline void require_one_start(const RelationPaths& paths) {
+    for (Index n = 1; n < paths.size(); ++n) {
+        require(paths.from(n) == paths.from(0),
+                "to expand chosen rows, all relations must start at one vertex type");
+    }
+}
+
 }  // namespace detail
 
 /// The whole matrix of each path, without self-loops. Throws LimitError, before it allocates the
@@ -216,10 +223,7 @@ template <Semiring Ring = Pattern>
 std::vector<Relation<Ring>> expand_rows(const HeteroGraph& graph, const RelationPaths& paths,
                                         std::span<const Vertex> rows,
                                         const ExpandOptions& options = {}) {
-    for (Index n = 1; n < paths.size(); ++n) {
-        detail::require(paths.from(n) == paths.from(0),
-                        "to expand chosen rows, all relations must start at one vertex type");
-    }
+    detail::require_one_start(paths);
     typename detail::Expansion<Ring>::Rows by_type(graph.schema().vertex_type_count(), rows);
     return detail::expand_rows<Ring>(graph, paths, std::move(by_type), options);
 }

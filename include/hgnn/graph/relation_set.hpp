@@ -24,6 +24,9 @@ struct RelationSetOptions {
     bool merge_identical = false;
     std::size_t memory_budget = default_memory_budget;
     Index max_relations = 10'000;  ///< their number grows exponentially with the order
+    /// If no path of `order` steps returns to the type that it starts at, add those that do with
+    /// one step more. Labels travel only along such paths.
+    bool round_trips = false;
 };
 
 namespace detail {
@@ -37,6 +40,46 @@ inline std::vector<bool> reach(const std::vector<bool>& reached, const Relation<
         }
     }
     return next;
+}
+
+inline void require_order(int order) {
+    constexpr int highest = 64;
+    require_between(order, 1, highest, "the order");
+}
+
+/// Adds each non-zero path that is one of `order` steps and one step more.
+inline RelationPaths with_extensions(const HeteroGraph& graph, const RelationPaths& paths,
+                                     int order, bool only_returning) {
+    const Schema& schema = graph.schema();
+    std::vector<RelationPath> all(paths.size());
+    for (Index n = 0; n < paths.size(); ++n) {
+        all[n] = paths[n];
+        if (std::ssize(paths[n]) != order) {
+            continue;
+        }
+        std::vector<bool> reached(graph.vertex_count(paths.from(n)), true);
+        for (const Step step : paths[n]) {
+            reached = reach(reached, graph.edges(step));
+        }
+        for (const Step step : schema.steps()) {
+            if (schema.from(step) == paths.to(n) &&
+                (!only_returning || schema.to(step) == paths.from(n)) &&
+                std::ranges::count(reach(reached, graph.edges(step)), true) > 0) {
+                all.emplace_back(paths[n]).push_back(step);
+            }
+        }
+    }
+    return {schema, std::move(all)};
+}
+
+inline RelationPaths with_round_trips(const HeteroGraph& graph, const RelationPaths& paths,
+                                      int order) {
+    for (Index n = 0; n < paths.size(); ++n) {
+        if (std::ssize(paths[n]) == order && paths.to(n) == paths.from(n)) {
+            return paths;
+        }
+    }
+    return with_extensions(graph, paths, order, true);
 }
 
 inline RelationPaths without_identical(const HeteroGraph& graph, const RelationPaths& paths,
@@ -63,8 +106,7 @@ inline RelationPaths without_identical(const HeteroGraph& graph, const RelationP
 /// No product is formed: one is zero exactly when its path reaches no vertex from any start.
 inline RelationPaths relation_paths(const HeteroGraph& graph,
                                     const RelationSetOptions& options = {}) {
-    constexpr int highest_order = 64;
-    detail::require_between(options.order, 1, highest_order, "the order");
+    detail::require_order(options.order);
     const Schema& schema = graph.schema();
     struct Prefix {
         RelationPath path;
@@ -94,7 +136,8 @@ inline RelationPaths relation_paths(const HeteroGraph& graph,
             detail::require<LimitError>(std::ssize(found) < options.max_relations, "order ",
                                         options.order, " gives more than ", options.max_relations,
                                         " relations; lower the order, declare edge types "
-                                        "symmetric, or raise max_relations");
+                                        "symmetric, prune (--keep-relations), or raise "
+                                        "max_relations");
             next.path.push_back(step);
             found.push_back(next.path);
             if (std::ssize(next.path) < options.order) {
@@ -106,6 +149,9 @@ inline RelationPaths relation_paths(const HeteroGraph& graph,
         return a.size() != b.size() ? a.size() < b.size() : a < b;
     });
     RelationPaths paths(schema, std::move(found));
+    if (options.round_trips) {
+        paths = detail::with_round_trips(graph, paths, options.order);
+    }
     return options.merge_identical ? detail::without_identical(graph, paths, options.memory_budget)
                                    : paths;
 }

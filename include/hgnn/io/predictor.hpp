@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -71,6 +72,7 @@ public:
                 features_.set(type, features[name]);
             }
         }
+        propagate();
     }
 
     Predictor(Run<Scalar> run, Dataset<Scalar> data, const PredictorOptions& options = {})
@@ -98,11 +100,16 @@ public:
     /// `vertices` are numbers within the run's target type.
     [[nodiscard]] std::vector<Prediction<Scalar>> predict(std::span<const Vertex> vertices) const {
         const auto output = std::visit(
-            [&](const auto& model) { return infer(model, graph_, features_, request(vertices)); },
+            [&](const auto& model) {
+                return infer(model, graph_, propagated_ ? *propagated_ : features_,
+                             request(vertices));
+            },
             run_->model);
         const Matrix<Scalar> probabilities =
             class_probabilities<Scalar>(output.logits, run_->multi_label);
-        const Relation<> chosen = predicted_classes<Scalar>(output.logits, run_->multi_label);
+        const Relation<> chosen = predicted_classes<Scalar>(
+            output.logits, run_->multi_label,
+            std::visit([](const auto& model) { return detail::threshold_of(model); }, run_->model));
         const IdTable& ids = graph_.ids(schema().vertex_type(run_->target_type));
         std::vector<Prediction<Scalar>> predictions(vertices.size());
         for (Index n = 0; n < std::ssize(vertices); ++n) {
@@ -158,6 +165,7 @@ public:
                 next.features_.set(type, updated_features(next.graph_, type, update));
             }
         }
+        next.propagate();
         return next;
     }
 
@@ -188,6 +196,14 @@ private:
         }
     }
 
+    void propagate() {
+        if (const auto* model = std::get_if<PathModel<Scalar>>(&run_->model)) {
+            static_cast<void>(run_->reads_labels());
+            propagated_ =
+                model->propagate(graph_, features_, run_->known_labels, options_.memory_budget);
+        }
+    }
+
     static bool has_features(const NewVertex& vertex) {
         return !vertex.columns.empty() || !vertex.vector.empty();
     }
@@ -202,9 +218,11 @@ private:
 
     template <VertexModel M>
     [[nodiscard]] std::vector<RelationAttention> attention(const M& model, Vertex vertex) const {
-        if constexpr (requires(typename M::Batch batch, typename M::State state) {
-                          model.attention(batch, state, 0);
-                      }) {
+        if constexpr (PropagatingModel<M>) {
+            return model.attention(graph_, run_->known_labels, vertex);
+        } else if constexpr (requires(typename M::Batch batch, typename M::State state) {
+                                 model.attention(batch, state, 0);
+                             }) {
             const auto batch = model.batch(graph_, features_, request({&vertex, 1}));
             typename M::State state;
             model.forward(batch, Pass{}, state);
@@ -233,6 +251,7 @@ private:
     std::shared_ptr<const Run<Scalar>> run_;
     HeteroGraph graph_;
     Features<Scalar> features_;
+    std::optional<Features<Scalar>> propagated_;
     PredictorOptions options_;
 };
 

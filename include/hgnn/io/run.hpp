@@ -11,6 +11,7 @@
 #include "hgnn/models/gat.hpp"
 #include "hgnn/models/han.hpp"
 #include "hgnn/models/logistic.hpp"
+#include "hgnn/models/path_model.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/train/vertex_task.hpp"
 
@@ -18,7 +19,8 @@ namespace hgnn {
 
 /// Later versions may add models, so visit it with a generic lambda.
 template <Real Scalar>
-using AnyModel = std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>>;
+using AnyModel =
+    std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>, PathModel<Scalar>>;
 
 /// JUST vectors by id. Each member has one element per vertex type, or none if no type uses them.
 template <Real Scalar>
@@ -55,6 +57,16 @@ struct Run {
             model);
     }
 
+    /// Whether the model reads `known_labels`. Throws if it does and they were never set.
+    [[nodiscard]] bool reads_labels() const {
+        const auto* paths = std::get_if<PathModel<Scalar>>(&model);
+        const bool reads = paths != nullptr && paths->options().labels;
+        detail::require(!reads || known_labels.classes().cols() == paths->classes(),
+                        "the path model reads the training labels; set run.known_labels to "
+                        "task.known_labels()");
+        return reads;
+    }
+
     AnyModel<Scalar> model;
     std::string target_type;
     std::vector<std::string> class_names;
@@ -63,6 +75,7 @@ struct Run {
     StoredEmbedding<Scalar> embedding{};
     FitResult result{};
     nlohmann::ordered_json settings = nlohmann::ordered_json::object();  ///< how it was trained
+    KnownLabels known_labels{};  ///< those that the path model propagates
 };
 
 }  // namespace hgnn

@@ -23,6 +23,7 @@ namespace detail {
 
 inline constexpr const char* weights_file = "model.safetensors";
 inline constexpr const char* embedding_file = "embedding.safetensors";
+inline constexpr const char* labels_file = "labels.safetensors";
 
 inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
 
@@ -45,6 +46,50 @@ inline std::string dump_names(const Json& document, int indent = -1) {
     }
 }
 
+/// A JSON list.
+inline std::string encode_ids(const IdTable& table) {
+    Json ids = Json::array();
+    for (Index vertex = 0; vertex < table.size(); ++vertex) {
+        ids.push_back(table[vertex]);
+    }
+    return dump_names(ids);
+}
+
+inline IdTable decode_ids(const TensorFile& file, const std::string& name) {
+    IdTable ids;
+    for (const Json& id : parse_json(file.text(name), file.name())) {
+        ids.add(id.get<std::string>());
+    }
+    return ids;
+}
+
+/// "rows" and "classes" list the pairs (place in "ids", class).
+inline std::string encode_labels(const KnownLabels& known) {
+    std::vector<Vertex> rows;
+    for (Vertex row = 0; row < known.classes().rows(); ++row) {
+        rows.insert(rows.end(), known.classes().row(row).size(), row);
+    }
+    TensorWriter writer;
+    writer.add_integers("rows", rows);
+    writer.add_integers("classes", known.classes().columns());
+    writer.add_text("ids", encode_ids(known.ids()));
+    return writer.bytes();
+}
+
+inline KnownLabels decode_labels(const TensorFile& file, Index class_count) {
+    const auto rows = file.integers("rows");
+    const auto classes = file.integers("classes");
+    require<DataError>(rows.size() == classes.size(), file.name(), ": ", rows.size(), " rows for ",
+                       classes.size(), " classes");
+    std::vector<Relation<>::Entry> pairs(rows.size());
+    for (std::size_t n = 0; n < rows.size(); ++n) {
+        pairs[n] = {rows[n], classes[n]};
+    }
+    IdTable ids = decode_ids(file, "ids");
+    Relation<> membership(ids.size(), class_count, pairs);
+    return {std::move(ids), std::move(membership)};
+}
+
 /// Per type, "vectors.TYPE" and "ids.TYPE", a JSON list as bytes.
 template <Real Scalar>
 std::string encode_embedding(const Run<Scalar>& run) {
@@ -54,11 +99,7 @@ std::string encode_embedding(const Run<Scalar>& run) {
         writer.add("vectors." + types[type], run.embedding.vectors.at(type));
     }
     for (std::size_t type = 0; type < types.size(); ++type) {
-        Json ids = Json::array();
-        for (Index vertex = 0; vertex < run.embedding.ids.at(type).size(); ++vertex) {
-            ids.push_back(run.embedding.ids[type][vertex]);
-        }
-        writer.add_text("ids." + types[type], dump_names(ids));
+        writer.add_text("ids." + types[type], encode_ids(run.embedding.ids.at(type)));
     }
     return writer.bytes();
 }
@@ -66,10 +107,7 @@ std::string encode_embedding(const Run<Scalar>& run) {
 template <Real Scalar>
 void decode_embedding(const TensorFile& file, Run<Scalar>& run) {
     for (const std::string& type : run.schema().vertex_types()) {
-        IdTable& ids = run.embedding.ids.emplace_back();
-        for (const Json& id : parse_json(file.text("ids." + type), file.name())) {
-            ids.add(id.get<std::string>());
-        }
+        const IdTable& ids = run.embedding.ids.emplace_back(decode_ids(file, "ids." + type));
         run.embedding.vectors.push_back(file.matrix<Scalar>("vectors." + type));
         require_shape(run.embedding.vectors.back(), ids.size(), run.embedding.vectors[0].cols(),
                       "an embedding");
@@ -101,7 +139,8 @@ inline void prepare_run_folder(const std::filesystem::path& folder) {
         read_file(index).find("\"format_version\"") != std::string::npos) {
         return;
     }
-    for (const char* name : {"run.json", "report.html", weights_file, embedding_file}) {
+    for (const char* name :
+         {"run.json", "report.html", weights_file, embedding_file, labels_file}) {
         require<FileError>(
             !std::filesystem::exists(folder / name, error), (folder / name).string(),
             " is not part of an hgnn run, and would be overwritten; choose another folder");
@@ -111,7 +150,7 @@ inline void prepare_run_folder(const std::filesystem::path& folder) {
 /// Gives the files that run.json has committed their final names.
 inline void settle_files(const std::filesystem::path& folder) {
     std::error_code error;
-    for (const std::string name : {weights_file, embedding_file}) {
+    for (const std::string name : {weights_file, embedding_file, labels_file}) {
         const auto waiting = folder / (name + ".new");
         if (std::filesystem::exists(waiting, error) &&
             std::filesystem::exists(folder / "run.json", error) &&
@@ -171,14 +210,18 @@ auto read_run(const std::filesystem::path& folder, const auto& decode) {
 
 }  // namespace detail
 
-/// Writes run.json, model.safetensors and, if the run has one, embedding.safetensors. A run that is
-/// already in the folder is replaced, all at once; other files stay.
+/// Writes run.json, model.safetensors and, where the run needs them, embedding.safetensors and
+/// labels.safetensors. A run that is already in the folder is replaced, all at once; other files
+/// stay.
 template <Real Scalar>
 void save_run(const std::filesystem::path& folder, const Run<Scalar>& run) {
     const auto encode = [](const auto& model) { return detail::encode_parameters(model); };
     std::map<std::string, std::string> files{{detail::weights_file, std::visit(encode, run.model)}};
     if (!run.embedding.used.empty()) {
         files[detail::embedding_file] = detail::encode_embedding(run);
+    }
+    if (run.reads_labels()) {
+        files[detail::labels_file] = detail::encode_labels(run.known_labels);
     }
     detail::commit_run(folder, detail::encode_run(run), files);
 }
@@ -194,6 +237,10 @@ Run<Scalar> load_run(const std::filesystem::path& folder) {
         std::visit([&](auto& model) { detail::decode_parameters(weights, model); }, run.model);
         if (!run.embedding.used.empty()) {
             detail::decode_embedding(open(detail::embedding_file), run);
+        }
+        if (document.at("files").contains(detail::labels_file)) {
+            run.known_labels =
+                detail::decode_labels(open(detail::labels_file), std::ssize(run.class_names));
         }
         return run;
     });

@@ -13,6 +13,7 @@ namespace hgnn::detail {
 
 /// The saved names of an enumeration's values, in their order.
 inline std::vector<std::string> names_of(Scope /*any*/) { return {"all", "target", "batch"}; }
+inline std::vector<std::string> names_of(RowChoice /*any*/) { return {"sample", "most_paths"}; }
 inline std::vector<std::string> names_of(HanVariant /*any*/) {
     return {"gat_per_path", "projection_per_type"};
 }
@@ -21,6 +22,7 @@ inline const char* model_name(const RegatherOptions& /*any*/) { return "regather
 inline const char* model_name(const GatOptions& /*any*/) { return "gat"; }
 inline const char* model_name(const HanOptions& /*any*/) { return "han"; }
 inline const char* model_name(const LogisticOptions& /*any*/) { return "logistic"; }
+inline const char* model_name(const PathOptions& /*any*/) { return "paths"; }
 
 /// fields(record, field) calls field(key, member) for each member that is saved. One list serves
 /// writing and reading, so the two cannot drift apart.
@@ -58,6 +60,25 @@ void fields(Either<GatOptions> auto& x, const auto& field) {
 void fields(Either<LogisticOptions> auto& x, const auto& field) {
     field("classes", x.classes);
     field("type", x.type);
+    field("seed", x.seed);
+}
+
+void fields(Either<PathOptions> auto& x, const auto& field) {
+    field("classes", x.classes);
+    field("hidden", x.hidden);
+    field("semantic_width", x.semantic_width);
+    field("dropout", x.dropout);
+    field("hidden_dropout", x.hidden_dropout);
+    field("threshold", x.threshold);
+    field("labels", x.labels);
+    field("folds", x.folds);
+    field("max_width", x.max_width);
+    field("seed", x.seed);
+}
+
+void fields(Either<RowLimit> auto& x, const auto& field) {
+    field("entries", x.entries);
+    field("choice", x.choice);
     field("seed", x.seed);
 }
 
@@ -159,6 +180,11 @@ T decode(const Json& json) {
 template <VertexModel M>
 Json encode_model(const M& model) {
     Json json = {{"type", model_name(model.options())}, {"options", encode(model.options())}};
+    if constexpr (requires { model.options().neighbors; }) {
+        if (model.options().neighbors.entries > 0) {
+            json["options"]["neighbors"] = encode(model.options().neighbors);
+        }
+    }
     if constexpr (requires { model.paths(); }) {
         json["relations"] = model.paths().names();
     }
@@ -174,7 +200,14 @@ AnyModel<Scalar> decode_model(const Json& json, const Schema& schema,
     const Json& type = json.at("type");
     const Json& options = json.at("options");
     if (type == model_name(RegatherOptions())) {
-        return Regather<Scalar>(paths(), widths, decode<RegatherOptions>(options));
+        auto regather = decode<RegatherOptions>(options);
+        if (options.contains("neighbors")) {
+            regather.neighbors = decode<RowLimit>(options.at("neighbors"));
+        }
+        return Regather<Scalar>(paths(), widths, regather);
+    }
+    if (type == model_name(PathOptions())) {
+        return PathModel<Scalar>(paths(), widths, decode<PathOptions>(options));
     }
     if (type == model_name(GatOptions())) {
         return Gat<Scalar>(schema, widths, decode<GatOptions>(options));

@@ -44,10 +44,14 @@ void write_report(const std::filesystem::path& file, const Run<Scalar>& run,
     detail::Json settings;
     std::visit(
         [&](const auto& model) {
-            const auto output = infer(model, graph, task.features(), task.request(scored));
-            data.predicted = predicted_classes<Scalar>(output.logits, run.multi_label);
+            const auto output =
+                infer(model, graph, task.prepared_for(model).features(), task.request(scored));
+            data.predicted = predicted_classes<Scalar>(output.logits, run.multi_label,
+                                                       detail::threshold_of(model));
             data.embeddings = output.embeddings.template cast<float>();
-            if constexpr (requires { model.relation_weights(); }) {
+            if constexpr (requires { model.channel_weights(); }) {
+                data.relation_weights = model.channel_weights();
+            } else if constexpr (requires { model.relation_weights(); }) {
                 for (Index r = 0; const double weight : model.relation_weights()) {
                     data.relation_weights.emplace_back(model.paths().name(r++), weight);
                 }

@@ -2,76 +2,24 @@
 #pragma once
 
 #include <algorithm>
-#include <filesystem>
+#include <concepts>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "hgnn/graph/dataset.hpp"
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/graph/pruning.hpp"
 #include "hgnn/io/checkpoint.hpp"
 #include "hgnn/io/embedding_cache.hpp"
+#include "hgnn/io/make_model.hpp"
 #include "hgnn/io/run_report.hpp"
 
 namespace hgnn {
 
-/// Which model to train, by the type of its options. Their `classes`, and Logistic's `type`, are
-/// set from the labels.
-using ModelOptions = std::variant<RegatherOptions, GatOptions, HanOptions, LogisticOptions>;
-
-struct RunOptions {
-    ModelOptions model{};
-    RelationSetOptions relations{};         ///< for REGATHER; `from` follows from its scope
-    std::vector<std::string> meta_paths{};  ///< for HAN; if empty, the data set's
-    JustOptions just{};                     ///< for the vertex types without features
-    VertexTaskOptions task{};  ///< without a `split` here, the data set's own is used if it has one
-    FitOptions fit{};
-    std::filesystem::path folder{};        ///< where to save the run; empty saves nothing
-    std::filesystem::path cache_folder{};  ///< for JUST embeddings; empty caches nothing
-    std::string title = "hgnn run";        ///< of the report
-    double checkpoint_seconds = 5;         ///< the most training that a kill can undo
-};
-
 namespace detail {
-
-template <Real Scalar>
-AnyModel<Scalar> make_model(const RegatherOptions& model, const Dataset<Scalar>& data,
-                            const std::vector<Index>& widths, const RunOptions& options) {
-    RelationSetOptions relations = options.relations;
-    relations.from = model.scope == Scope::all ? "" : data.labels.type();
-    return Regather<Scalar>(relation_paths(data.graph, relations), widths, model);
-}
-
-template <Real Scalar>
-AnyModel<Scalar> make_model(const HanOptions& model, const Dataset<Scalar>& data,
-                            const std::vector<Index>& widths, const RunOptions& options) {
-    const Schema& schema = data.graph.schema();
-    const RelationPaths paths =
-        named_paths(schema, options.meta_paths.empty() ? data.meta_paths : options.meta_paths);
-    require(paths.size() > 0,
-            "HAN needs meta-paths (--meta-path), named like writes/~writes; `hgnn relations` lists "
-            "some");
-    for (Index n = 0; n < paths.size(); ++n) {
-        require(paths.from(n) == schema.vertex_type(data.labels.type()), "the meta-path '",
-                paths.name(n), "' does not start at the labelled type, '", data.labels.type(), "'");
-    }
-    return Han<Scalar>(paths, widths, model);
-}
-
-template <Real Scalar>
-AnyModel<Scalar> make_model(const GatOptions& model, const Dataset<Scalar>& data,
-                            const std::vector<Index>& widths, const RunOptions& /*options*/) {
-    return Gat<Scalar>(data.graph.schema(), widths, model);
-}
-
-template <Real Scalar>
-AnyModel<Scalar> make_model(LogisticOptions model, const Dataset<Scalar>& data,
-                            const std::vector<Index>& widths, const RunOptions& /*options*/) {
-    model.type = data.labels.type();
-    return Logistic<Scalar>(data.graph.schema(), widths, model);
-}
 
 inline Json encode_settings(const RunOptions& options, const Split& split, bool embeds) {
     const JustOptions& just = options.just;
@@ -86,6 +34,12 @@ inline Json encode_settings(const RunOptions& options, const Split& split, bool 
                      {"seed", options.fit.seed}};
     if (!options.task.class_weights.empty()) {
         settings["class_weights"] = options.task.class_weights;
+    }
+    if (options.task.batch_size > 0) {
+        settings["batch_size"] = options.task.batch_size;
+    }
+    if (options.pruning.keep > 0) {
+        settings["pruning"] = {{"keep", options.pruning.keep}, {"epochs", options.pruning.epochs}};
     }
     if (embeds) {
         settings["just"] = {
@@ -115,19 +69,71 @@ std::string fingerprint(const Run<Scalar>& run, const Dataset<Scalar>& data, con
     return digest.hex();
 }
 
-/// Gives the types without features a JUST embedding, which the run keeps.
+/// Gives the types without features a JUST embedding, and returns it for the run to keep.
 template <Real Scalar>
-void embed_missing(const HeteroGraph& graph, const RunOptions& options, Features<Scalar>& features,
-                   Run<Scalar>& run) {
+StoredEmbedding<Scalar> embed_missing(const HeteroGraph& graph, const RunOptions& options,
+                                      Features<Scalar>& features) {
     const auto vectors = cached_just_embedding<Scalar>(graph, options.just, options.cache_folder);
+    StoredEmbedding<Scalar> stored;
     for (Index type = 0; type < features.types(); ++type) {
-        run.embedding.ids.push_back(graph.ids(type));
-        run.embedding.vectors.push_back(vectors[type]);
-        run.embedding.used.push_back(features[type].cols() == 0);
-        if (run.embedding.used.back()) {
+        stored.ids.push_back(graph.ids(type));
+        stored.vectors.push_back(vectors[type]);
+        stored.used.push_back(features[type].cols() == 0);
+        if (stored.used.back()) {
             features.set(type, vectors[type]);
         }
     }
+    return stored;
+}
+
+/// The model's relation set, pruned if the options say so. embed() completes the task's features.
+template <TakesRelationSet Options, Real Scalar>
+RelationPaths choose_paths(const Options& model, const Dataset<Scalar>& data,
+                           const VertexTask<Scalar>& task, const RunOptions& options,
+                           const std::invocable auto& embed) {
+    const RelationSetOptions relations = relation_options(model, data.labels, options.relations);
+    if (options.pruning.keep == 0) {
+        return relation_paths(data.graph, relations);
+    }
+    return pruned_paths(
+        data.graph, relations, options.pruning.keep, [&](const RelationPaths& paths) {
+            embed();
+            FitOptions brief = options.fit;
+            brief.epochs = options.pruning.epochs;
+            brief.progress = [&](const Progress& progress) {
+                report(options.fit.progress, {"pruning", progress.done, progress.total,
+                                              concat(paths.size(), " relations")});
+                return true;
+            };
+            auto scout = make_model(model, paths, data, options);
+            TrainingState<Scalar> state;
+            train_on(scout, task.prepared_for(scout), brief, state);
+            return scout.relation_weights();
+        });
+}
+
+inline bool leads(const Team* team) { return team == nullptr || team->rank() == 0; }
+
+/// Every member of a team reads the checkpoint, and only the first writes it.
+template <Real Scalar>
+FitOptions resume(Checkpoint& checkpoint, const std::vector<Parameter<Scalar>*>& weights,
+                  TrainingState<Scalar>& state, const RunOptions& options) {
+    const Team* team = options.task.team;
+    FitOptions fit = options.fit;
+    if (leads(team)) {
+        fit = checkpoint.resume(weights, state, fit, options.checkpoint_seconds);
+    } else {
+        checkpoint.restore(weights, state);
+    }
+    if (team != nullptr) {
+        const auto own = static_cast<double>(state.history.size());
+        double all = own;
+        team->sum(std::span(&all, 1));
+        require<FileError>(all == own * team->size(),
+                           "the processes do not see the same checkpoint; they must share ",
+                           options.folder.string());
+    }
+    return fit;
 }
 
 }  // namespace detail
@@ -137,22 +143,31 @@ void embed_missing(const HeteroGraph& graph, const RunOptions& options, Features
 /// with the same bits as an unbroken one.
 template <Real Scalar>
 Run<Scalar> train_run(const Dataset<Scalar>& data, const RunOptions& options = {}) {
-    detail::require(!data.labels.labelled().empty(), "the data set has no labels to train on");
-    detail::require(data.labels.classes() >= 2, "the labels have only one class, '",
-                    data.labels.class_names()[0], "'");
+    detail::require_labels(data.labels);
     Features<Scalar> features = data.features;
     VertexTaskOptions task_options = options.task;
     task_options.split = options.task.split ? options.task.split : data.split;
     const VertexTask<Scalar> task(data.graph, features, data.labels, task_options);
 
-    // Everything that can be refused comes before the embedding, which is slow.
+    // The embedding is slow, so it waits until what can be refused has been, or pruning needs it.
     detail::require_valid(options.fit);
-    std::vector<Index> widths = features.widths();
-    const bool embeds = std::ranges::count(widths, 0) > 0;
-    std::ranges::replace(widths, 0, options.just.dimension);
-    const auto make = [&](auto model) {
+    const bool embeds = std::ranges::count(features.widths(), 0) > 0;
+    StoredEmbedding<Scalar> embedding;
+    const auto embed = [&] {
+        if (embeds && embedding.used.empty()) {
+            embedding = detail::embed_missing(data.graph, options, features);
+        }
+    };
+    const auto make = [&]<class Options>(Options model) -> AnyModel<Scalar> {
         model.classes = data.labels.classes();
-        return detail::make_model(model, data, widths, options);
+        if constexpr (detail::TakesRelationSet<Options>) {
+            return detail::make_model(
+                model, detail::choose_paths(model, data, task, options, embed), data, options);
+        } else {
+            detail::require(options.pruning.keep == 0,
+                            "only the relations of REGATHER and the path model can be pruned");
+            return detail::make_model(model, data, options);
+        }
     };
     Run<Scalar> run(std::visit(make, options.model), data.labels);
     run.encoding = data.encoding;
@@ -164,24 +179,31 @@ Run<Scalar> train_run(const Dataset<Scalar>& data, const RunOptions& options = {
         checkpoint.emplace(options.folder, detail::fingerprint(run, data, task.split()));
     }
 
-    if (embeds) {
-        detail::embed_missing(data.graph, options, features, run);
+    embed();
+    run.embedding = std::move(embedding);
+    if (const auto* model = std::get_if<PathModel<Scalar>>(&run.model)) {
+        run.known_labels = model->options().labels ? task.known_labels() : KnownLabels();
+        const Index width = model->options().max_width;
+        detail::report(
+            options.fit.progress,
+            {"propagating", 0, 1,
+             detail::concat(model->paths().size(), " relations",
+                            width > 0 ? detail::concat(", at most ", width, " wide") : "")});
     }
+    const VertexTask<Scalar> prepared =
+        std::visit([&](const auto& model) { return task.prepared_for(model); }, run.model);
     run.result = std::visit(
         [&](auto& model) {
-            if (!checkpoint) {
-                return fit(model, task, options.fit);
-            }
             TrainingState<Scalar> state;
-            return fit(model, task,
-                       checkpoint->resume(parameters(model), state, options.fit,
-                                          options.checkpoint_seconds),
+            return fit(model, prepared,
+                       checkpoint ? detail::resume(*checkpoint, parameters(model), state, options)
+                                  : options.fit,
                        state);
         },
         run.model);
-    if (checkpoint) {
+    if (checkpoint && detail::leads(options.task.team)) {
         save_run(options.folder, run);
-        write_report(options.folder / "report.html", run, task,
+        write_report(options.folder / "report.html", run, prepared,
                      {.title = options.title, .notes = data.notes});
         checkpoint->remove();
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/graph/batch.hpp"
+#include "hgnn/graph/known_labels.hpp"
 #include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
 
@@ -38,6 +39,16 @@ concept VertexModel = Model<M> && requires(const M& model, const HeteroGraph& gr
     { model.classes() } -> std::convertible_to<Index>;
 };
 
+/// A model whose batches are made from what it has propagated over the whole graph beforehand.
+template <class M>
+concept PropagatingModel =
+    VertexModel<M> && requires(const M& model, const HeteroGraph& graph,
+                               const Features<typename M::Scalar>& features) {
+        {
+            model.propagate(graph, features, KnownLabels(), default_memory_budget)
+        } -> std::same_as<Features<typename M::Scalar>>;
+    };
+
 /// Where one vertex's attention went within one relation.
 struct RelationAttention {
     std::string relation{};
@@ -46,6 +57,16 @@ struct RelationAttention {
 };
 
 namespace detail {
+
+/// The probability above which a model predicts a multi-label class.
+template <VertexModel M>
+double threshold_of([[maybe_unused]] const M& model) {
+    if constexpr (requires { model.threshold(); }) {
+        return model.threshold();
+    } else {
+        return 0.5;
+    }
+}
 
 /// Pairs the entries of a block's row with their coefficients, entries x heads.
 template <Real Scalar>

@@ -20,6 +20,7 @@ struct RegatherOptions {
     double attention_dropout = 0.6;
     Scope scope = Scope::batch;
     std::uint64_t seed = 0;  ///< of the initial weights
+    RowLimit neighbors{};    ///< of one vertex in one relation, apart from itself
 };
 
 /// A graph attention layer for every relation of a set, each with a self-loop on every vertex, and
@@ -44,7 +45,8 @@ public:
                              .attention_dropout = options.attention_dropout},
                .semantic_width = options.semantic_width,
                .scope = options.scope,
-               .self_loops = true},
+               .self_loops = true,
+               .neighbors = options.neighbors},
               Random(options.seed)),
           options_(options) {}
 

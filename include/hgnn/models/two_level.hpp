@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/relation_blocks.hpp"
 #include "hgnn/models/model.hpp"
 #include "hgnn/nn/feature_input.hpp"
 #include "hgnn/nn/graph_attention.hpp"
@@ -27,6 +28,7 @@ struct TwoLevelOptions {
     Index semantic_width;
     Scope scope;
     bool self_loops;
+    RowLimit neighbors{};
 };
 
 /// Its public members are part of the interface of the models that derive from it.
@@ -35,6 +37,8 @@ class TwoLevelModel {
 public:
     using Scalar = Number;
     using Batch = VertexBatch<Scalar>;
+
+    static constexpr bool trains_in_teams = true;
 
     /// The activations of one pass. Its members are internal.
     struct State {
@@ -89,10 +93,16 @@ public:
         Batch made;
         const auto rows =
             choose_rows(graph, features, request, training ? scope_ : Scope::batch, made);
-        made.blocks =
-            relation_blocks(graph, paths_, rows, {.self_loops = self_loops_, .trainable = training},
-                            request.memory_budget);
-        made.inputs = number_inputs(graph, made.blocks);
+        RowLimit limit = neighbors_;
+        limit.seed = derive_seed(limit.seed, request.seed);
+        const BlockPlan plan{
+            {.self_loops = self_loops_, .trainable = training}, limit, request.memory_budget};
+        if (request.team != nullptr) {
+            made.share =
+                Share(*request.team, relation_costs(graph, paths_, rows, plan, layers_[0].width()));
+        }
+        made.blocks = relation_blocks(graph, paths_, rows, plan, made.share);
+        made.inputs = number_inputs(graph, made.blocks, made.share);
         return made;
     }
     [[nodiscard]] Batch batch(const HeteroGraph&, const Features<Scalar>&&,
@@ -106,9 +116,14 @@ public:
         state.relations.resize(layers_.size());
         input_.forward(batch, pass.part(-1), state.input);
         for (Index r = 0; r < paths_.size(); ++r) {
-            layers_[r].forward(batch.blocks[r], state.input.output.view(), pass.part(r),
-                               state.relations[r]);
+            if (batch.share.has(r)) {
+                layers_[r].forward(batch.blocks[r], state.input.output.view(), pass.part(r),
+                                   state.relations[r]);
+            } else {
+                state.relations[r] = {};  // it may have been in the share of an earlier batch
+            }
         }
+        state.semantic.share = batch.share;
         semantic_.forward(relation_outputs(state), pass, state.semantic);
         gather_rows<Scalar>(state.semantic.output.view(), batch.outputs, state.embeddings);
         classifier_.forward(state.embeddings.view(),
@@ -116,7 +131,8 @@ public:
         return std::as_const(state.logits).view();
     }
 
-    /// Adds to the parameters' gradients, after a training pass over the same batch.
+    /// Adds to the parameters' gradients, after a training pass over the same batch. In a team they
+    /// must start at zero, and every member gets all of them.
     void backward(const Batch& batch, State& state, const ConstMatrixRef<Scalar>& logit_gradient) {
         require(state.training && batch.blocks.size() == layers_.size(),
                 "backward must follow a training pass over the same batch");
@@ -141,6 +157,8 @@ public:
         if (input_gradient) {
             input_.backward(state.input, *input_gradient);
         }
+        // Every member has the classifier's whole gradient already.
+        visit_encoder(*this, [&](auto& parameter) { batch.share.sum(parameter.gradient); });
     }
 
     /// Keeps the beta of the training pass in `state` for inference.
@@ -167,11 +185,7 @@ public:
     }
 
     static void visit_parameters(auto& self, const auto& visit) {
-        FeatureInput<Scalar>::visit_parameters(self.input_, visit);
-        for (auto& layer : self.layers_) {
-            GraphAttention<Scalar>::visit_parameters(layer, visit);
-        }
-        SemanticAttention<Scalar>::visit_parameters(self.semantic_, visit);
+        visit_encoder(self, visit);
         Linear<Scalar>::visit_parameters(self.classifier_, visit);
     }
 
@@ -181,6 +195,7 @@ protected:
         : paths_(std::move(paths)),
           scope_(options.scope),
           self_loops_(options.self_loops),
+          neighbors_(options.neighbors),
           input_(paths_.schema(), std::move(widths), options.input, random),
           layers_(make_layers(options.attention, random)),
           semantic_("semantic", paths_.size(), layers_[0].width(), options.semantic_width, random),
@@ -188,9 +203,19 @@ protected:
                       require_width(options.classes, "the number of classes"), random) {}
 
 private:
+    static void visit_encoder(auto& self, const auto& visit) {
+        FeatureInput<Scalar>::visit_parameters(self.input_, visit);
+        for (auto& layer : self.layers_) {
+            GraphAttention<Scalar>::visit_parameters(layer, visit);
+        }
+        SemanticAttention<Scalar>::visit_parameters(self.semantic_, visit);
+    }
+
     std::vector<GraphAttention<Scalar>> make_layers(const GraphAttentionOptions& options,
                                                     Random& random) const {
         require(paths_.size() > 0, "the relation set is empty: no edge touches its vertex type");
+        require(neighbors_.entries >= 0, "the number of neighbours must not be negative, got ",
+                neighbors_.entries);
         std::vector<GraphAttention<Scalar>> layers;
         layers.reserve(paths_.size());
         for (Index r = 0; r < paths_.size(); ++r) {
@@ -206,6 +231,7 @@ private:
     RelationPaths paths_;
     Scope scope_;
     bool self_loops_;
+    RowLimit neighbors_;
     FeatureInput<Scalar> input_;
     std::vector<GraphAttention<Scalar>> layers_;
     SemanticAttention<Scalar> semantic_;

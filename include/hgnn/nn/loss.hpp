@@ -144,16 +144,28 @@ Matrix<Scalar> class_probabilities(const ConstMatrixRef<Scalar>& logits, bool mu
     return probabilities;
 }
 
-/// Each row's likeliest class, and for multi-label targets also every class above one half. Every
-/// labelled vertex has a class, so no row is left without one.
+namespace detail {
+
+inline void require_threshold(double threshold) {
+    require(threshold > 0 && threshold < 1, "the threshold must be above 0 and below 1, got ",
+            threshold);
+}
+
+}  // namespace detail
+
+/// Each row's likeliest class, and for multi-label targets also every class whose probability is
+/// above the threshold. Every labelled vertex has a class, so no row is left without one.
 template <Real Scalar>
-Relation<> predicted_classes(const ConstMatrixRef<Scalar>& logits, bool multi_label) {
+Relation<> predicted_classes(const ConstMatrixRef<Scalar>& logits, bool multi_label,
+                             double threshold = 0.5) {
+    detail::require_threshold(threshold);
+    const double least = std::log(threshold / (1 - threshold));
     std::vector<Relation<>::Entry> chosen;
     for (Vertex i = 0; i < logits.rows() && logits.cols() > 0; ++i) {
         Index best = 0;
         logits.row(i).maxCoeff(&best);
         for (Vertex c = 0; c < logits.cols(); ++c) {
-            if (c == best || (multi_label && logits(i, c) > 0)) {
+            if (c == best || (multi_label && logits(i, c) > least)) {
                 chosen.push_back({i, c});
             }
         }

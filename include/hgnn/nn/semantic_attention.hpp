@@ -4,6 +4,8 @@
 //
 // A training pass computes beta from its rows. Inference uses the beta that was kept from training,
 // so that a vertex's result does not depend on which others are computed with it.
+//
+// In a team, each member has the Z_r of its share, and the sums over r are taken across the team.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include "hgnn/core/dense.hpp"
+#include "hgnn/core/team.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
@@ -30,6 +33,7 @@ public:
     using Scalar = Number;
 
     struct State {
+        detail::Share share;
         Buffer<Scalar> output;  // Z: rows x width
         std::vector<double> beta;
         std::vector<double> score_gradient;  // dL/dw
@@ -65,9 +69,11 @@ public:
 
     template <RelationEmbeddings<Scalar> Embedding>
     void forward(const Embedding& embedding, const Pass& pass, State& state) const {
-        const Index rows = embedding(0).rows();
+        const Index rows = embedding(state.share.first()).rows();
         for (Index r = 0; r < relations(); ++r) {
-            detail::require_shape(embedding(r), rows, width(), "a relation's embedding");
+            if (state.share.has(r)) {
+                detail::require_shape(embedding(r), rows, width(), "a relation's embedding");
+            }
         }
         state.beta.assign(beta_.value.data(), beta_.value.data() + relations());
         if (pass.training && rows > 0) {
@@ -77,6 +83,9 @@ public:
         detail::parallel_blocks(rows, tile_rows, [&](Index first, Index count) {
             output.middleRows(first, count).setZero();
             for (Index r = 0; r < relations(); ++r) {
+                if (!state.share.has(r)) {
+                    continue;
+                }
                 const ConstMatrixRef<Scalar> z = embedding(r);
                 for (Index i = first; i < first + count; ++i) {
                     detail::add_scaled(width(), detail::row_data(output, i),
@@ -84,6 +93,7 @@ public:
                 }
             }
         });
+        state.share.sum(output);
     }
 
     /// After a training pass. Calls take(r, dL/dZ_r) for one relation after another, in one buffer.
@@ -98,6 +108,9 @@ public:
         std::vector<double>& gradient = state.score_gradient;
         gradient.assign(relations(), 0);
         detail::parallel_tasks(relations(), [&](Index r, int /*worker*/) {
+            if (!state.share.has(r)) {
+                return;
+            }
             const ConstMatrixRef<Scalar> z = embedding(r);
             double sum = 0;
             for (Index i = 0; i < z.rows(); ++i) {
@@ -106,13 +119,16 @@ public:
             }
             gradient[r] = sum;
         });
+        state.share.sum(gradient);
         const double mean =
             std::inner_product(gradient.begin(), gradient.end(), state.beta.begin(), 0.0);
         state.transposed_weight.resize(hidden(), width()) = weight_.value.transpose();
         for (Index r = 0; r < relations(); ++r) {
             gradient[r] = state.beta[r] * (gradient[r] - mean);
-            relation_backward(r, embedding(r), output_gradient, state);
-            take(r, state.embedding_gradient.view());
+            if (state.share.has(r)) {
+                relation_backward(r, embedding(r), output_gradient, state);
+                take(r, state.embedding_gradient.view());
+            }
         }
     }
 
@@ -147,6 +163,10 @@ private:
         auto hidden_rows = state.hidden.resize(thread_count() * tile_rows, hidden());
         auto sums = state.partial_sums.resize(relations(), tiles);
         detail::parallel_tasks(relations() * tiles, [&](Index task, int worker) {
+            if (!state.share.has(task / tiles)) {
+                sums.data()[task] = 0;
+                return;
+            }
             const Index first = task % tiles * tile_rows;
             auto tile =
                 hidden_rows.middleRows(worker * tile_rows, std::min(tile_rows, rows - first));
@@ -161,6 +181,7 @@ private:
             const Scalar* row = detail::row_data(sums, r);
             state.beta[r] = std::accumulate(row, row + tiles, 0.0) / static_cast<double>(rows);
         }
+        state.share.sum(state.beta);
         const double top = std::ranges::max(state.beta);
         double total = 0;
         for (double& beta : state.beta) {

@@ -53,7 +53,7 @@ Inference<typename M::Scalar> infer(const M& model, const HeteroGraph& graph,
         try {
             detail::infer_rows(model, model.batch(graph, features, part), first, state, result);
         } catch (const LimitError&) {
-            if (size == 1) {
+            if (size == 1 || request.team != nullptr) {  // the other members would not follow
                 throw;
             }
             at_once = detail::divide_up(size, 4);  // fewer rows may fit the memory budget

@@ -1,14 +1,18 @@
-// Vertex classification: the data, its batches, and `fit` from start to test scores.
+// Vertex classification: the data, and `fit` from start to test scores.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "hgnn/train/fit_result.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/split.hpp"
+#include "hgnn/train/vertex_batches.hpp"
 
 namespace hgnn {
 
@@ -20,6 +24,9 @@ struct VertexTaskOptions {
     std::vector<double> class_weights{};  ///< one per class; see the losses
     bool balance_classes = false;  ///< weigh classes by their rarity among the training vertices
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one batch
+    /// The most vertices in a step. 0 is the model's own: 256 for the path model, else all.
+    Index batch_size = 0;
+    const Team* team = nullptr;  ///< divides REGATHER's or HAN's relations among processes
 };
 
 /// Refers to its graph, features and labels, which must outlive it.
@@ -35,7 +42,10 @@ public:
                      ? *options.split
                      : stratified_split(labels, {options.train, options.validation, options.seed})),
           class_weights_(options.class_weights),
-          memory_budget_(options.memory_budget) {
+          memory_budget_(options.memory_budget),
+          batch_size_(options.batch_size),
+          team_(options.team) {
+        detail::require(batch_size_ >= 0, "the batch size must not be negative, got ", batch_size_);
         features.check(graph);
         labels.check(graph);
         check_split();
@@ -57,6 +67,25 @@ public:
     [[nodiscard]] const Labels& labels() const { return *labels_; }
     [[nodiscard]] const Split& split() const { return split_; }
     [[nodiscard]] const std::vector<double>& class_weights() const { return class_weights_; }
+    [[nodiscard]] Index batch_size() const { return batch_size_; }
+    [[nodiscard]] const Team* team() const { return team_; }
+
+    /// The labels of the training vertices.
+    [[nodiscard]] KnownLabels known_labels() const { return {*graph_, *labels_, split_.train}; }
+
+    /// The same task with the features that `model` reads. Calls that take it need not propagate.
+    template <VertexModel M>
+    [[nodiscard]] VertexTask prepared_for([[maybe_unused]] const M& model) const {
+        VertexTask task = *this;
+        if constexpr (PropagatingModel<M>) {
+            if (!propagated_) {
+                task.propagated_ = std::make_shared<const Features<Scalar>>(
+                    model.propagate(*graph_, *features_, known_labels(), memory_budget_));
+                task.features_ = task.propagated_.get();
+            }
+        }
+        return task;
+    }
 
     [[nodiscard]] BatchRequest request(std::span<const Vertex> vertices,
                                        Purpose purpose = Purpose::inference) const {
@@ -101,65 +130,55 @@ private:
     Split split_;
     std::vector<double> class_weights_;
     std::size_t memory_budget_;
+    Index batch_size_;
+    const Team* team_;
+    std::shared_ptr<const Features<Scalar>> propagated_;
 };
-
-namespace detail {
-
-/// One batch of all training vertices, and one of all validation vertices. It holds no test label.
-template <VertexModel M>
-class FullBatches {
-public:
-    using Targets = Relation<>;
-
-    FullBatches(const M& model, const VertexTask<typename M::Scalar>& task)
-        : train_(make(model, task, task.split().train, Purpose::training)),
-          validation_(make(model, task, task.split().validation, Purpose::inference)) {}
-
-    void training(Index /*epoch*/, const auto& visit) const { visit(train_.first, train_.second); }
-    void validation(const auto& visit) const {
-        if (validation_.second.rows() > 0) {
-            visit(validation_.first, validation_.second);
-        }
-    }
-
-private:
-    using Part = std::pair<typename M::Batch, Targets>;
-
-    static Part make(const M& model, const VertexTask<typename M::Scalar>& task,
-                     const std::vector<Vertex>& vertices, Purpose purpose) {
-        return {model.batch(task.graph(), task.features(), task.request(vertices, purpose)),
-                task.labels().targets(vertices)};
-    }
-
-    Part train_;
-    Part validation_;
-};
-
-}  // namespace detail
 
 /// The model's scores on some labelled vertices.
 template <VertexModel M>
 Scores evaluate(const M& model, const VertexTask<typename M::Scalar>& task,
                 std::span<const Vertex> vertices) {
-    const auto output = infer(model, task.graph(), task.features(), task.request(vertices));
+    BatchRequest request = task.request(vertices);
+    request.team = task.team();
+    const auto output = infer(model, task.graph(), task.prepared_for(model).features(), request);
     return score(task.labels().targets(vertices),
-                 predicted_classes<typename M::Scalar>(output.logits, task.labels().multi_label()));
+                 predicted_classes<typename M::Scalar>(output.logits, task.labels().multi_label(),
+                                                       detail::threshold_of(model)));
 }
+
+namespace detail {
+
+/// `fit` without the scores, on a task that was prepared for the model.
+template <VertexModel M>
+void train_on(M& model, const VertexTask<typename M::Scalar>& task, const FitOptions& options,
+              TrainingState<typename M::Scalar>& state) {
+    using Scalar = typename M::Scalar;
+    require(model.classes() == task.labels().classes(), "shape mismatch: the model has ",
+            model.classes(), " classes and the labels have ", task.labels().classes());
+    constexpr bool divides = requires { M::trains_in_teams; };
+    require(task.team() == nullptr || divides, "only REGATHER and HAN train across processes");
+    if constexpr (requires(typename M::Batch batch) { model.calibrate(batch); }) {
+        model.calibrate(
+            model.batch(task.graph(), task.features(), task.request(task.split().train)));
+    }
+    if (VertexBatches<M> batches(model, task, options.seed); task.labels().multi_label()) {
+        fit(model, batches, MultiLabelLoss<Scalar>(task.class_weights()), options, state);
+    } else {
+        fit(model, batches, SoftmaxLoss<Scalar>(task.class_weights()), options, state);
+    }
+}
+
+}  // namespace detail
 
 /// Trains from where `state` left off, restores the best epoch, and only then scores the test set.
 template <VertexModel M>
 FitResult fit(M& model, const VertexTask<typename M::Scalar>& task, const FitOptions& options,
               TrainingState<typename M::Scalar>& state) {
-    using Scalar = typename M::Scalar;
-    detail::require(model.classes() == task.labels().classes(), "shape mismatch: the model has ",
-                    model.classes(), " classes and the labels have ", task.labels().classes());
-    if (detail::FullBatches<M> batches(model, task); task.labels().multi_label()) {
-        fit(model, batches, MultiLabelLoss<Scalar>(task.class_weights()), options, state);
-    } else {
-        fit(model, batches, SoftmaxLoss<Scalar>(task.class_weights()), options, state);
-    }
-    return {state.history, state.best_epoch, evaluate(model, task, task.split().validation),
-            evaluate(model, task, task.split().test)};
+    const auto prepared = task.prepared_for(model);
+    detail::train_on(model, prepared, options, state);
+    return {state.history, state.best_epoch, evaluate(model, prepared, task.split().validation),
+            evaluate(model, prepared, task.split().test)};
 }
 
 template <VertexModel M>

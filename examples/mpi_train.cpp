@@ -1,0 +1,38 @@
+// REGATHER as in the paper, with its relations divided among the processes of an MPI job. It prints
+// each epoch's loss, each process's peak memory, and the test score.
+// Usage: mpirun -n 2 hgnn_mpi_train DATASET RUN EPOCHS
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "hgnn/mpi/team.hpp"
+#include "support/download.hpp"
+#include "support/instances.hpp"
+#include "support/peak_memory.hpp"
+
+int main(int argc, char** argv) try {
+    const hgnn::mpi::World world;
+    hgnn::detail::require(argc == 4, "usage: mpirun -n 2 hgnn_mpi_train DATASET RUN EPOCHS");
+    const auto data = hgnn::load_dataset(argv[1], {.data_dir = examples::data_folder(argv[1])});
+    const auto run =
+        hgnn::train_run(data, {.model = hgnn::RegatherOptions{.scope = hgnn::Scope::all},
+                               .task = {.team = &world},
+                               .fit = {.epochs = std::stoi(argv[3])},
+                               .folder = argv[2],
+                               .cache_folder = examples::cache_folder() / "embeddings",
+                               .checkpoint_seconds = 1});
+
+    std::vector<double> peaks(world.size());
+    peaks[world.rank()] = static_cast<double>(examples::peak_mib());
+    world.sum(peaks);
+    if (world.rank() == 0) {
+        nlohmann::json result = {{"peak_mib", peaks}, {"macro_f1", run.result.test.macro_f1}};
+        for (const hgnn::EpochRecord& epoch : run.result.history) {
+            result["losses"].push_back(epoch.train_loss);
+        }
+        std::cout << result << '\n';
+    }
+} catch (const std::exception& error) {
+    std::cerr << "hgnn_mpi_train: " << error.what() << '\n';
+    return 2;
+}

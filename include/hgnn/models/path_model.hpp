@@ -1,0 +1,247 @@
+// The path model: features and training labels are averaged along every relation path once, and a
+// dense network attends over the results. It is of the family of SeHGNN and RpHGNN.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/path_channels.hpp"
+#include "hgnn/models/model.hpp"
+#include "hgnn/nn/channel_encoder.hpp"
+#include "hgnn/nn/loss.hpp"
+#include "hgnn/nn/mlp.hpp"
+#include "hgnn/nn/semantic_attention.hpp"
+
+namespace hgnn {
+
+/// The FitOptions::patience that suits the path model, whose epochs have many steps.
+inline constexpr Index path_model_patience = 20;
+
+struct PathOptions {
+    Index classes = 0;
+    Index hidden = 64;
+    Index semantic_width = 16;  ///< the width of q
+    double dropout = 0.7;       ///< on a wide channel; one of w columns gets w / (w + 4) of it
+    double hidden_dropout = 0.5;
+    /// A multi-label class is predicted above this probability. F1 is highest at about half of
+    /// itself, and so below 0.5 (Lipton, Elkan and Naryanaswamy, 2014).
+    double threshold = 0.4;
+    bool labels = true;      ///< propagate the training labels
+    Index folds = 10;        ///< a training vertex sees no label of its own fold
+    Index max_width = 0;     ///< wider features and labels are projected; 0 is no limit
+    std::uint64_t seed = 0;  ///< of the initial weights, the folds and the projections
+};
+
+/// With x_c a vertex's channel c (see path_channels.hpp), centred and scaled:
+///
+///     h_c = ReLU(x_c W_c + b_c),   z = sum_c beta_c h_c,   logits = MLP(z)
+///
+///     const auto paths = relation_paths(graph, {.from = "author", .round_trips = true});
+///     PathModel<float> model(paths, features.widths(), {.classes = labels.classes()});
+///     fit(model, VertexTask(graph, features, labels, {.train = 0.2}));
+template <Real Number>
+class PathModel {
+public:
+    using Scalar = Number;
+    using Options = PathOptions;
+
+    static constexpr Index usual_batch_size = 256;
+
+    /// It refers to the features that it was made from.
+    struct Batch {
+        const Matrix<Scalar>* channels = nullptr;
+        std::vector<Vertex> rows{};
+    };
+
+    /// The activations of one pass. Its members are internal.
+    struct State {
+        Pass pass;
+        std::vector<typename detail::ChannelEncoder<Scalar>::State> channels;
+        typename SemanticAttention<Scalar>::State semantic;
+        typename Mlp<Scalar>::State head;
+    };
+
+    PathModel(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
+        : PathModel(std::move(paths), std::move(feature_widths), options, Random(options.seed)) {}
+
+    [[nodiscard]] const Options& options() const { return options_; }
+    [[nodiscard]] const RelationPaths& paths() const { return channels_.paths(); }
+    [[nodiscard]] const Schema& schema() const { return paths().schema(); }
+    [[nodiscard]] const std::vector<Index>& feature_widths() const {
+        return channels_.feature_widths();
+    }
+    [[nodiscard]] Index classes() const { return options_.classes; }
+    [[nodiscard]] double threshold() const { return options_.threshold; }
+
+    /// Each channel's name and beta.
+    [[nodiscard]] std::vector<std::pair<std::string, double>> channel_weights() const {
+        std::vector<std::pair<std::string, double>> weights;
+        for (const detail::Channel& channel : channels_.all()) {
+            weights.emplace_back(channels_.name(channel), semantic_.beta()(0, std::ssize(weights)));
+        }
+        return weights;
+    }
+
+    /// The beta of each path's channels together, in the order of paths().
+    [[nodiscard]] std::vector<double> relation_weights() const {
+        std::vector<double> weights(paths().size());
+        for (Index c = 0; c < std::ssize(encoders_); ++c) {
+            if (const Index path = channels_.all()[c].path; path >= 0) {
+                weights[path] += semantic_.beta()(0, c);
+            }
+        }
+        return weights;
+    }
+
+    /// The features that `batch` and `infer` take: all channels side by side, for the labelled
+    /// type. `fit`, `evaluate` and Predictor call it themselves.
+    [[nodiscard]] Features<Scalar> propagate(
+        const HeteroGraph& graph, const Features<Scalar>& features, const KnownLabels& known,
+        std::size_t memory_budget = default_memory_budget) const {
+        const auto bytes = static_cast<double>(graph.vertex_count(channels_.type()) *
+                                               channels_.width() * sizeof(Scalar));
+        detail::require<LimitError>(
+            bytes <= static_cast<double>(memory_budget), "the path model's ", encoders_.size(),
+            " channels need ", detail::format_bytes(bytes), ", which passes the memory budget of ",
+            detail::format_bytes(static_cast<double>(memory_budget)),
+            ". Raise memory_budget (--memory-budget), or train with a lower order or max_width");
+        Features<Scalar> propagated(graph);
+        propagated.set(channels_.type(), channels_.compute(graph, features, known));
+        return propagated;
+    }
+
+    [[nodiscard]] Batch batch(const HeteroGraph& graph, const Features<Scalar>& propagated,
+                              const BatchRequest& request) const {
+        propagated.check(graph);
+        const std::string& type = schema().vertex_types()[channels_.type()];
+        detail::require(request.type == type, "the model classifies '", type, "', not '",
+                        request.type, "'");
+        const Matrix<Scalar>& channels = propagated[type];
+        detail::require(channels.cols() == channels_.width(),
+                        "shape mismatch: the path model reads the features that its propagate() "
+                        "returns");
+        for (const Vertex vertex : request.vertices) {
+            detail::require_in_range(vertex, channels.rows(), "vertex");
+        }
+        return {&channels, {request.vertices.begin(), request.vertices.end()}};
+    }
+    [[nodiscard]] Batch batch(const HeteroGraph&, const Features<Scalar>&&,
+                              const BatchRequest&) const = delete;
+
+    /// Sets each channel's centre and scale from the training vertices. `fit` calls it.
+    void calibrate(const Batch& batch) {
+        for_each_channel(batch, [&](Index c, const ConstMatrixRef<Scalar>& columns) {
+            encoders_[c].calibrate(columns, batch.rows);
+        });
+    }
+
+    /// The logits, vertices asked for x classes. They live in `state`.
+    ConstMatrixRef<Scalar> forward(const Batch& batch, const Pass& pass, State& state) const {
+        state.pass = pass;
+        state.channels.resize(encoders_.size());
+        for_each_channel(batch, [&](Index c, const ConstMatrixRef<Scalar>& columns) {
+            encoders_[c].forward(columns, batch.rows, pass.part(c), state.channels[c]);
+        });
+        semantic_.forward(outputs(state), pass, state.semantic);
+        return head_.forward(state.semantic.output.view(), state.head);
+    }
+
+    /// Adds to the parameters' gradients, after a training pass over the same batch.
+    void backward(const Batch& /*batch*/, State& state,
+                  const ConstMatrixRef<Scalar>& logit_gradient) {
+        detail::require(state.pass.training, "backward must follow a training pass");
+        semantic_.backward(outputs(state), state.semantic,
+                           head_.backward(state.semantic.output.view(), state.head, logit_gradient),
+                           [&](Index c, const ConstMatrixRef<Scalar>& gradient) {
+                               state.channels[c].gradient.resize(gradient.rows(), gradient.cols()) =
+                                   gradient;
+                           });
+        detail::parallel_tasks(std::ssize(encoders_), [&](Index c, int /*worker*/) {
+            encoders_[c].backward(state.pass.part(c), state.channels[c]);
+        });
+    }
+
+    /// Keeps the beta of the training pass in `state` for inference.
+    void after_step(const State& state) { semantic_.keep_beta(state.semantic); }
+
+    /// The learned vectors z of the vertices asked for, after forward.
+    [[nodiscard]] static Eigen::Map<const Matrix<Scalar>> embeddings(const State& state) {
+        return state.semantic.output.view();
+    }
+
+    /// For each channel, the vertices whose features or labels this vertex gets the mean of.
+    [[nodiscard]] std::vector<RelationAttention> attention(const HeteroGraph& graph,
+                                                           const KnownLabels& known,
+                                                           Vertex vertex) const {
+        detail::require_schema(graph, schema());
+        detail::require_in_range(vertex, graph.vertex_count(channels_.type()), "vertex");
+        std::vector<RelationAttention> all;
+        for (const auto& [name, beta] : channel_weights()) {
+            all.push_back(
+                {name, beta, channels_.sources(graph, known, channels_.all()[all.size()], vertex)});
+        }
+        return all;
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        for (auto& encoder : self.encoders_) {
+            detail::ChannelEncoder<Scalar>::visit_parameters(encoder, visit);
+        }
+        SemanticAttention<Scalar>::visit_parameters(self.semantic_, visit);
+        Mlp<Scalar>::visit_parameters(self.head_, visit);
+    }
+
+private:
+    PathModel(RelationPaths paths, std::vector<Index> widths, const Options& options, Random random)
+        : options_(options),
+          channels_(std::move(paths), std::move(widths),
+                    {options.labels ? options.classes : 0, options.max_width, options.folds,
+                     options.seed}),
+          encoders_(make_encoders(random)),
+          semantic_("semantic", std::ssize(encoders_), options.hidden, options.semantic_width,
+                    random),
+          head_("head",
+                {options.hidden, options.hidden,
+                 detail::require_width(options.classes, "the number of classes")},
+                Activation::identity, random) {
+        detail::require_threshold(options.threshold);
+    }
+
+    std::vector<detail::ChannelEncoder<Scalar>> make_encoders(Random& random) const {
+        detail::require_width(options_.hidden, "the hidden width");
+        std::vector<detail::ChannelEncoder<Scalar>> encoders;
+        for (const detail::Channel& channel : channels_.all()) {
+            // By number, since an edge type may be named "self".
+            encoders.emplace_back(
+                detail::concat("channel.", encoders.size()), channel.width, options_.hidden,
+                detail::ChannelDropout{options_.dropout, options_.hidden_dropout}, random);
+        }
+        return encoders;
+    }
+
+    /// A channel is one thread's task, since its products are too small to share.
+    void for_each_channel(const Batch& batch, const auto& body) const {
+        detail::require(batch.channels != nullptr && batch.channels->cols() == channels_.width(),
+                        "the batch was not made by this model");
+        detail::parallel_tasks(std::ssize(encoders_), [&](Index c, int /*worker*/) {
+            const detail::Channel& channel = channels_.all()[c];
+            body(c, batch.channels->middleCols(channel.first, channel.width));
+        });
+    }
+
+    static auto outputs(const State& state) {
+        return [&state](Index c) { return state.channels[c].output.view(); };
+    }
+
+    Options options_;
+    detail::PathChannels channels_;
+    std::vector<detail::ChannelEncoder<Scalar>> encoders_;
+    SemanticAttention<Scalar> semantic_;
+    Mlp<Scalar> head_;
+};
+
+}  // namespace hgnn

@@ -1,0 +1,87 @@
+// A dense layer on some columns of a wide, fixed matrix: h = ReLU(scale (x - shift) W + b).
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <string>
+
+#include "hgnn/nn/activation.hpp"
+#include "hgnn/nn/dropout.hpp"
+#include "hgnn/nn/fixed_norm.hpp"
+#include "hgnn/nn/linear.hpp"
+
+namespace hgnn::detail {
+
+struct ChannelDropout {
+    double input = 0;
+    double output = 0;
+};
+
+template <Real Number>
+class ChannelEncoder {
+public:
+    using Scalar = Number;
+
+    struct State {
+        Buffer<Scalar> input;
+        Buffer<Scalar> output;
+        Buffer<Scalar> gradient;  // of the output, which the caller sets before backward
+    };
+
+    ChannelEncoder(const std::string& name, Index in, Index out, const ChannelDropout& rates,
+                   Random& random)
+        : norm_(name, in), linear_(name, in, out, random), rates_(rates) {
+        require_dropout_rate(rates.input);
+        require_dropout_rate(rates.output);
+        // A few columns cannot stand in for one another as thousands can.
+        constexpr double half_rate_width = 4;
+        rates_.input *= static_cast<double>(in) / (static_cast<double>(in) + half_rate_width);
+    }
+
+    /// Centres the columns, and gives the rows a fixed mean length. A mean over many neighbours
+    /// hardly varies, and would otherwise count for nothing. One scale serves all columns, since
+    /// their own would blow up rare words.
+    void calibrate(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows) {
+        constexpr double length = 16;
+        Moments moments(all.cols());
+        for (const Vertex row : rows) {
+            moments.add<Scalar>(all.middleRows(row, 1));
+        }
+        const double spread = (moments.mean_square() - moments.mean().square()).sum();
+        const bool varies = spread > 1e-9 * moments.mean_square().sum() + 1e-30;
+        norm_.shift.value = moments.mean().template cast<Scalar>();
+        norm_.scale.value.setConstant(static_cast<Scalar>(varies ? length / std::sqrt(spread) : 0));
+    }
+
+    void forward(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows, const Pass& pass,
+                 State& state) const {
+        auto input = state.input.resize(std::ssize(rows), all.cols());
+        for (Index n = 0; n < input.rows(); ++n) {
+            input.row(n) = all.row(rows[n]);
+        }
+        norm_.forward(input);
+        dropout<Scalar>(input, rates_.input, pass.part(0));
+        auto output = state.output.resize(input.rows(), linear_.out());
+        linear_.forward(input, output);
+        activate(Activation::relu, output.size(), output.data());
+        dropout<Scalar>(output, rates_.output, pass.part(1));
+    }
+
+    void backward(const Pass& pass, State& state) {
+        dropout<Scalar>(state.gradient.view(), rates_.output, pass.part(1));
+        scale_by_slope(Activation::relu, state.output, state.gradient);
+        linear_.backward(state.input.view(), state.gradient.view());
+    }
+
+    static void visit_parameters(auto& self, const auto& visit) {
+        FixedNorm<Scalar>::visit_parameters(self.norm_, visit);
+        Linear<Scalar>::visit_parameters(self.linear_, visit);
+    }
+
+private:
+    FixedNorm<Scalar> norm_;
+    Linear<Scalar> linear_;
+    ChannelDropout rates_;
+};
+
+}  // namespace hgnn::detail

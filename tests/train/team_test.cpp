@@ -1,0 +1,116 @@
+#include <barrier>
+#include <thread>
+
+#include "hgnn/graph/generators.hpp"
+#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/models/regather.hpp"
+#include "hgnn/train/vertex_task.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+/// One of two threads.
+class Partner : public Team {
+public:
+    struct Table {
+        std::barrier<> barrier{2};
+        std::array<std::vector<double>, 2> parts;
+    };
+
+    Partner(Table& table, int number) : table_(table), number_(number) {}
+
+    [[nodiscard]] int rank() const override { return number_; }
+    [[nodiscard]] int size() const override { return 2; }
+    void sum(std::span<float> values) const override { add_up(values); }
+    void sum(std::span<double> values) const override { add_up(values); }
+
+private:
+    template <Real Scalar>
+    void add_up(std::span<Scalar> values) const {
+        table_.parts[number_].assign(values.begin(), values.end());
+        table_.barrier.arrive_and_wait();
+        std::ranges::transform(table_.parts[0], table_.parts[1], values.begin(),
+                               [](double a, double b) { return static_cast<Scalar>(a + b); });
+        table_.barrier.arrive_and_wait();
+    }
+
+    Table& table_;
+    int number_;
+};
+
+TEST_CASE("a team trains as one process does, with each relation on one member") {
+    auto data = academic_graph<float>({.authors = 24, .width = 4});
+    data.features.set("paper", data.features["paper"].leftCols(3));  // so that it is projected
+    const auto paths = relation_paths(data.graph, {.order = 2, .from = "author"});
+    const Index batch_size = GENERATE(0, 5);
+    struct Trained {
+        FitResult result;
+        std::vector<bool> built;
+    };
+    const auto train = [&](const Team* team) {
+        const ScopedThreads one(1);
+        Regather<float> model(
+            paths, data.features.widths(),
+            {.classes = 4, .hidden = 4, .semantic_width = 3, .projection = 4, .neighbors = {3}});
+        const VertexTask task(data.graph, data.features, data.labels,
+                              {.train = 0.5, .batch_size = batch_size, .team = team});
+        Trained trained{fit(model, task, {.epochs = 3, .learning_rate = 0.05}), {}};
+        BatchRequest request = task.request(task.split().train);
+        request.team = team;
+        for (const Block& block : model.batch(data.graph, data.features, request).blocks) {
+            trained.built.push_back(block.relation.entries() > 0);
+        }
+        return trained;
+    };
+    Partner::Table table;
+    const Partner first(table, 0);
+    const Partner second(table, 1);
+    Trained other;
+    std::jthread thread([&] { other = train(&second); });
+    const Trained own = train(&first);
+    thread.join();
+
+    const Trained alone = train(nullptr);
+    CHECK(own.result.history == other.result.history);
+    for (Index epoch = 0; epoch < 3; ++epoch) {
+        const EpochRecord& expected = alone.result.history.at(epoch);
+        CHECK_THAT(own.result.history.at(epoch).train_loss, near(expected.train_loss, 1e-5));
+        CHECK_THAT(*own.result.history.at(epoch).validation_loss,
+                   near(*expected.validation_loss, 1e-5));
+    }
+    other.built.flip();
+    CHECK(own.built == other.built);
+    CHECK_THAT(static_cast<double>(std::ranges::count(own.built, true)), near(2.5, 0.5));
+}
+
+TEST_CASE("mini-batches with sampled neighbours learn the demo, and visit each vertex once") {
+    const auto data = academic_graph<float>({.authors = 200});
+    Regather<float> model(relation_paths(data.graph, {.order = 2, .from = "author"}),
+                          data.features.widths(),
+                          {.classes = 4,
+                           .hidden = 8,
+                           .semantic_width = 4,
+                           .dropout = 0,
+                           .attention_dropout = 0,
+                           .neighbors = {.entries = 4}});
+    const VertexTask task(data.graph, data.features, data.labels, {.train = 0.5, .batch_size = 30});
+    std::vector<Index> sizes;
+    Matrix<double> seen = Matrix<double>::Zero(1, 4);
+    detail::VertexBatches(model, task, 0).training(0, [&](const auto& batch, const auto& targets) {
+        sizes.push_back(batch.blocks[0].relation.rows());
+        seen += dense(targets).colwise().sum();
+        for (const Block& block : batch.blocks) {
+            CHECK(block.relation.entries() <= 25 * (4 + 1));
+        }
+    });
+    CHECK(sizes == std::vector<Index>(4, 25));
+    CHECK(distance(seen, Matrix<double>::Constant(1, 4, 25)) == 0);
+    CHECK(fit(model, task, {.epochs = 8, .learning_rate = 0.03}).test.micro_f1 > 85);
+}
+
+}  // namespace
+}  // namespace testing
