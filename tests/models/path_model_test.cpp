@@ -98,6 +98,19 @@ TEST_CASE("the path model's gradients are the finite differences") {
     CHECK_FAILS(LimitError, "memory budget", model.propagate(graph, features, {}, 100));
 }
 
+TEST_CASE("the path model learns after its head was switched off") {
+    const auto data = academic_graph<float>({.authors = 40, .width = 8});
+    auto model = small_path_model(data, 1);
+    const auto weights = parameters(model);
+    const auto bias = std::ranges::find(weights, "head.0.bias", &Parameter<float>::name);
+    REQUIRE(bias != weights.end());
+    (*bias)->value.setConstant(-8);
+    const VertexTask task(data.graph, data.features, data.labels, {.train = 0.8, .validation = 0});
+    const FitResult result =
+        fit(model, task, {.epochs = 40, .learning_rate = 0.05, .weight_decay = 0});
+    CHECK(result.history.back().train_loss < 1);  // guessing gives log 4
+}
+
 TEST_CASE("no held-out label is propagated, and no vertex gets its own back") {
     const auto data = academic_graph<float>({.authors = 40});
     const auto model = small_path_model(data, 3, GENERATE(0, 3));

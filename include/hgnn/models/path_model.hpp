@@ -40,6 +40,9 @@ struct PathOptions {
 ///
 ///     h_c = ReLU(x_c W_c + b_c),   z = sum_c beta_c h_c,   logits = MLP(z)
 ///
+/// The MLP has an ELU. With many classes and a faint signal, the first steps only quieten the
+/// logits, which would switch every ReLU off for good.
+///
 ///     const auto paths = relation_paths(graph, {.from = "author", .round_trips = true});
 ///     PathModel<float> model(paths, features.widths(), {.classes = labels.classes()});
 ///     fit(model, VertexTask(graph, features, labels, {.train = 0.2}));
@@ -207,7 +210,7 @@ private:
           head_("head",
                 {options.hidden, options.hidden,
                  detail::require_width(options.classes, "the number of classes")},
-                Activation::identity, random) {
+                Activation::identity, random, Activation::elu) {
         detail::require_threshold(options.threshold);
     }
 

@@ -1,4 +1,4 @@
-// Dense layers with a ReLU between each two.
+// Dense layers with an activation between each two.
 #pragma once
 
 #include <array>
@@ -23,8 +23,9 @@ public:
     };
 
     /// `widths` are the input's and then each layer's. `last` follows the last layer.
-    Mlp(const std::string& name, const std::vector<Index>& widths, Activation last, Random& random)
-        : last_(last) {
+    Mlp(const std::string& name, const std::vector<Index>& widths, Activation last, Random& random,
+        Activation between = Activation::relu)
+        : last_(last), between_(between) {
         detail::require(widths.size() >= 2, "an MLP needs the widths of its input and its output");
         for (std::size_t n = 0; n + 1 < widths.size(); ++n) {
             layers_.emplace_back(detail::concat(name, '.', n),
@@ -68,7 +69,7 @@ public:
 
 private:
     [[nodiscard]] Activation activation(std::size_t n) const {
-        return n + 1 == layers_.size() ? last_ : Activation::relu;
+        return n + 1 == layers_.size() ? last_ : between_;
     }
 
     static ConstMatrixRef<Scalar> input_of(std::size_t n, const ConstMatrixRef<Scalar>& input,
@@ -77,6 +78,7 @@ private:
     }
 
     Activation last_;
+    Activation between_;
     std::vector<Linear<Scalar>> layers_;
 };
 
