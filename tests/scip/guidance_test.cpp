@@ -111,6 +111,17 @@ TEST_CASE("priorities make SCIP branch on the most confident variable") {
     }
 }
 
+TEST_CASE("priorities put a slack after every other variable, however confident it is") {
+    const Program program = small_gisp();
+    const Index slack = program.variables() - 1;
+    Biases biases(program.variables(), 0.5);
+    biases[slack] = 0;
+    scip::Solver solver(program, {lean});
+    scip::prioritize(solver, biases);
+    CHECK(SCIPvarGetBranchPriority(solver.variables()[slack]) == 0);
+    CHECK(SCIPvarGetBranchPriority(solver.variables()[0]) == 1);
+}
+
 TEST_CASE("biases follow their variables through presolve") {
     const Program base = small_gisp();
     Vector row = Vector::Zero(base.variables());

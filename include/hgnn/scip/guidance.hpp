@@ -10,11 +10,11 @@
 
 namespace hgnn::scip {
 
-/// Branches on the most confident variables first.
+/// Branches on the most confident variables first. Slacks come last, however confident: they follow
+/// from the others.
 inline void prioritize(Solver& solver, const Biases& biases) {
-    detail::require_valid(biases, solver.program());
-    for (std::size_t i = 0; i < biases.size(); ++i) {
-        const double level = 200 * (detail::confidence(biases[i].value_or(0.5)) - 0.5);
+    for (const Index i : detail::decisive_variables(solver.program(), biases)) {
+        const double level = 1 + 200 * (detail::confidence(*biases[i]) - 0.5);
         detail::check(
             SCIPchgVarBranchPriority(solver.get(), solver.variables()[i], static_cast<int>(level)));
     }
