@@ -179,6 +179,15 @@ TEST_CASE("the smooth network's gradients, and those of its loss, match central 
           gradient_tolerance);
 }
 
+TEST_CASE("both networks answer a system without rows") {
+    const UnitSystem system(Program(Matrix<double>(0, 1), {.upper = filled(1, 2)}));
+    CHECK(MwuNetwork(1, 0.1).forward(MwuNetwork::Batch(system), 2).iterates.isZero());
+    SmoothMwu<double>::State state;
+    const SmoothMwu<double> model({.rounds = 2});
+    const double start = 1 / (1 + std::exp(4.0));  // no message moves it
+    CHECK_THAT(model.forward({system, Purpose::training}, {}, state)(0, 0), near(start));
+}
+
 TEST_CASE("the trained network beats MWU at equal depth, on any number of threads", "[slow]") {
     const auto instance = [](std::uint64_t seed) {
         return examples::budget_cover({.rows = 40, .columns = 80, .density = 0.1, .seed = seed});

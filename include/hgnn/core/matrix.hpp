@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -104,8 +105,9 @@ class Buffer {
 public:
     /// Sets the shape. The content is unspecified until it is written.
     Eigen::Map<Matrix<Scalar>> resize(Index rows, Index cols) {
-        if (std::ssize(storage_) < rows * cols) {
-            storage_ = detail::RawVector<Scalar>(rows * cols);
+        // At least one row, since Eigen adds a block's offset to the pointer even if it is null.
+        if (const Index size = std::max<Index>(rows, 1) * cols; std::ssize(storage_) < size) {
+            storage_ = detail::RawVector<Scalar>(size);
         }
         rows_ = rows;
         cols_ = cols;

@@ -70,7 +70,8 @@ public:
         state.rounds.resize(oracles_.size());
         detail::column_softmax<Scalar>(state.shares = shares_.value);
         Matrix<Scalar> u = state.answer.setZero(batch.outputs(), 1);
-        Matrix<Scalar> own = Matrix<Scalar>::Zero(batch.b.rows(), 2);
+        Buffer<Scalar> storage;
+        auto own = storage.resize(batch.b.rows(), 2).setZero();
         own.col(1) = batch.b;
         for (Index t = 0; auto& round : state.rounds) {
             detail::column_softmax<Scalar>(round.p = own.col(0));

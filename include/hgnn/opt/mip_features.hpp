@@ -41,8 +41,10 @@ struct MipFeatures {
             variables(i, 3) = program.terms().integer[i] ? 1 : 0;
         }
         constraints.resize(rows, constraint_width);
-        constraints.col(0) = b.array().asinh();
-        constraints.col(1) = degrees(entries);
+        if (rows > 0) {
+            constraints.col(0) = b.array().asinh();
+            constraints.col(1) = degrees(entries);
+        }
     }
 
     [[nodiscard]] Index outputs() const { return variables.rows(); }

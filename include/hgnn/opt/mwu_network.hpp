@@ -59,7 +59,8 @@ public:
         const Index rows = batch.b.rows();
         Matrix<double> z = Matrix<double>::Zero(batch.to_variables.forward.rows(), 1);
         Matrix<double> logits = Matrix<double>::Zero(rows, 1);
-        Matrix<double> both(rows, 2);
+        Buffer<double> storage;
+        auto both = storage.resize(rows, 2);
         Output output{Matrix<double>(rounds, rows), Matrix<double>(rounds, z.rows())};
         BipartiteConv<double>::State state;
         for (Index t = 0; t < rounds; ++t) {
