@@ -28,13 +28,15 @@ target_compile_options(hgnn_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 # Each file is one CTest test, and a second one if it has cases that need the real data sets.
 foreach(folder IN LISTS folders)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  # Under the sanitizers, the manual's code and the cases tagged [slow] take minutes each.
+  cmake_path(GET folder FILENAME group)
   set(quick "~[data]")
   if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+    # Instrumenting a template costs far more than parsing it, so all folders share one copy.
+    set(group all)
+    # The manual's code and the cases tagged [slow] would take minutes each.
     list(FILTER files EXCLUDE REGEX docs_test)
     string(APPEND quick "~[slow]")
   endif()
-  cmake_path(GET folder FILENAME group)
   target_sources(hgnn_tests PRIVATE ${files})
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
   foreach(file IN LISTS files)
