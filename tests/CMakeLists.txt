@@ -20,19 +20,23 @@ target_include_directories(hgnn_tests PRIVATE .)
 target_link_libraries(hgnn_tests PRIVATE Catch2::Catch2)
 target_compile_definitions(hgnn_tests PRIVATE
   HGNN_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" HGNN_SOURCE="${PROJECT_SOURCE_DIR}")
-# Eigen and Catch2 dominate the compile time, so each folder is one translation unit, and is
-# optimised less than the programs are.
+# Headers and their templates dominate the compile time, so the tests are two translation units of
+# about equal cost, and are optimised less than the programs are.
+set(second_unit core wl opt scip examples examples/solve examples/mpi)
 set_target_properties(hgnn_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_options(hgnn_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # Each file is one CTest test, and a second one if it has cases that need the real data sets.
 foreach(folder IN LISTS folders)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  cmake_path(GET folder FILENAME group)
+  set(group first)
+  if(folder IN_LIST second_unit)
+    set(group second)
+  endif()
   set(quick "~[data]")
   if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
     # Instrumenting a template costs far more than parsing it, so all folders share one copy.
-    set(group all)
+    set(group first)
     # The manual's code and the cases tagged [slow] would take minutes each.
     list(FILTER files EXCLUDE REGEX docs_test)
     string(APPEND quick "~[slow]")

@@ -140,10 +140,12 @@ with_mpi/with_mpi || fail "the program with MPI"
 
 build_and_run from_prefix g++ openmp "$installed"
 expect_headers from_prefix prefix/include
-build_and_run from_archive clang++-19 serial "$unpacked" "$no_eigen" "$no_json"
+# That build has shown that two translation units link, so the others parse the headers once.
+one_unit=-DCMAKE_UNITY_BUILD=ON
+build_and_run from_archive clang++-19 serial "$unpacked" "$no_eigen" "$no_json" "$one_unit"
 expect_headers from_archive unpacked/include/hgnn-bundled/eigen3
 expect_headers from_archive unpacked/include/hgnn-bundled/nlohmann_json
-build_and_run from_git clang++-19 openmp -DGIT_URL="file://$work/source"
-build_and_run from_subdirectory g++ serial -DSUBDIRECTORY="$work/source" "$own_eigen"
+build_and_run from_git clang++-19 openmp -DGIT_URL="file://$work/source" "$one_unit"
+build_and_run from_subdirectory g++ serial -DSUBDIRECTORY="$work/source" "$own_eigen" "$one_unit"
 expect_headers from_subdirectory downloads/eigen
 announce "passed"

@@ -60,19 +60,24 @@ struct AttentionCase {
         for (const Vertex j : relation.row(i)) {
             total += std::exp(score(j) - top);
         }
-        for (Index d = head * width; d < (head + 1) * width; ++d) {
-            const auto alpha = [&](Vertex j) { return std::exp(score(j) - top) / total; };
-            const auto kept = [&](Vertex j) { return mask.keeps(i, j) ? mask.scale() : 0; };
-            for (const Vertex j : relation.row(i)) {
-                out[0](i, d) += alpha(j) * kept(j) * u(j, d);
+        const auto alpha_and_kept = [&](Vertex j) {
+            return std::pair(std::exp(score(j) - top) / total, mask.keeps(i, j) ? mask.scale() : 0);
+        };
+        for (const Vertex j : relation.row(i)) {
+            const auto [alpha, kept] = alpha_and_kept(j);
+            for (Index d = head * width; d < (head + 1) * width; ++d) {
+                out[0](i, d) += alpha * kept * u(j, d);
             }
-            for (const Vertex j : relation.row(i)) {
-                const double by_score =
-                    slope(j) * alpha(j) * g(i, d) * (kept(j) * u(j, d) - out[0](i, d));
-                out[1](j, d) += alpha(j) * kept(j) * g(i, d);
-                out[2](i, head) += by_score;
-                out[3](j, head) += by_score;
+        }
+        for (const Vertex j : relation.row(i)) {
+            const auto [alpha, kept] = alpha_and_kept(j);
+            double by_alpha = 0;
+            for (Index d = head * width; d < (head + 1) * width; ++d) {
+                by_alpha += g(i, d) * (kept * u(j, d) - out[0](i, d));
+                out[1](j, d) += alpha * kept * g(i, d);
             }
+            out[2](i, head) += slope(j) * alpha * by_alpha;
+            out[3](j, head) += slope(j) * alpha * by_alpha;
         }
     }
 
