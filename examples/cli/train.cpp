@@ -1,21 +1,13 @@
 // hgnn train: from a data set to test scores and a saved run.
-#include <csignal>
 #include <iomanip>
 
 #include "cli/common.hpp"
 #include "hgnn/io/choose_model.hpp"
 #include "support/progress_display.hpp"
+#include "support/stop_signal.hpp"
 
 namespace cli {
 namespace {
-
-volatile std::sig_atomic_t stop_requested = 0;
-
-/// The first signal lets the epoch end and be saved; a second one kills the program.
-extern "C" void request_stop(int signal) {
-    stop_requested = 1;
-    std::signal(signal, SIG_DFL);
-}
 
 /// The model's defaults, with what the user gave. A flag that the model lacks is an error.
 template <class Options>
@@ -187,12 +179,11 @@ void train(const Arguments& arguments) {
     }
     examples::ProgressDisplay display;
     hgnn::RunOptions options = run_options(arguments, data);
+    const auto& stop = examples::listen_for_stop();
     options.just.progress = options.fit.progress = [&](const hgnn::Progress& progress) {
         display.show(progress);
-        return stop_requested == 0;
+        return !stop;
     };
-    std::signal(SIGINT, request_stop);
-    std::signal(SIGTERM, request_stop);
     try {
         const hgnn::FitResult result = hgnn::train_run(data, options).result;
         display.end_line();

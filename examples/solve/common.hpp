@@ -3,9 +3,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +34,11 @@ inline hgnn::Program read(const std::filesystem::path& file) {
         std::cerr << "note: " + file.string() + ": " + note + '\n';
     }
     return std::move(program);
+}
+
+inline bool has_binaries(const hgnn::Program& program) {
+    return std::ranges::any_of(std::views::iota(hgnn::Index{0}, program.variables()),
+                               [&](hgnn::Index i) { return program.is_binary(i); });
 }
 
 /// Fails now, and not after the solve, if --out should not be written.

@@ -37,6 +37,9 @@ struct Trial {
 /// none did, the one with the lowest primal integral.
 inline void measure(std::vector<Trial>& trials, double direction, std::optional<double> best,
                     double seconds) {
+    if (std::ranges::count(trials, "optimal", &Trial::status) > 0) {
+        best.reset();  // only its tolerance lets a solution from elsewhere beat a proved optimum
+    }
     for (const Trial& trial : trials) {
         if (trial.objective && (!best || direction * (*trial.objective - *best) < 0)) {
             best = trial.objective;

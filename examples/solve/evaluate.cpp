@@ -21,7 +21,7 @@ public:
     }
 
     [[nodiscard]] Path file(const Path& program, const hgnn::scip::Method& method) const {
-        const auto& [seconds, seed, search] = methods_.options;
+        const auto& [seconds, seed, search, stop] = methods_.options;
         hgnn::detail::Digest digest;
         digest.add(hgnn::detail::read_file(program)).add(method.name()).add(seconds).add(seed);
         digest.add(search.zeros).add(search.ones).add(search.flips);
@@ -70,9 +70,6 @@ std::optional<double> known_objective(const Path& file, const hgnn::Program& pro
                                      ? read_solutions(solutions_of(file), program)
                                      : std::vector<hgnn::Vector>()) {
         if (!best || program.direction() * (program.objective(x) - *best) < 0) {
-            hgnn::detail::require<hgnn::DataError>(hgnn::detail::is_solution(program, x),
-                                                   solutions_of(file).string(),
-                                                   ": a solution is not feasible");
             best = program.objective(x);
         }
     }

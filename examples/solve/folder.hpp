@@ -5,9 +5,11 @@
 #include <concepts>
 #include <filesystem>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "hgnn/core/digest.hpp"
 #include "hgnn/scip/files.hpp"
 #include "support/progress_display.hpp"
 
@@ -18,6 +20,23 @@ using Path = std::filesystem::path;
 inline Path solutions_of(const Path& program) { return program.string() + ".solutions.csv"; }
 inline Path biases_of(const Path& program) { return program.string() + ".biases.csv"; }
 inline Path samples_of(const Path& program) { return program.string() + ".samples.safetensors"; }
+
+/// Holds a digest of the program that the labels were made from.
+inline Path source_of(const Path& labels) { return labels.string() + ".source"; }
+
+inline std::string fingerprint(const Path& program) {
+    return hgnn::detail::Digest().add(hgnn::detail::read_file(program)).hex();
+}
+
+inline void record_source(const Path& labels, const Path& program) {
+    hgnn::detail::write_bytes(source_of(labels), fingerprint(program));
+}
+
+/// Labels without a source are the user's own, and are trusted.
+inline bool is_stale(const Path& labels, const Path& program) {
+    return exists(labels) && exists(source_of(labels)) &&
+           hgnn::detail::read_file(source_of(labels)) != fingerprint(program);
+}
 
 /// By name. Hidden files, such as the "._" ones of macOS, are passed over.
 inline std::vector<Path> programs_in(const Path& folder) {

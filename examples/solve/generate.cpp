@@ -13,7 +13,6 @@ void generate(const Arguments& arguments) {
     using namespace hgnn;
     detail::require_between(arguments.count, 1, 100'000, "the number of programs");
     const bool cover = arguments.family == "setcover";
-    detail::require(!cover || arguments.graph.empty(), "--graph is for gisp");
     const EdgeList graph = arguments.graph.empty() ? EdgeList() : read_dimacs(arguments.graph);
     const auto make = [&](std::uint64_t seed) {
         if (cover) {

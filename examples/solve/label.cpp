@@ -11,41 +11,58 @@
 namespace solve {
 namespace {
 
+/// In one piece, since several threads may call it.
+void note(const Path& file, const std::string& text) {
+    std::cerr << "note: " + file.string() + ' ' + text + '\n';
+}
+
 /// Biases are quickly made from their solutions, which may have changed, so they are made anew.
 /// Returns the number of solutions.
 std::size_t label_biases(const Path& file, const Arguments& arguments, std::uint64_t seed) {
     using namespace hgnn;
     const Program program = read(file);
+    if (!has_binaries(program)) {
+        note(file, "has no binary variable, so there is no bias to learn");
+        return 0;
+    }
     const PoolOptions pool{arguments.pool_size, arguments.pool_gap};
     if (!exists(solutions_of(file))) {
         const auto found = scip::solution_pool(
             program, {.seconds = arguments.seconds.value_or(60), .seed = seed}, pool);
         if (found.empty()) {
+            note(file, "gave no solutions");
             return 0;
         }
         write_solutions(solutions_of(file), program, found);
+    } else if (is_stale(biases_of(file), file)) {
+        note(file, "has changed; delete " + solutions_of(file).string() +
+                       " if those solutions are no longer good ones");
     }
     const std::vector<Vector> solutions = read_solutions(solutions_of(file), program);
-    try {
-        write_biases(biases_of(file), program, variable_biases(program, solutions, pool));
-    } catch (const ArgumentError& error) {
-        detail::fail<DataError>(solutions_of(file).string(), ": ", error.what());
-    }
+    write_biases(biases_of(file), program, variable_biases(program, solutions, pool));
+    record_source(biases_of(file), file);
     return solutions.size();
+}
+
+bool has_samples(const Path& file) {
+    return exists(samples_of(file)) && !is_stale(samples_of(file), file);
 }
 
 /// Returns the number of samples.
 std::size_t label_branching(const Path& file, const Arguments& arguments, std::uint64_t seed) {
-    if (exists(samples_of(file))) {
+    if (has_samples(file)) {
         return hgnn::load_samples(samples_of(file)).size();
     }
     hgnn::scip::SamplingOptions options{.samples = arguments.samples};
     options.solver.seconds = arguments.seconds.value_or(hgnn::infinity);
     options.solver.seed = seed;
     const auto samples = hgnn::scip::branching_samples(read(file), options);
-    if (!samples.empty()) {
-        save_samples(samples_of(file), samples);
+    if (samples.empty()) {
+        note(file, "gave no samples");
+        return 0;
     }
+    save_samples(samples_of(file), samples);
+    record_source(samples_of(file), file);
     return samples.size();
 }
 
@@ -59,11 +76,11 @@ void label(const Arguments& arguments) {
     const bool biases = arguments.task == "bias";
     const char* unit = biases ? "solutions" : "samples";
     const std::vector<Path> files = programs_in(arguments.path);
-    if (const auto kept =
-            std::ranges::count_if(files,
-                                  [&](const Path& file) {
-                                      return exists(biases ? solutions_of(file) : samples_of(file));
-                                  });
+    if (const auto kept = std::ranges::count_if(files,
+                                                [&](const Path& file) {
+                                                    return biases ? exists(solutions_of(file))
+                                                                  : has_samples(file);
+                                                });
         kept > 0) {
         std::cerr << "note: " << kept << " programs keep the " << unit
                   << " that lie beside them; delete those files to search again\n";
@@ -73,11 +90,6 @@ void label(const Arguments& arguments) {
         counts[n] =
             (biases ? label_biases : label_branching)(files[n], arguments, arguments.seed + n);
     });
-    for (std::size_t n = 0; n < files.size(); ++n) {
-        if (counts[n] == 0) {
-            std::cerr << "note: " << files[n].string() << " gave no " << unit << '\n';
-        }
-    }
     print_result(arguments, {{"programs", files.size()},
                              {"labelled", std::ssize(files) - std::ranges::count(counts, 0U)},
                              {unit, std::reduce(counts.begin(), counts.end())}});

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -45,9 +44,8 @@ struct BiasTask {
     static Data read(const Path& file) {
         const hgnn::Program program = solve::read(file);
         hgnn::detail::require<hgnn::DataError>(
-            std::ranges::any_of(std::views::iota(hgnn::Index{0}, program.variables()),
-                                [&](hgnn::Index i) { return program.is_binary(i); }),
-            file.string(), " has no binary variable, so there is no bias to learn");
+            has_binaries(program), file.string(),
+            " has no binary variable, so there is no bias to learn");
         return {{Model::Batch(program)}, {read_biases(biases_of(file), program)}};
     }
 

@@ -43,6 +43,10 @@ private:
         app.add_flag("--json", arguments_.json, "Print one JSON object");
         app.add_option("--threads", threads_, "The most threads at once");
         app.callback([this, command] {
+            for (const auto& [option, choice, wanted] : conditions_) {
+                hgnn::detail::require(option->empty() || *choice == wanted, option->get_name(),
+                                      " is for ", wanted, ", not ", *choice);
+            }
             const hgnn::ScopedThreads scope(threads_);
             command(arguments_);
         });
@@ -54,6 +58,14 @@ private:
         CLI::App& app = add_command(parent, name, summary, command);
         examples::add_seed(app, arguments_.seed);
         return app;
+    }
+
+    /// Refuses these options with any other family or task, which would ignore them.
+    void only_for(const CLI::App& app, const std::string& choice, const char* wanted,
+                  std::initializer_list<const char*> names) {
+        for (const char* name : names) {
+            conditions_.emplace_back(app.get_option(name), &choice, wanted);
+        }
     }
 
     void add_file(CLI::App& app) {
@@ -85,6 +97,8 @@ private:
         app.add_option("--removable", arguments_.removable, "GISP: the share of removable edges");
         app.add_option("--rows", arguments_.rows, "Set cover");
         app.add_option("--columns", arguments_.columns, "Set cover");
+        only_for(app, arguments_.family, "gisp", {"--graph", "--vertices", "--removable"});
+        only_for(app, arguments_.family, "setcover", {"--rows", "--columns"});
     }
 
     void add_label_options(CLI::App& app) {
@@ -95,6 +109,8 @@ private:
         app.add_option("--pool-size", arguments_.pool_size, "Biases: the most solutions");
         app.add_option("--pool-gap", arguments_.pool_gap, "Biases: how far from the best they lie");
         app.add_option("--samples", arguments_.samples, "Branching: the most from each program");
+        only_for(app, arguments_.task, "bias", {"--pool-size", "--pool-gap"});
+        only_for(app, arguments_.task, "branching", {"--samples"});
     }
 
     void add_train_options(CLI::App& app) {
@@ -114,15 +130,16 @@ private:
         app.add_option("--hidden", arguments_.hidden, "The width of the model");
         app.add_option("--layers", arguments_.layers, "Biases: the depth of MIP-GNN");
         app.add_option("--threshold", arguments_.threshold, "Biases: a label is 1 above it");
+        only_for(app, arguments_.task, "bias", {"--layers", "--threshold"});
     }
 
     CLI::Option* add_method_options(CLI::App& app, const char* usual_seconds) {
         app.add_option("--model", arguments_.model, "The folder that hgnn mip train wrote");
         app.add_option("--seconds", arguments_.seconds, "The time limit, inference included")
             ->default_str(usual_seconds);
-        app.add_option("--zeros", arguments_.zeros, "search: the share of lowest biases");
-        app.add_option("--ones", arguments_.ones, "search: the share of highest biases");
-        app.add_option("--flips", arguments_.flips, "search: how many of them may differ");
+        app.add_option("--zeros", arguments_.zeros, "search: the share of lowest biases, 0.5");
+        app.add_option("--ones", arguments_.ones, "search: the share of highest biases, 0");
+        app.add_option("--flips", arguments_.flips, "search: how many of them may differ, 5");
         return app
             .add_option("--method", arguments_.methods,
                         "Words joined by +. Settings: default, root-cuts, lean. Rule: relpscost, "
@@ -149,6 +166,7 @@ private:
 
     CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};
     Arguments arguments_;
+    std::vector<std::tuple<const CLI::Option*, const std::string*, const char*>> conditions_;
     int threads_ = hgnn::thread_count();
 };
 

@@ -1,6 +1,7 @@
 // The model and the methods that `solve` and `evaluate` are asked for.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ struct Methods {
         for (const std::string& name : arguments.methods.empty() ? usual : arguments.methods) {
             all.emplace_back(name, model.get());
         }
+        hgnn::detail::require(!(arguments.zeros || arguments.ones || arguments.flips) ||
+                                  std::ranges::any_of(all, &hgnn::scip::Method::restricts),
+                              "--zeros, --ones and --flips are for a method with 'search'");
     }
 
     hgnn::scip::MethodOptions options;

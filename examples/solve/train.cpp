@@ -14,6 +14,14 @@ std::vector<Path> labelled_programs(const Path& folder, const std::string& task)
     std::vector<Path> files = programs_in(folder);
     const auto unlabelled =
         std::erase_if(files, [](const Path& file) { return !exists(Task::labels_of(file)); });
+    std::erase_if(files, [](const Path& file) {
+        const bool stale = is_stale(Task::labels_of(file), file);
+        if (stale) {
+            std::cerr << "note: " << file.string()
+                      << " has changed since it was labelled, and is left out\n";
+        }
+        return stale;
+    });
     hgnn::detail::require<hgnn::FileError>(!files.empty(), "no program in ", folder.string(),
                                            " has labels; run hgnn mip label --task ", task);
     if (unlabelled > 0) {
@@ -48,6 +56,9 @@ void train_task(const Arguments& arguments) {
     // Whole programs are held out, since the samples of one are much alike.
     const auto held_out =
         static_cast<std::size_t>(arguments.validation_size * static_cast<double>(files.size()));
+    if (held_out == 0 && arguments.validation_size > 0) {
+        std::cerr << "note: there are too few programs to hold one out for validation\n";
+    }
     typename Task::Data data;
     append_examples<Task>(std::span(files).first(files.size() - held_out), data);
     const std::size_t training = data.inputs.size();

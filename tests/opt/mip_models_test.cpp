@@ -52,6 +52,18 @@ TEST_CASE("biases are means over the distinct solutions near the best") {
     }
 }
 
+TEST_CASE("a solution may be rounded in its continuous values, but whole numbers are exact") {
+    const auto cause = [](bool integer, const Vector& x) {
+        const Program program(Matrix<double>{{500'000, 500'005}},
+                              {.row_upper = filled(1, 1e6), .integer = {true, integer}});
+        return detail::infeasibility(program, x);
+    };
+    CHECK(cause(true, filled(2, 1)) == "it breaks the row 'r0'");
+    CHECK(cause(true, vector_of({0, 0.5})) == "the integer 'x1' is 0.5");
+    CHECK_FALSE(cause(false, vector_of({1, 0.999995})));
+    CHECK(cause(false, vector_of({1, 1.0001})));
+}
+
 TEST_CASE("the degree rule prefers the leaves of a star to its centre") {
     CHECK(degree_biases(gisp({4, {{0, 1}, {0, 2}, {0, 3}}}, {.removable = 0})) ==
           Biases{0.125, 0.625, 0.625, 0.625});
@@ -73,6 +85,7 @@ TEST_CASE("the primal integral and the shifted geometric mean have their known v
     CHECK_THAT(primal_integral(found, 100, 10), near(2 + 4 * 0.5 + 4 * 0.1));
     CHECK(primal_integral({}, 100, 10) == 10);
     CHECK(relative_gap(-1, 1) == 1);
+    CHECK(relative_gap(0, -1e-12) == 0);
     CHECK_THAT(shifted_geometric_mean(std::vector{0.0, 8.0}), near(2));
 }
 
@@ -89,6 +102,16 @@ TEST_CASE("MIP-GNN's gradients, and those of its loss, match central differences
                near((std::log1p(std::exp(0.3)) + std::log1p(std::exp(-2))) / 2));
     CHECK(gradient_error(logits, gradient, [&] { return loss(logits, biases, unused); }) <
           gradient_tolerance);
+}
+
+TEST_CASE("MIP-GNN predicts the same with one layer's memory as in training") {
+    const MipGnn<double> model({.hidden = 8, .layers = 3});
+    const Program program = gisp(random_edge_list(12, 0.5));
+    MipGnn<double>::State state;
+    const auto logits = model.forward(MipFeatures<double>(program), {}, state);
+    for (Index i = 0; const auto& bias : model.predict(program)) {
+        CHECK(bias == detail::sigmoid(logits(i++, 0)));
+    }
 }
 
 TEST_CASE("MIP-GNN does not see a program's units or size, and predicts only for binaries") {

@@ -175,6 +175,22 @@ TEST_CASE("an exception in a callback stops SCIP and comes out of solve") {
     CHECK_FAILS(ArgumentError, "2 biases", scip::select_nodes(solver, Biases(2)));
 }
 
+TEST_CASE("a request to stop ends a solve and its guidance, and keeps the best solution") {
+    const Program program = small_gisp();
+    std::atomic<bool> stop = false;
+    scip::Solver solver(program, {.settings = lean, .stop = &stop});
+    solver.branch_with([&]() -> SCIP_VAR* {
+        stop = true;
+        return nullptr;
+    });
+    const MipResult result = solver.solve();
+    CHECK(result.status == Status::feasible);
+    CHECK(result.nodes <= 2);
+    CHECK(detail::is_solution(program, result.x));
+    CHECK(result.x.array().round().matrix() == result.x);
+    CHECK(scip::Method("start+improve+degree").solve(program, {.stop = &stop}).nodes == 0);
+}
+
 TEST_CASE("a pool holds every solution within its gap, if time allows") {
     const Program choice(Matrix<double>::Ones(1, 4), {.objective = vector_of({100, 105, 109, 120}),
                                                       .row_lower = filled(1, 1),

@@ -43,6 +43,8 @@ TEST_CASE("solutions and biases read back, whatever the variables are called") {
     CHECK(read("Value;Variable\n0,5;c\n") == std::vector{vector_of({0, 0, 0.5})});
     CHECK_FAILS(DataError, ":2: the program has no variable 'd'", read("variable,value\nd,1\n"));
     CHECK_FAILS(DataError, "listed twice", read("variable,value\nc,1\nc,0\n"));
+    CHECK_FAILS(DataError, "the solution 'late' is not feasible: 'c' is 2, outside its bounds",
+                read("solution,variable,value\nearly,c,1\nlate,c,2\n"));
     CHECK_FAILS(DataError, "not a number", read("variable,value\nc,one\n"));
     CHECK_FAILS(DataError, "'c' cannot have its bias",
                 read_biases(folder.write("b.csv", "variable,bias\nc,1\n"), program));

@@ -44,7 +44,7 @@ void read_by_variable(Table& table, const Program& program, const char* column, 
 }  // namespace detail
 
 /// The columns are "variable", "value" and, if there are several solutions, "solution", which is
-/// any name. A variable that a solution does not list is 0.
+/// any name. A variable that a solution does not list is 0. Throws if one is not feasible.
 inline std::vector<Vector> read_solutions(const std::filesystem::path& file,
                                           const Program& program) {
     constexpr Index most_numbers = Index{1} << 28U;
@@ -66,8 +66,14 @@ inline std::vector<Vector> read_solutions(const std::filesystem::path& file,
         return std::exchange(solutions[place->second][variable], value) == infinity;
     });
     detail::require<DataError>(!solutions.empty(), file.string(), ": there is no solution");
-    for (Vector& x : solutions) {
+    for (const auto& [name, number] : numbers) {
+        Vector& x = solutions[number];
         x = (x.array() == infinity).select(0, x);
+        if (const auto cause = detail::infeasibility(program, x)) {
+            detail::fail<DataError>(file.string(), ": the solution ",
+                                    name.empty() ? "" : detail::excerpt(name) + ' ',
+                                    "is not feasible: ", *cause);
+        }
     }
     return solutions;
 }

@@ -59,7 +59,8 @@ public:
           to_constraints_(name + ".to_constraints", {width_, false, true}, random),
           to_variables_(name + ".to_variables", {width_, false, true}, random) {}
 
-    /// The new c and v are the outputs of state.to_constraints and state.to_variables.
+    /// The new c and v are the outputs of state.to_constraints and state.to_variables. The old c
+    /// may lie there too, since it is read before it is written.
     void forward(const MipFeatures<Scalar>& input, const Ref& v, const Ref& c, State& state) const {
         auto variables = state.variables.resize(v.rows(), width_ + 1);
         variables.leftCols(width_) = v;
@@ -156,16 +157,7 @@ public:
     /// A logit for each variable.
     ConstMatrixRef<Scalar> forward(const Batch& input, const Pass& /*pass*/, State& state) const {
         state.layers.resize(layers_.size());
-        auto states = state.states.resize(input.outputs(), (1 + options_.layers) * options_.hidden);
-        part(states, 0) = variable_encoder_.forward(input.variables, state.variable_encoder);
-        const auto first = constraint_encoder_.forward(input.constraints, state.constraint_encoder);
-        for (Index n = 0; n < options_.layers; ++n) {
-            layers_[n].forward(input, part(states, n),
-                               n == 0 ? first : state.layers[n - 1].to_constraints.output(),
-                               state.layers[n]);
-            part(states, n + 1) = state.layers[n].to_variables.output();
-        }
-        return head_.forward(states, state.head);
+        return logits_of(input, state);
     }
 
     void backward(const Batch& input, State& state, const ConstMatrixRef<Scalar>& logit_gradient) {
@@ -182,7 +174,8 @@ public:
     /// The probability of a positive label for each binary variable.
     [[nodiscard]] Biases predict(const Program& program) const {
         State state;
-        const auto logits = forward(Batch(program), {}, state);
+        state.layers.resize(1);  // no backward pass follows
+        const auto logits = logits_of(Batch(program), state);
         detail::require<NumericError>(logits.allFinite(), "the model's prediction is not finite");
         Biases biases(program.variables());
         for (Index i = 0; i < program.variables(); ++i) {
@@ -221,6 +214,20 @@ private:
         detail::require_between(options.layers, 1, 64, "the number of layers");
         detail::require_between(options.hidden, 1, 4096, "the hidden width");
         return options;
+    }
+
+    /// `state.layers` has a state for each layer, or one that all use in turn.
+    ConstMatrixRef<Scalar> logits_of(const Batch& input, State& state) const {
+        const auto layer = [&](Index n) -> auto& { return state.layers[n % state.layers.size()]; };
+        auto states = state.states.resize(input.outputs(), (1 + options_.layers) * options_.hidden);
+        part(states, 0) = variable_encoder_.forward(input.variables, state.variable_encoder);
+        const auto first = constraint_encoder_.forward(input.constraints, state.constraint_encoder);
+        for (Index n = 0; n < options_.layers; ++n) {
+            layers_[n].forward(input, part(states, n),
+                               n == 0 ? first : layer(n - 1).to_constraints.output(), layer(n));
+            part(states, n + 1) = layer(n).to_variables.output();
+        }
+        return head_.forward(states, state.head);
     }
 
     [[nodiscard]] auto part(Eigen::Map<Matrix<Scalar>>& states, Index n) const {

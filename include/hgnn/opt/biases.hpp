@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -35,24 +36,40 @@ inline void require_valid(const Biases& biases, const Program& program) {
     }
 }
 
-/// Within 1e-5 of the size of each row's terms, which is ten times SCIP's tolerance.
-inline bool is_solution(const Program& program, const Vector& x) {
+/// Why x is no solution, if it is none. A continuous value may be off by 1e-5 of its size, as in a
+/// file with six digits, and an integer one by its distance from a whole number. A row may be off
+/// by what those errors add up to, and by SCIP's tolerance.
+inline std::optional<std::string> infeasibility(const Program& program, const Vector& x) {
     constexpr double tolerance = 1e-5;
     const ProgramTerms& terms = program.terms();
-    const auto within = [&](const Vector& values, const Vector& sizes, const Vector& lower,
-                            const Vector& upper) {
-        return ((lower - values).cwiseMax(values - upper).array() <=
-                tolerance * (1 + sizes.array()))
-            .all();
+    const auto within = [&](double value, double error, double lower, double upper) {
+        return std::max(lower - value, value - upper) <= tolerance + error;
     };
+    Vector errors = tolerance * x.cwiseAbs();
     const Vector activity = times(program.matrix(), x);
     for (Index i = 0; i < x.size(); ++i) {
-        if (terms.integer[i] && std::abs(x[i] - std::round(x[i])) > tolerance) {
-            return false;
+        if (terms.integer[i]) {
+            errors[i] = std::abs(x[i] - std::round(x[i]));
+            if (errors[i] > tolerance) {
+                return concat("the integer '", terms.variable_names[i], "' is ", x[i]);
+            }
+            errors[i] += 1e-9 * std::abs(x[i]);
+        }
+        if (!std::isfinite(x[i]) || !within(x[i], errors[i], terms.lower[i], terms.upper[i])) {
+            return concat("'", terms.variable_names[i], "' is ", x[i], ", outside its bounds");
         }
     }
-    return x.allFinite() && within(x, x.cwiseAbs(), terms.lower, terms.upper) &&
-           within(activity, magnitudes(program.matrix(), x), terms.row_lower, terms.row_upper);
+    errors = magnitudes(program.matrix(), errors) + 1e-6 * activity.cwiseAbs();
+    for (Index j = 0; j < activity.size(); ++j) {
+        if (!within(activity[j], errors[j], terms.row_lower[j], terms.row_upper[j])) {
+            return concat("it breaks the row '", terms.row_names[j], "'");
+        }
+    }
+    return std::nullopt;
+}
+
+inline bool is_solution(const Program& program, const Vector& x) {
+    return !infeasibility(program, x);
 }
 
 }  // namespace detail
@@ -66,8 +83,10 @@ inline Biases variable_biases(const Program& program, std::span<const Vector> so
                     "a pool needs a size of at least 1, and a gap that is not negative");
     std::vector<std::pair<double, Index>> order;
     for (const Vector& x : solutions) {
-        detail::require(detail::is_solution(program, x), "solution ", order.size() + 1,
-                        " is not feasible: it breaks a row, a bound or integrality");
+        if (const auto cause = detail::infeasibility(program, x)) {
+            detail::fail<ArgumentError>("solution ", order.size() + 1,
+                                        " is not feasible: ", *cause);
+        }
         order.emplace_back(program.direction() * program.objective(x), order.size());
     }
     std::ranges::sort(order);

@@ -27,9 +27,11 @@ struct MipResult {
     std::vector<Incumbent> incumbents{};  ///< each improvement
 };
 
-/// From 0 to 1: |a - b| / max(|a|, |b|), and 1 if the signs differ (Berthold, 2013).
+/// From 0 to 1: |a - b| / max(|a|, |b|), and 1 if the signs differ (Berthold, 2013). Numbers
+/// within 1e-6, a solver's tolerance, count as equal, or its noise around 0 would give a gap of 1.
 inline double relative_gap(double a, double b) {
-    return a == b ? 0 : std::min(1.0, std::abs(a - b) / std::max(std::abs(a), std::abs(b)));
+    const double difference = a == b ? 0 : std::abs(a - b);
+    return difference <= 1e-6 ? 0 : std::min(1.0, difference / std::max(std::abs(a), std::abs(b)));
 }
 
 /// The integral, from 0 to `seconds`, of the gap between the incumbent and `reference`, the best

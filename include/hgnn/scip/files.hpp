@@ -14,10 +14,13 @@
 
 namespace hgnn::detail {
 
+inline bool is_compressed(const std::filesystem::path& file) {
+    return same_letters(file.extension().string(), ".gz");
+}
+
 /// "mps" or "lp" by the file's name, which may go on with ".gz"; else empty.
 inline std::string program_format(const std::filesystem::path& file) {
-    const std::string ending =
-        (file.extension() == ".gz" ? file.stem() : file).extension().string();
+    const std::string ending = (is_compressed(file) ? file.stem() : file).extension().string();
     if (same_letters(ending, ".mps")) {
         return "mps";
     }
@@ -34,7 +37,7 @@ inline std::string required_format(const std::filesystem::path& file) {
 /// The bytes of a file, unpacked by SCIP if its name ends in .gz.
 inline std::string read_unpacked(const std::filesystem::path& file) {
     std::string bytes = read_file(file);
-    if (file.extension() != ".gz") {
+    if (!is_compressed(file)) {
         return bytes;
     }
     SCIP_FILE* stream = SCIPfopen(file.c_str(), "r");
@@ -199,7 +202,7 @@ inline ProgramFile read_program(const std::filesystem::path& file) {
 
 /// As MPS or LP, by the name. The file holds either its old content or all of the new.
 inline void write_program(const std::filesystem::path& file, const Program& program) {
-    detail::require<FileError>(file.extension() != ".gz", "cannot write ", file.string(),
+    detail::require<FileError>(!detail::is_compressed(file), "cannot write ", file.string(),
                                ": programs are not compressed on writing");
     detail::write_bytes(file, detail::program_text(program, detail::required_format(file)));
 }

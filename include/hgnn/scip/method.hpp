@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,6 +21,7 @@ struct MethodOptions {
     double seconds = infinity;
     std::uint64_t seed = 0;
     SearchOptions search{};
+    const std::atomic<bool>* stop = nullptr;  ///< as in SolverOptions
 };
 
 class Method {
@@ -49,13 +51,15 @@ public:
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] bool restricts() const { return has("search"); }
     [[nodiscard]] bool uses_model() const {
         return has("branching") || (uses_biases() && !has("degree"));
     }
 
     /// The clock starts before the model is asked.
     [[nodiscard]] MipResult solve(const Program& program, const MethodOptions& options = {}) const {
-        SolverOptions settings{.seconds = options.seconds, .seed = options.seed};
+        SolverOptions settings{
+            .seconds = options.seconds, .seed = options.seed, .stop = options.stop};
         if (count({"root-cuts", "lean"}) > 0) {
             settings.settings = has("lean") ? Settings::lean : Settings::root_cuts;
         }
@@ -83,7 +87,7 @@ public:
         if (has("improve")) {
             improve(solver, biases);
         }
-        if (has("search")) {
+        if (restricts()) {
             predict_and_search(solver, biases, options.search);
         }
         return solver.solve();

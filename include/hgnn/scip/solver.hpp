@@ -5,6 +5,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <exception>
@@ -32,6 +34,8 @@ struct SolverOptions {
     std::string branching{};    ///< one of SCIP's rules, such as "pscost", to go before its others
     double seconds = infinity;  ///< counted from the solver's construction, so inference is in it
     std::uint64_t seed = 0;
+    /// Another thread or a signal handler may set it. The solver then acts as if its time were up.
+    const std::atomic<bool>* stop = nullptr;
 };
 
 /// Refers to its program, which must outlive it. Threads may each run their own solver.
@@ -55,7 +59,12 @@ public:
         if (!options.branching.empty() || options.settings == Settings::lean) {
             prefer_branching(options.branching.empty() ? "pscost" : options.branching);
         }
-        record_incumbents();
+        on_events<SCIP_EVENTTYPE_BESTSOLFOUND, record_incumbent>("incumbents");
+        if (options.stop != nullptr) {
+            on_events<SCIP_EVENTTYPE_PRESOLVEROUND | SCIP_EVENTTYPE_NODEFOCUSED |
+                          SCIP_EVENTTYPE_LPEVENT | SCIP_EVENTTYPE_ROWADDEDLP,
+                      heed_stop>("stop");
+        }
     }
     explicit Solver(const Program&&, const SolverOptions& = {}) = delete;
     Solver(const Solver&) = delete;
@@ -70,7 +79,7 @@ public:
 
     [[nodiscard]] const SolverOptions& options() const { return options_; }
     [[nodiscard]] double elapsed() const { return limit_.elapsed(); }
-    [[nodiscard]] double seconds_left() const { return limit_.left(); }
+    [[nodiscard]] double seconds_left() const { return stopped() ? 0 : limit_.left(); }
     [[nodiscard]] std::optional<double> best_objective() const {
         return incumbents_.empty() ? std::nullopt : std::optional(incumbents_.back().objective);
     }
@@ -150,7 +159,7 @@ public:
         const detail::ScipErrors errors;
         detail::check(
             SCIPsetRealParam(get(), "limits/time",
-                             std::clamp(SCIPgetSolvingTime(get()) + limit_.left(), 0.0, 1e20)));
+                             std::clamp(SCIPgetSolvingTime(get()) + seconds_left(), 0.0, 1e20)));
         const SCIP_RETCODE code = SCIPsolve(get());
         if (failure_) {
             std::rethrow_exception(failure_);
@@ -188,6 +197,10 @@ public:
         Vector x(program_->variables());
         for (Index i = 0; i < x.size(); ++i) {
             x[i] = SCIPgetSolVal(get(), solution, variables_[i]);
+            // Only rounding noise is taken away: more could break a row with large entries.
+            if (program_->terms().integer[i] && std::abs(x[i] - std::round(x[i])) < 1e-9) {
+                x[i] = std::round(x[i]);
+            }
         }
         return x;
     }
@@ -215,24 +228,34 @@ private:
         });
     }
 
-    void record_incumbents() {
-        const auto found = [](SCIP* scip, SCIP_EVENTHDLR* handler, SCIP_EVENT* event,
-                              SCIP_EVENTDATA* /*data*/) noexcept {
+    /// Has SCIP call `React` at these events.
+    template <SCIP_EVENTTYPE Events, void (*React)(Solver&, SCIP_EVENT*)>
+    void on_events(const char* name) {
+        const auto call = [](SCIP* /*scip*/, SCIP_EVENTHDLR* handler, SCIP_EVENT* event,
+                             SCIP_EVENTDATA* /*data*/) noexcept {
             Solver& self = *reinterpret_cast<Solver*>(SCIPeventhdlrGetData(handler));
-            return self.guard([&] {
-                self.note_incumbent(SCIPgetSolOrigObj(scip, SCIPeventGetSol(event)),
-                                    self.elapsed());
-            });
+            return self.guard([&] { React(self, event); });
         };
         const auto listen = [](SCIP* scip, SCIP_EVENTHDLR* handler) noexcept {
-            return SCIPcatchEvent(scip, SCIP_EVENTTYPE_BESTSOLFOUND, handler, nullptr, nullptr);
+            return SCIPcatchEvent(scip, Events, handler, nullptr, nullptr);
         };
         SCIP_EVENTHDLR* handler = nullptr;
-        detail::check(SCIPincludeEventhdlrBasic(get(), &handler, "incumbents", "times solutions",
-                                                found,
+        detail::check(SCIPincludeEventhdlrBasic(get(), &handler, name, name, call,
                                                 reinterpret_cast<SCIP_EVENTHDLRDATA*>(this)));
         detail::check(SCIPsetEventhdlrInit(get(), handler, listen));
     }
+
+    static void record_incumbent(Solver& self, SCIP_EVENT* event) {
+        self.note_incumbent(SCIPgetSolOrigObj(self.get(), SCIPeventGetSol(event)), self.elapsed());
+    }
+
+    static void heed_stop(Solver& self, SCIP_EVENT* /*event*/) {
+        if (self.stopped()) {
+            detail::check(SCIPinterruptSolve(self.get()));
+        }
+    }
+
+    [[nodiscard]] bool stopped() const { return options_.stop != nullptr && *options_.stop; }
 
     [[nodiscard]] bool improves(double objective) const {
         return incumbents_.empty() ||

@@ -39,6 +39,10 @@ inline double deadline(const scip::Solver& solver, double share) {
     return solver.elapsed() + share * solver.seconds_left();
 }
 
+inline bool has_time(const scip::Solver& solver, double deadline) {
+    return solver.seconds_left() > 0 && solver.elapsed() < deadline;
+}
+
 /// Looks for a better solution within the fixings. False if a limit ended the search.
 inline bool complete(scip::Solver& solver, const Fixings& fixings, double seconds, Index nodes,
                      const std::function<void(scip::Solver&)>& prepare = {}) {
@@ -79,7 +83,8 @@ inline void warm_start(Solver& solver, const Biases& biases, const WarmStartOpti
         for (; count < std::ssize(order) && confidence(order[count]) >= threshold; ++count) {
             fixings.fix_if_possible(order[count], std::round(*biases[order[count]]));
         }
-        if (count > 0 && std::exchange(last_count, count) != count && solver.elapsed() < end) {
+        if (count > 0 && std::exchange(last_count, count) != count &&
+            detail::has_time(solver, end)) {
             // The next thresholds get the time that this one leaves.
             detail::complete(solver, fixings, (end - solver.elapsed()) / 2, options.nodes,
                              options.prepare);
@@ -94,13 +99,13 @@ inline void improve(Solver& solver, const Biases& biases, const ImproveOptions& 
     const double end = detail::deadline(solver, options.share);
     const Program& program = solver.program();
     const std::vector<Index> decisive = detail::decisive_variables(program, biases);
-    if (!solver.best_objective() && !decisive.empty()) {
+    if (!solver.best_objective() && !decisive.empty() && detail::has_time(solver, end)) {
         detail::complete(solver, detail::Fixings(program), (end - solver.elapsed()) / 2, 1);
     }
     Random random(solver.options().seed);
     double freedom = 0.5;
     for (Index idle = 0;
-         idle < options.patience && solver.elapsed() < end && solver.best_objective();) {
+         idle < options.patience && detail::has_time(solver, end) && solver.best_objective();) {
         detail::Fixings fixings(program);
         bool any_fixed = false;
         for (const Index i : decisive) {

@@ -15,6 +15,10 @@ TEST_CASE("trials are measured against the best objective known") {
     CHECK_THAT(trials[0].dual_gap, near(50));
     CHECK(trials[1].primal_integral == 10);
     CHECK((trials[0].wins == 1 && trials[1].wins == 0 && trials[2].wins == 0));
+
+    std::vector<solve::Trial> proved{{"optimal", 0, 5e-17, 1, 1, {{0.5, 0}}}};
+    solve::measure(proved, 1, -1e-5, 10);
+    CHECK((proved[0].gap == 0 && proved[0].dual_gap == 0 && proved[0].primal_integral == 0.5));
 }
 
 TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes") {
@@ -54,6 +58,53 @@ TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes")
     CHECK_THAT(shell.run("hgnn predict run demo").err, has("guides a solver"));
 }
 
+TEST_CASE("labels are not used once their program has changed") {
+    const Shell shell;
+    const auto write = [&](const char* name, const std::string& objective, const char* kind) {
+        shell.write(name,
+                    "Maximize\n" + objective + "\nSubject To\nr: a + b <= 1\n" + kind + "End\n");
+    };
+    write("p/one.lp", "5 a + b", "Binaries\na b\n");
+    write("p/two.lp", "5 a + b", "Binaries\na b\n");
+    write("p/continuous.lp", "a + b", "");
+    const Outcome labelled = shell.run("gzip -S .GZ p/two.lp; hgnn mip label p --json");
+    CHECK(labelled.json()["labelled"] == 2);
+    CHECK_THAT(labelled.err, has("continuous.lp has no binary variable"));
+    const std::string train = "rm -rf run; hgnn mip train p --epochs 1 --out run --json";
+    CHECK(shell.run(train).json()["examples"] == 2);
+
+    write("p/one.lp", "a + 5 b", "Binaries\na b\n");
+    const Outcome changed = shell.run(train);
+    CHECK(changed.json()["examples"] == 1);
+    CHECK_THAT(changed.err, has("one.lp has changed since") && has("too few programs"));
+    CHECK_THAT(shell.run("hgnn mip label p").err, has("one.lp has changed; delete"));
+    shell.run("rm p/one.lp.solutions.csv; hgnn mip label p");
+    CHECK(shell.read("p/one.lp.biases.csv") == "variable,bias\na,0\nb,1\n");
+    CHECK(shell.run(train).json()["examples"] == 2);
+}
+
+TEST_CASE("after Ctrl-C, hgnn mip solve gives the best solution so far") {
+    const Shell shell;
+    const Outcome stopped = shell.run(
+        "hgnn mip generate gisp --count 1 --out p >&2; "
+        "hgnn mip solve p/*.mps --method lean+start+improve+degree --out x.csv & "
+        "until grep -q 'SigCgt.*[2367abef]$' /proc/$!/status || ! kill -0 $!; do sleep 0.01; done; "
+        "sleep 3; kill -INT $!; wait $!");
+    CHECK(stopped.exit_code == 130);
+    CHECK_THAT(stopped.out, has("status: feasible\nobjective: "));
+    CHECK_THAT(shell.read("x.csv"), has("variable,value\nx1,"));
+}
+
+TEST_CASE("hgnn mip refuses an option that it would ignore") {
+    const auto [command, error] = GENERATE(table<std::string, std::string>(
+        {{"generate gisp --rows 5 --out p", "--rows is for setcover, not gisp"},
+         {"generate setcover --graph g.clq --out p", "--graph is for gisp"},
+         {"label p --samples 5", "--samples is for branching, not bias"},
+         {"train p --task branching --layers 2 --out run", "--layers is for bias"},
+         {"solve p.lp --flips 2", "are for a method with 'search'"}}));
+    CHECK_THAT(Shell().run("hgnn mip " + command).err, has(error));
+}
+
 TEST_CASE("hgnn mip learns to branch") {
     const Shell shell;
     shell.run("hgnn mip generate setcover --rows 200 --columns 60 --density 0.1 --count 6 --out p");
@@ -65,6 +116,13 @@ TEST_CASE("hgnn mip learns to branch") {
     const auto result = shell.run("hgnn mip solve p/setcover-00000.mps --model run --json").json();
     CHECK(result["method"] == "root-cuts+branching");
     CHECK(result["status"] == "optimal");
+
+    const std::string samples = "p/setcover-00000.mps.samples.safetensors";
+    const std::string before = shell.read(samples);
+    shell.run("cp p/gisp-00001.mps p/setcover-00000.mps");
+    CHECK_THAT(shell.run("rm -r run; " + train).err, has("has changed since it was labelled"));
+    shell.run("hgnn mip label p --task branching --samples 4");
+    CHECK((shell.read(samples) != before));
 }
 
 }  // namespace
