@@ -22,6 +22,11 @@ namespace solve {
 
 using examples::Json;
 
+/// `text` follows the file's name. Written in one piece, since several threads may call it.
+inline void note(const std::filesystem::path& file, const std::string& text) {
+    std::cerr << "note: " + file.string() + text + '\n';
+}
+
 /// Reads a program, and passes on the reader's notes. Several threads may call it.
 inline hgnn::Program read(const std::filesystem::path& file) {
     constexpr std::size_t most_notes = 5;
@@ -30,8 +35,8 @@ inline hgnn::Program read(const std::filesystem::path& file) {
         notes[most_notes] = hgnn::detail::concat("and ", notes.size() - most_notes, " more");
         notes.resize(most_notes + 1);
     }
-    for (const std::string& note : notes) {
-        std::cerr << "note: " + file.string() + ": " + note + '\n';
+    for (const std::string& text : notes) {
+        note(file, ": " + text);
     }
     return std::move(program);
 }

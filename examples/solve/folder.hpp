@@ -25,7 +25,7 @@ inline Path samples_of(const Path& program) { return program.string() + ".sample
 inline Path source_of(const Path& labels) { return labels.string() + ".source"; }
 
 inline std::string fingerprint(const Path& program) {
-    return hgnn::detail::Digest().add(hgnn::detail::read_file(program)).hex();
+    return hgnn::detail::checksum_of_bytes(hgnn::detail::read_file(program));
 }
 
 inline void record_source(const Path& labels, const Path& program) {

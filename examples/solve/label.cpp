@@ -11,18 +11,13 @@
 namespace solve {
 namespace {
 
-/// In one piece, since several threads may call it.
-void note(const Path& file, const std::string& text) {
-    std::cerr << "note: " + file.string() + ' ' + text + '\n';
-}
-
 /// Biases are quickly made from their solutions, which may have changed, so they are made anew.
 /// Returns the number of solutions.
 std::size_t label_biases(const Path& file, const Arguments& arguments, std::uint64_t seed) {
     using namespace hgnn;
     const Program program = read(file);
     if (!has_binaries(program)) {
-        note(file, "has no binary variable, so there is no bias to learn");
+        note(file, " has no binary variable, so there is no bias to learn");
         return 0;
     }
     const PoolOptions pool{arguments.pool_size, arguments.pool_gap};
@@ -30,12 +25,12 @@ std::size_t label_biases(const Path& file, const Arguments& arguments, std::uint
         const auto found = scip::solution_pool(
             program, {.seconds = arguments.seconds.value_or(60), .seed = seed}, pool);
         if (found.empty()) {
-            note(file, "gave no solutions");
+            note(file, " gave no solutions");
             return 0;
         }
         write_solutions(solutions_of(file), program, found);
     } else if (is_stale(biases_of(file), file)) {
-        note(file, "has changed; delete " + solutions_of(file).string() +
+        note(file, " has changed; delete " + solutions_of(file).string() +
                        " if those solutions are no longer good ones");
     }
     const std::vector<Vector> solutions = read_solutions(solutions_of(file), program);
@@ -58,7 +53,7 @@ std::size_t label_branching(const Path& file, const Arguments& arguments, std::u
     options.solver.seed = seed;
     const auto samples = hgnn::scip::branching_samples(read(file), options);
     if (samples.empty()) {
-        note(file, "gave no samples");
+        note(file, " gave no samples");
         return 0;
     }
     save_samples(samples_of(file), samples);

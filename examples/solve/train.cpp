@@ -17,8 +17,7 @@ std::vector<Path> labelled_programs(const Path& folder, const std::string& task)
     std::erase_if(files, [](const Path& file) {
         const bool stale = is_stale(Task::labels_of(file), file);
         if (stale) {
-            std::cerr << "note: " << file.string()
-                      << " has changed since it was labelled, and is left out\n";
+            note(file, " has changed since it was labelled, and is left out");
         }
         return stale;
     });

@@ -55,4 +55,6 @@ private:
     std::uint64_t state_ = 0;
 };
 
+inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
+
 }  // namespace hgnn::detail

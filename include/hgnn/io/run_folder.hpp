@@ -25,8 +25,6 @@ inline constexpr const char* weights_file = "model.safetensors";
 inline constexpr const char* embedding_file = "embedding.safetensors";
 inline constexpr const char* labels_file = "labels.safetensors";
 
-inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
-
 inline void require_known_version(const Json& document, std::string_view name) {
     require<DataError>(
         document.contains("format_version") && document["format_version"].is_number_unsigned(),
