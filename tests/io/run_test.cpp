@@ -67,9 +67,9 @@ TEST_CASE("every kind of model is saved whole") {
 }
 
 TEST_CASE("a run of format version 1 opens and predicts as it did") {
-    const Matrix<float> found = shop_probabilities(load_run(fixture("run-v1")));
+    const Matrix<float> found = shop_probabilities(load_run(fixture("v1/regather")));
     Index row = 0;
-    for (detail::Table table(fixture("run-v1/predictions.csv"), {"id"}); table.next(); ++row) {
+    for (detail::Table table(fixture("v1/regather/predictions.csv"), {"id"}); table.next(); ++row) {
         for (Index c = 0; c < 3; ++c) {
             CHECK_THAT(found(row, c), near(std::stod(std::string(table[2 + c])), 1e-5));
         }
@@ -79,7 +79,7 @@ TEST_CASE("a run of format version 1 opens and predicts as it did") {
 
 TEST_CASE("a truncated, altered or newer run is refused by name") {
     const TemporaryFolder folder;
-    std::filesystem::copy(fixture("run-v1"), folder.path());
+    std::filesystem::copy(fixture("v1/regather"), folder.path());
     const auto edit = [&](const std::string& name, const std::string& old,
                           const std::string& replacement) {
         std::string bytes = detail::read_file(folder / name);
@@ -117,7 +117,7 @@ TEST_CASE("a save that is killed at any step leaves one whole run") {
     const TemporaryFolder fresh;
     const Run<float> next = train_run(shop(), shop_options(fresh.path()));
     const TemporaryFolder folder;
-    std::filesystem::copy(fixture("run-v1"), folder.path());
+    std::filesystem::copy(fixture("v1/regather"), folder.path());
     const Matrix<float> before = shop_probabilities(load_run(folder.path()));
     REQUIRE_FALSE(same_bits(before, shop_probabilities(next)));
     for (const std::string name : {"model.safetensors", "embedding.safetensors"}) {
@@ -126,9 +126,9 @@ TEST_CASE("a save that is killed at any step leaves one whole run") {
     }
     folder.write("run.json", detail::read_file(fresh / "run.json"));
     CHECK(same_bits(shop_probabilities(load_run(folder.path())), shop_probabilities(next)));
-    save_run(folder.path(), load_run(fixture("run-v1")));
+    save_run(folder.path(), load_run(fixture("v1/regather")));
     CHECK(same_bits(shop_probabilities(load_run(folder.path())), before));
-    CHECK(files_in(folder.path()) == files_in(fixture("run-v1")));
+    CHECK(files_in(folder.path()) == files_in(fixture("v1/regather")));
 }
 
 TEST_CASE("a run does not overwrite files that are not a run's") {
