@@ -23,6 +23,11 @@ if(OpenMP_CXX_FOUND)
   target_link_libraries(hgnn INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
 endif()
 
+include(cmake/hgnnCompiled.cmake)
+if(HGNN_WITH_COMPILED)
+  hgnn_add_compiled_target()
+endif()
+
 include(cmake/hgnnScip.cmake)
 if(HGNN_WITH_SCIP)
   hgnn_add_scip_target()

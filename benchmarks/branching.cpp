@@ -3,8 +3,8 @@
 // Usage: hgnn_bench_branching FOLDER
 #include <iostream>
 
-#include "hgnn/io/parameter_file.hpp"
-#include "hgnn/io/sample_file.hpp"
+#include "hgnn/formats/parameter_file.hpp"
+#include "hgnn/formats/sample_file.hpp"
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/opt/set_cover.hpp"
 #include "hgnn/scip/strong_branching.hpp"

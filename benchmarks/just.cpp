@@ -6,7 +6,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "hgnn/io/npy.hpp"
+#include "hgnn/formats/npy.hpp"
 #include "measure.hpp"
 #include "support/datasets.hpp"
 

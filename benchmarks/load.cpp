@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hgnn/core/random.hpp"
-#include "hgnn/io/file.hpp"
+#include "hgnn/formats/file.hpp"
 #include "measure.hpp"
 #include "support/datasets.hpp"
 #include "support/process.hpp"

@@ -2,9 +2,10 @@
 // Usage: hgnn_bench_predict RUN DATASET
 #include <iostream>
 
+#include "hgnn/run/train_run.hpp"
+#include "hgnn/serve.hpp"
 #include "measure.hpp"
 #include "support/download.hpp"
-#include "support/instances.hpp"
 
 int main(int argc, char** argv) try {
     hgnn::detail::require(argc == 3, "usage: hgnn_bench_predict RUN DATASET");

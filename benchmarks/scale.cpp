@@ -3,9 +3,10 @@
 #include <iostream>
 #include <string>
 
+#include "hgnn/run/train_run.hpp"
+#include "hgnn/serve.hpp"
 #include "mag_shape.hpp"
 #include "measure.hpp"
-#include "support/instances.hpp"
 
 int main(int argc, char** argv) try {
     const std::string model = argc == 5 ? argv[1] : "";

@@ -3,7 +3,7 @@
 //        hgnn_bench_wl              the stable partition of a short and a long path
 #include <iostream>
 
-#include "hgnn/io/tu.hpp"
+#include "hgnn/data/tu.hpp"
 #include "hgnn/wl/color_refinement.hpp"
 #include "hgnn/wl/stable_partition.hpp"
 #include "measure.hpp"

@@ -20,21 +20,45 @@ endif()
 add_library(hgnn_program INTERFACE)
 target_link_libraries(hgnn_program INTERFACE hgnn::hgnn)
 target_include_directories(hgnn_program INTERFACE ${PROJECT_SOURCE_DIR}/examples)
-target_compile_options(hgnn_program INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-  $<$<BOOL:${HGNN_WERROR}>:-Werror> $<$<BOOL:${HGNN_NATIVE}>:-march=native>)
+# Sets `result` to those of the flags that the compiler takes.
+include(CheckCXXCompilerFlag)
+function(hgnn_known_flags result)
+  set(CMAKE_REQUIRED_QUIET ON)
+  foreach(flag IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "HGNN_HAS${flag}" known)
+    check_cxx_compiler_flag(${flag} ${known})
+    if(${known})
+      list(APPEND flags ${flag})
+    endif()
+  endforeach()
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+if(NOT MSVC)
+  hgnn_known_flags(hgnn_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+  target_compile_options(hgnn_program INTERFACE ${hgnn_warnings})
+  # For the files that run nothing hot, and take long to optimise.
+  hgnn_known_flags(hgnn_light -O1)
+  set(hgnn_light "$<$<CONFIG:Release>:${hgnn_light}>")
+endif()
+if(HGNN_WERROR)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+endif()
+if(HGNN_NATIVE)
+  hgnn_known_flags(native -march=native)
+  target_compile_options(hgnn_program INTERFACE ${native})
+endif()
 # Before 12.3, g++ reports its own AVX-512 header as reading uninitialised values.
 if(HGNN_NATIVE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
   target_compile_options(hgnn_program INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
 
-add_library(hgnn_instances STATIC EXCLUDE_FROM_ALL
-            examples/support/model_instances.cpp examples/support/data_instances.cpp)
-target_link_libraries(hgnn_instances PUBLIC hgnn_program)
+hgnn_add_compiled_target()
+target_link_libraries(hgnn_compiled PUBLIC hgnn_program)
 
 function(hgnn_add_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE hgnn_instances)
+  target_link_libraries(${name} PRIVATE hgnn::compiled)
 endfunction()
 
 hgnn_add_scip_target()

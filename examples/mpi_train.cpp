@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "hgnn/mpi/team.hpp"
+#include "hgnn/run/train_run.hpp"
+#include "hgnn/serve.hpp"
 #include "support/download.hpp"
-#include "support/instances.hpp"
 #include "support/peak_memory.hpp"
 
 int main(int argc, char** argv) try {
     const hgnn::mpi::World world;
-    hgnn::detail::require(argc == 4, "usage: mpirun -n 2 hgnn_mpi_train DATASET RUN EPOCHS");
+    hgnn::tools::require(argc == 4, "usage: mpirun -n 2 hgnn_mpi_train DATASET RUN EPOCHS");
     const auto data = hgnn::load_dataset(argv[1], {.data_dir = examples::data_folder(argv[1])});
     const auto run =
         hgnn::train_run(data, {.model = hgnn::RegatherOptions{.scope = hgnn::Scope::all},

@@ -1,6 +1,6 @@
 hgnn_require_catch2()
 
-set(folders core graph nn embed wl opt models train io)
+set(folders core graph nn embed wl opt models train formats data report run docs)
 if(HGNN_BUILD_EXAMPLES AND HGNN_BUILD_BENCHMARKS)
   list(APPEND folders examples)
 endif()
@@ -24,7 +24,7 @@ target_compile_definitions(hgnn_tests PRIVATE
 # about equal cost, and are optimised less than the programs are.
 set(second_unit core wl opt scip examples examples/solve examples/mpi)
 set_target_properties(hgnn_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_compile_options(hgnn_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(hgnn_tests PRIVATE ${hgnn_light})
 
 # Each file is one CTest test, and a second one if it has cases that need the real data sets.
 foreach(folder IN LISTS folders)
@@ -33,20 +33,18 @@ foreach(folder IN LISTS folders)
   if(folder IN_LIST second_unit)
     set(group second)
   endif()
-  set(quick "~[data]")
   if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
     # Instrumenting a template costs far more than parsing it, so all folders share one copy.
     set(group first)
-    # The manual's code and the cases tagged [slow] would take minutes each.
+    # The manual's code trains at full size.
     list(FILTER files EXCLUDE REGEX docs_test)
-    string(APPEND quick "~[slow]")
   endif()
   target_sources(hgnn_tests PRIVATE ${files})
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
   foreach(file IN LISTS files)
     cmake_path(GET file STEM stem)
     string(REGEX REPLACE "_test$" "" name ${folder}/${stem})
-    add_test(NAME ${name} COMMAND hgnn_tests --filenames-as-tags "[#${stem}]${quick}")
+    add_test(NAME ${name} COMMAND hgnn_tests --filenames-as-tags "[#${stem}]~[data]")
     set_tests_properties(${name} PROPERTIES LABELS quick FAIL_REGULAR_EXPRESSION "No tests ran")
     file(STRINGS ${file} needs_data REGEX "\\[data\\]")
     if(needs_data)
@@ -56,7 +54,7 @@ foreach(folder IN LISTS folders)
   endforeach()
 endforeach()
 
-# The C++ blocks of these pages are compiled and run by io/docs_test.cpp.
+# The C++ blocks of these pages are compiled and run by docs/docs_test.cpp.
 foreach(page README.md docs/relations.md docs/runs.md docs/wl.md docs/graphs.md docs/lp.md
         docs/mip.md docs/paths.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})

@@ -4,13 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "hgnn/embed/just.hpp"
 #include "hgnn/graph/relation_set.hpp"
-#include "hgnn/train/loop.hpp"
 
 namespace cli {
 
@@ -22,32 +23,15 @@ struct Arguments {
 
     std::vector<std::string> symmetric;
     hgnn::RelationSetOptions relations;
-    std::optional<hgnn::Scope> scope;
 
     hgnn::JustOptions just;
     bool no_cache = false;
-
-    std::string model;                  // empty lets hgnn choose
-    std::optional<hgnn::Index> hidden;  // these are unset where the model's default holds
-    std::optional<hgnn::Index> heads;
-    std::optional<hgnn::Index> layers;
-    std::optional<double> dropout;
-    std::optional<double> attention_dropout;
-    std::vector<std::string> meta_paths;
-    std::optional<hgnn::Index> neighbors;
-    bool most_paths = false;
-    std::optional<hgnn::Index> max_width;
-    std::optional<double> threshold;
-    bool no_label_propagation = false;
-    hgnn::Index keep_relations = 0;
-    hgnn::Index batch_size = 0;
-    hgnn::FitOptions fit;
-    std::optional<hgnn::Index> patience;
-    std::optional<double> train_size;
-    std::optional<double> validation_size;
     bool multi_label = false;
-    bool balance_classes = false;
-    double checkpoint_seconds = 5;
+
+    /// The options that were given, under the library's names for them.
+    nlohmann::ordered_json settings = nlohmann::ordered_json::object();
+    /// Turns those names into flags, in a message of the library's.
+    std::function<std::string(std::string)> with_flags;
 
     std::string run;
     std::vector<std::string> vertices;
@@ -63,6 +47,9 @@ struct Arguments {
     std::string features_file;
     std::string gram_file;
 };
+
+/// Those that --model takes.
+std::vector<std::string> model_names();
 
 void relations(const Arguments& arguments);
 void embed(const Arguments& arguments);

@@ -4,33 +4,66 @@
 
 namespace cli {
 
-hgnn::Dataset<float> load(const Arguments& arguments, hgnn::LoadOptions options) {
-    options.data_dir = examples::data_folder(arguments.dataset);
-    options.multi_label = arguments.multi_label;
-    options.seed = arguments.seed;
-    auto data = hgnn::load_dataset<float>(arguments.dataset, options);
-    hgnn::detail::require(
-        !arguments.multi_label || data.labels.multi_label(),
+namespace {
+
+std::string count_classes(std::size_t labelled, const std::vector<std::string>& names) {
+    constexpr std::size_t most_named = 12;
+    if (names.empty()) {
+        return "";
+    }
+    return hgnn::tools::concat(", ", labelled, " labelled in ", names.size(), " classes",
+                               names.size() <= most_named ? ": " + hgnn::tools::join(names) : "");
+}
+
+}  // namespace
+
+void print_notes(const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) {
+        std::cerr << "note: " << printable(note) << '\n';
+    }
+}
+
+void describe(const Arguments& arguments, const hgnn::Dataset<float>& data) {
+    print_notes(data.notes);
+    std::cerr << printable(arguments.dataset) << ": " << data.graph.vertex_count() << " vertices, "
+              << data.graph.edge_count() << " edges"
+              << printable(count_classes(data.labels.labelled().size(), data.labels.class_names()))
+              << '\n';
+}
+
+void describe(const Arguments& arguments, const hgnn::GraphDataset& data) {
+    print_notes(data.notes);
+    std::cerr << printable(arguments.dataset) << ": " << data.graphs.size() << " graphs with "
+              << data.graphs.vertex_count() << " vertices"
+              << printable(count_classes(data.classes.size(), data.class_names)) << '\n';
+}
+
+hgnn::LoadOptions load_options(const Arguments& arguments) {
+    return {.data_dir = examples::data_folder(arguments.dataset),
+            .multi_label = arguments.multi_label,
+            .seed = arguments.seed};
+}
+
+hgnn::AnyData<float> load_any(const Arguments& arguments) {
+    auto any = hgnn::load_any_data(arguments.dataset, load_options(arguments),
+                                   {arguments.edge_labels, arguments.directed});
+    auto* data = std::get_if<hgnn::Dataset<float>>(&any);
+    hgnn::tools::require(
+        !arguments.multi_label || (data != nullptr && data->labels.multi_label()),
         "--multi-label is for movie; no vertex of ", arguments.dataset,
         R"( has several classes. In a manifest, give the labels "delimiter" or "multi_label")");
     if (!arguments.symmetric.empty()) {
-        data.graph = hgnn::with_symmetric(data.graph, arguments.symmetric);
+        hgnn::tools::require(data != nullptr, "--symmetric does not apply to a TU folder");
+        data->graph = hgnn::with_symmetric(data->graph, arguments.symmetric);
     }
-    for (const std::string& note : data.notes) {
-        std::cerr << "note: " << note << '\n';
-    }
-    std::cerr << arguments.dataset << ": " << data.graph.vertex_count() << " vertices, "
-              << data.graph.edge_count() << " edges";
-    if (const hgnn::Labels& labels = data.labels; labels.classes() > 0) {
-        constexpr hgnn::Index most_named = 12;
-        std::cerr << ", " << labels.labelled().size() << " labelled in " << labels.classes()
-                  << " classes"
-                  << (labels.classes() <= most_named
-                          ? ": " + hgnn::detail::join(labels.class_names())
-                          : "");
-    }
-    std::cerr << '\n';
-    return data;
+    std::visit([&](const auto& own) { describe(arguments, own); }, any);
+    return any;
+}
+
+hgnn::Dataset<float> load(const Arguments& arguments) {
+    hgnn::tools::require(!hgnn::names_graphs(arguments.dataset), arguments.dataset,
+                         " is a TU folder of many graphs, and this command takes one graph");
+    return std::get<hgnn::Dataset<float>>(load_any(arguments));
 }
 
 std::filesystem::path embedding_cache(const Arguments& arguments) {
@@ -38,18 +71,12 @@ std::filesystem::path embedding_cache(const Arguments& arguments) {
 }
 
 void require_writable(const std::filesystem::path& file) {
-    const auto place = std::filesystem::is_other(file)
-                           ? file
-                           : std::filesystem::absolute(file).parent_path() / ".";
     for (const char* extension : {".csv", ".tsv", ".json", ".dat"}) {
-        hgnn::detail::require<hgnn::FileError>(
+        hgnn::tools::require<hgnn::FileError>(
             file.extension() != extension, "will not write vectors to ", file.string(),
             ", which is named like a table; use .npy, or .txt for word2vec text");
     }
-    if (std::filesystem::is_directory(file) || access(place.c_str(), W_OK) != 0) {
-        throw hgnn::FileError("cannot write " + file.string() +
-                              ": it must be a file in a folder that exists and is writable");
-    }
+    hgnn::tools::require_writable(file);
 }
 
 }  // namespace cli

@@ -4,18 +4,32 @@
 #include <filesystem>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include "cli/arguments.hpp"
-#include "support/instances.hpp"
+#include "hgnn/run/any_run.hpp"
 #include "support/json_output.hpp"
 
 namespace cli {
 
 using examples::Json;
 using examples::print;
+using hgnn::tools::printable;
 
-/// Loads the data set, and tells the user what was found in it.
-hgnn::Dataset<float> load(const Arguments& arguments, hgnn::LoadOptions options = {});
+void print_notes(const std::vector<std::string>& notes);
+
+/// Tells the user what was found in the data.
+void describe(const Arguments& arguments, const hgnn::Dataset<float>& data);
+void describe(const Arguments& arguments, const hgnn::GraphDataset& data);
+
+/// Downloads a published data set if that is needed.
+hgnn::LoadOptions load_options(const Arguments& arguments);
+
+/// Loads and describes the data of any task.
+hgnn::AnyData<float> load_any(const Arguments& arguments);
+
+/// The same where one heterogeneous graph is needed.
+hgnn::Dataset<float> load(const Arguments& arguments);
 
 /// Where embeddings are cached; empty with --no-cache.
 std::filesystem::path embedding_cache(const Arguments& arguments);

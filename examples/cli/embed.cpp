@@ -1,6 +1,7 @@
 // hgnn embed: saves a JUST embedding of every vertex.
 #include "cli/common.hpp"
-#include "hgnn/io/vectors.hpp"
+#include "hgnn/data/embedding_cache.hpp"
+#include "hgnn/formats/vectors.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {

@@ -2,29 +2,58 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <filesystem>
 #include <map>
+#include <sstream>
 #include <string>
 
 #include "cli/arguments.hpp"
 #include "support/command_line.hpp"
+#include "support/download.hpp"
 
 namespace {
 
+using hgnn::Index;
+
+/// This program's file, from the name that it was started by.
+std::filesystem::path own_file(const std::filesystem::path& name) {
+    std::filesystem::path found = name;
+    std::istringstream folders(name.has_parent_path() ? "" : examples::environment("PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        if (const auto file = folder / name;
+            is_regular_file(file) && access(file.c_str(), X_OK) == 0) {
+            found = file;
+            break;
+        }
+    }
+    return std::filesystem::weakly_canonical(found);
+}
+
 /// The commands that link SCIP are a program of their own, so that the others start without it.
 [[noreturn]] void run_with_scip(char** argv) {
-    const auto program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("hgnn-scip");
+    const auto program = own_file(argv[0]).replace_filename("hgnn-scip");
     execv(program.c_str(), argv);
-    hgnn::detail::fail<hgnn::FileError>(
+    hgnn::tools::fail<hgnn::FileError>(
         "'hgnn ", argv[1], "' needs SCIP, and there is no ", program.string(),
         " to run. In hgnn's sources, run cmake/install_scip.sh, then configure and build again");
+}
+
+/// The library's name for what a flag sets.
+std::string setting_of(const std::string& flag) {
+    const std::map<std::string, std::string> others = {{"--meta-path", "meta_paths"},
+                                                       {"--walk-path", "walk_paths"},
+                                                       {"--no-label-propagation", "labels"}};
+    std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+    std::ranges::replace(name, '-', '_');
+    return others.contains(flag) ? others.at(flag) : name;
 }
 
 /// Builds the parser over one set of arguments, a group of options at a time.
 class Parser {
 public:
     Parser() {
+        arguments_.with_flags = [this](std::string text) { return with_flags(std::move(text)); };
         app_.require_subcommand(1);
         app_.set_version_flag("--version", HGNN_VERSION);
         app_.option_defaults()->always_capture_default();
@@ -33,7 +62,7 @@ public:
             add_command("relations", "List a graph's relations and their sizes", cli::relations);
         add_dataset(relations);
         add_relation_options(relations);
-        add_scope(relations, {{"all", hgnn::Scope::all}, {"target", hgnn::Scope::target}},
+        add_scope(relations, {"all", "target"},
                   "All relations, or those that start at the labelled type", "all");
 
         CLI::App& embed = add_command("embed", "Save a JUST embedding of every vertex", cli::embed);
@@ -43,24 +72,23 @@ public:
             ->required();
         add_just_options(embed);
 
-        CLI::App& train =
-            add_command("train", "Train a model and score it on held-out vertices", cli::train);
-        add_dataset(train);
+        CLI::App& train = add_command(
+            "train", "Train a model and score it on held-out vertices or graphs", cli::train);
+        add_dataset(train, ", or a TU folder");
         add_training_options(train);
         add_relation_options(train);
-        add_scope(train,
-                  {{"all", hgnn::Scope::all},
-                   {"target", hgnn::Scope::target},
-                   {"batch", hgnn::Scope::batch}},
+        add_scope(train, {"all", "target", "batch"},
                   "The rows of a step: every vertex, the labelled type, or those in the loss",
                   "batch");
         add_just_options(train);
+        train.option_defaults()->group("TU folders");
+        add_tu_options(train);
 
         CLI::App& predict =
             add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
         add_run(predict);
-        add_list(predict, "--vertex", arguments_.vertices,
-                 "Only the vertex with this id; repeatable");
+        add_list(predict, "--vertex,--graph", arguments_.vertices,
+                 "Only the vertex with this id, or the graph with this number; repeatable");
         predict.add_option("--embeddings", arguments_.embeddings,
                            "Save the learned vectors, as .npy or word2vec text");
 
@@ -80,13 +108,61 @@ public:
 
     int run(int argc, char** argv) { return examples::parse(app_, argc, argv).value_or(0); }
 
+    /// The library writes the name of an option as `name`.
+    [[nodiscard]] std::string with_flags(std::string text) const {
+        for (const CLI::App* command : app_.get_subcommands()) {
+            for (const CLI::Option* option : command->get_options()) {
+                const std::string flag = option->get_name();
+                const std::string name = '`' + setting_of(flag) + '`';
+                for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at)) {
+                    text.replace(at, name.size(), flag);
+                }
+            }
+        }
+        return text;
+    }
+
 private:
+    /// An option that goes to the library by name if it is given. `usual` is for the help.
+    template <class Value>
+    CLI::Option* add_setting(CLI::App& app, const char* flag, const std::string& help,
+                             const char* usual = "", Value* variable = nullptr) {
+        const auto take = [this, flag, variable](const Value& value) {
+            arguments_.settings[setting_of(flag)] = value;
+            if (variable != nullptr) {
+                *variable = value;
+            }
+        };
+        return app.add_option_function<Value>(flag, take, help)
+            ->default_str(usual)
+            ->allow_extra_args(false);
+    }
+
+    /// The same for one that other commands read from a variable, which has its default.
+    template <class Number>
+    CLI::Option* add_number(CLI::App& app, const char* flag, Number& variable, const char* help) {
+        return add_setting<Number>(app, flag, help, hgnn::tools::concat(variable).c_str(),
+                                   &variable);
+    }
+
+    CLI::Option* add_switch(CLI::App& app, const char* flag, const char* help, bool value = true,
+                            bool* variable = nullptr) {
+        const auto take = [this, flag, value, variable] {
+            arguments_.settings[setting_of(flag)] = value;
+            if (variable != nullptr) {
+                *variable = value;
+            }
+        };
+        return app.add_flag_callback(flag, take, help);
+    }
+
     CLI::App& add_command(const char* name, const char* summary,
                           void (*command)(const cli::Arguments&)) {
         CLI::App& app = *app_.add_subcommand(name, summary);
         app.add_flag("--json", arguments_.json, "Print one JSON object");
         app.add_option("--threads", threads_, "Results do not depend on it");
         app.callback([this, command] {
+            arguments_.settings["seed"] = arguments_.seed;
             const hgnn::ScopedThreads scope(threads_);
             command(arguments_);
         });
@@ -99,46 +175,42 @@ private:
         return app.add_option(name, values, help)->allow_extra_args(false)->default_str("");
     }
 
-    void add_dataset(CLI::App& app) {
+    void add_dataset(CLI::App& app, const std::string& more = "") {
         app.add_option("DATASET", arguments_.dataset,
-                       "demo, dblp, movie, foursquare, a manifest, or an HGB folder")
+                       "demo, dblp, movie, foursquare, a manifest, an HGB folder" + more)
             ->required();
     }
 
     void add_run(CLI::App& app) {
         app.add_option("RUN", arguments_.run, "The folder that hgnn train --out wrote")->required();
-        add_dataset(app);
+        add_dataset(app, ", or a TU folder");
         add_memory_budget(app);
     }
 
     void add_memory_budget(CLI::App& app) {
-        app.add_option("--memory-budget", arguments_.relations.memory_budget,
-                       "For the relations, such as 500MB or 16GB")
+        add_number(app, "--memory-budget", arguments_.relations.memory_budget,
+                   "For the relations, such as 500MB or 16GB")
             ->transform(CLI::AsSizeValue(false).description(""))
             ->type_name("SIZE")
             ->default_str("4GB");
     }
 
-    void add_scope(CLI::App& app, const std::map<std::string, hgnn::Scope>& scopes,
-                   const char* help, const char* usual) {
-        app.add_option_function<std::string>(
-               "--scope",
-               [this, scopes](const std::string& name) { arguments_.scope = scopes.at(name); },
-               help)
+    void add_scope(CLI::App& app, const std::vector<std::string>& scopes, const char* help,
+                   const char* usual) {
+        add_setting<std::string>(app, "--scope", help, usual)
             ->check(CLI::IsMember(scopes))
-            ->default_str(usual)
             ->group("Relations");
     }
 
     void add_relation_options(CLI::App& app) {
         hgnn::RelationSetOptions& options = arguments_.relations;
         app.option_defaults()->group("Relations");
-        app.add_option("--order", options.order, "The most steps in a relation");
+        add_number(app, "--order", options.order, "The most steps in a relation");
         add_list(app, "--symmetric", arguments_.symmetric,
                  "An edge type that holds both ways; repeatable");
-        app.add_flag("--merge-identical", options.merge_identical,
-                     "Keep one of each set of equal relations");
-        app.add_option("--max-relations", options.max_relations, "Refuse a larger relation set");
+        add_switch(app, "--merge-identical", "Keep one of each set of equal relations", true,
+                   &options.merge_identical);
+        add_number(app, "--max-relations", options.max_relations, "Refuse a larger relation set");
         add_memory_budget(app);
     }
 
@@ -146,16 +218,17 @@ private:
         hgnn::JustOptions& options = arguments_.just;
         examples::add_seed(app, arguments_.seed)->group("Options");
         app.option_defaults()->group("JUST embedding");
-        app.add_option("--dimension", options.dimension, "The width of the vectors");
-        app.add_option("--walks", options.walks, "Walks from each vertex");
-        app.add_option("--walk-length", options.length, "Vertices in a walk");
-        app.add_option("--window", options.window, "The farthest context on each side");
-        app.add_option("--alpha", options.alpha, "The first probability of staying in a type");
-        app.add_option("--walk-memory", options.memory, "m: how many recent types a jump avoids");
-        app.add_option("--negatives", options.negatives, "Negative samples per window");
-        app.add_option("--embedding-epochs", options.epochs, "Passes over the walks");
-        add_list(app, "--walk-path", options.walk_paths,
-                 "Walk this meta-path instead, as metapath2vec does; repeatable");
+        add_number(app, "--dimension", options.dimension, "The width of the vectors");
+        add_number(app, "--walks", options.walks, "Walks from each vertex");
+        add_number(app, "--walk-length", options.length, "Vertices in a walk");
+        add_number(app, "--window", options.window, "The farthest context on each side");
+        add_number(app, "--alpha", options.alpha, "The first probability of staying in a type");
+        add_number(app, "--walk-memory", options.memory, "m: how many recent types a jump avoids");
+        add_number(app, "--negatives", options.negatives, "Negative samples per window");
+        add_number(app, "--embedding-epochs", options.epochs, "Passes over the walks");
+        add_setting(app, "--walk-path",
+                    "Walk this meta-path instead, as metapath2vec does; repeatable", "",
+                    &options.walk_paths);
         app.add_flag("--no-cache", arguments_.no_cache,
                      "Neither read nor write the embedding cache");
     }
@@ -164,52 +237,55 @@ private:
         app.add_option("--out", arguments_.out,
                        "Save the run in this folder, or resume the one unfinished there");
         app.option_defaults()->group("Model");
-        app.add_option("--model", arguments_.model,
-                       "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
-            ->check(CLI::IsMember({"paths", "regather", "gat", "han", "just"}));
-        app.add_option("--hidden", arguments_.hidden,
-                       "The width of one head: 8 for GAT and HAN, else 64");
-        app.add_option("--heads", arguments_.heads, "Attention heads: 1 for REGATHER, else 8");
-        app.add_option("--layers", arguments_.layers, "For GAT")->default_str("2");
-        add_list(app, "--meta-path", arguments_.meta_paths,
-                 "For HAN, such as writes/~writes; repeatable");
-        app.add_option("--dropout", arguments_.dropout, "On the features: 0.7 for paths, else 0.6");
-        app.add_option("--attention-dropout", arguments_.attention_dropout,
-                       "On the attention coefficients")
-            ->default_str("0.6");
-        CLI::Option* neighbors =
-            app.add_option("--neighbors", arguments_.neighbors,
-                           "For REGATHER: sample this many in each relation, of any more");
-        app.add_flag("--most-paths", arguments_.most_paths,
-                     "Take the neighbours that most paths lead to, and no sample")
+        add_setting<std::string>(
+            app, "--model",
+            "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
+            ->check(CLI::IsMember(cli::model_names()));
+        add_setting<Index>(
+            app, "--hidden",
+            "The width of one head: 8 for GAT and HAN, 32 for GIN and k-GNN, else 64");
+        add_setting<Index>(app, "--heads", "Attention heads: 1 for REGATHER, else 8");
+        add_setting<Index>(app, "--layers", "2 for GAT, 4 for GIN and k-GNN");
+        add_setting<Index>(app, "--k", "For k-GNN: the vertices in a tuple", "2");
+        add_setting<std::vector<std::string>>(app, "--meta-path",
+                                              "For HAN, such as writes/~writes; repeatable");
+        add_setting<double>(app, "--dropout", "0.7 for paths, 0.5 for GIN, 0 for k-GNN, else 0.6");
+        add_setting<double>(app, "--attention-dropout", "On the attention coefficients", "0.6");
+        CLI::Option* neighbors = add_setting<Index>(
+            app, "--neighbors", "For REGATHER: sample this many in each relation, of any more");
+        add_switch(app, "--most-paths",
+                   "Take the neighbours that most paths lead to, and no sample")
             ->needs(neighbors);
-        app.add_option("--max-width", arguments_.max_width,
-                       "For paths: project wider features; without it, only to fit the budget");
-        app.add_option("--threshold", arguments_.threshold,
-                       "For paths: predict a multi-label class above this probability, 0.4");
-        app.add_flag("--no-label-propagation", arguments_.no_label_propagation,
-                     "For paths: do not read the neighbours' training labels");
-        app.add_option("--keep-relations", arguments_.keep_relations,
-                       "Prune the relations to this many, by their learned weights; 0 keeps all");
+        add_setting<Index>(app, "--max-width",
+                           "For paths: project wider features; without it, only to fit the budget");
+        add_setting<double>(app, "--threshold",
+                            "For paths: predict a multi-label class above this probability", "0.4");
+        add_switch(app, "--no-label-propagation",
+                   "For paths: do not read the neighbours' training labels", false);
+        add_setting<Index>(
+            app, "--keep-relations",
+            "Prune the relations to this many, by their learned weights; 0 keeps all", "0");
         app.option_defaults()->group("Training");
-        app.add_option("--batch-size", arguments_.batch_size,
-                       "Vertices in a step; 0 is 256 for paths, else all");
-        app.add_option("--train-size", arguments_.train_size, "The share of labels to train on")
-            ->default_str("0.2");
-        app.add_option("--validation-size", arguments_.validation_size,
-                       "The share that chooses the epoch")
-            ->default_str("0.1");
-        app.add_option("--epochs", arguments_.fit.epochs, "The most epochs");
-        app.add_option("--patience", arguments_.patience,
-                       "Stop after this many without improvement: 20 for paths, else 100");
-        app.add_option("--learning-rate", arguments_.fit.learning_rate, "Adam's");
-        app.add_option("--weight-decay", arguments_.fit.weight_decay, "The L2 penalty");
-        app.add_option("--checkpoint-seconds", arguments_.checkpoint_seconds,
-                       "Between checkpoints, with --out");
-        app.add_flag("--balance-classes", arguments_.balance_classes,
-                     "Weigh classes by their rarity");
+        add_setting<Index>(app, "--batch-size",
+                           "Examples in a step; 0 is 256 for paths, 32 for graphs, else all", "0");
+        add_setting<double>(app, "--train-size",
+                            "The share of labels to train on: 0.2 of vertices, 0.8 of graphs");
+        add_setting<double>(app, "--validation-size", "The share that chooses the epoch", "0.1");
+        add_setting<Index>(app, "--epochs", "The most epochs", "200");
+        add_setting<Index>(
+            app, "--patience",
+            "Stop after this many without improvement: 20 for paths, 40 for graphs, else 100");
+        add_setting<double>(app, "--learning-rate", "Adam's: 0.001 for graphs, else 0.005");
+        add_setting<double>(app, "--weight-decay", "The L2 penalty: 0 for graphs, else 0.001");
+        add_setting<double>(app, "--checkpoint-seconds", "Between checkpoints, with --out", "5");
+        add_switch(app, "--balance-classes", "Weigh classes by their rarity");
         app.add_flag("--multi-label", arguments_.multi_label,
                      "For movie: all genres, not only the first");
+    }
+
+    void add_tu_options(CLI::App& app) {
+        app.add_flag("--edge-labels", arguments_.edge_labels, "Read a TU folder's edge labels");
+        app.add_flag("--directed", arguments_.directed, "Read a TU folder's edges as directed");
     }
 
     void add_wl_options(CLI::App& app) {
@@ -228,8 +304,7 @@ private:
                        "Save the subtree kernel's features for LIBSVM");
         app.add_option("--gram", arguments_.gram_file,
                        "Save its normalised Gram matrix, for svm-train -t 4");
-        app.add_flag("--edge-labels", arguments_.edge_labels, "Read a TU folder's edge labels");
-        app.add_flag("--directed", arguments_.directed, "Read a TU folder's edges as directed");
+        add_tu_options(app);
         add_memory_budget(app);
     }
 
@@ -241,10 +316,13 @@ private:
 }  // namespace
 
 int main(int argc, char** argv) {
-    return examples::exit_code_of([&] {
-        if (argc > 1 && (argv[1] == std::string("lp") || argv[1] == std::string("mip"))) {
-            run_with_scip(argv);
-        }
-        return Parser().run(argc, argv);
-    });
+    std::optional<Parser> parser;
+    return examples::exit_code_of(
+        [&] {
+            if (argc > 1 && (argv[1] == std::string("lp") || argv[1] == std::string("mip"))) {
+                run_with_scip(argv);
+            }
+            return parser.emplace().run(argc, argv);
+        },
+        [&](const std::string& message) { return parser ? parser->with_flags(message) : message; });
 }

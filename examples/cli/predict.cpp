@@ -1,64 +1,110 @@
 // hgnn predict and hgnn explain: a saved run applied to a data set.
+#include <unistd.h>
+
 #include <iomanip>
-#include <numeric>
+#include <sstream>
 
 #include "cli/common.hpp"
-#include "hgnn/io/vectors.hpp"
+#include "hgnn/formats/vectors.hpp"
 
 namespace cli {
 namespace {
 
-using hgnn::detail::csv_cell;
-using hgnn::detail::join;
+using hgnn::tools::csv_cell;
+using hgnn::tools::join;
 
-hgnn::Predictor<float> open_predictor(const Arguments& arguments) {
-    auto run = hgnn::load_run<float>(arguments.run);
-    auto data = [&] {
-        // A label table may name vertices that no other table has, so it is read where it can be.
-        try {
-            return load(arguments, {.encoding = run.encoding});
-        } catch (const hgnn::Error& error) {
-            auto unlabelled = load(arguments, {.encoding = run.encoding, .labels = false});
-            std::cerr << "note: predicting without the labels: " << error.what() << '\n';
-            return unlabelled;
-        }
-    }();
-    for (std::size_t type = 0; type < run.embedding.used.size(); ++type) {
-        const std::string& name = run.schema().vertex_types()[type];
-        if (run.embedding.used[type] && data.graph.schema().has_vertex_type(name)) {
-            const hgnn::IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(name));
-            hgnn::Index unseen = 0;
-            for (hgnn::Index vertex = 0; vertex < ids.size(); ++vertex) {
-                unseen += run.embedding.ids[type].find(ids[vertex]) ? 0 : 1;
-            }
-            if (unseen > 0) {
-                std::cerr << "note: " << name
-                          << " ids that training never saw, given their neighbours' features: "
-                          << unseen << '\n';
-            }
-        }
-    }
-    return {std::move(run), std::move(data), {.memory_budget = arguments.relations.memory_budget}};
+/// Calls use(predictor) for the run, whatever its task is.
+void with_predictor(const Arguments& arguments, const auto& use) {
+    std::visit(
+        [&](auto run) {
+            auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
+            describe(arguments, data);
+            const auto predictor =
+                hgnn::make_predictor(std::move(run), std::move(data),
+                                     {.memory_budget = arguments.relations.memory_budget});
+            print_notes(predictor.serving().notes());
+            use(predictor);
+        },
+        hgnn::load_any_run(arguments.run));
 }
 
-Json describe(const hgnn::Prediction<float>& prediction) {
+Json to_json(const hgnn::Prediction<float>& prediction) {
     return {{"id", prediction.id},
             {"labels", prediction.labels},
             {"probabilities", prediction.probabilities}};
 }
 
-void save_embeddings(const std::string& file, const hgnn::Predictor<float>& predictor,
+void save_embeddings(const std::string& file, const std::string& type,
                      const std::vector<hgnn::Prediction<float>>& predictions) {
-    const std::string& type = predictor.run().target_type;
-    std::vector<hgnn::TypedVertex> vertices;
+    hgnn::GraphBuilder names;
+    names.add_vertex_type(type);
+    std::vector<hgnn::TypedVertex> rows;
     hgnn::Matrix<float> vectors(std::ssize(predictions),
                                 predictions.empty() ? 0 : std::ssize(predictions[0].embedding));
     for (const auto& prediction : predictions) {
-        std::ranges::copy(prediction.embedding, vectors.row(std::ssize(vertices)).begin());
-        vertices.push_back({predictor.graph().schema().vertex_type(type),
-                            predictor.graph().vertex(type, prediction.id)});
+        std::ranges::copy(prediction.embedding, vectors.row(std::ssize(rows)).begin());
+        rows.push_back({0, names.add_vertex(type, prediction.id)});
     }
-    hgnn::write_vectors(file, predictor.graph(), vertices, vectors);
+    hgnn::write_vectors(file, std::move(names).build(), rows, vectors);
+}
+
+void print_predictions(const Arguments& arguments, const std::vector<std::string>& classes,
+                       const std::vector<hgnn::Prediction<float>>& predictions) {
+    if (arguments.json) {
+        Json list = Json::array();
+        std::ranges::transform(predictions, std::back_inserter(list), to_json);
+        print({{"classes", classes}, {"predictions", list}});
+        return;
+    }
+    // A file must have the ids as they are, and a terminal must not obey them.
+    const auto cell = [terminal = isatty(STDOUT_FILENO) != 0](const std::string& text) {
+        return csv_cell(terminal ? printable(text) : text);
+    };
+    std::cout << "id,label";
+    for (const std::string& name : classes) {
+        std::cout << ',' << cell(name);
+    }
+    std::cout << '\n';
+    for (const auto& prediction : predictions) {
+        std::cout << cell(prediction.id) << ',' << cell(join(prediction.labels, "|"));
+        for (const float probability : prediction.probabilities) {
+            std::cout << ',' << hgnn::tools::shortest(probability);
+        }
+        std::cout << '\n';
+    }
+}
+
+void print_explanation(const Arguments& arguments, const hgnn::Predictor<float>& predictor) {
+    const auto prediction = predictor.predict(arguments.vertices.at(0));
+    Json relations = Json::array();
+    Json neighbors = Json::array();
+    std::ostringstream text;
+    text << std::fixed << std::setprecision(3)
+         << printable(predictor.run().target_type + ' ' + prediction.id + ": " +
+                      join(prediction.labels))
+         << '\n';
+    for (const hgnn::ExplainedRelation& relation : predictor.explain(prediction.id)) {
+        relations.push_back({{"name", relation.name},
+                             {"beta", relation.weight},
+                             {"neighbors", relation.neighbors.size()}});
+        text << "\nbeta " << relation.weight << "  " << printable(relation.name) << "  (attends to "
+             << relation.neighbors.size() << ")\n";
+        for (int n = 0; n < arguments.top && n < std::ssize(relation.neighbors); ++n) {
+            const auto& [type, id, alpha] = relation.neighbors[n];
+            neighbors.push_back(
+                {{"relation", relation.name}, {"type", type}, {"id", id}, {"alpha", alpha}});
+            text << "  alpha " << alpha << "  " << printable(type) << ' ' << printable(id) << '\n';
+        }
+    }
+    if (arguments.json) {
+        Json whole = to_json(prediction);
+        whole.update(Json{{"classes", predictor.run().class_names},
+                          {"relations", relations},
+                          {"neighbors", neighbors}});
+        print(whole);
+    } else {
+        std::cout << text.str();
+    }
 }
 
 }  // namespace
@@ -67,68 +113,29 @@ void predict(const Arguments& arguments) {
     if (!arguments.embeddings.empty()) {
         require_writable(arguments.embeddings);
     }
-    const auto predictor = open_predictor(arguments);
-    const auto& run = predictor.run();
-    std::vector<hgnn::Vertex> vertices(
-        arguments.vertices.empty() ? predictor.graph().vertex_count(run.target_type) : 0);
-    std::iota(vertices.begin(), vertices.end(), 0);
-    for (const std::string& id : arguments.vertices) {
-        vertices.push_back(predictor.graph().vertex(run.target_type, id));
-    }
-    const auto predictions = predictor.predict(vertices);
-    if (!arguments.embeddings.empty()) {
-        save_embeddings(arguments.embeddings, predictor, predictions);
-    }
-    if (arguments.json) {
-        Json list = Json::array();
-        std::ranges::transform(predictions, std::back_inserter(list), describe);
-        print({{"classes", run.class_names}, {"predictions", list}});
-        return;
-    }
-    std::cout << "id,label";
-    for (const std::string& name : run.class_names) {
-        std::cout << ',' << csv_cell(name);
-    }
-    std::cout << '\n';
-    for (const auto& prediction : predictions) {
-        std::cout << csv_cell(prediction.id) << ',' << csv_cell(join(prediction.labels, "|"));
-        for (const float probability : prediction.probabilities) {
-            std::cout << ',' << hgnn::detail::shortest(probability);
+    with_predictor(arguments, [&](const auto& predictor) {
+        std::vector<hgnn::Vertex> chosen(arguments.vertices.size());
+        std::ranges::transform(arguments.vertices, chosen.begin(), [&](const std::string& id) {
+            return predictor.serving().example(id);
+        });
+        const auto predictions =
+            chosen.empty() ? predictor.predict_all() : predictor.predict(chosen);
+        if (!arguments.embeddings.empty()) {
+            save_embeddings(arguments.embeddings, predictor.serving().type(), predictions);
         }
-        std::cout << '\n';
-    }
+        print_predictions(arguments, predictor.run().class_names, predictions);
+    });
 }
 
 void explain(const Arguments& arguments) {
-    const auto predictor = open_predictor(arguments);
-    const auto prediction = predictor.predict(arguments.vertices.at(0));
-    Json relations = Json::array();
-    Json neighbors = Json::array();
-    std::ostringstream text;
-    text << std::fixed << std::setprecision(3) << predictor.run().target_type << ' '
-         << prediction.id << ": " << join(prediction.labels) << '\n';
-    for (const hgnn::ExplainedRelation& relation : predictor.explain(prediction.id)) {
-        relations.push_back({{"name", relation.name},
-                             {"beta", relation.weight},
-                             {"neighbors", relation.neighbors.size()}});
-        text << "\nbeta " << relation.weight << "  " << relation.name << "  (attends to "
-             << relation.neighbors.size() << ")\n";
-        for (int n = 0; n < arguments.top && n < std::ssize(relation.neighbors); ++n) {
-            const auto& [type, id, alpha] = relation.neighbors[n];
-            neighbors.push_back(
-                {{"relation", relation.name}, {"type", type}, {"id", id}, {"alpha", alpha}});
-            text << "  alpha " << alpha << "  " << type << ' ' << id << '\n';
+    with_predictor(arguments, [&](const auto& predictor) {
+        if constexpr (requires { predictor.explain(""); }) {
+            print_explanation(arguments, predictor);
+        } else {
+            hgnn::tools::fail("the models for ", predictor.run().name,
+                              " have no attention to explain");
         }
-    }
-    if (arguments.json) {
-        Json whole = describe(prediction);
-        whole.update(Json{{"classes", predictor.run().class_names},
-                          {"relations", relations},
-                          {"neighbors", neighbors}});
-        print(whole);
-    } else {
-        std::cout << text.str();
-    }
+    });
 }
 
 }  // namespace cli

@@ -8,7 +8,7 @@ namespace cli {
 void relations(const Arguments& arguments) {
     const auto data = load(arguments);
     hgnn::RelationSetOptions options = arguments.relations;
-    if (arguments.scope == hgnn::Scope::target) {
+    if (arguments.settings.value("scope", "all") == "target") {
         options.from = data.labels.type();
         if (options.from.empty()) {
             throw hgnn::ArgumentError("--scope target needs labels, and the data set has none");
@@ -28,8 +28,10 @@ void relations(const Arguments& arguments) {
                         {"to", types[paths.to(n)]},
                         {"entries", matrices[n].entries()}});
         if (!arguments.json) {
-            std::cout << std::setw(12) << matrices[n].entries() << "  " << paths.name(n) << "  ("
-                      << types[paths.from(n)] << " to " << types[paths.to(n)] << ")\n";
+            std::cout << std::setw(12) << matrices[n].entries() << "  "
+                      << printable(paths.name(n) + "  (" + types[paths.from(n)] + " to " +
+                                   types[paths.to(n)] + ")")
+                      << '\n';
         }
     }
     if (arguments.json) {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "cli/common.hpp"
-#include "hgnn/io/graph6.hpp"
-#include "hgnn/io/libsvm.hpp"
-#include "hgnn/io/tu.hpp"
+#include "hgnn/data/tu.hpp"
+#include "hgnn/formats/graph6.hpp"
+#include "hgnn/formats/libsvm.hpp"
 #include "hgnn/wl/audit.hpp"
 #include "hgnn/wl/compare.hpp"
 #include "hgnn/wl/graph_hash.hpp"
@@ -18,13 +18,6 @@ namespace {
 
 constexpr hgnn::Index usual_rounds = 5;  // of the audit and the kernel
 
-bool names_heterogeneous_graph(const std::string& source) {
-    return source == "demo" || source.ends_with(".json") ||
-           std::ranges::count(hgnn::detail::published_datasets(), source,
-                              &hgnn::detail::PublishedDataset::name) > 0 ||
-           std::filesystem::exists(std::filesystem::path(source) / "node.dat");
-}
-
 struct Graphs {
     hgnn::GraphDataset data;
     const char* audited = "graphs";
@@ -34,12 +27,12 @@ struct Graphs {
 Graphs load_graphs(const Arguments& arguments, bool audit) {
     const std::string& source = arguments.dataset;
     const hgnn::Index rounds = std::min<hgnn::Index>(arguments.rounds.value_or(usual_rounds), 1000);
-    const bool heterogeneous = names_heterogeneous_graph(source);
+    const bool heterogeneous = hgnn::names_dataset(source);
     const bool tu = !heterogeneous && std::filesystem::is_directory(source);
-    hgnn::detail::require(tu || (!arguments.edge_labels && !arguments.directed),
-                          "--edge-labels and --directed are for TU folders");
-    hgnn::detail::require(!source.ends_with("_A.txt"), source,
-                          " is part of a TU folder; name the folder");
+    hgnn::tools::require(tu || (!arguments.edge_labels && !arguments.directed),
+                         "--edge-labels and --directed are for TU folders");
+    hgnn::tools::require(!source.ends_with("_A.txt"), source,
+                         " is part of a TU folder; name the folder");
     if (heterogeneous) {
         const auto data = load(arguments);
         Graphs graphs{{hgnn::make_graph_set(data.graph)}, "vertices"};
@@ -56,9 +49,7 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
         return {{hgnn::read_graph6(source)}};
     }
     Graphs graphs{hgnn::read_tu(source, {arguments.edge_labels, arguments.directed})};
-    for (const std::string& note : graphs.data.notes) {
-        std::cerr << "note: " << note << '\n';
-    }
+    print_notes(graphs.data.notes);
     if (audit && !graphs.data.classes.empty()) {
         graphs.audits = hgnn::audit_graphs(graphs.data.graphs, graphs.data.classes, rounds);
     }
@@ -68,11 +59,13 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
 /// With --pairs, only each pair has to fit the budget. The classes are then left out if they do
 /// not.
 std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
-                                           const hgnn::WlOptions& options, bool pairs) {
-    hgnn::detail::require(!pairs || graphs.size() % 2 == 0,
-                          "--pairs needs an even number of graphs, not ", graphs.size());
+                                           const hgnn::WlOptions& options,
+                                           const Arguments& arguments) {
+    const bool pairs = arguments.pairs;
+    hgnn::tools::require(!pairs || graphs.size() % 2 == 0,
+                         "--pairs needs an even number of graphs, not ", graphs.size());
     for (hgnn::Vertex first = 0; pairs && first < graphs.size(); first += 2) {
-        hgnn::detail::require_feasible(graphs.select(std::array{first, first + 1}), options);
+        hgnn::require_wl_fits(graphs.select(std::array{first, first + 1}), options);
     }
     try {
         examples::ProgressDisplay display;
@@ -81,7 +74,8 @@ std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
         if (!pairs) {
             throw;
         }
-        std::cerr << "note: the classes are not counted: " << error.what() << '\n';
+        std::cerr << "note: the classes are not counted: " << arguments.with_flags(error.what())
+                  << '\n';
         return std::nullopt;
     }
 }
@@ -112,9 +106,9 @@ void export_kernel(const Arguments& arguments, const hgnn::GraphDataset& data) {
     }
     std::vector<hgnn::Vertex> classes;
     for (const hgnn::Vertex number : data.classes) {
-        const auto original = hgnn::detail::parse<hgnn::Vertex>(data.class_names[number]);
-        hgnn::detail::require(original.has_value(), "the class ", data.class_names[number],
-                              " is too large for LIBSVM");
+        const auto original = hgnn::tools::parse<hgnn::Vertex>(data.class_names[number]);
+        hgnn::tools::require(original.has_value(), "the class ", data.class_names[number],
+                             " is too large for LIBSVM");
         classes.push_back(*original);
     }
     const auto features = hgnn::wl_features(data.graphs, arguments.rounds.value_or(usual_rounds));
@@ -170,20 +164,20 @@ void wl(const Arguments& arguments) {
     const hgnn::WlOptions options{hgnn::wl_method(arguments.method), arguments.rounds,
                                   arguments.relations.memory_budget};
     const bool first_order = options.method == hgnn::WlMethod::wl1;
-    hgnn::detail::require(first_order || (!arguments.hashes && arguments.features_file.empty() &&
-                                          arguments.gram_file.empty()),
-                          "--hashes, --features and --gram are for --method 1-wl");
+    hgnn::tools::require(first_order || (!arguments.hashes && arguments.features_file.empty() &&
+                                         arguments.gram_file.empty()),
+                         "--hashes, --features and --gram are for --method 1-wl");
     for (const std::string& file : {arguments.features_file, arguments.gram_file}) {
-        hgnn::detail::require<hgnn::FileError>(
+        hgnn::tools::require<hgnn::FileError>(
             file.empty() || !std::filesystem::is_regular_file(file) || file.ends_with(".svm"),
             "will not replace ", file, "; remove it, or use a name that ends in .svm");
     }
-    hgnn::detail::require(
+    hgnn::tools::require(
         arguments.gram_file.empty() || arguments.gram_file != arguments.features_file,
         "--features and --gram name the same file");
     const auto [data, audited, audits] = load_graphs(arguments, first_order);
     const hgnn::GraphSet& graphs = data.graphs;
-    const auto classes = find_classes(graphs, options, arguments.pairs);
+    const auto classes = find_classes(graphs, options, arguments);
 
     Json result = {{"method", arguments.method},
                    {"graphs", graphs.size()},
@@ -210,7 +204,7 @@ void wl(const Arguments& arguments) {
     if (arguments.hashes) {
         for (const std::uint64_t hash : hgnn::graph_hashes(graphs, arguments.rounds)) {
             result["hashes"].push_back(
-                hgnn::detail::concat(std::hex, std::setfill('0'), std::setw(16), hash));
+                hgnn::tools::concat(std::hex, std::setfill('0'), std::setw(16), hash));
         }
     }
     result["class_of"] = classes ? Json(classes->colors) : Json();

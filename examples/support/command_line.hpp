@@ -5,12 +5,13 @@
 #include <concepts>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <iostream>
 #include <new>
 #include <optional>
 #include <string>
 
-#include "hgnn/core/error.hpp"
+#include "hgnn/formats/text.hpp"
 
 namespace examples {
 
@@ -34,11 +35,13 @@ inline std::optional<int> parse(CLI::App& app, int argc, char** argv) {
     return std::nullopt;
 }
 
-/// What `command` returns, or else the code of its error, which is printed.
+/// What `command` returns, or else the code of its error, which is printed after
+/// `reword`, if given.
 template <std::invocable Command>
-int exit_code_of(const Command& command) {
-    const auto fail = [](const char* message, int code) {
-        std::cerr << "hgnn: " << message << '\n';
+int exit_code_of(const Command& command,
+                 const std::function<std::string(std::string)>& reword = {}) {
+    const auto fail = [&](const char* message, int code) {
+        std::cerr << "hgnn: " << hgnn::tools::printable(reword ? reword(message) : message) << '\n';
         return code;
     };
     try {

@@ -1,13 +1,16 @@
-// Loads data sets for the programs that need nothing else of io/, which is slow to compile.
+// Loads data sets for the examples and the benchmarks.
 #pragma once
 
 #include <string>
 
-#include "hgnn/graph/dataset.hpp"
+#include "hgnn/data/load_dataset.hpp"
+#include "support/download.hpp"
 
 namespace examples {
 
 /// hgnn::load_dataset, after downloading a published data set if that is needed.
-hgnn::Dataset<float> load_dataset(const std::string& source);
+inline hgnn::Dataset<float> load_dataset(const std::string& source) {
+    return hgnn::load_dataset<float>(source, {.data_dir = data_folder(source)});
+}
 
 }  // namespace examples

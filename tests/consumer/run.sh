@@ -138,6 +138,17 @@ done
 quietly cmake --build with_mpi --target with_mpi
 with_mpi/with_mpi || fail "the program with MPI"
 
+announce "hgnn::compiled"
+for way in -DSUBDIRECTORY="$work/source" "$installed"; do
+    quietly configure with_compiled --fresh "$way" -DHGNN_WITH_COMPILED=ON -DCMAKE_CXX_COMPILER=clang++-19 \
+        -DCMAKE_UNITY_BUILD=ON
+done
+quietly cmake --build with_compiled --target with_compiled
+with_compiled/with_compiled source/tests/fixtures/{v1/regather,shop/shop.json} ||
+    fail "the program with hgnn::compiled"
+! cmake --build with_compiled --target with_other_flags >log 2>&1 || fail "linked with another alignment"
+grep -q same_march_flags log || fail "the linker did not name the cause"$'\n'"$(<log)"
+
 build_and_run from_prefix g++ openmp "$installed"
 expect_headers from_prefix prefix/include
 # That build has shown that two translation units link, so the others parse the headers once.

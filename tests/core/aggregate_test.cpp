@@ -1,5 +1,7 @@
 #include "hgnn/core/aggregate.hpp"
 
+#include "hgnn/core/attention.hpp"
+#include "hgnn/core/dense.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 
@@ -18,6 +20,34 @@ TEST_CASE("a weighted sum of messages is a matrix-vector product") {
     CHECK(distance(y, times(dense(a), x)) < 1e-12);
     CHECK_FAILS(ArgumentError, "has 299 elements",
                 aggregate(a, message, Sum<double>({y.data(), 299})));
+}
+
+TEST_CASE("the output of a kernel may be its input") {
+    Random random(2);
+    const auto a = random_relation<Weighted<double>>(20, 20, 0.3, random);
+    const Matrix<double> x = random_matrix(20, 20, random);
+    Matrix<double> y = x;
+    aggregate(a, ScaledRows<double>{y}, RowSum<double>(y));
+    CHECK(distance(y, times(dense(a), x)) < 1e-12);
+
+    y = x;
+    aggregate(a, ScaledRows<double>{y.leftCols(8)}, RowSum<double>(y.middleCols(4, 8)));
+    CHECK(distance(y.middleCols(4, 8), times(dense(a), x.leftCols(8))) < 1e-12);
+    CHECK_FALSE(detail::may_overlap(y.leftCols(8), y.rightCols(12)));
+    CHECK_FALSE(detail::may_overlap(y.topRows(8), y.bottomRows(12)));
+    CHECK(detail::may_overlap(y.bottomRightCorner(3, 3), y.col(18)));
+
+    y = x;
+    multiply<double>(y, y, y);
+    CHECK(distance(y, times(x, x)) < 1e-12);
+
+    const Matrix<double> scores = random_matrix(20, 1, random);
+    Matrix<double> expected(20, 20);
+    AttentionState<double> state;
+    attend(a, {x, scores, scores}, {}, expected, state);
+    y = x;
+    attend(a, {y, scores, scores}, {}, y, state);
+    CHECK(same_bits(y, expected));
 }
 
 TEST_CASE("the multiset reducer gives a round of colour refinement") {

@@ -125,9 +125,9 @@ TEST_CASE("the kernel's gradients agree with central differences") {
     example.s(0, 0) = GENERATE(0.3, 1e4, -1e4);
     const auto out = example.fused();
     const auto loss = [&] { return weighted_sum(example.fused()[0], example.g); };
-    CHECK(gradient_error(example.u, out[1], loss) < gradient_tolerance);
-    CHECK(gradient_error(example.s, out[2], loss) < gradient_tolerance);
-    CHECK(gradient_error(example.t, out[3], loss) < gradient_tolerance);
+    CHECK(central_difference_error(example.u, out[1], loss) < gradient_tolerance);
+    CHECK(central_difference_error(example.s, out[2], loss) < gradient_tolerance);
+    CHECK(central_difference_error(example.t, out[3], loss) < gradient_tolerance);
 }
 
 TEST_CASE("the kernel gives the same bits on any number of threads") {

@@ -31,8 +31,10 @@ TEST_CASE("a window's update is a gradient step on the negative-sampling loss") 
         group.rows[n] = &moved_targets(n, 0);
     }
     detail::WindowUpdate<double>()(rows, group, 32);
-    CHECK(gradient_error(contexts, (contexts - moved_contexts) / 0.1, loss) < gradient_tolerance);
-    CHECK(gradient_error(targets, (targets - moved_targets) / 0.1, loss) < gradient_tolerance);
+    CHECK(central_difference_error(contexts, (contexts - moved_contexts) / 0.1, loss) <
+          gradient_tolerance);
+    CHECK(central_difference_error(targets, (targets - moved_targets) / 0.1, loss) <
+          gradient_tolerance);
 }
 
 TEST_CASE("an alias table draws in proportion to its weights") {

@@ -1,4 +1,4 @@
-#include "hgnn/io/npy.hpp"
+#include "hgnn/formats/npy.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/examples.hpp"

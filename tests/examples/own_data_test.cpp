@@ -58,22 +58,105 @@ TEST_CASE("every model trains, saves and predicts from the command line") {
                has(model.starts_with("just") ? "no attention to explain" : "  product p"));
 }
 
-TEST_CASE("after Ctrl-C or a kill, the same command ends with the same run") {
+TEST_CASE("after Ctrl-C and a kill, the same command ends with the same run") {
     const Shell shell;
     const std::string model = GENERATE("regather", "paths --batch-size 32");
     const std::string train =
-        "hgnn train demo --epochs 150 --patience 150 --threads 1 --checkpoint-seconds 0.1 "
-        "--model " +
-        model + " --out ";
-    const auto [signal, code] = GENERATE(table<std::string, int>({{"INT", 130}, {"KILL", 137}}));
-    const Outcome stopped = shell.run(
-        train +
-        "run & until [ -e run/checkpoint.safetensors ] || ! kill -0 $!; do sleep 0.01; done; "
-        "kill -" +
-        signal + " $!; wait $!");
-    CHECK(stopped.exit_code == code);
+        "hgnn train demo --epochs 20 --checkpoint-seconds 0 --model " + model + " --out ";
+    // While the shell holds the checkpoint's draft, training waits at the end of its first epoch.
+    const auto during_training = [&](const std::string& action) {
+        return shell.run(
+            "mkdir -p run; rm -f log; mkfifo log; exec 3>run/checkpoint.safetensors.hgnn-draft; "
+            "flock 3\n" +
+            train +
+            "run 2>log 3>&- &\nexec 4<log; while read -r line <&4 && [[ $line != training* ]]; do "
+            ":; done\n" +
+            action + "; exec 3>&-; wait $!");
+    };
+    const Outcome stopped = during_training(train + "run 3>&-; echo $?; kill -INT $!");
+    CHECK(stopped.exit_code == 130);
+    CHECK(stopped.out == "2\n");
+    CHECK_THAT(stopped.err, has("run is in use by another training"));
+    CHECK(during_training("kill -KILL $!").exit_code == 137);
     CHECK_THAT(shell.run(train + "run").err, has("resuming"));
     CHECK(shell.run(train + "unbroken && diff -r run unbroken").exit_code == 0);
+}
+
+TEST_CASE("ids cannot command the terminal, and output goes through links and open streams") {
+    const Shell shell;
+    shell.run(copy_of("tests/fixtures/shop") +
+              "sed -i 's/,p1,/,\\x1b[2Jp1,/; s/,home$/,\\x1b[2Jhome/' shop/*.csv && " +
+              "hgnn train shop/shop.json --out run");
+    const Outcome why = shell.run(
+        "hgnn explain run shop/shop.json --vertex c1 --top 99; hgnn explain run shop/shop.json "
+        "--vertex $'\\e[2J'");
+    CHECK_THAT(why.out, has("product \\u001b[2Jp1") && !has("\x1b"));
+    CHECK_THAT(why.err, has("\\u001b[2Jhome") && has("the id '\\u001b[2J'") && !has("\x1b"));
+    CHECK_THAT(shell.run("hgnn predict run shop/shop.json").out, has(",\x1b[2Jhome,"));
+
+    const std::string predict = "hgnn predict run shop/shop.json --vertex c1 --embeddings ";
+    CHECK(shell.run("ln -s real link && " + predict + "link && test -L link").exit_code == 0);
+    CHECK(shell.run("echo first; " + predict + "/dev/fd/3 3>&1 >/dev/null").out ==
+          "first\n" + shell.read("real"));
+}
+
+TEST_CASE("whole graphs go from a TU folder to a saved run and predictions") {
+    const Shell shell;
+    std::string edges;
+    std::string graph_of;
+    std::string kinds;
+    std::string classes;
+    for (int graph = 1; graph <= 40; ++graph) {  // only the label of its one edge tells a class
+        edges += detail::concat(2 * graph - 1, ", ", 2 * graph, '\n');
+        graph_of += detail::concat(graph, '\n', graph, '\n');
+        kinds += graph % 2 == 0 ? "1\n" : "0\n";
+        classes += graph % 2 == 0 ? "5\n" : "-1\n";
+    }
+    shell.write("tu/T_A.txt", edges);
+    shell.write("tu/T_graph_indicator.txt", graph_of);
+    shell.write("tu/T_edge_labels.txt", kinds);
+    shell.write("tu/T_graph_labels.txt", classes);
+    const std::string model = GENERATE("gin", "k-gnn");
+    CHECK(shell
+              .run("hgnn train tu --edge-labels --learning-rate 0.02 --out run --json --model " +
+                   model)
+              .json()["micro_f1"] == 100);
+    CHECK_THAT(shell.run("hgnn predict run tu").out, has("id,label,-1,5\n1,-1,") && has("\n40,5,"));
+
+    shell.write("new/N_A.txt", "1, 2\n");
+    shell.write("new/N_graph_indicator.txt", "1\n1\n");
+    shell.write("new/N_edge_labels.txt", "0\n");
+    CHECK(shell.run("hgnn predict run new --embeddings z.npy").out ==
+          shell.run("hgnn predict run tu --graph 1").out);
+    CHECK(shell.read("z.ids.csv") == "type,id\ngraph,1\n");
+    CHECK_THAT(shell.run("hgnn predict run demo").err, has("needs a TU folder"));
+    CHECK_THAT(shell.run("hgnn train tu --order 2").err,
+               has("--order does not apply to --model gin"));
+    CHECK_THAT(shell.run("hgnn train tu --model gat").err, has("--model gat is not for graphs"));
+    CHECK_THAT(shell.run("hgnn train new").err, has("no classes to train on"));
+}
+
+TEST_CASE("the examples train and serve a model and a task of their own") {
+    const Shell shell;
+    const auto number_after = [](const std::string& text, const std::string& words) {
+        REQUIRE_THAT(text, has(words));
+        return std::stod(text.substr(text.find(words) + words.size()));
+    };
+    const Outcome model = shell.run("hgnn_own_model run");
+    CHECK(model.exit_code == 0);
+    CHECK(number_after(model.out, "macro-F1 ") > 85);
+    CHECK_THAT(shell.read("run/report.html"), has("gated-means"));
+    CHECK_THAT(shell.run("hgnn predict run demo").err, has("load_run<YourModel>"));
+
+    const Outcome task = shell.run("hgnn_own_task run");
+    CHECK(number_after(task.out, "MAE ") < 0.5);
+    CHECK_THAT(number_after(task.out, "leaves: "), near(number_after(task.out, "tree with "), 0.9));
+
+    const std::string fixtures = "'" HGNN_SOURCE "/tests/fixtures/";
+    CHECK(shell
+              .run("printf 'c7\\nbuys\\tnew\\tp1\\n' | hgnn_serve " + fixtures + "v1/regather' " +
+                   fixtures + "shop/shop.json'")
+              .out == "c7\toutdoor\nnew\toutdoor\n");
 }
 
 TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]") {

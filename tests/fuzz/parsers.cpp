@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "hgnn/data/load_dataset.hpp"
+#include "hgnn/data/tu.hpp"
+#include "hgnn/formats/detail/program_text.hpp"
+#include "hgnn/formats/detail/safetensors.hpp"
+#include "hgnn/formats/dimacs.hpp"
+#include "hgnn/formats/graph6.hpp"
 #include "hgnn/graph/relation_paths.hpp"
-#include "hgnn/io/dimacs.hpp"
-#include "hgnn/io/graph6.hpp"
-#include "hgnn/io/load_dataset.hpp"
-#include "hgnn/io/program_text.hpp"
-#include "hgnn/io/safetensors.hpp"
-#include "hgnn/io/tu.hpp"
 
 namespace fuzz {
 

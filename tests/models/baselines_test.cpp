@@ -17,8 +17,9 @@ template <VertexModel M>
 double author_gradient_error(const M& fresh, const HeteroGraph& graph,
                              const Features<double>& features) {
     M model = fresh;  // NOLINT(performance-unnecessary-copy-initialization): the check changes it.
-    return model_gradient_error(
-        model, model.batch(graph, features, {"author", some_authors, Purpose::training}));
+    return check_gradient(model,
+                          model.batch(graph, features, {"author", some_authors, Purpose::training}))
+        .error;
 }
 
 TEST_CASE("the gradients of GAT, HAN and logistic regression agree with central differences") {

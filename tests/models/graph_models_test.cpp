@@ -27,7 +27,7 @@ TEMPLATE_TEST_CASE("a graph layer's gradients agree with central differences", "
     loss();
     Matrix<double> input_gradient = Matrix<double>::Zero(8, 3);
     layer.backward(relations, input, state, weights, input_gradient);
-    CHECK(gradient_error(input, input_gradient, loss) < gradient_tolerance);
+    CHECK(central_difference_error(input, input_gradient, loss) < gradient_tolerance);
     CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
 }
 
@@ -73,7 +73,7 @@ TEST_CASE("the graph classifiers' gradients agree with central differences") {
                         .relations = 2,
                         .readout = readout,
                         .learn_epsilon = k != 3});
-    CHECK(model_gradient_error(gin, gin.batch(graphs, features, Purpose::training)) <
+    CHECK(check_gradient(gin, gin.batch(graphs, features, Purpose::training)).error <
           gradient_tolerance);
     KGnn<double> tuples(2, {.classes = 3,
                             .k = k,
@@ -82,7 +82,7 @@ TEST_CASE("the graph classifiers' gradients agree with central differences") {
                             .relations = 2,
                             .readout = readout,
                             .dropout = 0.3});
-    CHECK(model_gradient_error(tuples, tuples.batch(graphs, features, Purpose::training)) <
+    CHECK(check_gradient(tuples, tuples.batch(graphs, features, Purpose::training)).error <
           gradient_tolerance);
 }
 

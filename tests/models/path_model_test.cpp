@@ -93,7 +93,7 @@ TEST_CASE("the path model's gradients are the finite differences") {
     const std::vector<Vertex> vertices = {4, 0, 6, 2, 0};
     const auto batch = model.batch(graph, inputs, {"author", vertices, Purpose::training});
     model.calibrate(batch);
-    CHECK(model_gradient_error(model, batch) < gradient_tolerance);
+    CHECK(check_gradient(model, batch).error < gradient_tolerance);
     CHECK_FAILS(ArgumentError, "propagate()", model.batch(graph, features, {"author", vertices}));
     CHECK_FAILS(LimitError, "memory budget", model.propagate(graph, features, {}, 100));
 }

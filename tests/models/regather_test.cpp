@@ -112,8 +112,18 @@ TEST_CASE("REGATHER's gradients agree with central differences", "[slow]") {
                             .scope = scope});
     const std::vector<Vertex> papers = {5, 0, 2, 0};
     const auto batch = model.batch(graph, features, {"paper", papers, Purpose::training});
-    CHECK(model_gradient_error(model, batch) < gradient_tolerance);
+    CHECK(check_gradient(model, batch).error < gradient_tolerance);
 }
+
+/// Its backward pass is slightly off in one parameter.
+struct WrongGradient : Regather<double> {
+    std::size_t wrong;
+
+    void backward(const Batch& batch, State& state, const ConstMatrixRef<double>& gradient) {
+        Regather<double>::backward(batch, state, gradient);
+        parameters(*this)[wrong]->gradient.array() += 1e-5;
+    }
+};
 
 TEST_CASE("the gradient check notices a small error planted in any parameter's gradient") {
     const HeteroGraph graph = awkward_graph();
@@ -129,12 +139,12 @@ TEST_CASE("the gradient check notices a small error planted in any parameter's g
     const std::vector<Vertex> papers = {0, 1, 2, 3, 4, 5};
     const auto batch = fresh.batch(graph, features, {"paper", papers, Purpose::training});
     for (std::size_t n = 0; n < parameters(fresh).size(); ++n) {
-        Regather<double> model = fresh;
-        Parameter<double>& wrong = *parameters(model)[n];
+        const Parameter<double>& wrong = *parameters(fresh)[n];
         INFO(wrong.name);
-        const double error =
-            model_gradient_error(model, batch, [&] { wrong.gradient.array() += 1e-5; });
-        CHECK((error > gradient_tolerance) == (wrong.learned && wrong.value.size() > 0));
+        const GradientCheck check = check_gradient(WrongGradient{fresh, n}, batch);
+        const bool has_gradient = wrong.learned && wrong.value.size() > 0;
+        CHECK((check.error > gradient_tolerance) == has_gradient);
+        CHECK((!has_gradient || check.parameter == wrong.name));
     }
 }
 

@@ -48,8 +48,8 @@ TEST_CASE("the gradients of the bipartite layers match central differences") {
         Matrix<double> x_gradient = Matrix<double>::Zero(5, width);
         backward(h_gradient, x_gradient);
         CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
-        CHECK(gradient_error(h, h_gradient, loss) < gradient_tolerance);
-        CHECK(gradient_error(x, x_gradient, loss) < gradient_tolerance);
+        CHECK(central_difference_error(h, h_gradient, loss) < gradient_tolerance);
+        CHECK(central_difference_error(x, x_gradient, loss) < gradient_tolerance);
     };
     for (const bool mean : {false, true}) {
         EntryConv<double> conv("conv", {width, !mean, mean}, random);
@@ -87,7 +87,7 @@ TEST_CASE("imitation counts any of the expert's best") {
     logits << 3, -1, 2, 0;
     CHECK(imitation_rank<double>(logits, scores) == 2);
     loss(logits, scores, gradient);
-    CHECK(gradient_error(logits, gradient, [&] { return loss(logits, scores, unused); }) <
+    CHECK(central_difference_error(logits, gradient, [&] { return loss(logits, scores, unused); }) <
           gradient_tolerance);
 }
 

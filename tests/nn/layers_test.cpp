@@ -25,7 +25,7 @@ TEST_CASE("a linear layer's gradients agree with central differences") {
     Matrix<double> input_gradient(7, 5);
     layer.backward(input, weights, input_gradient);
     CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
-    CHECK(gradient_error(input, input_gradient, loss) < gradient_tolerance);
+    CHECK(central_difference_error(input, input_gradient, loss) < gradient_tolerance);
 }
 
 TEST_CASE("a graph attention layer's gradients agree with central differences") {
@@ -55,7 +55,7 @@ TEST_CASE("a graph attention layer's gradients agree with central differences") 
     Matrix<double> input_gradient = Matrix<double>::Zero(sources, 2);
     layer.backward(block, input, state, weights, scratch, input_gradient);
     CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
-    CHECK(gradient_error(input, input_gradient, loss) < gradient_tolerance);
+    CHECK(central_difference_error(input, input_gradient, loss) < gradient_tolerance);
 }
 
 TEST_CASE("semantic attention's gradients agree with central differences", "[slow]") {
@@ -78,7 +78,7 @@ TEST_CASE("semantic attention's gradients agree with central differences", "[slo
                    [&](Index r, const auto& gradient) { z_gradient[r] = gradient; });
     CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
     for (Index r = 0; r < 3; ++r) {
-        CHECK(gradient_error(z[r], z_gradient[r], loss) < gradient_tolerance);
+        CHECK(central_difference_error(z[r], z_gradient[r], loss) < gradient_tolerance);
     }
 }
 

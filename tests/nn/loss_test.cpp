@@ -34,8 +34,9 @@ TEMPLATE_TEST_CASE("a loss's gradient agrees with central differences", "", Soft
     Matrix<double> gradient(4, 3);
     Matrix<double> unused(4, 3);
     loss(logits, targets, gradient);
-    CHECK(gradient_error(logits, gradient, [&] { return loss(logits, targets, unused); }) <
-          gradient_tolerance);
+    CHECK(central_difference_error(logits, gradient, [&] {
+              return loss(logits, targets, unused);
+          }) < gradient_tolerance);
     logits *= 1e4;
     CHECK(std::isfinite(loss(logits, targets, gradient)));
     CHECK(gradient.allFinite());

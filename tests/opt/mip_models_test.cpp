@@ -91,7 +91,7 @@ TEST_CASE("the primal integral and the shifted geometric mean have their known v
 
 TEST_CASE("MIP-GNN's gradients, and those of its loss, match central differences") {
     MipGnn<double> model({.hidden = 3, .layers = 2, .error_width = 2});
-    CHECK(model_gradient_error(model, MipFeatures<double>(mixed_program())) < gradient_tolerance);
+    CHECK(check_gradient(model, MipFeatures<double>(mixed_program())).error < gradient_tolerance);
 
     Matrix<double> logits{{0.3}, {-1}, {2}};
     Matrix<double> gradient(3, 1);
@@ -100,7 +100,7 @@ TEST_CASE("MIP-GNN's gradients, and those of its loss, match central differences
     const BiasLoss<double> loss{0.1};
     CHECK_THAT(loss(logits, biases, gradient),
                near((std::log1p(std::exp(0.3)) + std::log1p(std::exp(-2))) / 2));
-    CHECK(gradient_error(logits, gradient, [&] { return loss(logits, biases, unused); }) <
+    CHECK(central_difference_error(logits, gradient, [&] { return loss(logits, biases, unused); }) <
           gradient_tolerance);
 }
 
@@ -146,7 +146,7 @@ TEST_CASE("the branching model's gradients match central differences") {
     const std::vector nodes{random_node(random), random_node(random)};
     BranchingGnn<double> model({.hidden = 4});
     model.calibrate(nodes);
-    CHECK(model_gradient_error(model, nodes[0]) < gradient_tolerance);
+    CHECK(check_gradient(model, nodes[0]).error < gradient_tolerance);
 }
 
 TEST_CASE("the branching model scores a candidate as it would among all variables") {
@@ -165,7 +165,7 @@ TEST_CASE("the branching model scores a candidate as it would among all variable
     const Matrix<float> some = model.forward(nodes[0], {}, state);
     nodes[0].candidates = {0, 1, 2, 3, 4, 5, 6};
     BranchingGnn<float>::State fresh;
-    CHECK(some == model.forward(nodes[0], {}, fresh)(std::vector{4, 0, 1}, Eigen::all));
+    CHECK(some == model.forward(nodes[0], {}, fresh)(std::vector{4, 0, 1}, Eigen::indexing::all));
     nodes[0].candidates = {7};
     CHECK_FAILS(ArgumentError, "candidate 7", model.forward(nodes[0], {}, state));
 }

@@ -1,7 +1,7 @@
 #include "hgnn/models/smooth_mwu.hpp"
 #include "hgnn/opt/solve_mwu.hpp"
 #include "hgnn/train/instances.hpp"
-#include "lp/budget_cover.hpp"
+#include "studies/lp/budget_cover.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"
 #include "support/programs.hpp"
@@ -168,14 +168,14 @@ TEST_CASE("the smooth network's gradients, and those of its loss, match central 
     Random random(4);
     const UnitSystem system(random_system(6, 5, 0.1, random));
     SmoothMwu<double> model({.rounds = 3});
-    CHECK(model_gradient_error(model, {system, Purpose::training}) < gradient_tolerance);
+    CHECK(check_gradient(model, {system, Purpose::training}).error < gradient_tolerance);
 
     Matrix<double> z = random_matrix(5, 1, random);
     Matrix<double> gradient(5, 1);
     Matrix<double> unused(5, 1);
     const ViolationLoss<double> loss(2);
     loss(z, system, gradient);
-    CHECK(gradient_error(z, gradient, [&] { return loss(z, system, unused); }) <
+    CHECK(central_difference_error(z, gradient, [&] { return loss(z, system, unused); }) <
           gradient_tolerance);
 }
 

@@ -1,8 +1,8 @@
-#include "hgnn/io/dimacs.hpp"
-#include "hgnn/io/sample_file.hpp"
-#include "hgnn/io/solution_files.hpp"
-#include "hgnn/io/solver_run.hpp"
+#include "hgnn/formats/dimacs.hpp"
+#include "hgnn/formats/sample_file.hpp"
+#include "hgnn/formats/solution_files.hpp"
 #include "hgnn/opt/gisp.hpp"
+#include "hgnn/run/solver_run.hpp"
 #include "hgnn/scip/strong_branching.hpp"
 #include "support/files.hpp"
 #include "support/programs.hpp"
@@ -68,7 +68,7 @@ TEST_CASE("samples and a calibrated model read back with the same scores") {
     CHECK(std::get<BranchingGnn<float>>(load_solver_model(folder / "run"))
               .forward(loaded[2].node, {}, state) == expected);
     CHECK_FAILS(DataError, "branching samples", load_samples(folder / "run/model.safetensors"));
-    CHECK_FAILS(DataError, "guides no solver", load_solver_model(fixture("run-v1")));
+    CHECK_FAILS(DataError, "guides no solver", load_solver_model(fixture("v1/regather")));
 }
 
 }  // namespace

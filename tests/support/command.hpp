@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/io/file.hpp"
+#include "hgnn/formats/file.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 

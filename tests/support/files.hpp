@@ -37,6 +37,15 @@ private:
                                   ("hgnn-test-" + std::to_string(std::random_device()()));
 };
 
+/// With every `old` replaced.
+inline std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+    for (auto at = text.find(old); at != std::string::npos;
+         at = text.find(old, at + fresh.size())) {
+        text.replace(at, old.size(), fresh);
+    }
+    return text;
+}
+
 inline std::filesystem::path data_dir() {
     const char* folder = std::getenv("HGNN_DATA_DIR");
     return folder != nullptr ? folder : "";

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/formats/pyg.hpp"
 #include "hgnn/graph/labels.hpp"
-#include "hgnn/io/pyg.hpp"
 #include "support/examples.hpp"
 
 namespace testing {

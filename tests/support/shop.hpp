@@ -3,7 +3,8 @@
 
 #include <filesystem>
 
-#include "support/instances.hpp"
+#include "hgnn/run/train_run.hpp"
+#include "hgnn/serve.hpp"
 
 namespace testing {
 
@@ -13,6 +14,26 @@ inline std::filesystem::path fixture(const std::string& name) {
 
 inline hgnn::Dataset<float> shop() {
     return hgnn::load_dataset(fixture("shop/shop.json").string());
+}
+
+inline std::vector<std::string> files_in(const std::filesystem::path& folder) {
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        names.push_back(entry.path().filename().string());
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+/// Customers x classes.
+inline hgnn::Matrix<float> shop_probabilities(const hgnn::Run<float>& run) {
+    const hgnn::Predictor predictor(
+        run, hgnn::load_dataset(fixture("shop/shop.json").string(), {.encoding = run.encoding}));
+    hgnn::Matrix<float> all(36, 3);
+    for (hgnn::Index n = 0; const auto& prediction : predictor.predict_all()) {
+        std::ranges::copy(prediction.probabilities, all.row(n++).begin());
+    }
+    return all;
 }
 
 inline hgnn::RunOptions shop_options(const std::filesystem::path& folder = {}) {

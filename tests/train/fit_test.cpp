@@ -1,6 +1,7 @@
 #include "hgnn/graph/generators.hpp"
 #include "hgnn/graph/relation_set.hpp"
 #include "hgnn/models/regather.hpp"
+#include "hgnn/train/instances.hpp"
 #include "hgnn/train/vertex_task.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -139,6 +140,38 @@ TEST_CASE("a task or a run that cannot work says why") {
     CHECK_FAILS(LimitError, "memory budget", fit(model, task({.memory_budget = 1000})));
     CHECK_FAILS(NumericError, "lower the learning rate",
                 fit(model, task({}), {.learning_rate = 1e30}));
+}
+
+/// Counts the rows of the training passes that it is told of.
+struct CountsSteps {
+    using Scalar = double;
+    struct Batch {
+        Index rows;
+        [[nodiscard]] Index outputs() const { return rows; }
+    };
+    struct State {
+        Matrix<double> output;
+    };
+
+    static const Matrix<double>& forward(const Batch& batch, const Pass& /*pass*/, State& state) {
+        return state.output.setZero(batch.rows, 1);
+    }
+    void backward(const Batch& /*batch*/, State& /*state*/,
+                  const ConstMatrixRef<double>& /*gradient*/) {}
+    void after_step(const State& state) { seen += state.output.rows(); }
+    static void visit_parameters(auto& self, const auto& visit) { visit(self.weight); }
+
+    Parameter<double> weight{"weight", 1, 1};
+    Index seen = 0;
+};
+
+TEST_CASE("training on instances tells the model of each one after its step") {
+    CountsSteps model;
+    const auto loss = [](const ConstMatrixRef<double>& /*output*/, int /*target*/,
+                         MatrixRef<double> gradient) { return gradient.setZero().sum(); };
+    fit_instances(model, {{1}, {10}, {100}, {1000}}, std::vector(4, 0), loss,
+                  {.batch_size = 2, .validation = 1, .fit = {.epochs = 2}});
+    CHECK(model.seen == 222);
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ TEST_CASE("a team trains as one process does, with each relation on one member")
     const Partner first(table, 0);
     const Partner second(table, 1);
     Trained other;
-    std::jthread thread([&] { other = train(&second); });
+    std::thread thread([&] { other = train(&second); });
     const Trained own = train(&first);
     thread.join();
 
@@ -100,7 +100,7 @@ TEST_CASE("mini-batches with sampled neighbours learn the demo, and visit each v
     const VertexTask task(data.graph, data.features, data.labels, {.train = 0.5, .batch_size = 30});
     std::vector<Index> sizes;
     Matrix<double> seen = Matrix<double>::Zero(1, 4);
-    detail::VertexBatches(model, task, 0).training(0, [&](const auto& batch, const auto& targets) {
+    task.batches(model, 0).training(0, [&](const auto& batch, const auto& targets) {
         sizes.push_back(batch.blocks[0].relation.rows());
         seen += dense(targets).colwise().sum();
         for (const Block& block : batch.blocks) {

@@ -1,7 +1,7 @@
 #include "hgnn/wl/network.hpp"
 
-#include "hgnn/io/graph6.hpp"
-#include "hgnn/io/tu.hpp"
+#include "hgnn/data/tu.hpp"
+#include "hgnn/formats/graph6.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/graph_sets.hpp"

@@ -115,7 +115,8 @@ private:
 };
 
 /// Passes messages along `relation`, threaded over rows, with the same result on any number of
-/// threads. A message or reducer that has check(rows, cols) is first asked to check its shapes.
+/// threads. A message or reducer that has check(rows, cols) is first asked to check its shapes. A
+/// message must not read what the reducer writes, which only ScaledRows into RowSum can notice.
 template <Semiring Ring, std::signed_integral I, Message<Ring> M,
           Reducer<std::invoke_result_t<const M&, Index, Index, typename Ring::Value>> R>
 void aggregate(const Relation<Ring, I>& relation, const M& message, const R& reducer) {
@@ -137,13 +138,19 @@ void aggregate(const Relation<Ring, I>& relation, const M& message, const R& red
     });
 }
 
-/// The fast path for out = relation * features, which keeps each sum in registers.
+/// The fast path for out = relation * features, which keeps each sum in registers. The output may
+/// be the features themselves, at the price of a copy.
 template <Semiring Ring, std::signed_integral I, Real Scalar>
 void aggregate(const Relation<Ring, I>& relation, const ScaledRows<Scalar>& message,
                const RowSum<Scalar>& reducer) {
     message.check(relation.rows(), relation.cols());
     MatrixRef<Scalar> out = reducer.out();
     detail::require_shape(out, relation.rows(), message.features.cols(), "the output");
+    if (detail::may_overlap(out, message.features)) {
+        const Matrix<Scalar> copy = message.features;
+        aggregate(relation, ScaledRows<Scalar>{copy}, reducer);
+        return;
+    }
     detail::for_each_row(relation.offsets(), [&](Index i, int /*worker*/) {
         detail::WeightedRows<Scalar> terms;
         out.row(i).setZero();

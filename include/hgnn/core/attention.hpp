@@ -216,6 +216,15 @@ void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& inp
     detail::require_dropout_rate(options.dropout);
     detail::require(options.negative_slope >= 0 && options.negative_slope <= 1,
                     "the negative slope must be from 0 to 1, got ", options.negative_slope);
+    if (detail::may_overlap(out, input.values)) {
+        const Matrix<Scalar> copy = input.values;
+        attend(relation,
+               AttentionInput<Scalar>{.values = copy,
+                                      .row_scores = input.row_scores,
+                                      .column_scores = input.column_scores},
+               options, out, state);
+        return;
+    }
     state.options = options;
     state.masks.clear();
     for (Index head = 0; head < heads; ++head) {

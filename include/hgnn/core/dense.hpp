@@ -185,7 +185,7 @@ void add_column_sums(Scalar* out, const ConstMatrixRef<Scalar>& rows) {
 }  // namespace detail
 
 /// out = left * right, threaded. A row of `out` has the same bits whatever the other rows and the
-/// number of threads are. `out` must not overlap a factor.
+/// number of threads are. `out` may be a factor, at the price of a copy.
 ///
 ///     multiply<float>(weight_gradient, input, output_gradient, {.transpose_left = true});
 template <Real Scalar>
@@ -204,6 +204,14 @@ void multiply(MatrixRef<Scalar> out, const ConstMatrixRef<Scalar>& left,
                     " columns and the right factor has ", right_depth, " rows");
     detail::require_shape(out, options.transpose_left ? left.cols() : rows,
                           options.transpose_right ? right.rows() : right.cols(), "the product");
+    if (detail::may_overlap(out, left)) {
+        multiply<Scalar>(out, Matrix<Scalar>(left), right, options);
+        return;
+    }
+    if (detail::may_overlap(out, right)) {
+        multiply<Scalar>(out, left, Matrix<Scalar>(right), options);
+        return;
+    }
     if (depth == 0 && !options.accumulate) {
         out.setZero();
     }

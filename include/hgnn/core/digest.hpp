@@ -13,8 +13,9 @@
 
 #include "hgnn/core/random.hpp"
 
-namespace hgnn::detail {
+namespace hgnn::tools {
 
+/// Folds numbers and text into 64 bits.
 class Digest {
 public:
     template <class Number>
@@ -28,18 +29,18 @@ public:
         requires std::is_arithmetic_v<std::ranges::range_value_t<Numbers>>
     Digest& add(const Numbers& numbers) {
         const auto bytes = std::as_bytes(std::span(numbers));
-        state_ = mix(state_ + golden_ratio_64 + bytes.size());
+        state_ = detail::mix(state_ + detail::golden_ratio_64 + bytes.size());
         std::size_t at = 0;
         for (; at + 8 <= bytes.size(); at += 8) {
             std::uint64_t word = 0;
             std::memcpy(&word, &bytes[at], 8);
-            state_ = mix(state_ ^ word);
+            state_ = detail::mix(state_ ^ word);
         }
         std::uint64_t rest = 0;
         for (; at < bytes.size(); ++at) {
             rest = (rest << 8U) | std::to_integer<std::uint64_t>(bytes[at]);
         }
-        state_ = mix(state_ ^ rest);
+        state_ = detail::mix(state_ ^ rest);
         return *this;
     }
 
@@ -55,6 +56,7 @@ private:
     std::uint64_t state_ = 0;
 };
 
+/// Sixteen hexadecimal digits that change when the bytes do.
 inline std::string checksum_of_bytes(std::string_view bytes) { return Digest().add(bytes).hex(); }
 
-}  // namespace hgnn::detail
+}  // namespace hgnn::tools

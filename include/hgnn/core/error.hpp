@@ -62,18 +62,26 @@ template <class... Parts>
     return text.str();
 }
 
+}  // namespace detail
+
+/// Small tools for programs that are built on hgnn: messages, text, files and digests. They have a
+/// namespace of their own because their names are common ones.
+namespace tools {
+
 /// The parts written one after another, whatever the program's locale. Literals decay to pointers,
 /// so that messages of one form share their code.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-    return write_parts<std::decay_t<const Parts&>...>(parts...);
+    return detail::write_parts<std::decay_t<const Parts&>...>(parts...);
 }
 
+/// Throws an Exception whose message is the parts.
 template <class Exception = ArgumentError, class... Parts>
 [[noreturn, gnu::cold]] void fail(const Parts&... message) {
     throw Exception(concat(message...));
 }
 
+/// Fails unless the condition holds.
 template <class Exception = ArgumentError, class... Parts>
 void require(bool condition, const Parts&... message) {
     if (!condition) [[unlikely]] {
@@ -81,6 +89,7 @@ void require(bool condition, const Parts&... message) {
     }
 }
 
+/// Fails unless least <= value <= most.
 inline void require_between(std::int64_t value, std::int64_t least, std::int64_t most,
                             const char* what) {
     require(value >= least && value <= most, what, " must be from ", least, " to ", most, ", got ",
@@ -99,5 +108,9 @@ std::string join(const Names& names, const char* separator = ", ") {
     return text;
 }
 
+}  // namespace tools
+
+namespace detail {
+using namespace tools;
 }  // namespace detail
 }  // namespace hgnn

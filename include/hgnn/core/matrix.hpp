@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <new>
@@ -16,6 +17,9 @@
 
 #include "hgnn/core/error.hpp"
 
+#ifdef HGNN_COMPILED
+#include "hgnn/core/compiled.hpp"
+#endif
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
@@ -42,6 +46,22 @@ using MatrixRef = Eigen::Ref<Matrix<Scalar>>;
 
 template <Real Scalar>
 using ConstMatrixRef = Eigen::Ref<const Matrix<Scalar>>;
+
+namespace tools {
+
+/// Fails unless the matrix, or relation, is rows x cols.
+template <class Dense>
+void require_shape(const Dense& matrix, Index rows, Index cols, std::string_view what) {
+    require(matrix.rows() == rows && matrix.cols() == cols, "shape mismatch: ", what, " is ",
+            matrix.rows(), " x ", matrix.cols(), ", expected ", rows, " x ", cols);
+}
+
+/// Fails unless 0 <= value < count.
+inline void require_in_range(Index value, Index count, std::string_view what) {
+    require(value >= 0 && value < count, what, " ", value, " is out of range: there are ", count);
+}
+
+}  // namespace tools
 
 namespace detail {
 
@@ -84,14 +104,21 @@ struct RawAllocator {
 template <class T>
 using RawVector = std::vector<T, RawAllocator<T>>;
 
-template <class Dense>
-void require_shape(const Dense& matrix, Index rows, Index cols, std::string_view what) {
-    require(matrix.rows() == rows && matrix.cols() == cols, "shape mismatch: ", what, " is ",
-            matrix.rows(), " x ", matrix.cols(), ", expected ", rows, " x ", cols);
-}
-
-inline void require_in_range(Index value, Index count, std::string_view what) {
-    require(value >= 0 && value < count, what, " ", value, " is out of range: there are ", count);
+/// False if two row-major matrices lie apart, or side by side as columns of a wider one.
+template <class A, class B>
+bool may_overlap(const A& a, const B& b) {
+    const auto reaches = [](const auto& first, const auto& second) {
+        const std::less<const void*> before;
+        const Index stride = first.outerStride();
+        if (before(second.data(), first.data()) ||
+            !before(second.data(), first.data() + (first.rows() - 1) * stride + first.cols())) {
+            return false;
+        }
+        const Index column = stride > 0 ? (second.data() - first.data()) % stride : 0;
+        return stride != second.outerStride() || column < first.cols() ||
+               column + second.cols() > stride;
+    };
+    return a.size() > 0 && b.size() > 0 && (reaches(a, b) || reaches(b, a));
 }
 
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }

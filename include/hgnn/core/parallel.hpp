@@ -50,7 +50,7 @@ private:
     int previous_;
 };
 
-namespace detail {
+namespace tools {
 
 /// Calls body(task, worker) for each task in [0, tasks). No two calls at one time have the same
 /// worker, which is below thread_count() and so can index scratch space. If tasks throw, the
@@ -86,6 +86,10 @@ void parallel_tasks(Index tasks, const Body& body) {
         body(task, 0);
     }
 }
+
+}  // namespace tools
+
+namespace detail {
 
 /// Calls body(first, count) for consecutive blocks of [0, size), each of `block` items but the
 /// last.

@@ -1,6 +1,6 @@
 // Counter-based random numbers: a draw is a hash of a seed and of what it is drawn for, so it does
 // not depend on threads or on earlier draws. The distributions are written out because those of
-// <random> differ between standard libraries.
+// `<random>` differ between standard libraries.
 #pragma once
 
 #include <array>

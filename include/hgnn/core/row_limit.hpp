@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -20,10 +21,18 @@ enum class RowChoice : std::uint8_t {
     most_paths,  ///< with ties broken at random
 };
 
+inline std::vector<std::string> names_of(RowChoice /*any*/) { return {"sample", "most_paths"}; }
+
 struct RowLimit {
     Index entries = 0;  ///< the most in a row; 0 is no limit
     RowChoice choice = RowChoice::sample;
     std::uint64_t seed = 0;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("entries", self.entries);
+        visit("choice", self.choice);
+        visit("seed", self.seed);
+    }
 };
 
 namespace detail {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,8 @@ enum class Scope : std::uint8_t {
     target,  ///< every vertex of the labelled type, as in HAN
     batch,   ///< only the vertices in the loss: much the cheapest
 };
+
+inline std::vector<std::string> names_of(Scope /*any*/) { return {"all", "target", "batch"}; }
 
 enum class Purpose : std::uint8_t { training, inference };
 

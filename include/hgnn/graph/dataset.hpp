@@ -22,6 +22,7 @@ struct Dataset {
     std::vector<std::string> notes{};
     FeatureEncoding encoding{};             ///< how a manifest's columns became the features
     std::vector<std::string> meta_paths{};  ///< for HAN, where the data has customary ones
+    CellFormats cell_formats{};             ///< of the tables that the features came from
 };
 
 }  // namespace hgnn

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/graph/features.hpp"
 
 namespace hgnn::detail {
 
@@ -22,6 +23,23 @@ public:
     void set(TypedVertex where, const ConstMatrixRef<Scalar>& row) {
         values_.row(graph_.first_global(where.type) + where.vertex) = row;
         known_[graph_.first_global(where.type) + where.vertex] = true;
+    }
+
+    /// The vertices of a type that have no vector yet.
+    [[nodiscard]] std::vector<Vertex> lacking(Index type) const {
+        std::vector<Vertex> vertices;
+        for (Vertex vertex = 0; vertex < graph_.vertex_count(type); ++vertex) {
+            if (!known_[graph_.first_global(type) + vertex]) {
+                vertices.push_back(vertex);
+            }
+        }
+        return vertices;
+    }
+
+    /// Completes the vectors of a type as its features, and records which were derived.
+    void store(Index type, Features<Scalar>& features) {
+        std::vector<Vertex> derived = lacking(type);
+        features.set(type, complete(type), std::move(derived));
     }
 
     /// The vectors of one type. They spread outwards a ring at a time: a vertex without one takes
@@ -82,15 +100,17 @@ private:
 /// `given` holds the features of the first vertices of a type. The others get theirs from the
 /// nearest of those.
 template <Real Scalar>
-Matrix<Scalar> extend_features(const HeteroGraph& graph, Index type, Matrix<Scalar> given) {
+void extend_features(const HeteroGraph& graph, Index type, Matrix<Scalar> given,
+                     Features<Scalar>& features) {
     if (given.rows() == graph.vertex_count(type)) {
-        return given;
+        features.set(type, std::move(given));
+        return;
     }
     PartialFeatures<Scalar> partial(graph, given.cols());
     for (Vertex vertex = 0; vertex < given.rows(); ++vertex) {
         partial.set({type, vertex}, given.row(vertex));
     }
-    return partial.complete(type);
+    partial.store(type, features);
 }
 
 }  // namespace hgnn::detail

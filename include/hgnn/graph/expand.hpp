@@ -61,8 +61,8 @@ public:
                 format_bytes(used_),
                 " of the relations before it, that passes the memory budget of ",
                 format_bytes(budget_),
-                ". Lower the order, expand fewer rows (scope 'batch', --batch-size), limit them "
-                "(--neighbors), or raise memory_budget (--memory-budget)");
+                ". Lower `order`, expand fewer rows (`scope` batch, `batch_size`), limit them "
+                "(`neighbors`), or raise `memory_budget`");
         }
         used_ += bytes;
     }

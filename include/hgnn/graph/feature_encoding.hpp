@@ -59,9 +59,36 @@ struct ColumnEncoding {
     }
 
     bool operator==(const ColumnEncoding&) const = default;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("name", self.name);
+        visit("categorical", self.categorical);
+        visit("categories", self.categories, self.categorical);
+        visit("delimiter", self.delimiter, self.categorical);
+        visit("log", self.log, !self.categorical);
+        visit("mean", self.mean, !self.categorical);
+        visit("deviation", self.deviation, !self.categorical);
+        visit("marks_missing", self.marks_missing, !self.categorical);
+    }
 };
 
 /// For each vertex type whose features come from a table, its columns in the features' order.
 using FeatureEncoding = std::map<std::string, std::vector<ColumnEncoding>, std::less<>>;
+
+/// How a table spells its cells.
+struct CellFormat {
+    std::string decimal{};     ///< the mark that the manifest states, or empty
+    bool either_mark = false;  ///< none is stated, and a comma may be one, as in a semicolon file
+    std::vector<std::string> missing{};  ///< cells that count as blank
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("decimal", self.decimal);
+        visit("either_mark", self.either_mark);
+        visit("missing", self.missing);
+    }
+};
+
+/// By vertex type.
+using CellFormats = std::map<std::string, CellFormat, std::less<>>;
 
 }  // namespace hgnn

@@ -17,10 +17,13 @@ public:
     explicit Features(const HeteroGraph& graph) : schema_(graph.schema()) {
         for (Index type = 0; type < schema_.vertex_type_count(); ++type) {
             matrices_.emplace_back(graph.vertex_count(type), 0);
+            derived_.emplace_back();
         }
     }
 
-    void set(Index type, Matrix<Scalar> values) {
+    /// `derived` lists the vertices whose rows came from their neighbours, and not from the data.
+    /// A Predictor derives those again when the graph changes.
+    void set(Index type, Matrix<Scalar> values, std::vector<Vertex> derived = {}) {
         const Index rows = (*this)[type].rows();
         const std::string& name = schema_.vertex_types()[type];
         detail::require(values.rows() == rows, "shape mismatch: the features of '", name, "' have ",
@@ -29,7 +32,11 @@ public:
             detail::require(values.row(row).allFinite(), "the features of '", name,
                             "' are not finite (NaN or infinity) in row ", row);
         }
+        for (const Vertex vertex : derived) {
+            detail::require_in_range(vertex, rows, "vertex");
+        }
         matrices_[type] = std::move(values);
+        derived_[type] = std::move(derived);
     }
     void set(std::string_view type, Matrix<Scalar> values) {
         set(schema_.vertex_type(type), std::move(values));
@@ -41,6 +48,10 @@ public:
     }
     [[nodiscard]] const Matrix<Scalar>& operator[](std::string_view type) const {
         return matrices_[schema_.vertex_type(type)];
+    }
+
+    [[nodiscard]] const std::vector<Vertex>& derived(std::string_view type) const {
+        return derived_[schema_.vertex_type(type)];
     }
 
     [[nodiscard]] Index types() const { return std::ssize(matrices_); }
@@ -69,6 +80,7 @@ public:
 private:
     Schema schema_;
     std::vector<Matrix<Scalar>> matrices_;
+    std::vector<std::vector<Vertex>> derived_;
 };
 
 }  // namespace hgnn

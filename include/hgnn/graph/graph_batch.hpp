@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace hgnn {
 
 /// How the states of a graph's vertices become one vector.
 enum class Readout : std::uint8_t { sum, mean };
+
+inline std::vector<std::string> names_of(Readout /*any*/) { return {"sum", "mean"}; }
 
 /// A relation in the network's scalar. A batch for training keeps its transpose too, for backward.
 template <Real Scalar>

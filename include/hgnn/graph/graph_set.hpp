@@ -139,6 +139,9 @@ struct GraphDataset {
     std::vector<std::string> class_names{};
     Matrix<double> attributes{};       ///< a row per vertex; no columns where the data has none
     std::vector<std::string> notes{};  ///< for people: what was merged or filled in while loading
+    bool edge_labels = false;          ///< each edge label is a relation of its own
+    bool directed = false;  ///< each edge type is two relations, along and against its edges
+    bool lacks_vertex_labels = false;  ///< the source has none, so that all are 0
 };
 
 }  // namespace hgnn

@@ -54,7 +54,8 @@ public:
         require(std::ssize(widths_) == paths_.schema().vertex_type_count(),
                 "shape mismatch: ", widths_.size(), " feature widths for ",
                 paths_.schema().vertex_type_count(), " vertex types");
-        require(options.max_width >= 0, "max_width must not be negative, got ", options.max_width);
+        require(options.max_width >= 0, "`max_width` must not be negative, got ",
+                options.max_width);
         require_between(options.folds, 2, 1000, "the number of folds");
         add(Kind::self, -1, narrowed(widths_[type()]));
         for (Index n = 0; n < paths_.size(); ++n) {
@@ -71,6 +72,16 @@ public:
     [[nodiscard]] const std::vector<Channel>& all() const { return channels_; }
     [[nodiscard]] Index type() const { return paths_.from(0); }
     [[nodiscard]] Index width() const { return width_; }
+
+    /// Covers everything that compute() depends on, apart from its arguments.
+    [[nodiscard]] std::uint64_t key() const {
+        Digest digest;
+        for (const std::string& path : paths_.names()) {
+            digest.add(path);
+        }
+        digest.add(widths_).add(options_.classes).add(options_.max_width).add(options_.folds);
+        return digest.add(options_.seed).value();
+    }
 
     [[nodiscard]] std::string name(const Channel& channel) const {
         if (channel.path < 0) {

@@ -135,9 +135,9 @@ inline RelationPaths relation_paths(const HeteroGraph& graph,
             }
             detail::require<LimitError>(std::ssize(found) < options.max_relations, "order ",
                                         options.order, " gives more than ", options.max_relations,
-                                        " relations; lower the order, declare edge types "
-                                        "symmetric, prune (--keep-relations), or raise "
-                                        "max_relations");
+                                        " relations; lower `order`, declare edge types "
+                                        "symmetric, prune (`keep_relations`), or raise "
+                                        "`max_relations`");
             next.path.push_back(step);
             found.push_back(next.path);
             if (std::ssize(next.path) < options.order) {

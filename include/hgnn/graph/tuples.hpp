@@ -62,7 +62,7 @@ public:
                             graphs.size(), " graphs with up to ", largest, " vertices may need ",
                             format_bytes(bytes), ", which passes the memory budget of ",
                             format_bytes(static_cast<double>(budget)),
-                            ". Lower k, or raise memory_budget (--memory-budget)");
+                            ". Lower `k`, or raise `memory_budget`");
     }
 
     [[nodiscard]] const GraphSet& graphs() const { return graphs_; }

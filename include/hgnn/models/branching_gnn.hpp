@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "hgnn/core/algebra.hpp"
@@ -20,6 +21,11 @@ namespace hgnn {
 struct BranchingGnnOptions {
     Index hidden = 64;
     std::uint64_t seed = 0;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("hidden", self.hidden);
+        visit("seed", self.seed);
+    }
 };
 
 template <Real Number>
@@ -27,6 +33,9 @@ class BranchingGnn {
 public:
     using Scalar = Number;
     using Batch = BranchingNode;
+    using Options = BranchingGnnOptions;
+
+    static constexpr std::string_view name = "branching_gnn";
 
     struct State {
         Buffer<Scalar> variables;  // standardised
@@ -89,7 +98,7 @@ public:
             constraint_encoder_.forward(state.constraints.view(), state.constraint_encoder);
         const auto updated = to_constraints_.forward(state.entries, c, v, state.to_constraints);
         auto candidates = state.candidates.resize(node.outputs(), options_.hidden);
-        candidates = v(node.candidates, Eigen::all);
+        candidates = v(node.candidates, Eigen::indexing::all);
         return head_.forward(to_candidates_.forward(state.candidate_entries, candidates, updated,
                                                     state.to_candidates),
                              state.head);

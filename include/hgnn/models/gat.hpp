@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,17 @@ struct GatOptions {
     double dropout = 0.6;    ///< on the input of every layer
     double attention_dropout = 0.6;
     std::uint64_t seed = 0;  ///< of the initial weights
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("hidden", self.hidden);
+        visit("heads", self.heads);
+        visit("projection", self.projection);
+        visit("dropout", self.dropout);
+        visit("attention_dropout", self.attention_dropout);
+        visit("seed", self.seed);
+        visit("layers", self.layers);
+    }
 };
 
 /// Layers of graph attention with ELU between them, the last of which gives the logits. Edge types
@@ -34,6 +46,8 @@ public:
     using Scalar = Number;
     using Options = GatOptions;
     using Batch = VertexBatch<Scalar>;
+
+    static constexpr std::string_view name = "gat";
 
     /// The activations of one pass. Its members are internal.
     struct State {
@@ -50,6 +64,8 @@ public:
 
     Gat(Schema schema, std::vector<Index> feature_widths, const Options& options)
         : Gat(std::move(schema), std::move(feature_widths), options, Random(options.seed)) {}
+    Gat(const VertexShape& shape, const Options& options)
+        : Gat(shape.schema(), shape.feature_widths, detail::with_classes(options, shape.outputs)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const Schema& schema() const { return schema_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "hgnn/models/graph_classifier.hpp"
@@ -18,6 +19,17 @@ struct GinOptions {
     bool learn_epsilon = false;
     double dropout = 0.5;    ///< on the readout
     std::uint64_t seed = 0;  ///< of the initial weights
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("hidden", self.hidden);
+        visit("layers", self.layers);
+        visit("relations", self.relations);
+        visit("readout", self.readout);
+        visit("learn_epsilon", self.learn_epsilon);
+        visit("dropout", self.dropout);
+        visit("seed", self.seed);
+    }
 };
 
 /// Classifies graphs. It can tell apart no more than 1-WL does in as many rounds as it has layers.
@@ -30,6 +42,8 @@ class Gin : public detail::GraphClassifier<GinConv<Scalar>> {
 public:
     using Options = GinOptions;
 
+    static constexpr std::string_view name = "gin";
+
     Gin(Index feature_width, const Options& options)
         : detail::GraphClassifier<GinConv<Scalar>>(
               feature_width, {options.classes, options.layers, options.dropout},
@@ -37,6 +51,8 @@ public:
               Random(options.seed)),
           feature_width_(feature_width),
           options_(options) {}
+    Gin(const GraphShape& shape, const Options& options)
+        : Gin(shape.feature_width, detail::made_for(shape, options)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/linear.hpp"
 #include "hgnn/nn/propagate.hpp"
@@ -24,7 +24,24 @@ concept GraphModel = Model<M> && requires(const M& model, const GraphSet& graphs
     { model.classes() } -> std::convertible_to<Index>;
 };
 
+/// What a graph model is made for.
+struct GraphShape {
+    Index feature_width = 0;  ///< of a vertex
+    Index relations = 1;      ///< of the graph sets that it reads
+    Index outputs = 0;        ///< for each graph: the number of classes
+};
+
+/// A graph model that a run can train, save, load and serve.
+template <class M>
+concept SavedGraphModel = GraphModel<M> && SavedModel<M, GraphShape>;
+
 namespace detail {
+
+template <class Options>
+Options made_for(const GraphShape& shape, Options options) {
+    options.relations = shape.relations;
+    return with_classes(options, shape.outputs);
+}
 
 template <class L>
 concept GraphLayer =
@@ -54,6 +71,9 @@ class GraphClassifier {
 public:
     using Scalar = typename Layer::Scalar;
     using Batch = GraphBatch<Scalar>;
+
+    static constexpr UsualTraining usual_training{
+        .patience = 40, .learning_rate = 0.001, .weight_decay = 0};
 
     /// The activations of one pass. Its members are internal.
     struct State {
@@ -110,7 +130,7 @@ public:
 
     /// Keeps the statistics of the training pass in `state` for inference.
     void after_step(const State& state) {
-        if constexpr (requires { layers_[0].after_step(state.layers[0]); }) {
+        if constexpr (hooks::AfterStep<Layer>) {
             for (std::size_t n = 0; n < layers_.size(); ++n) {
                 layers_[n].after_step(state.layers.at(n));
             }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +20,10 @@ enum class HanVariant : std::uint8_t {
     projection_per_type,
 };
 
+inline std::vector<std::string> names_of(HanVariant /*any*/) {
+    return {"gat_per_path", "projection_per_type"};
+}
+
 /// The defaults are the paper's.
 struct HanOptions {
     Index classes = 0;
@@ -30,6 +36,19 @@ struct HanOptions {
     Scope scope = Scope::batch;
     HanVariant variant = HanVariant::gat_per_path;
     std::uint64_t seed = 0;  ///< of the initial weights
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("hidden", self.hidden);
+        visit("heads", self.heads);
+        visit("projection", self.projection);
+        visit("dropout", self.dropout);
+        visit("attention_dropout", self.attention_dropout);
+        visit("seed", self.seed);
+        visit("semantic_width", self.semantic_width);
+        visit("scope", self.scope);
+        visit("variant", self.variant);
+    }
 };
 
 /// REGATHER's two levels of attention, over meta-paths that the user names.
@@ -41,10 +60,15 @@ class Han : public detail::TwoLevelModel<Scalar> {
 public:
     using Options = HanOptions;
 
+    static constexpr std::string_view name = "han";
+    static constexpr bool reads_meta_paths = true;
+
     Han(RelationPaths meta_paths, std::vector<Index> feature_widths, const Options& options)
         : detail::TwoLevelModel<Scalar>(std::move(meta_paths), std::move(feature_widths),
                                         stack(options), Random(options.seed)),
           options_(options) {}
+    Han(const VertexShape& shape, const Options& options)
+        : Han(shape.paths, shape.feature_widths, detail::with_classes(options, shape.outputs)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
 

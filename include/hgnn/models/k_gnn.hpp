@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "hgnn/graph/tuples.hpp"
@@ -24,6 +25,18 @@ struct KGnnOptions {
     double dropout = 0;                                 ///< on the readout
     std::size_t memory_budget = default_memory_budget;  ///< for the tuples of one batch
     std::uint64_t seed = 0;                             ///< of the initial weights
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("k", self.k);
+        visit("hidden", self.hidden);
+        visit("layers", self.layers);
+        visit("relations", self.relations);
+        visit("readout", self.readout);
+        visit("dropout", self.dropout);
+        visit("memory_budget", self.memory_budget);
+        visit("seed", self.seed);
+    }
 };
 
 /// Classifies graphs by GraphConv layers on their k-tuples. A tuple's input is its vertices'
@@ -34,6 +47,8 @@ class KGnn : public detail::GraphClassifier<GraphConv<Scalar>> {
 public:
     using Options = KGnnOptions;
 
+    static constexpr std::string_view name = "k-gnn";
+
     KGnn(Index feature_width, const Options& options)
         : detail::GraphClassifier<GraphConv<Scalar>>(
               tuple_width(feature_width, options),
@@ -42,6 +57,8 @@ public:
               Random(options.seed)),
           feature_width_(feature_width),
           options_(options) {}
+    KGnn(const GraphShape& shape, const Options& options)
+        : KGnn(shape.feature_width, detail::made_for(shape, options)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,12 @@ struct LogisticOptions {
     Index classes = 0;
     std::string type{};      ///< the vertex type to classify
     std::uint64_t seed = 0;  ///< of the initial weights
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("type", self.type);
+        visit("seed", self.seed);
+    }
 };
 
 template <Real Number>
@@ -22,6 +29,8 @@ class Logistic {
 public:
     using Scalar = Number;
     using Options = LogisticOptions;
+
+    static constexpr std::string_view name = "logistic";
 
     /// The features of the vertices asked for.
     using Batch = Matrix<Scalar>;
@@ -37,6 +46,9 @@ public:
           schema_(std::move(schema)),
           widths_(std::move(feature_widths)),
           classifier_(make_classifier()) {}
+    Logistic(const VertexShape& shape, const Options& options)
+        : Logistic(shape.schema(), shape.feature_widths,
+                   {shape.outputs, shape.type, options.seed}) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const Schema& schema() const { return schema_; }

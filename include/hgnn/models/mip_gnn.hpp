@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hgnn/models/model.hpp"
@@ -28,6 +29,13 @@ struct MipGnnOptions {
     Index layers = 4;
     Index error_width = 8;  ///< of r
     std::uint64_t seed = 0;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("hidden", self.hidden);
+        visit("layers", self.layers);
+        visit("error_width", self.error_width);
+        visit("seed", self.seed);
+    }
 };
 
 namespace detail {
@@ -149,6 +157,10 @@ public:
         Buffer<Scalar> states;  // [v_0, ..., v_L]
         Buffer<Scalar> state_gradient;
     };
+
+    using Options = MipGnnOptions;
+
+    static constexpr std::string_view name = "mip_gnn";
 
     explicit MipGnn(const MipGnnOptions& options = {}) : MipGnn(options, Random(options.seed)) {}
 

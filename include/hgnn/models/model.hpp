@@ -4,11 +4,14 @@
 #include <concepts>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/fields.hpp"
 #include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/known_labels.hpp"
+#include "hgnn/graph/relation_paths.hpp"
 #include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
 
@@ -16,9 +19,7 @@ namespace hgnn {
 
 /// A model holds parameters and a schema, never a graph. `forward` is const and fills a State that
 /// the caller owns, so threads with a State each may share one model.
-///
-/// A model may also have after_step(state), which the loop calls after each optimiser step so that
-/// it can keep statistics of the training pass for inference.
+/// hooks.hpp lists what else it may offer.
 template <class M>
 concept Model =
     HasParameters<M> && std::default_initializable<typename M::State> &&
@@ -39,6 +40,36 @@ concept VertexModel = Model<M> && requires(const M& model, const HeteroGraph& gr
     { model.classes() } -> std::convertible_to<Index>;
 };
 
+/// What a vertex model is made for.
+struct VertexShape {
+    /// The graph's schema, and the relations that the model asked for, if it did.
+    RelationPaths paths;
+    std::vector<Index> feature_widths{};  ///< one per vertex type
+    std::string type{};                   ///< of the vertices that it answers for
+    Index outputs = 0;                    ///< for each of them: the number of classes
+
+    [[nodiscard]] const Schema& schema() const { return paths.schema(); }
+};
+
+/// A model that a run can train, save and load, for a task whose models are made for a `Shape`. Its
+/// name and its options are saved, and with them and the shape it is made again before its
+/// parameters are read.
+template <class M, class Shape>
+concept SavedModel = Model<M> && HasFields<typename M::Options> &&
+                     std::constructible_from<M, const Shape&, const typename M::Options&> &&
+                     requires(const M& model) {
+                         { M::name } -> std::convertible_to<std::string_view>;
+                         { model.options() } -> std::convertible_to<typename M::Options>;
+                     };
+
+/// A vertex model that a run can train, save, load and serve.
+template <class M>
+concept SavedVertexModel =
+    VertexModel<M> && SavedModel<M, VertexShape> && requires(const M& model) {
+        { model.schema() } -> std::same_as<const Schema&>;
+        { model.feature_widths() } -> std::same_as<const std::vector<Index>&>;
+    };
+
 /// A model whose batches are made from what it has propagated over the whole graph beforehand.
 template <class M>
 concept PropagatingModel =
@@ -58,14 +89,10 @@ struct RelationAttention {
 
 namespace detail {
 
-/// The probability above which a model predicts a multi-label class.
-template <VertexModel M>
-double threshold_of([[maybe_unused]] const M& model) {
-    if constexpr (requires { model.threshold(); }) {
-        return model.threshold();
-    } else {
-        return 0.5;
-    }
+template <class Options>
+Options with_classes(Options options, Index classes) {
+    options.classes = classes;
+    return options;
 }
 
 /// Pairs the entries of a block's row with their coefficients, entries x heads.

@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "hgnn/graph/path_channels.hpp"
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/channel_encoder.hpp"
 #include "hgnn/nn/loss.hpp"
 #include "hgnn/nn/mlp.hpp"
@@ -34,6 +35,19 @@ struct PathOptions {
     Index folds = 10;        ///< a training vertex sees no label of its own fold
     Index max_width = 0;     ///< wider features and labels are projected; 0 is no limit
     std::uint64_t seed = 0;  ///< of the initial weights, the folds and the projections
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("hidden", self.hidden);
+        visit("semantic_width", self.semantic_width);
+        visit("dropout", self.dropout);
+        visit("hidden_dropout", self.hidden_dropout);
+        visit("threshold", self.threshold);
+        visit("labels", self.labels);
+        visit("folds", self.folds);
+        visit("max_width", self.max_width);
+        visit("seed", self.seed);
+    }
 };
 
 /// With x_c a vertex's channel c (see path_channels.hpp), centred and scaled:
@@ -52,7 +66,11 @@ public:
     using Scalar = Number;
     using Options = PathOptions;
 
+    static constexpr std::string_view name = "paths";
     static constexpr Index usual_batch_size = 256;
+    static constexpr UsualTraining usual_training{.patience = path_model_patience};
+    /// A projection any narrower keeps too little to be worth training on.
+    static constexpr Index narrowest_channel = 8;
 
     /// It refers to the features that it was made from.
     struct Batch {
@@ -70,6 +88,35 @@ public:
 
     PathModel(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
         : PathModel(std::move(paths), std::move(feature_widths), options, Random(options.seed)) {}
+    PathModel(const VertexShape& shape, const Options& options)
+        : PathModel(shape.paths, shape.feature_widths,
+                    detail::with_classes(options, shape.outputs)) {}
+
+    static RelationSetOptions relation_set(const Options& options, RelationSetOptions usual) {
+        usual.round_trips = options.labels;
+        return usual;
+    }
+
+    /// Whether the channels of so many vertices fit, with a tenth left for vertices added later.
+    static bool channels_fit(Index max_width, const VertexShape& shape, Index vertices,
+                             std::size_t bytes) {
+        const detail::PathChannels channels(shape.paths, shape.feature_widths,
+                                            {.classes = shape.outputs, .max_width = max_width});
+        return vertices * channels.width() * sizeof(Scalar) <= bytes / 10 * 9;
+    }
+
+    /// Without a max_width, it gets the largest that fits.
+    static Options within_budget(Options options, const VertexShape& shape, Index vertices,
+                                 std::size_t bytes) {
+        if (options.max_width == 0 && !channels_fit(0, shape, vertices, bytes)) {
+            options.max_width = narrowest_channel;
+            for (Index step = Index{1} << 20U; step > 0; step /= 2) {
+                options.max_width +=
+                    channels_fit(options.max_width + step, shape, vertices, bytes) ? step : 0;
+            }
+        }
+        return options;
+    }
 
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const RelationPaths& paths() const { return channels_.paths(); }
@@ -79,6 +126,13 @@ public:
     }
     [[nodiscard]] Index classes() const { return options_.classes; }
     [[nodiscard]] double threshold() const { return options_.threshold; }
+    [[nodiscard]] bool reads_labels() const { return options_.labels; }
+    [[nodiscard]] std::uint64_t propagation_key() const { return channels_.key(); }
+    [[nodiscard]] std::string propagation_note() const {
+        const Index width = options_.max_width;
+        return detail::concat(paths().size(), " relations",
+                              width > 0 ? detail::concat(", at most ", width, " wide") : "");
+    }
 
     /// Each channel's name and beta.
     [[nodiscard]] std::vector<std::pair<std::string, double>> channel_weights() const {
@@ -111,7 +165,7 @@ public:
             bytes <= static_cast<double>(memory_budget), "the path model's ", encoders_.size(),
             " channels need ", detail::format_bytes(bytes), ", which passes the memory budget of ",
             detail::format_bytes(static_cast<double>(memory_budget)),
-            ". Raise memory_budget (--memory-budget), or train with a lower order or max_width");
+            ". Raise `memory_budget`, or train with a lower `order` or `max_width`");
         Features<Scalar> propagated(graph);
         propagated.set(channels_.type(), channels_.compute(graph, features, known));
         return propagated;
@@ -183,9 +237,9 @@ public:
         detail::require_schema(graph, schema());
         detail::require_in_range(vertex, graph.vertex_count(channels_.type()), "vertex");
         std::vector<RelationAttention> all;
-        for (const auto& [name, beta] : channel_weights()) {
-            all.push_back(
-                {name, beta, channels_.sources(graph, known, channels_.all()[all.size()], vertex)});
+        for (const auto& [channel, beta] : channel_weights()) {
+            all.push_back({channel, beta,
+                           channels_.sources(graph, known, channels_.all()[all.size()], vertex)});
         }
         return all;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,19 @@ struct RegatherOptions {
     Scope scope = Scope::batch;
     std::uint64_t seed = 0;  ///< of the initial weights
     RowLimit neighbors{};    ///< of one vertex in one relation, apart from itself
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("classes", self.classes);
+        visit("hidden", self.hidden);
+        visit("heads", self.heads);
+        visit("projection", self.projection);
+        visit("dropout", self.dropout);
+        visit("attention_dropout", self.attention_dropout);
+        visit("seed", self.seed);
+        visit("semantic_width", self.semantic_width);
+        visit("scope", self.scope);
+        visit("neighbors", self.neighbors, self.neighbors.entries > 0);
+    }
 };
 
 /// A graph attention layer for every relation of a set, each with a self-loop on every vertex, and
@@ -34,6 +48,8 @@ template <Real Scalar>
 class Regather : public detail::TwoLevelModel<Scalar> {
 public:
     using Options = RegatherOptions;
+
+    static constexpr std::string_view name = "regather";
 
     Regather(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
         : detail::TwoLevelModel<Scalar>(
@@ -49,6 +65,16 @@ public:
                .neighbors = options.neighbors},
               Random(options.seed)),
           options_(options) {}
+    Regather(const VertexShape& shape, const Options& options)
+        : Regather(shape.paths, shape.feature_widths,
+                   detail::with_classes(options, shape.outputs)) {}
+
+    static RelationSetOptions relation_set(const Options& options, RelationSetOptions usual) {
+        if (options.scope == Scope::all) {
+            usual.from.clear();
+        }
+        return usual;
+    }
 
     [[nodiscard]] const Options& options() const { return options_; }
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "hgnn/graph/relation_blocks.hpp"
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/feature_input.hpp"
 #include "hgnn/nn/graph_attention.hpp"
 #include "hgnn/nn/linear.hpp"

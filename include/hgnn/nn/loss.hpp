@@ -130,6 +130,22 @@ private:
     detail::ClassWeights weights_;
 };
 
+/// A weight for each class that makes up for its rarity among the rows of `targets`.
+inline std::vector<double> balanced_class_weights(const Relation<>& targets, bool multi_label) {
+    std::vector<double> weights(targets.cols());
+    for (const Vertex label : targets.columns()) {
+        ++weights[label];
+    }
+    const auto total = static_cast<double>(targets.rows());
+    for (double& weight : weights) {
+        const double count = weight;
+        const double others =
+            multi_label ? total - count : total / static_cast<double>(targets.cols());
+        weight = count > 0 && others > 0 ? others / count : 1;
+    }
+    return weights;
+}
+
 /// The softmax of each row, or for multi-label targets the sigmoid of each element.
 template <Real Scalar>
 Matrix<Scalar> class_probabilities(const ConstMatrixRef<Scalar>& logits, bool multi_label) {

@@ -1,6 +1,7 @@
 // MPS and LP files, through SCIP's own readers and writers.
 #pragma once
 
+#include <random>
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
@@ -9,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/io/program_text.hpp"
+#include "hgnn/formats/detail/program_text.hpp"
 #include "hgnn/scip/load.hpp"
 
 namespace hgnn::detail {
@@ -151,6 +152,14 @@ inline std::string program_text(const Program& program, const std::string& forma
 }  // namespace hgnn::detail
 
 namespace hgnn::scip {
+
+/// Whether the name ends in .mps or .lp, which .gz may follow.
+inline bool is_program_file(const std::filesystem::path& file) {
+    return !detail::program_format(file).empty();
+}
+
+/// What write_program writes to a file named .mps.
+inline std::string mps_text(const Program& program) { return detail::program_text(program, "mps"); }
 
 struct ProgramFile {
     Program program;

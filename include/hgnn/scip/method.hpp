@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "hgnn/io/solver_run.hpp"
+#include "hgnn/run/solver_run.hpp"
 #include "hgnn/scip/guidance.hpp"
 #include "hgnn/scip/learned_branching.hpp"
 #include "hgnn/scip/node_selection.hpp"
@@ -21,7 +22,8 @@ struct MethodOptions {
     double seconds = infinity;
     std::uint64_t seed = 0;
     SearchOptions search{};
-    const std::atomic<bool>* stop = nullptr;  ///< as in SolverOptions
+    const std::atomic<bool>* stop = nullptr;              ///< as in SolverOptions
+    std::function<void(const Incumbent&)> on_solution{};  ///< as in SolverOptions
 };
 
 class Method {
@@ -58,8 +60,10 @@ public:
 
     /// The clock starts before the model is asked.
     [[nodiscard]] MipResult solve(const Program& program, const MethodOptions& options = {}) const {
-        SolverOptions settings{
-            .seconds = options.seconds, .seed = options.seed, .stop = options.stop};
+        SolverOptions settings{.seconds = options.seconds,
+                               .seed = options.seed,
+                               .stop = options.stop,
+                               .on_solution = options.on_solution};
         if (count({"root-cuts", "lean"}) > 0) {
             settings.settings = has("lean") ? Settings::lean : Settings::root_cuts;
         }

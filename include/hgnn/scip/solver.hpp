@@ -36,6 +36,7 @@ struct SolverOptions {
     std::uint64_t seed = 0;
     /// Another thread or a signal handler may set it. The solver then acts as if its time were up.
     const std::atomic<bool>* stop = nullptr;
+    std::function<void(const Incumbent&)> on_solution{};  ///< called with each better solution
 };
 
 /// Refers to its program, which must outlive it. Threads may each run their own solver.
@@ -265,6 +266,9 @@ private:
     void note_incumbent(double objective, double seconds) {
         if (improves(objective)) {
             incumbents_.push_back({seconds, objective});
+            if (options_.on_solution) {
+                options_.on_solution(incumbents_.back());
+            }
         }
     }
 

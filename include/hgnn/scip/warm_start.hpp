@@ -48,6 +48,7 @@ inline bool complete(scip::Solver& solver, const Fixings& fixings, double second
                      const std::function<void(scip::Solver&)>& prepare = {}) {
     scip::SolverOptions settings = solver.options();
     settings.seconds = std::max(seconds, 1e-6);
+    settings.on_solution = nullptr;  // `solver` reports those that it adopts
     const Program rest = fixings.program();
     scip::Solver part(rest, settings);
     check(SCIPsetLongintParam(part.get(), "limits/totalnodes", nodes));

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 
 namespace hgnn {
 
@@ -26,7 +26,7 @@ void infer_rows(const M& model, const typename M::Batch& batch, Index first,
     require<NumericError>(logits.allFinite(),
                           "the model's output is not finite; the features are too large");
     result.logits.middleRows(first, logits.rows()) = logits;
-    if constexpr (requires { model.embeddings(state); }) {
+    if constexpr (hooks::Embeds<M>) {
         result.embeddings.resize(result.logits.rows(), model.embeddings(state).cols());
         result.embeddings.middleRows(first, logits.rows()) = model.embeddings(state);
     }

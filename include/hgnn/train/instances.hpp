@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/train/loop.hpp"
+#include "hgnn/train/mini_batches.hpp"
 
 namespace hgnn {
 
@@ -84,6 +85,15 @@ public:
         }
     }
 
+    /// The model sees each instance of the step, in the batch's order.
+    void after_step(State& state)
+        requires hooks::AfterStep<M>
+    {
+        for (std::size_t n = 0; n < state.copies.size(); ++n) {
+            model_.after_step(state.states[n]);
+        }
+    }
+
     static void visit_parameters(auto& self, const auto& visit) {
         M::visit_parameters(self.model_, visit);
     }
@@ -110,12 +120,7 @@ private:
     }
 
     void visit_all(Batch chosen, const auto& visit) const {
-        const Index count = std::ssize(chosen);
-        const Index parts = divide_up(count, options_.batch_size);
-        for (Index n = 0; n < parts; ++n) {
-            const Batch part = chosen.first(count * (n + 1) / parts).subspan(count * n / parts);
-            visit(part, part);
-        }
+        for_each_part(chosen, options_.batch_size, [&](Batch part) { visit(part, part); });
     }
 
     M& model_;

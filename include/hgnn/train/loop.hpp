@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hgnn/core/progress.hpp"
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/adam.hpp"
 #include "hgnn/nn/loss.hpp"
 
@@ -31,6 +31,11 @@ struct EpochRecord {
     std::optional<double> validation_loss{};
 
     bool operator==(const EpochRecord&) const = default;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("train_loss", self.train_loss);
+        visit("validation_loss", self.validation_loss);
+    }
 };
 
 /// With the model's parameters, this is all that the loop remembers. Training that is taken up
@@ -44,14 +49,35 @@ struct TrainingState {
 };
 
 /// training(epoch, visit) and validation(visit) call visit(batch, targets) for each batch. Targets
-/// are whatever the loss takes. A source may have no validation batch. If it has
-/// rate_factor(epoch), that multiplies the learning rate.
+/// are whatever the loss takes. A source may have no validation batch.
 template <class S, class M>
 concept BatchSource = requires(
     S& source, Index epoch, void (*visit)(const typename M::Batch&, const typename S::Targets&)) {
     source.training(epoch, visit);
     source.validation(visit);
 };
+
+namespace hooks {
+
+/// For a BatchSource: rate_factor(epoch) multiplies the learning rate.
+template <class S>
+concept SchedulesRate = requires(S& source) {
+    { source.rate_factor(Index()) } -> std::convertible_to<double>;
+};
+
+}  // namespace hooks
+
+/// The options that suit a model: the defaults, with its usual_training.
+template <class M>
+FitOptions usual_fit_options() {
+    FitOptions options;
+    if constexpr (hooks::TrainingDefaults<M>) {
+        options.patience = M::usual_training.patience.value_or(options.patience);
+        options.learning_rate = M::usual_training.learning_rate.value_or(options.learning_rate);
+        options.weight_decay = M::usual_training.weight_decay.value_or(options.weight_decay);
+    }
+    return options;
+}
 
 namespace detail {
 
@@ -141,7 +167,7 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
                      logits.rows(), epoch);
         };
         AdamOptions adam = detail::adam_options(options);
-        if constexpr (requires { source.rate_factor(epoch); }) {
+        if constexpr (hooks::SchedulesRate<Source>) {
             adam.learning_rate *= source.rate_factor(epoch);
         }
         detail::MeanLoss train;
@@ -150,7 +176,7 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
                      train);
             model.backward(batch, activations, gradient.view());
             adam_step(weights, adam, state.optimizer);
-            if constexpr (requires { model.after_step(activations); }) {
+            if constexpr (hooks::AfterStep<M>) {
                 model.after_step(activations);
             }
         });

@@ -1,11 +1,21 @@
 // Scores of a classifier, for one class per vertex or several.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
 
 namespace hgnn {
+
+/// A number that sums scores up, for the report and the command.
+struct Figure {
+    std::string key{};              ///< for programs
+    std::string name{};             ///< for people
+    std::optional<double> value{};  ///< none if nothing was scored
+    std::string unit{};
+};
 
 struct ClassScores {
     Index support = 0;    ///< vertices that have the class
@@ -14,14 +24,38 @@ struct ClassScores {
     double precision = 0;
     double recall = 0;
     double f1 = 0;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("support", self.support);
+        visit("predicted", self.predicted);
+        visit("correct", self.correct);
+        visit("precision", self.precision);
+        visit("recall", self.recall);
+        visit("f1", self.f1);
+    }
 };
 
 /// Precision, recall and F1 are in percent, and are 0 where their denominator is.
 struct Scores {
-    Index vertices = 0;
+    Index vertices = 0;   ///< or graphs: how many were scored
     double macro_f1 = 0;  ///< the mean over the classes that occur in the truth or the prediction
     double micro_f1 = 0;  ///< over all decisions; the accuracy, with one class per vertex
     std::vector<ClassScores> classes{};
+
+    [[nodiscard]] std::vector<Figure> figures() const {
+        const auto if_any = [&](double value) {
+            return vertices > 0 ? std::optional(value) : std::nullopt;
+        };
+        return {{"macro_f1", "macro-F1", if_any(macro_f1), "%"},
+                {"micro_f1", "micro-F1", if_any(micro_f1), "%"}};
+    }
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("vertices", self.vertices);
+        visit("macro_f1", self.macro_f1);
+        visit("micro_f1", self.micro_f1);
+        visit("classes", self.classes);
+    }
 };
 
 /// Both relations are vertices x classes.

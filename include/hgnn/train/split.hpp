@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/random.hpp"
@@ -20,28 +23,28 @@ struct SplitOptions {
     std::uint64_t seed = 0;
 };
 
-/// Splits `vertices`, all labelled, so that each class has about the same share in every part. A
-/// vertex with several classes counts under its rarest. Each part is ascending.
-inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices,
-                              const SplitOptions& options) {
-    detail::require(
-        options.train > 0 && options.validation >= 0 &&
-            options.train + options.validation <= 1 + 1e-9,
-        "the training share must be above 0, the validation share at least 0, and their "
-        "sum at most 1; got ",
-        options.train, " and ", options.validation);
-    std::vector<Index> frequency(labels.classes());
+namespace detail {
+
+/// classes_of(item) lists an item's classes, of which there are `classes` in all.
+Split stratify(std::vector<Vertex> vertices, Index classes,
+               const std::invocable<Vertex> auto& classes_of, const SplitOptions& options) {
+    require(options.train > 0 && options.validation >= 0 &&
+                options.train + options.validation <= 1 + 1e-9,
+            "the training share must be above 0, the validation share at least 0, and their "
+            "sum at most 1; got ",
+            options.train, " and ", options.validation);
+    std::vector<Index> frequency(classes);
     for (const Vertex vertex : vertices) {
-        detail::require(!labels.of(vertex).empty(), "vertex ", vertex, " has no label");
-        for (const Vertex label : labels.of(vertex)) {
+        require(!classes_of(vertex).empty(), "vertex ", vertex, " has no label");
+        for (const Vertex label : classes_of(vertex)) {
             ++frequency[label];
         }
     }
     Random random(derive_seed(options.seed, 0));
     random.shuffle(vertices);
-    std::vector<std::vector<Vertex>> strata(labels.classes());
+    std::vector<std::vector<Vertex>> strata(classes);
     for (const Vertex vertex : vertices) {
-        strata[std::ranges::min(labels.of(vertex), {}, [&](Vertex c) { return frequency[c]; })]
+        strata[std::ranges::min(classes_of(vertex), {}, [&](Vertex c) { return frequency[c]; })]
             .push_back(vertex);
     }
     // Spread each class evenly over [0, 1] and cut the merged line, which makes the parts' sizes
@@ -67,6 +70,47 @@ inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices
         std::ranges::sort(*part);
     }
     return split;
+}
+
+/// Each example of a split must be one of `count`, and in it once. name(example) is for messages.
+void require_valid(const Split& split, Index count, const char* noun,
+                   const std::invocable<Vertex> auto& name) {
+    std::vector<bool> seen(count);
+    for (const auto* part : {&split.train, &split.validation, &split.test}) {
+        for (const Vertex example : *part) {
+            if (example < 0 || example >= count) {
+                require_in_range(example, count, concat("the split's ", noun));
+            }
+            if (seen[example]) {
+                fail(name(example), " is in the split twice");
+            }
+            seen[example] = true;
+        }
+    }
+}
+
+}  // namespace detail
+
+/// Splits `vertices`, all labelled, so that each class has about the same share in every part. A
+/// vertex with several classes counts under its rarest. Each part is ascending.
+inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices,
+                              const SplitOptions& options) {
+    return detail::stratify(
+        std::move(vertices), labels.classes(), [&](Vertex vertex) { return labels.of(vertex); },
+        options);
+}
+
+/// The same for items, such as graphs, that have one of `classes` each.
+inline Split stratified_split(std::span<const Vertex> classes, const SplitOptions& options) {
+    std::vector<Vertex> items(classes.size());
+    std::iota(items.begin(), items.end(), 0);
+    Index count = 0;
+    for (const Vertex label : classes) {
+        detail::require(label >= 0, "a class must not be negative, got ", label);
+        count = std::max<Index>(count, label + Index{1});
+    }
+    return detail::stratify(
+        std::move(items), count, [&](Vertex item) { return classes.subspan(item, 1); }, options);
 }
 
 /// Splits all the labelled vertices.

@@ -1,4 +1,4 @@
-// Vertex classification: the data, and `fit` from start to test scores.
+// Vertex classification: the examples that `fit` trains on.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/train/fit_result.hpp"
+#include "hgnn/train/fit.hpp"
 #include "hgnn/train/inference.hpp"
+#include "hgnn/train/mini_batches.hpp"
 #include "hgnn/train/split.hpp"
-#include "hgnn/train/vertex_batches.hpp"
 
 namespace hgnn {
 
@@ -36,7 +36,7 @@ public:
     VertexTask(const HeteroGraph& graph, const Features<Scalar>& features, const Labels& labels,
                const VertexTaskOptions& options = {})
         : graph_(&graph),
-          features_(&features),
+          given_(&features),
           labels_(&labels),
           split_(options.split
                      ? *options.split
@@ -52,7 +52,8 @@ public:
         if (options.balance_classes) {
             detail::require(class_weights_.empty(),
                             "give class_weights or balance_classes, not both");
-            balance_classes();
+            class_weights_ =
+                balanced_class_weights(labels.targets(split_.train), labels.multi_label());
         }
     }
     VertexTask(const HeteroGraph&&, const Features<Scalar>&, const Labels&,
@@ -63,7 +64,9 @@ public:
                const VertexTaskOptions& = {}) = delete;
 
     [[nodiscard]] const HeteroGraph& graph() const { return *graph_; }
-    [[nodiscard]] const Features<Scalar>& features() const { return *features_; }
+    [[nodiscard]] const Features<Scalar>& features() const {
+        return propagated_ ? *propagated_ : *given_;
+    }
     [[nodiscard]] const Labels& labels() const { return *labels_; }
     [[nodiscard]] const Split& split() const { return split_; }
     [[nodiscard]] const std::vector<double>& class_weights() const { return class_weights_; }
@@ -77,11 +80,15 @@ public:
     template <VertexModel M>
     [[nodiscard]] VertexTask prepared_for([[maybe_unused]] const M& model) const {
         VertexTask task = *this;
-        if constexpr (PropagatingModel<M>) {
-            if (!propagated_) {
+        task.propagation_key_.reset();
+        if constexpr (hooks::DescribesPropagation<M>) {
+            task.propagation_key_ = model.propagation_key();
+        }
+        if (!task.propagation_key_ || task.propagation_key_ != propagation_key_) {
+            task.propagated_.reset();
+            if constexpr (PropagatingModel<M>) {
                 task.propagated_ = std::make_shared<const Features<Scalar>>(
-                    model.propagate(*graph_, *features_, known_labels(), memory_budget_));
-                task.features_ = task.propagated_.get();
+                    model.propagate(*graph_, *given_, known_labels(), memory_budget_));
             }
         }
         return task;
@@ -92,40 +99,68 @@ public:
         return {labels_->type(), vertices, purpose, memory_budget_};
     }
 
+    /// Calibrates the model, for which the task must be prepared, and starts its batches.
+    template <VertexModel M>
+    [[nodiscard]] auto batches(M& model, std::uint64_t seed) const {
+        detail::require(model.classes() == labels_->classes(), "shape mismatch: the model has ",
+                        model.classes(), " classes and the labels have ", labels_->classes());
+        detail::require(team_ == nullptr || hooks::TrainsInTeams<M>,
+                        "only REGATHER and HAN train across processes");
+        if constexpr (hooks::Calibrates<M>) {
+            model.calibrate(model.batch(*graph_, features(), request(split_.train)));
+        }
+        MiniBatchOptions options{batch_size_, derive_seed(seed, -1)};
+        if constexpr (hooks::UsualBatchSize<M>) {
+            options.size = batch_size_ > 0 ? batch_size_ : M::usual_batch_size;
+        }
+        return MiniBatches(
+            split_, options,
+            [this, &model](std::span<const Vertex> vertices, Purpose purpose, std::uint64_t draw) {
+                return std::pair(
+                    model.batch(*graph_, features(),
+                                {labels_->type(), vertices, purpose, memory_budget_, draw, team_}),
+                    labels_->targets(vertices));
+            });
+    }
+
+    /// Cross-entropy: softmax for one class per vertex, and binary for several.
+    [[nodiscard]] auto loss() const {
+        return [several = labels_->multi_label(), binary = MultiLabelLoss<Scalar>(class_weights_),
+                softmax = SoftmaxLoss<Scalar>(class_weights_)](const ConstMatrixRef<Scalar>& logits,
+                                                               const Relation<>& targets,
+                                                               const MatrixRef<Scalar>& gradient) {
+            return several ? binary(logits, targets, gradient) : softmax(logits, targets, gradient);
+        };
+    }
+
+    /// The model's scores on some labelled vertices.
+    template <VertexModel M>
+    [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> vertices) const {
+        BatchRequest asked = request(vertices);
+        asked.team = team_;
+        const auto output = infer(model, *graph_, prepared_for(model).features(), asked);
+        return score(labels_->targets(vertices),
+                     predicted_classes<Scalar>(output.logits, labels_->multi_label(),
+                                               detail::threshold_of(model)));
+    }
+
 private:
     void check_split() const {
         const IdTable& ids = graph_->ids(graph_->schema().vertex_type(labels_->type()));
-        std::vector<bool> seen(ids.size());
+        detail::require_valid(split_, ids.size(), "vertex",
+                              [&](Vertex vertex) { return detail::concat("'", ids[vertex], "'"); });
         for (const auto* part : {&split_.train, &split_.validation, &split_.test}) {
             for (const Vertex vertex : *part) {
-                detail::require_in_range(vertex, ids.size(), "the split's vertex");
                 detail::require(!labels_->of(vertex).empty(), "'", ids[vertex],
                                 "' is in the split but has no label");
-                detail::require(!seen[vertex], "'", ids[vertex], "' is in the split twice");
-                seen[vertex] = true;
             }
         }
         detail::require(!split_.train.empty(), "the split leaves no training vertex of the ",
                         labels_->labelled().size(), " labelled ones");
     }
 
-    void balance_classes() {
-        std::vector<double> counts(labels_->classes());
-        const Relation<> targets = labels_->targets(split_.train);
-        for (const Vertex label : targets.columns()) {
-            ++counts[label];
-        }
-        const auto total = static_cast<double>(targets.rows());
-        for (const double count : counts) {
-            const double others = labels_->multi_label()
-                                      ? total - count
-                                      : total / static_cast<double>(labels_->classes());
-            class_weights_.push_back(count > 0 && others > 0 ? others / count : 1);
-        }
-    }
-
     const HeteroGraph* graph_;
-    const Features<Scalar>* features_;
+    const Features<Scalar>* given_;
     const Labels* labels_;
     Split split_;
     std::vector<double> class_weights_;
@@ -133,59 +168,7 @@ private:
     Index batch_size_;
     const Team* team_;
     std::shared_ptr<const Features<Scalar>> propagated_;
+    std::optional<std::uint64_t> propagation_key_;  // of the model that it was propagated for
 };
-
-/// The model's scores on some labelled vertices.
-template <VertexModel M>
-Scores evaluate(const M& model, const VertexTask<typename M::Scalar>& task,
-                std::span<const Vertex> vertices) {
-    BatchRequest request = task.request(vertices);
-    request.team = task.team();
-    const auto output = infer(model, task.graph(), task.prepared_for(model).features(), request);
-    return score(task.labels().targets(vertices),
-                 predicted_classes<typename M::Scalar>(output.logits, task.labels().multi_label(),
-                                                       detail::threshold_of(model)));
-}
-
-namespace detail {
-
-/// `fit` without the scores, on a task that was prepared for the model.
-template <VertexModel M>
-void train_on(M& model, const VertexTask<typename M::Scalar>& task, const FitOptions& options,
-              TrainingState<typename M::Scalar>& state) {
-    using Scalar = typename M::Scalar;
-    require(model.classes() == task.labels().classes(), "shape mismatch: the model has ",
-            model.classes(), " classes and the labels have ", task.labels().classes());
-    constexpr bool divides = requires { M::trains_in_teams; };
-    require(task.team() == nullptr || divides, "only REGATHER and HAN train across processes");
-    if constexpr (requires(typename M::Batch batch) { model.calibrate(batch); }) {
-        model.calibrate(
-            model.batch(task.graph(), task.features(), task.request(task.split().train)));
-    }
-    if (VertexBatches<M> batches(model, task, options.seed); task.labels().multi_label()) {
-        fit(model, batches, MultiLabelLoss<Scalar>(task.class_weights()), options, state);
-    } else {
-        fit(model, batches, SoftmaxLoss<Scalar>(task.class_weights()), options, state);
-    }
-}
-
-}  // namespace detail
-
-/// Trains from where `state` left off, restores the best epoch, and only then scores the test set.
-template <VertexModel M>
-FitResult fit(M& model, const VertexTask<typename M::Scalar>& task, const FitOptions& options,
-              TrainingState<typename M::Scalar>& state) {
-    const auto prepared = task.prepared_for(model);
-    detail::train_on(model, prepared, options, state);
-    return {state.history, state.best_epoch, evaluate(model, prepared, task.split().validation),
-            evaluate(model, prepared, task.split().test)};
-}
-
-template <VertexModel M>
-FitResult fit(M& model, const VertexTask<typename M::Scalar>& task,
-              const FitOptions& options = {}) {
-    TrainingState<typename M::Scalar> state;
-    return fit(model, task, options, state);
-}
 
 }  // namespace hgnn

@@ -70,7 +70,7 @@ inline Coloring joint_classes(const GraphSet& graphs, const WlOptions& options) 
 inline std::optional<WlWitness> wl_witness(const GraphSet& graphs, Vertex first, Vertex second,
                                            const WlOptions& options = {}) {
     const GraphSet pair = graphs.select(std::array{first, second});
-    detail::require_feasible(pair, options);
+    require_wl_fits(pair, options);
     if (options.method == WlMethod::wl1 && detail::joint_classes(pair, options).count == 1) {
         return std::nullopt;  // found without the rounds, of which there may be very many
     }
@@ -100,7 +100,7 @@ inline Coloring wl_classes(const GraphSet& graphs, const WlOptions& options = {}
     }
     std::erase_if(groups, [](const auto& group) { return group.size() == 1; });
     for (const auto& group : groups) {
-        detail::require_feasible(graphs.select(group), options);
+        require_wl_fits(graphs.select(group), options);
     }
     std::vector<GraphSet::Label> classes(coarse.colors.begin(), coarse.colors.end());
     for (Index done = 0; const auto& group : groups) {

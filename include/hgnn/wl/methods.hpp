@@ -51,9 +51,13 @@ inline int tuple_length(WlMethod method) {
     return method == WlMethod::fwl2 || method == WlMethod::lwl2 ? 2 : 3;
 }
 
-inline void require_feasible(const GraphSet& graphs, const WlOptions& options) {
-    require(options.rounds.value_or(0) >= 0, "the number of rounds must not be negative");
-    const int k = tuple_length(options.method);
+}  // namespace detail
+
+/// Throws the LimitError that the method would on these graphs, without running it.
+inline void require_wl_fits(const GraphSet& graphs, const WlOptions& options) {
+    using detail::Tuples;
+    detail::require(options.rounds.value_or(0) >= 0, "the number of rounds must not be negative");
+    const int k = detail::tuple_length(options.method);
     if (k == 1) {
         return;
     }
@@ -67,6 +71,8 @@ inline void require_feasible(const GraphSet& graphs, const WlOptions& options) {
             : (96 + 8 * relations) * tuples + 32 * Tuples::local_entries(graphs, k);
     Tuples::require_budget(graphs, k, bytes, options.memory_budget);
 }
+
+namespace detail {
 
 inline GraphSet typed_local_graphs(const Tuples& tuples) {
     const Coloring types = isomorphism_types(tuples);
@@ -102,7 +108,7 @@ Coloring refine_while(const Tuples& tuples, const WlOptions& options, const Want
 /// The method's last colouring: of the vertices for 1-WL, and otherwise of all k-tuples, graph by
 /// graph and in lexicographic order. Throws LimitError, before any work, past the memory budget.
 inline Coloring wl_colors(const GraphSet& graphs, const WlOptions& options = {}) {
-    detail::require_feasible(graphs, options);
+    require_wl_fits(graphs, options);
     if (options.method == WlMethod::wl1 && !options.rounds) {
         return stable_partition(graphs);
     }

@@ -1,4 +1,4 @@
-#include "solve/comparison.hpp"
+#include "cli/solve/comparison.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 
@@ -87,12 +87,22 @@ TEST_CASE("after Ctrl-C, hgnn mip solve gives the best solution so far") {
     const Shell shell;
     const Outcome stopped = shell.run(
         "hgnn mip generate gisp --count 1 --out p >&2; "
-        "hgnn mip solve p/*.mps --method lean+start+improve+degree --out x.csv & "
-        "until grep -q 'SigCgt.*[2367abef]$' /proc/$!/status || ! kill -0 $!; do sleep 0.01; done; "
-        "sleep 3; kill -INT $!; wait $!");
+        "mkfifo log; hgnn mip solve p/*.mps --method lean+start+improve+degree --out x.csv 2>log & "
+        "exec 4<log; while read -r line <&4 && [[ $line != found* ]]; do :; done; "
+        "kill -INT $!; wait $!");
     CHECK(stopped.exit_code == 130);
     CHECK_THAT(stopped.out, has("status: feasible\nobjective: "));
     CHECK_THAT(shell.read("x.csv"), has("variable,value\nx1,"));
+}
+
+TEST_CASE("hgnn mip takes up the labels and a checkpoint of format version 1") {
+    const Shell shell;
+    const Outcome resumed = shell.run(
+        "cp -R '" HGNN_SOURCE
+        "/tests/fixtures/v1'/{programs,mip-unfinished} . && "
+        "hgnn mip train programs --hidden 4 --layers 1 --epochs 8 --out mip-unfinished --json");
+    CHECK(resumed.json()["examples"] == 2);
+    CHECK_THAT(resumed.err, has("resuming"));
 }
 
 TEST_CASE("hgnn mip refuses an option that it would ignore") {

@@ -1,0 +1,18 @@
+// The part of hgnn::compiled that trains, saves, loads and serves the models of vertices.
+#include "hgnn/run/any_run.hpp"
+#include "hgnn/run/predictor.hpp"
+#include "hgnn/run/run.hpp"
+#include "hgnn/run/train_run.hpp"
+
+namespace hgnn {
+
+template AnyRun<float> load_any_run<float>(const std::filesystem::path&);
+template class TaskPredictor<Run<float>>;
+template class Predictor<float>;
+template void save_run(const std::filesystem::path&, const Run<float>&);
+template Run<float> load_run<float>(const std::filesystem::path&);
+template Run<float> train_run<float>(const Dataset<float>&, const RunOptions&);
+template void write_report<float>(const std::filesystem::path&, const Run<float>&,
+                                  const VertexTask<float>&, const ReportOptions&);
+
+}  // namespace hgnn

@@ -1,0 +1,13 @@
+# The optional library of common instantiations, for this project and for its installed package.
+# It is built in the project that uses it, so that it has that project's compiler, flags and Eigen.
+function(hgnn_add_compiled_target)
+  if(TARGET hgnn::compiled)
+    return()
+  endif()
+  set(sources data.cpp graphs.cpp vertices.cpp)
+  list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled/")
+  add_library(hgnn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
+  add_library(hgnn::compiled ALIAS hgnn_compiled)
+  target_link_libraries(hgnn_compiled PUBLIC hgnn::hgnn)
+  target_compile_definitions(hgnn_compiled PUBLIC HGNN_COMPILED)
+endfunction()

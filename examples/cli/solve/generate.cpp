@@ -1,0 +1,45 @@
+// hgnn mip generate
+#include <iomanip>
+
+#include "cli/solve/common.hpp"
+#include "cli/solve/folder.hpp"
+#include "hgnn/formats/dimacs.hpp"
+#include "hgnn/opt/gisp.hpp"
+#include "hgnn/opt/set_cover.hpp"
+
+namespace solve {
+
+void generate(const Arguments& arguments) {
+    using namespace hgnn;
+    tools::require_between(arguments.count, 1, 100'000, "the number of programs");
+    const bool cover = arguments.family == "setcover";
+    const EdgeList graph = arguments.graph.empty() ? EdgeList() : read_dimacs(arguments.graph);
+    const auto make = [&](std::uint64_t seed) {
+        if (cover) {
+            return set_cover({.rows = arguments.rows,
+                              .columns = arguments.columns,
+                              .density = arguments.density.value_or(SetCoverOptions().density),
+                              .seed = seed});
+        }
+        return gisp(graph.vertices > 0
+                        ? graph
+                        : random_edge_list(arguments.vertices, arguments.density.value_or(0.9),
+                                           derive_seed(seed, 0)),
+                    {.removable = arguments.removable, .seed = seed});
+    };
+    tools::create_folder(arguments.out);
+    on_all_threads("generating", arguments.count, [&](Index n) {
+        const Path file = Path(arguments.out) / tools::concat(arguments.family, '-', std::setw(5),
+                                                              std::setfill('0'), n, ".mps");
+        const std::string text = scip::mps_text(make(derive_seed(arguments.seed, n)));
+        if (!exists(file)) {
+            tools::write_bytes(file, text);
+        } else if (tools::read_file(file) != text) {
+            // Its labels would no longer be its own.
+            tools::fail<FileError>(file.string(), " holds another program; choose another folder");
+        }
+    });
+    print_result(arguments, {{"programs", arguments.count}, {"folder", arguments.out}});
+}
+
+}  // namespace solve

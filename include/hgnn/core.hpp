@@ -1,0 +1,20 @@
+// Relations, their algebra, and message passing over them.
+#pragma once
+
+#include "hgnn/core/aggregate.hpp"
+#include "hgnn/core/algebra.hpp"
+#include "hgnn/core/attention.hpp"
+#include "hgnn/core/dense.hpp"
+#include "hgnn/core/digest.hpp"
+#include "hgnn/core/error.hpp"
+#include "hgnn/core/fields.hpp"
+#include "hgnn/core/matrix.hpp"
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/product.hpp"
+#include "hgnn/core/progress.hpp"
+#include "hgnn/core/random.hpp"
+#include "hgnn/core/relation.hpp"
+#include "hgnn/core/row_limit.hpp"
+#include "hgnn/core/semiring.hpp"
+#include "hgnn/core/sparse.hpp"
+#include "hgnn/core/team.hpp"

@@ -1,0 +1,6 @@
+// Data sets from tables and folders.
+#pragma once
+
+#include "hgnn/data/embedding_cache.hpp"
+#include "hgnn/data/load_dataset.hpp"
+#include "hgnn/data/tu.hpp"

@@ -1,0 +1,64 @@
+// Graphs in the text format of the DIMACS challenges: "c" starts a comment, "p edge N M" (or
+// "p col") gives the sizes, and "e U V" is an edge between vertices that are counted from 1.
+#pragma once
+
+#include <filesystem>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "hgnn/formats/detail/tokenizer.hpp"
+#include "hgnn/formats/detail/utf8.hpp"
+#include "hgnn/formats/file.hpp"
+#include "hgnn/graph/make_graph_set.hpp"
+
+namespace hgnn {
+
+/// Vertex weights ("n") and edge weights are passed over. Throws a DataError with the line.
+inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS") {
+    text = detail::utf8_text(std::move(text), name);
+    detail::Tokenizer lines(text, name, '\0', false);  // the text has no such separator
+    EdgeList graph;
+    Index declared = -1;
+    while (lines.next()) {
+        std::istringstream words{std::string(lines.cells()[0])};
+        const auto word = [&] {
+            std::string next;
+            words >> next;
+            return next;
+        };
+        const auto number = [&](Index least, Index most) {
+            const std::string digits = word();
+            const Index value = detail::parse<Index>(digits).value_or(-1);
+            if (value < least || value > most) {
+                lines.fail("expected a number from ", least, " to ", most, ", got ",
+                           detail::excerpt(digits));
+            }
+            return static_cast<Vertex>(value);
+        };
+        const std::string kind = word();
+        if (kind == "p" && declared < 0) {
+            word();
+            graph.vertices = number(1, 100'000'000);
+            declared = number(0, 2'000'000'000);
+        } else if (kind == "e" && declared >= 0) {
+            const Vertex from = number(1, graph.vertices) - 1;
+            graph.edges.emplace_back(from, number(1, graph.vertices) - 1);
+        } else if (!kind.starts_with('c') && kind != "n") {
+            lines.fail("expected one line 'p edge N M' and then lines 'e U V', got ",
+                       detail::excerpt(lines.cells()[0]));
+        }
+    }
+    detail::require<DataError>(declared >= 0, name, ": there is no line 'p edge N M'");
+    // Some files count each edge from both ends.
+    const Index listed = std::ssize(graph.edges);
+    detail::require<DataError>(listed >= declared || 2 * listed == declared, name, ": it has ",
+                               listed, " of its ", declared, " edges, so it was cut short");
+    return graph;
+}
+
+inline EdgeList read_dimacs(const std::filesystem::path& file) {
+    return parse_dimacs(detail::read_file(file), file.string());
+}
+
+}  // namespace hgnn

@@ -1,0 +1,131 @@
+// NumPy's .npy format, for matrices of features and embeddings.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hgnn/core/matrix.hpp"
+#include "hgnn/formats/file.hpp"
+#include "hgnn/formats/text.hpp"
+
+namespace hgnn {
+namespace detail {
+
+static_assert(std::endian::native == std::endian::little,
+              "hgnn's binary formats are little-endian");
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+template <class Number>
+std::string_view bytes_of(const Number* numbers, Index count) {
+    return {reinterpret_cast<const char*>(numbers), count * sizeof(Number)};
+}
+
+/// Converts rows x cols numbers of type Stored, which must be all of `data`.
+template <class Stored, Real Scalar>
+Matrix<Scalar> decode_matrix(std::string_view data, Index rows, Index cols, std::string_view name) {
+    const auto count = static_cast<Index>(data.size() / sizeof(Stored));
+    require<DataError>(rows >= 0 && cols >= 0 && data.size() % sizeof(Stored) == 0 &&
+                           (cols == 0 ? count == 0 : count % cols == 0 && count / cols == rows),
+                       name, ": ", data.size(), " bytes of data do not make ", rows, " x ", cols,
+                       " numbers; the file is truncated or damaged");
+    Matrix<Scalar> matrix(rows, cols);
+    for (Index at = 0; at < count; ++at) {
+        Stored number{};
+        std::memcpy(static_cast<void*>(&number), data.data() + at * sizeof(Stored), sizeof(Stored));
+        matrix.data()[at] = static_cast<Scalar>(number);
+    }
+    return matrix;
+}
+
+template <Real Scalar>
+using MatrixDecoder = Matrix<Scalar> (*)(std::string_view, Index, Index, std::string_view);
+
+template <Real Scalar>
+Matrix<Scalar> decode_npy_data(std::string_view type, std::string_view data, Index rows, Index cols,
+                               std::string_view name) {
+    const std::vector<std::pair<std::string_view, MatrixDecoder<Scalar>>> decoders = {
+        {"<f4", decode_matrix<float, Scalar>},
+        {"<f8", decode_matrix<double, Scalar>},
+        {"<f2", decode_matrix<Eigen::half, Scalar>},
+        {"<i8", decode_matrix<std::int64_t, Scalar>},
+        {"<i4", decode_matrix<std::int32_t, Scalar>},
+        {"<i2", decode_matrix<std::int16_t, Scalar>},
+        {"|i1", decode_matrix<std::int8_t, Scalar>},
+        {"<u8", decode_matrix<std::uint64_t, Scalar>},
+        {"<u4", decode_matrix<std::uint32_t, Scalar>},
+        {"<u2", decode_matrix<std::uint16_t, Scalar>},
+        {"|u1", decode_matrix<std::uint8_t, Scalar>},
+        {"|b1", decode_matrix<std::uint8_t, Scalar>}};
+    for (const auto& [known, decode] : decoders) {
+        if (type == known) {
+            return decode(data, rows, cols, name);
+        }
+    }
+    fail<DataError>(name, ": the array's type ", excerpt(type),
+                    " is not a little-endian number; save it with .astype('float32')");
+}
+
+template <Real Scalar>
+Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
+    require<DataError>(bytes.size() >= 12 && bytes.starts_with(npy_magic), name,
+                       ": not a .npy file");
+    require<DataError>(bytes[6] >= 1 && bytes[6] <= 3, name, ": unknown .npy version ",
+                       int{bytes[6]});
+    const std::size_t start = bytes[6] == 1 ? 10 : 12;
+    std::uint32_t length = 0;
+    std::memcpy(&length, &bytes[8], start - 8);
+    require<DataError>(length <= bytes.size() - start, name, ": the file is truncated");
+    // The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
+    const std::string_view header = bytes.substr(start, length);
+    const auto value = [&](std::string_view key, char open, const char* close) {
+        const std::size_t at = header.find(key);
+        const std::size_t first =
+            at == std::string_view::npos ? at : header.find(open, at + key.size());
+        require<DataError>(first != std::string_view::npos, name, ": the .npy header lacks ", key);
+        return trim(header.substr(first + 1, header.find_first_of(close, first + 1) - first - 1));
+    };
+    std::vector<std::string_view> shape;
+    split_values(value("'shape'", '(', ")"), ",", shape);
+    require<DataError>(shape.size() == 1 || shape.size() == 2, name, ": the array has ",
+                       shape.size(), " dimensions; a matrix needs 1 or 2");
+    const Index rows = parse<Vertex>(shape[0]).value_or(-1);
+    const Index cols = shape.size() == 2 ? parse<Vertex>(shape[1]).value_or(-1) : 1;
+    const std::string_view type = value("'descr'", '\'', "'");
+    const std::string_view data = bytes.substr(start + length);
+    if (value("'fortran_order'", ':', ",}") == "True") {
+        return decode_npy_data<Scalar>(type, data, cols, rows, name).transpose();
+    }
+    return decode_npy_data<Scalar>(type, data, rows, cols, name);
+}
+
+}  // namespace detail
+
+/// Reads an array of numbers or booleans in either order. One dimension gives one column.
+template <Real Scalar>
+Matrix<Scalar> read_npy(const std::filesystem::path& path) {
+    return detail::parse_npy<Scalar>(detail::read_file(path), path.string());
+}
+
+template <Real Scalar>
+void write_npy(const std::filesystem::path& path, const Matrix<Scalar>& matrix) {
+    std::string header =
+        detail::concat("{'descr': '<f", sizeof(Scalar), "', 'fortran_order': False, 'shape': (",
+                       matrix.rows(), ", ", matrix.cols(), "), }");
+    // With the ten bytes before it, the header ends on a multiple of 64.
+    header.append(63 - (10 + header.size()) % 64, ' ').append("\n");
+    const auto length = static_cast<std::uint16_t>(header.size());
+    detail::write_file(path, [&](std::ostream& out) {
+        out << detail::npy_magic << '\1' << '\0' << detail::bytes_of(&length, 1) << header
+            << detail::bytes_of(matrix.data(), matrix.size());
+    });
+}
+
+}  // namespace hgnn

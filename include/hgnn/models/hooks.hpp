@@ -1,0 +1,152 @@
+// Everything that the library looks for in a model beyond what it must have. Each hook is optional.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/models/model.hpp"
+
+namespace hgnn {
+
+/// The FitOptions that suit a model, where they are not the usual ones.
+struct UsualTraining {
+    std::optional<Index> patience{};
+    std::optional<double> learning_rate{};
+    std::optional<double> weight_decay{};
+};
+
+namespace hooks {
+
+/// after_step(state) follows each optimiser step, to keep statistics of that pass for inference.
+template <class M>
+concept AfterStep = requires(M& model, typename M::State& state) { model.after_step(state); };
+
+/// calibrate(batch) sees all the training vertices before training, to fit a scaling to them.
+template <class M>
+concept Calibrates = requires(M& model, typename M::Batch batch) { model.calibrate(batch); };
+
+/// usual_batch_size is the most examples in a step where the user gives none. Without it, a vertex
+/// model takes all.
+template <class M>
+concept UsualBatchSize = requires {
+    { M::usual_batch_size } -> std::convertible_to<Index>;
+};
+
+/// usual_training has the defaults of plan_run and usual_fit_options for this model.
+template <class M>
+concept TrainingDefaults = requires {
+    { M::usual_training } -> std::convertible_to<UsualTraining>;
+};
+
+/// trains_in_teams says that its batches and its backward pass heed BatchRequest::team.
+template <class M>
+concept TrainsInTeams = requires { M::trains_in_teams; };
+
+/// embeddings(state) gives a learned vector for each row of the output, after forward.
+template <class M>
+concept Embeds = requires(const M& model, typename M::State& state) { model.embeddings(state); };
+
+/// threshold() is the probability above which it predicts a multi-label class. Without it, 0.5.
+template <class M>
+concept Threshold = requires(const M& model) {
+    { model.threshold() } -> std::convertible_to<double>;
+};
+
+/// paths() are the relations that it was made for, which a run saves with it.
+template <class M>
+concept KeepsPaths = requires(const M& model) {
+    { model.paths() } -> std::convertible_to<RelationPaths>;
+};
+
+/// The static relation_set(options, usual) asks for a relation set in VertexShape::paths. `usual`
+/// has the user's order and starts at the labelled type; the model returns it, changed or not.
+template <class M>
+concept ReadsRelationSet = KeepsPaths<M> && requires(typename M::Options options) {
+    { M::relation_set(options, RelationSetOptions()) } -> std::same_as<RelationSetOptions>;
+};
+
+/// reads_meta_paths asks for the meta-paths that the user or the data set names instead.
+template <class M>
+concept ReadsMetaPaths = KeepsPaths<M> && requires { M::reads_meta_paths; };
+
+/// The static within_budget(options, shape, vertices, bytes) returns options with which it holds at
+/// most `bytes` for that many vertices of the labelled type.
+template <class M>
+concept FitsBudget = requires(typename M::Options options, const VertexShape& shape) {
+    {
+        M::within_budget(options, shape, Index(), std::size_t())
+    } -> std::same_as<typename M::Options>;
+};
+
+/// relation_weights() has the importance of each of paths(). The report shows it, and pruning ranks
+/// by it.
+template <class M>
+concept WeighsRelations = KeepsPaths<M> && requires(const M& model) {
+    { model.relation_weights() } -> std::same_as<std::vector<double>>;
+};
+
+/// channel_weights() has named weights, which the report shows in place of the relations'.
+template <class M>
+concept WeighsChannels = requires(const M& model) {
+    { model.channel_weights() } -> std::same_as<std::vector<std::pair<std::string, double>>>;
+};
+
+/// attention(batch, state, n) explains the n-th vertex of a batch, after forward.
+template <class M>
+concept ExplainsBatch = requires(const M& model, typename M::Batch batch, typename M::State state) {
+    { model.attention(batch, state, 0) } -> std::same_as<std::vector<RelationAttention>>;
+};
+
+/// attention(graph, known labels, vertex) explains a vertex without a forward pass.
+template <class M>
+concept ExplainsVertex = requires(const M& model, const HeteroGraph& graph) {
+    {
+        model.attention(graph, KnownLabels(), Vertex())
+    } -> std::same_as<std::vector<RelationAttention>>;
+};
+
+/// For a PropagatingModel: reads_labels() is false if it needs no training labels, so that a run
+/// does not keep them.
+template <class M>
+concept ChoosesLabels = requires(const M& model) {
+    { model.reads_labels() } -> std::convertible_to<bool>;
+};
+
+/// For a PropagatingModel: two models with one propagation_key() propagate alike, so that a task
+/// can use the result again. propagation_note() describes the work to people.
+template <class M>
+concept DescribesPropagation = requires(const M& model) {
+    { model.propagation_key() } -> std::same_as<std::uint64_t>;
+    { model.propagation_note() } -> std::same_as<std::string>;
+};
+
+}  // namespace hooks
+
+namespace detail {
+
+template <Model M>
+double threshold_of([[maybe_unused]] const M& model) {
+    if constexpr (hooks::Threshold<M>) {
+        return model.threshold();
+    } else {
+        return 0.5;
+    }
+}
+
+template <Model M>
+bool reads_labels([[maybe_unused]] const M& model) {
+    if constexpr (hooks::ChoosesLabels<M>) {
+        return model.reads_labels();
+    } else {
+        return PropagatingModel<M>;
+    }
+}
+
+}  // namespace detail
+}  // namespace hgnn

@@ -1,0 +1,20 @@
+// Linear and integer programs, and their solvers.
+#pragma once
+
+#include "hgnn/opt/biases.hpp"
+#include "hgnn/opt/branching_sample.hpp"
+#include "hgnn/opt/certificate.hpp"
+#include "hgnn/opt/gisp.hpp"
+#include "hgnn/opt/lp_result.hpp"
+#include "hgnn/opt/mip_features.hpp"
+#include "hgnn/opt/mip_result.hpp"
+#include "hgnn/opt/mwu.hpp"
+#include "hgnn/opt/mwu_network.hpp"
+#include "hgnn/opt/pdhg.hpp"
+#include "hgnn/opt/program.hpp"
+#include "hgnn/opt/program_graph.hpp"
+#include "hgnn/opt/set_cover.hpp"
+#include "hgnn/opt/solve_mwu.hpp"
+#include "hgnn/opt/solve_pdhg.hpp"
+#include "hgnn/opt/status.hpp"
+#include "hgnn/opt/unit_system.hpp"

@@ -1,0 +1,110 @@
+// The report of a run: one HTML page with inline drawings, which runs no script and loads nothing.
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/report/detail/curves.hpp"
+#include "hgnn/report/detail/ranking.hpp"
+#include "hgnn/report/page.hpp"
+#include "hgnn/train/metrics.hpp"
+
+namespace hgnn {
+
+/// What a report shows, from top to bottom. All text is UTF-8. A part that is empty is left out.
+struct Report {
+    std::string title{};
+    std::vector<Figure> test{};
+    std::vector<Figure> validation{};
+    std::vector<std::pair<std::string, std::string>> settings{};
+    std::vector<std::string> notes{};  ///< what loading merged or skipped
+    html::Markup data{};               ///< the task's sections on what it was trained on
+    std::vector<EpochRecord> history{};
+    Index best_epoch = 0;
+    std::vector<std::pair<std::string, double>> relation_weights{};
+    html::Markup results{};  ///< the task's sections on the answers
+};
+
+namespace detail {
+
+inline Markup score_tiles(const Report& page) {
+    Markup tiles;
+    for (const auto& [set, figures] :
+         {std::pair("test ", &page.test), std::pair("validation ", &page.validation)}) {
+        for (const Figure& figure : *figures) {
+            if (figure.value) {
+                tiles +=
+                    element("div", {{"class", "tile"}},
+                            element("strong", {}, with_decimals(*figure.value, 2), figure.unit),
+                            set, figure.name);
+            }
+        }
+    }
+    return element("div", {{"class", "tiles"}}, tiles);
+}
+
+inline Markup relation_weight_table(std::vector<std::pair<std::string, double>> weights) {
+    for (const auto& [name, weight] : weights) {
+        require<NumericError>(std::isfinite(weight), "the weight of '", name, "' is not finite");
+    }
+    sort_descending(weights, &std::pair<std::string, double>::second);
+    const double largest = weights.front().second;
+    std::vector<Markup> rows;
+    rows.reserve(weights.size());
+    for (const auto& [name, weight] : weights) {
+        rows.push_back(
+            table_row(element("td", {}, name, share_bar(weight > 0 ? weight / largest : 0)),
+                      number_cell(with_decimals(weight, 4))));
+    }
+    return folding_table(table_row(text_heading("Relation"), number_heading("\u03B2")), rows);
+}
+
+/// What was trained, and on what.
+inline Markup setup_sections(const Report& page) {
+    Markup sections;
+    Markup settings;
+    for (const auto& [name, value] : page.settings) {
+        settings += table_row(text_heading(name), text_cell(value));
+    }
+    if (!settings.empty()) {
+        sections += report_section("Settings", element("table", {}, settings));
+    }
+    Markup notes;
+    for (const std::string& note : page.notes) {
+        notes += element("li", {}, note);
+    }
+    if (!notes.empty()) {
+        sections += report_section("Notes on the data", element("ul", {{"class", "notes"}}, notes));
+    }
+    return sections;
+}
+
+inline Markup training_sections(const Report& page) {
+    Markup sections;
+    if (!page.history.empty()) {
+        sections +=
+            report_section("Learning curves", learning_curves(page.history, page.best_epoch));
+    }
+    if (!page.relation_weights.empty()) {
+        sections += report_section(
+            "Relation weights",
+            caption("The model's attention to each relation. In a name, / joins the steps of a "
+                    "path and ~ follows an edge type backwards."),
+            relation_weight_table(page.relation_weights));
+    }
+    return sections;
+}
+
+}  // namespace detail
+
+/// The page. The same report gives the same bytes, in any locale and on any number of threads.
+inline std::string render_report(const Report& report) {
+    detail::require_in_range(report.best_epoch, std::ssize(report.history) + 1, "the best epoch");
+    return html::html_page(report.title, detail::score_tiles(report),
+                           html::element("main", {}, detail::setup_sections(report), report.data,
+                                         detail::training_sections(report), report.results));
+}
+
+}  // namespace hgnn

@@ -1,0 +1,23 @@
+// Runs: training, saving, loading and serving.
+#pragma once
+
+#include "hgnn/run/any_run.hpp"
+#include "hgnn/run/checkpoint.hpp"
+#include "hgnn/run/choose_model.hpp"
+#include "hgnn/run/graph_run.hpp"
+#include "hgnn/run/graph_update.hpp"
+#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run/prediction.hpp"
+#include "hgnn/run/predictor.hpp"
+#include "hgnn/run/run.hpp"
+#include "hgnn/run/run_content.hpp"
+#include "hgnn/run/run_folder.hpp"
+#include "hgnn/run/run_options.hpp"
+#include "hgnn/run/run_report.hpp"
+#include "hgnn/run/solver_run.hpp"
+#include "hgnn/run/task.hpp"
+#include "hgnn/run/task_predictor.hpp"
+#include "hgnn/run/train_graph_run.hpp"
+#include "hgnn/run/train_run.hpp"
+#include "hgnn/run/train_task.hpp"
+#include "hgnn/run/vertex_labeling.hpp"

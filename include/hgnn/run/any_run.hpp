@@ -1,0 +1,101 @@
+// Runs and data of whichever built-in task, for programs that take both by name.
+//
+//     auto run = load_any_run("runs/shop");
+//     std::visit([](auto& own) { const auto predictor = make_predictor(own, load_data_for(own,
+//     "shop.json")); }, run);
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "hgnn/data/load_dataset.hpp"
+#include "hgnn/data/tu.hpp"
+#include "hgnn/run/graph_run.hpp"
+#include "hgnn/run/predictor.hpp"
+
+namespace hgnn {
+
+/// Later versions may add tasks, so visit these with a generic lambda.
+template <Real Scalar>
+using AnyRun = std::variant<Run<Scalar>, GraphRun<Scalar>>;
+template <Real Scalar>
+using AnyData = std::variant<Dataset<Scalar>, GraphDataset>;
+
+/// Loads the run of any built-in task and model.
+template <Real Scalar = float>
+AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
+    RunContent content = read_run_content(folder);
+    if (content.document.at("task") == GraphLabeling<Scalar>::name) {
+        return detail::decode_run<GraphLabeling<Scalar>, AnyGraphModel<Scalar>>(std::move(content));
+    }
+    return Run<Scalar>(
+        detail::decode_run<VertexLabeling<Scalar>, AnyModel<Scalar>>(std::move(content)));
+}
+
+/// Whether `source` names whole graphs, and not one graph for load_dataset.
+inline bool names_graphs(const std::string& source) {
+    return !names_dataset(source) && is_tu_folder(source);
+}
+
+/// A TU folder, with its attributes, or else what load_dataset opens.
+template <Real Scalar = float>
+AnyData<Scalar> load_any_data(const std::string& source, const LoadOptions& options = {},
+                              TuOptions tu = {}) {
+    if (names_graphs(source)) {
+        detail::require(!options.multi_label, "`multi_label` does not apply to a TU folder");
+        tu.attributes = true;
+        return read_tu(source, tu);
+    }
+    detail::require(!tu.edge_labels && !tu.directed,
+                    "`edge_labels` and `directed` are for TU folders");
+    return load_dataset<Scalar>(source, options);
+}
+
+/// Loads data to predict on, as the run's training data was loaded. A label table may name vertices
+/// that no other table has, so the labels are read where they can be.
+template <Real Scalar, class Models>
+Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string& source,
+                              LoadOptions options = {}) {
+    detail::require(!names_graphs(source), source,
+                    " is a TU folder, and the run labels the vertices of one graph");
+    options.encoding = run.encoding;
+    try {
+        return load_dataset<Scalar>(source, options);
+    } catch (const Error& error) {
+        options.labels = false;
+        Dataset<Scalar> data = load_dataset<Scalar>(source, options);
+        data.notes.push_back(detail::concat("predicting without the labels: ", error.what()));
+        return data;
+    }
+}
+
+/// The same for whole graphs, from a TU folder.
+template <Real Scalar, class Models>
+GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::string& source,
+                           const LoadOptions& /*options*/ = {}) {
+    detail::require(!names_dataset(source),
+                    "the run labels whole graphs, so it needs a TU folder, which ", source,
+                    " is not");
+    return read_tu(source, {run.encoding.edge_labels, run.encoding.directed,
+                            !run.encoding.attributes.empty()});
+}
+
+/// The predictor of a run's task.
+template <Real Scalar, class Models>
+Predictor<Scalar, Models> make_predictor(Run<Scalar, Models> run, Dataset<Scalar> data,
+                                         const PredictorOptions& options = {}) {
+    return {std::move(run), std::move(data), options};
+}
+template <Real Scalar, class Models>
+GraphPredictor<Scalar, Models> make_predictor(GraphRun<Scalar, Models> run, GraphDataset data,
+                                              const PredictorOptions& options = {}) {
+    return {std::move(run), std::move(data), options};
+}
+
+#ifdef HGNN_COMPILED
+extern template AnyRun<float> load_any_run<float>(const std::filesystem::path&);
+#endif
+
+}  // namespace hgnn

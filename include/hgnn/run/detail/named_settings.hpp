@@ -1,0 +1,78 @@
+// Sets options from settings that go by name, and notices those that nothing took.
+#pragma once
+
+#include <concepts>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/row_limit.hpp"
+#include "hgnn/formats/json.hpp"
+#include "hgnn/formats/json_fields.hpp"
+
+namespace hgnn::detail {
+
+class NamedSettings {
+public:
+    explicit NamedSettings(Json given) : given_(std::move(given)) {
+        require(given_.is_object(), "the settings must be a JSON object");
+    }
+
+    /// Sets `member` if the setting was given, and says whether it was.
+    template <class Member>
+    bool take(const char* name, Member& member) {
+        if (!given_.contains(name)) {
+            return false;
+        }
+        taken_.insert(name);
+        const Json& value = given_.at(name);
+        if constexpr (std::integral<Member> && !std::same_as<Member, bool>) {
+            require(
+                value.is_number_unsigned()
+                    ? std::in_range<Member>(value.get<std::uint64_t>())
+                    : value.is_number_integer() && std::in_range<Member>(value.get<std::int64_t>()),
+                "`", name, "` must be a whole number in its range, got ", value.dump());
+        }
+        try {
+            member = decode_fields<Member>(value);
+        } catch (const Json::exception& error) {
+            fail("`", name, "`: ", cause_of(error));
+        }
+        return true;
+    }
+
+    /// A limit is given as its number of entries.
+    bool take(const char* name, RowLimit& limit) {
+        if (bool most_paths = false; take("most_paths", most_paths) && most_paths) {
+            limit.choice = RowChoice::most_paths;
+        }
+        take("seed", limit.seed);
+        return take(name, limit.entries);
+    }
+
+    template <HasFields Options>
+    void take_fields(Options& options) {
+        Options::visit_fields(options, [&](const char* name, auto& member, bool /*saved*/ = true) {
+            take(name, member);
+        });
+    }
+
+    /// The settings that nothing has taken.
+    [[nodiscard]] std::vector<std::string> left() const {
+        std::vector<std::string> names;
+        for (const auto& item : given_.items()) {
+            if (!taken_.contains(item.key())) {
+                names.push_back(item.key());
+            }
+        }
+        return names;
+    }
+
+private:
+    Json given_;
+    std::set<std::string> taken_;
+};
+
+}  // namespace hgnn::detail

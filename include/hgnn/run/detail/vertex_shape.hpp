@@ -1,0 +1,37 @@
+// From a data set and a run's options to what a vertex model is made for.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "hgnn/run/run_options.hpp"
+
+namespace hgnn::detail {
+
+inline const Labels& require_labels(const Labels& labels) {
+    require(!labels.labelled().empty(), "the data set has no labels to train on");
+    require(labels.classes() >= 2, "the labels have only one class, '", labels.class_names()[0],
+            "'");
+    return labels;  // NOLINT(bugprone-return-const-ref-from-parameter): for initialisers.
+}
+
+/// The types without features will get a JUST embedding.
+template <Real Scalar>
+VertexShape vertex_shape(const Dataset<Scalar>& data, const RunOptions& options,
+                         RelationPaths paths) {
+    std::vector<Index> widths = data.features.widths();
+    std::ranges::replace_if(
+        widths, [&](Index width) { return width == 0 || !options.use_features; },
+        options.just.dimension);
+    return {std::move(paths), std::move(widths), data.labels.type(), data.labels.classes()};
+}
+
+template <hooks::ReadsRelationSet M>
+RelationSetOptions relation_set_for(const typename M::Options& options, const Labels& labels,
+                                    RelationSetOptions usual) {
+    usual.from = labels.type();
+    return M::relation_set(options, std::move(usual));
+}
+
+}  // namespace hgnn::detail

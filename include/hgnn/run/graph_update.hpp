@@ -1,0 +1,82 @@
+// Vertices and edges that arrive after training, as a service receives them.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hgnn/data/detail/cell_encoder.hpp"
+#include "hgnn/graph/feature_encoding.hpp"
+
+namespace hgnn {
+
+/// With neither `columns` nor `vector`, the vertex gets its features from its neighbours.
+struct NewVertex {
+    std::string type{};
+    std::string id{};
+    /// Cells by column name, as the type's table had them. One that is left out is missing.
+    std::map<std::string, std::string> columns{};
+    /// The features that came from no column: those from a .npy file, an HGB folder or memory.
+    std::vector<double> vector{};
+};
+
+/// An id that the graph lacks becomes a vertex without features.
+struct NewEdge {
+    std::string type{};
+    std::string from{};
+    std::string to{};
+};
+
+struct GraphUpdate {
+    std::vector<NewVertex> vertices{};  ///< for a vertex that exists, this replaces its features
+    std::vector<NewEdge> edges{};
+};
+
+namespace detail {
+
+/// One row of `width` features, scaled as in training, from cells that are read as the type's table
+/// was.
+template <Real Scalar>
+Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& encoding,
+                             const CellFormats& formats, Index width) {
+    const auto found = encoding.find(vertex.type);
+    const std::vector<ColumnEncoding> none;
+    const auto& columns = found != encoding.end() ? found->second : none;
+    for (const auto& cell : vertex.columns) {
+        require(std::ranges::count(columns, cell.first, &ColumnEncoding::name) > 0, "'", cell.first,
+                "' is not a feature column of '", vertex.type, "'");
+    }
+    Index from_columns = 0;
+    for (const ColumnEncoding& column : columns) {
+        from_columns += column.width();
+    }
+    require(from_columns + std::ssize(vertex.vector) == width, "shape mismatch: the vector of '",
+            vertex.id, "' has ", vertex.vector.size(), " numbers, expected ", width - from_columns);
+
+    Matrix<Scalar> row = Matrix<Scalar>::Zero(1, width);
+    Scalar* out = row.data();
+    const auto stated = formats.find(vertex.type);
+    const CellFormat format = stated != formats.end() ? stated->second : CellFormat();
+    CellEncoder cells(NumberReader("", format.either_mark ? ';' : ',',
+                                   format.decimal.empty() ? '\0' : format.decimal[0]));
+    for (const ColumnEncoding& column : columns) {
+        const auto given = vertex.columns.find(column.name);
+        const std::string_view cell = given != vertex.columns.end() ? trim(given->second) : "";
+        const bool blank = std::ranges::find(format.missing, cell) != format.missing.end();
+        require(cells.encode(column, blank ? "" : cell, 0, out).has_value(), "the ", column.name,
+                " of '", vertex.id, "' is ", excerpt(cell), ", which is not a plain number");
+        out += column.width();
+    }
+    require(!cells.numbers().in_doubt(), "a number of '", vertex.id,
+            "' may have a decimal mark or a thousands mark; "
+            R"(give its table "decimal": "." or "decimal": "," in the manifest)");
+    std::ranges::transform(vertex.vector, out,
+                           [](double value) { return static_cast<Scalar>(value); });
+    require(row.allFinite(), "the features of '", vertex.id, "' are not finite");
+    return row;
+}
+
+}  // namespace detail
+}  // namespace hgnn

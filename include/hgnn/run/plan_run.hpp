@@ -1,0 +1,215 @@
+// From settings by name, as a command line has them, to the options of train_run. Every decision
+// that a user leaves open is made here, so that all ways of training agree.
+//
+//     const auto plan = plan_run(data, {.settings = {{"model", "gat"}, {"epochs", 50}}});
+//     const auto run = train_run(data, plan.options);
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/run/choose_model.hpp"
+#include "hgnn/run/detail/named_settings.hpp"
+#include "hgnn/run/train_graph_run.hpp"
+
+namespace hgnn {
+
+struct RunRequest {
+    /// Only those that the user gave. docs/runs.md lists their names.
+    nlohmann::ordered_json settings = nlohmann::ordered_json::object();
+    std::filesystem::path folder{};        ///< where to save the run; empty saves nothing
+    std::filesystem::path cache_folder{};  ///< for JUST embeddings; empty caches nothing
+    std::string title = "hgnn run";        ///< of the report
+    ProgressCallback progress{};
+};
+
+template <class Options>
+struct RunPlan {
+    Options options{};                 ///< for train_run
+    std::string model{};               ///< its name
+    std::string reason{};              ///< for people: why that model, if none was named
+    std::vector<std::string> notes{};  ///< for people: what else was decided
+};
+
+/// The names that the setting `model` takes. "just" is "logistic" on a JUST embedding alone.
+inline std::vector<std::string> model_names() {
+    std::vector<std::string> names = detail::ModelList<AnyModel<float>>::names();
+    names.emplace_back("just");
+    for (std::string& name : detail::ModelList<AnyGraphModel<float>>::names()) {
+        names.push_back(std::move(name));
+    }
+    return names;
+}
+
+namespace detail {
+
+/// Takes what every task has. True if the shares of the split were given.
+template <class Options>
+bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Options>& plan,
+                 SplitOptions& split) {
+    Options& options = plan.options;
+    options.folder = request.folder;
+    options.title = request.title;
+    options.fit.progress = request.progress;
+    given.take("model", plan.model);
+    given.take("seed", split.seed);
+    options.fit.seed = options.task.seed = split.seed;
+    given.take("epochs", options.fit.epochs);
+    given.take("checkpoint_seconds", options.checkpoint_seconds);
+    given.take("batch_size", options.task.batch_size);
+    given.take("balance_classes", options.task.balance_classes);
+    const bool train = given.take("train_size", split.train);
+    return given.take("validation_size", split.validation) || train;
+}
+
+/// Makes M the plan's model, with its own defaults and then with what was given.
+template <class M, class Options>
+void take_model(NamedSettings& given, Options& options) {
+    if (!std::holds_alternative<typename M::Options>(options.model)) {
+        options.model = typename M::Options();
+    }
+    given.take_fields(std::get<typename M::Options>(options.model));
+    if constexpr (hooks::ReadsMetaPaths<M>) {
+        given.take("meta_paths", options.meta_paths);
+    }
+    const FitOptions usual = usual_fit_options<M>();
+    options.fit.patience = usual.patience;
+    options.fit.learning_rate = usual.learning_rate;
+    options.fit.weight_decay = usual.weight_decay;
+    given.take("patience", options.fit.patience);
+    given.take("learning_rate", options.fit.learning_rate);
+    given.take("weight_decay", options.fit.weight_decay);
+}
+
+/// The models that take the most of the settings, in the order of their list.
+template <class Models, class Options>
+std::vector<std::string> likely_models(const NamedSettings& given, const Options& options) {
+    std::vector<std::string> names;
+    std::size_t fewest = std::numeric_limits<std::size_t>::max();
+    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
+        NamedSettings trial = given;
+        Options scratch = options;
+        take_model<M>(trial, scratch);
+        if (const std::size_t left = trial.left().size(); left <= fewest) {
+            names.resize(left < fewest ? 0 : names.size());
+            names.emplace_back(M::name);
+            fewest = left;
+        }
+    });
+    return names;
+}
+
+/// Sets the model with this name, and refuses any setting that is left.
+template <class Models, class Options>
+void finish_plan(NamedSettings& given, std::string_view name, std::string_view task,
+                 RunPlan<Options>& plan) {
+    const std::vector<std::string> names = ModelList<Models>::names();
+    if (std::ranges::count(names, name) == 0) {
+        fail(std::ranges::count(model_names(), name) > 0
+                 ? concat("`model` ", name, " is not for ", task)
+                 : concat("there is no `model` ", excerpt(name)),
+             "; the models for ", task, " are ", join(names));
+    }
+    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
+        if (name == M::name) {
+            take_model<M>(given, plan.options);
+        }
+    });
+    if (const auto left = given.left(); !left.empty()) {
+        fail("`", left[0], "` does not apply to `model` ", plan.model);
+    }
+}
+
+inline void take_graph_settings(NamedSettings& given, RunOptions& options) {
+    given.take("order", options.relations.order);
+    given.take("merge_identical", options.relations.merge_identical);
+    given.take("max_relations", options.relations.max_relations);
+    given.take("memory_budget", options.relations.memory_budget);
+    options.task.memory_budget = options.relations.memory_budget;
+    given.take("keep_relations", options.pruning.keep);
+    JustOptions& just = options.just;
+    given.take("seed", just.seed);
+    given.take("dimension", just.dimension);
+    given.take("walks", just.walks);
+    given.take("walk_length", just.length);
+    given.take("window", just.window);
+    given.take("alpha", just.alpha);
+    given.take("walk_memory", just.memory);
+    given.take("negatives", just.negatives);
+    given.take("embedding_epochs", just.epochs);
+    given.take("walk_paths", just.walk_paths);
+}
+
+}  // namespace detail
+
+/// Plans a run that labels vertices. Without a `model`, it takes the first that has all the other
+/// settings, or where that leaves the choice open, choose_model's. A setting that the model lacks
+/// is an ArgumentError.
+template <Real Scalar>
+RunPlan<RunOptions> plan_run(const Dataset<Scalar>& data, const RunRequest& request = {}) {
+    detail::NamedSettings given(request.settings);
+    RunPlan<RunOptions> plan;
+    RunOptions& options = plan.options;
+    SplitOptions split;
+    if (detail::take_common(request, given, plan, split) && data.split) {
+        plan.notes.emplace_back("a size was given, so a random split replaces the data set's own");
+        options.task.split = stratified_split(data.labels, split);
+    }
+    options.task.train = split.train;
+    options.task.validation = split.validation;
+    options.cache_folder = request.cache_folder;
+    options.just.progress = request.progress;
+    detail::take_graph_settings(given, options);
+
+    if (plan.model.empty()) {
+        const auto likely = detail::likely_models<AnyModel<Scalar>>(given, options);
+        plan.model = likely[0];
+        plan.reason = "the other options are for it";
+        if (std::ranges::count(likely, PathModel<Scalar>::name) > 0 &&
+            std::ranges::count(likely, Regather<Scalar>::name) > 0) {
+            ModelChoice choice = choose_model(data, options);
+            options = std::move(choice.options);
+            plan.model = detail::ModelList<AnyModel<Scalar>>::names()[options.model.index()];
+            plan.reason = std::move(choice.reason);
+        }
+    }
+    options.use_features = plan.model != "just";
+    detail::finish_plan<AnyModel<Scalar>>(
+        given, options.use_features ? plan.model : Logistic<Scalar>::name,
+        VertexLabeling<Scalar>::name, plan);
+    return plan;
+}
+
+/// Plans a run that labels whole graphs. Without a `model`, it takes the first that has all the
+/// other settings, which is usually GIN.
+template <Real Scalar = float>
+RunPlan<GraphRunOptions> plan_run(const GraphDataset& data, const RunRequest& request = {}) {
+    detail::NamedSettings given(request.settings);
+    RunPlan<GraphRunOptions> plan;
+    SplitOptions split{.train = 0.8, .validation = 0.1};
+    detail::take_common(request, given, plan, split);
+    plan.options.task.split = stratified_split(detail::require_classes(data).classes, split);
+    if (plan.options.task.batch_size == 0) {
+        plan.options.task.batch_size = GraphTaskOptions().batch_size;
+    }
+    if (plan.model.empty()) {
+        const auto likely = detail::likely_models<AnyGraphModel<Scalar>>(given, plan.options);
+        plan.model = likely[0];
+        plan.reason = likely.size() > 1 ? "it is the quickest for whole graphs"
+                                        : "the other options are for it";
+    }
+    detail::finish_plan<AnyGraphModel<Scalar>>(given, plan.model, GraphLabeling<Scalar>::name,
+                                               plan);
+    return plan;
+}
+
+#ifdef HGNN_COMPILED
+extern template RunPlan<RunOptions> plan_run<float>(const Dataset<float>&, const RunRequest&);
+extern template RunPlan<GraphRunOptions> plan_run<float>(const GraphDataset&, const RunRequest&);
+#endif
+
+}  // namespace hgnn

@@ -1,0 +1,138 @@
+// From a set of graphs to a saved run that labels them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/run/detail/class_report.hpp"
+#include "hgnn/run/graph_run.hpp"
+#include "hgnn/run/train_task.hpp"
+
+namespace hgnn {
+
+/// Which graph model to train, by the type of its options. Their `classes` and `relations` are set
+/// from the data.
+using GraphModelOptions = detail::ModelList<AnyGraphModel<float>>::Options;
+
+/// What train_run can be told about whole graphs.
+struct GraphRunOptions {
+    GraphModelOptions model{};
+    GraphTaskOptions task{};
+    FitOptions fit = usual_fit_options<Gin<float>>();
+    std::filesystem::path folder{};  ///< where to save the run; empty saves nothing
+    std::string title = "hgnn run";  ///< of the report
+    double checkpoint_seconds = 5;   ///< the most training that a kill can undo
+};
+
+namespace detail {
+
+inline const GraphDataset& require_classes(const GraphDataset& data) {
+    require(!data.classes.empty(), "the graphs have no classes to train on");
+    require(data.class_names.size() >= 2, "the graphs need two named classes, and have ",
+            data.class_names.size());
+    return data;  // NOLINT(bugprone-return-const-ref-from-parameter): for initialisers.
+}
+
+/// Refers to the data.
+template <Real Scalar>
+class GraphTraining {
+public:
+    GraphTraining(const GraphDataset& data, const GraphRunOptions& options)
+        : task_{require_classes(data).class_names, graph_encoding(data)},
+          features_(graph_features<Scalar>(data, task_.encoding, no_notes_)),
+          examples_(data.graphs, features_, data.classes, options.task) {}
+    GraphTraining(const GraphTraining&) = delete;
+    GraphTraining& operator=(const GraphTraining&) = delete;
+    ~GraphTraining() = default;
+
+    [[nodiscard]] GraphLabeling<Scalar>& task() { return task_; }
+
+    template <SavedGraphModel M>
+    [[nodiscard]] M make(const typename M::Options& options) const {
+        return M(task_.shape(), options);
+    }
+
+    [[nodiscard]] const GraphTask<Scalar>& prepared_for(
+        const SavedGraphModel auto& /*model*/) const {
+        return examples_;
+    }
+
+    [[nodiscard]] Json settings() const {
+        const Split& split = examples_.split();
+        const GraphTaskOptions& options = examples_.options();
+        return {
+            {"train_graphs", split.train.size()}, {"validation_graphs", split.validation.size()},
+            {"test_graphs", split.test.size()},   {"balance_classes", options.balance_classes},
+            {"batch_size", options.batch_size},   {"order_seed", options.seed}};
+    }
+
+    void fingerprint(Digest& digest) const {
+        digest.add(examples_.graphs().offsets()).add(std::span(features_.data(), features_.size()));
+        for (const GraphSet::Edges& edges : examples_.graphs().relations()) {
+            digest.add(edges.offsets()).add(edges.columns());
+            for (Index at = 0; at < edges.entries(); ++at) {
+                digest.add(edges.value(at));
+            }
+        }
+        for (const auto* part : {&examples_.split().train, &examples_.split().validation}) {
+            digest.add(*part).add(examples_.targets(*part, task_.shape().outputs).columns());
+        }
+    }
+
+    template <SavedGraphModel M>
+    static void add_sections(Report& page, const GraphLabeling<Scalar>& task, const M& model,
+                             const GraphTask<Scalar>& examples) {
+        const GraphSet& graphs = examples.graphs();
+        const GraphEncoding& encoding = task.encoding;
+        page.data = report_section(
+            "Graphs",
+            caption(concat(grouped(graphs.size()), " graphs with ", grouped(graphs.vertex_count()),
+                           " vertices. A vertex's features are its ",
+                           encoding.degrees ? "degree" : "label", ", of which there are ",
+                           encoding.labels.size(), ", and ", encoding.attributes.size(),
+                           " attributes.")));
+        const auto shown = shown_examples(examples.split());
+        ClassResults results{.examples = "graphs",
+                             .class_names = task.class_names,
+                             .truth = examples.targets(shown, model.classes())};
+        for (const Vertex graph : shown) {
+            results.ids.push_back(graph_id(graph));
+        }
+        page.results = answer_sections(
+            std::move(results), examples.split(),
+            infer(model, graphs, examples.features(), shown, examples.options().batch_size),
+            threshold_of(model));
+    }
+
+private:
+    GraphLabeling<Scalar> task_;
+    std::vector<std::string> no_notes_;  // an encoding knows all the labels that it was fitted to
+    Matrix<Scalar> features_;
+    GraphTask<Scalar> examples_;
+};
+
+}  // namespace detail
+
+/// Trains the built-in model of options.model on whole graphs, with features by graph_encoding. It
+/// saves and resumes as for vertices.
+template <Real Scalar = float>
+GraphRun<Scalar> train_run(const GraphDataset& data, const GraphRunOptions& options = {}) {
+    return detail::train_chosen<GraphLabeling<Scalar>, AnyGraphModel<Scalar>>(data, options);
+}
+
+/// The same for a model of your own. options.model is not read.
+template <SavedGraphModel M>
+GraphRun<typename M::Scalar, M> train_run(const GraphDataset& data,
+                                          const typename M::Options& model_options,
+                                          const GraphRunOptions& options = {}) {
+    return train_run<GraphLabeling<typename M::Scalar>, M>(data, model_options, options);
+}
+
+#ifdef HGNN_COMPILED
+extern template GraphRun<float> train_run<float>(const GraphDataset&, const GraphRunOptions&);
+#endif
+
+}  // namespace hgnn

@@ -1,0 +1,60 @@
+#include <iostream>
+
+#include "hgnn/hgnn.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+#include "support/files.hpp"
+#include "support/shop.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+// Each page's C++ blocks, in order, are the body of one function.
+void readme() {
+#include "README.inc"
+}
+void relations_page() {
+#include "relations.inc"
+}
+void runs_page() {
+#include "runs.inc"
+}
+void paths_page() {
+#include "paths.inc"
+}
+void wl_page() {
+#include "wl.inc"
+}
+void graphs_page() {
+#include "graphs.inc"
+}
+void lp_page() {
+#include "lp.inc"
+}
+
+#include "fixtures/v1/manual.inc"
+
+TEST_CASE("the code in the README and the docs runs") {
+    const TemporaryFolder folder;
+    std::filesystem::copy(fixture("shop"), folder.path());
+    const auto before = std::filesystem::current_path();
+    std::filesystem::current_path(folder.path());
+    CHECK_NOTHROW(readme());
+    CHECK_NOTHROW(relations_page());
+    CHECK_NOTHROW(runs_page());
+    CHECK_NOTHROW(paths_page());
+    CHECK_NOTHROW(wl_page());
+    CHECK_NOTHROW(graphs_page());
+    CHECK_NOTHROW(lp_page());
+    for (const auto page : {released_readme, released_relations, released_runs, released_paths,
+                            released_wl, released_graphs, released_lp}) {
+        CHECK_NOTHROW(page());
+    }
+    std::filesystem::current_path(before);
+    CHECK(std::filesystem::exists(folder / "runs/shop/report.html"));
+}
+
+}  // namespace
+}  // namespace testing
