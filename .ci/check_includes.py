@@ -1,9 +1,9 @@
-"""Check that includes point one way, that the topic headers are whole, and that examples keep out
-of the library's internals."""
+"""Check the direction of includes, the topic headers, and that examples use no internals."""
 
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +31,15 @@ def included_by(header: Path) -> list[str]:
     return re.findall(r'^#include ["<](hgnn/[^">]+)', header.read_text(), re.MULTILINE)
 
 
+@cache
+def reached_from(header: Path) -> frozenset[str]:
+    """What a header includes, also through the other headers of its topic."""
+    topic = header.relative_to(INCLUDE).parts[1].removesuffix(".hpp")
+    names = [name for name in included_by(header) if name.count("/") == 2]
+    own = [name for name in names if name.split("/")[1] == topic]
+    return frozenset(own).union(*(reached_from(INCLUDE / name) for name in own))
+
+
 def header_problems(header: Path) -> Iterator[str]:
     name = header.relative_to(INCLUDE).as_posix()
     folder = name.split("/")[1]
@@ -48,7 +57,7 @@ def header_problems(header: Path) -> Iterator[str]:
                 yield f"{name} must not include {target}"
         public = header.parent.name == folder and PUBLIC.search(header.read_text())
         topic = INCLUDE / "hgnn" / f"{folder}.hpp"
-        if public and folder not in ADAPTERS and name not in included_by(topic):
+        if public and folder not in ADAPTERS and name not in reached_from(topic):
             yield f"{topic.name} does not include {name}"
 
 

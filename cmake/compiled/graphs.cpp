@@ -9,6 +9,6 @@ template GraphRun<float> load_graph_run<float>(const std::filesystem::path&);
 template class TaskPredictor<GraphRun<float>>;
 template RunPlan<RunOptions> plan_run<float>(const Dataset<float>&, const RunRequest&);
 template RunPlan<GraphRunOptions> plan_run<float>(const GraphDataset&, const RunRequest&);
-template GraphRun<float> train_run<float>(const GraphDataset&, const GraphRunOptions&);
+template GraphRun<float> train_graph_run<float>(const GraphDataset&, const GraphRunOptions&);
 
 }  // namespace hgnn

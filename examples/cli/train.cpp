@@ -3,7 +3,6 @@
 
 #include "cli/common.hpp"
 #include "hgnn/run/plan_run.hpp"
-#include "hgnn/run/train_run.hpp"
 #include "support/progress_display.hpp"
 #include "support/stop_signal.hpp"
 
@@ -55,14 +54,16 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
                                                 display.show(progress);
                                                 return stop == nullptr || !*stop;
                                             }});
-    print_notes(plan.notes);
+    for (const std::string& note : plan.notes) {
+        print_notes({arguments.with_flags(note)});
+    }
     if (!plan.reason.empty()) {
         std::cerr << "chose --model " << plan.model << ": " << arguments.with_flags(plan.reason)
                   << '\n';
     }
     stop = &examples::listen_for_stop();
     try {
-        const auto run = hgnn::train_run(data, plan.options);
+        const auto run = hgnn::train_planned(data, plan);
         display.end_line();
         print_result(arguments, run.result, run.name, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "hgnn/models/branching_gnn.hpp"
-#include "hgnn/models/built_in.hpp"
 #include "hgnn/models/gat.hpp"
 #include "hgnn/models/gin.hpp"
 #include "hgnn/models/graph_classifier.hpp"
+#include "hgnn/models/graph_models.hpp"
 #include "hgnn/models/han.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/models/k_gnn.hpp"
@@ -16,3 +16,4 @@
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/smooth_mwu.hpp"
 #include "hgnn/models/variable_classes.hpp"
+#include "hgnn/models/vertex_models.hpp"

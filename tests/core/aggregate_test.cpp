@@ -35,7 +35,7 @@ TEST_CASE("the output of a kernel may be its input") {
     CHECK(distance(y.middleCols(4, 8), times(dense(a), x.leftCols(8))) < 1e-12);
     CHECK_FALSE(detail::may_overlap(y.leftCols(8), y.rightCols(12)));
     CHECK_FALSE(detail::may_overlap(y.topRows(8), y.bottomRows(12)));
-    CHECK(detail::may_overlap(y.bottomRightCorner(3, 3), y.col(18)));
+    CHECK(detail::may_overlap(y.bottomRightCorner(3, 3), y.middleCols(18, 1)));
 
     y = x;
     multiply<double>(y, y, y);

@@ -36,6 +36,11 @@ void lp_page() {
 
 #include "fixtures/v1/manual.inc"
 
+// Each is still one function, so it can be handed to a thread.
+static_assert(std::is_function_v<decltype(train_run<float>)> &&
+              std::is_function_v<decltype(load_run<float>)> &&
+              std::is_function_v<decltype(save_run<float>)>);
+
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
     std::filesystem::copy(fixture("shop"), folder.path());

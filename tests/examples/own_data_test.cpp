@@ -125,7 +125,11 @@ TEST_CASE("whole graphs go from a TU folder to a saved run and predictions") {
 
     shell.write("new/N_A.txt", "1, 2\n");
     shell.write("new/N_graph_indicator.txt", "1\n1\n");
+    shell.write("new/N_edge_labels.txt", "2\n");
+    CHECK_THAT(shell.run("hgnn predict run new").err, has("the label 2, which training never saw"));
     shell.write("new/N_edge_labels.txt", "0\n");
+    CHECK_THAT(shell.run("hgnn train new").err, has("no classes to train on"));
+    shell.write("new/N_graph_labels.txt", "?\n");
     CHECK(shell.run("hgnn predict run new --embeddings z.npy").out ==
           shell.run("hgnn predict run tu --graph 1").out);
     CHECK(shell.read("z.ids.csv") == "type,id\ngraph,1\n");
@@ -133,7 +137,6 @@ TEST_CASE("whole graphs go from a TU folder to a saved run and predictions") {
     CHECK_THAT(shell.run("hgnn train tu --order 2").err,
                has("--order does not apply to --model gin"));
     CHECK_THAT(shell.run("hgnn train tu --model gat").err, has("--model gat is not for graphs"));
-    CHECK_THAT(shell.run("hgnn train new").err, has("no classes to train on"));
 }
 
 TEST_CASE("the examples train and serve a model and a task of their own") {

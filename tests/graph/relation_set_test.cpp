@@ -94,7 +94,7 @@ TEST_CASE("a relation past the memory budget is refused before it is allocated")
     CHECK_THAT(message, has(people == 40'000
                                 ? "relation 'lives/~lives' has 1600000000 entries and needs 6.0 GiB"
                                 : "relation 'lives/~lives' has at least "));
-    CHECK_THAT(message, has("budget of 4.0 GiB. Lower the order"));
+    CHECK_THAT(message, has("budget of 4.0 GiB. Lower `order`"));
 }
 
 TEST_CASE("the budget and the number of relations can be set") {

@@ -30,17 +30,17 @@ TEST_CASE("a run on graphs resumes, loads and predicts") {
                           GraphModelOptions(KGnnOptions{.hidden = 4, .layers = 1})),
         .task = {.batch_size = 8},
         .fit = {.epochs = 12, .learning_rate = 0.05}};
-    const GraphRun<float> unbroken = train_run(data, options);
+    const GraphRun<float> unbroken = train_graph_run(data, options);
     CHECK(unbroken.result.test.micro_f1 == 100);
 
     options.folder = folder.path();
     options.fit.progress = [](const Progress& progress) { return progress.done < 5; };
-    CHECK_THROWS_AS(train_run(data, options), Cancelled);
+    CHECK_THROWS_AS(train_graph_run(data, options), Cancelled);
     options.fit.progress = nullptr;
     GraphDataset other = data;
     other.graphs = data.graphs.select(std::vector<Vertex>(20, 0));
-    CHECK_FAILS(DataError, "other data or settings", train_run(other, options));
-    train_run(data, options);
+    CHECK_FAILS(DataError, "other data or settings", train_graph_run(other, options));
+    train_graph_run(data, options);
     CHECK(files_in(folder.path()) ==
           std::vector<std::string>{"model.safetensors", "report.html", "run.json"});
     CHECK_THAT(detail::read_file(folder / "report.html"), has("2 graphs of the test set"));
@@ -50,6 +50,10 @@ TEST_CASE("a run on graphs resumes, loads and predicts") {
     CHECK(loaded.predict("2").labels == std::vector<std::string>{"path"});
     CHECK(loaded.predict("1").probabilities ==
           GraphPredictor<float>(unbroken, data).predict_all()[6].probabilities);
+    if (std::holds_alternative<KGnnOptions>(options.model)) {
+        CHECK_FAILS(LimitError, "`memory_budget`",
+                    GraphPredictor<float>(unbroken, data, {10}).predict("1"));
+    }
     CHECK_FAILS(ArgumentError, "they count from 1 to 2", loaded.predict("0"));
     CHECK_FAILS(DataError, "is for graphs, and is not for vertices", load_run(folder.path()));
     CHECK_FAILS(DataError, "is not for graphs", load_graph_run(fixture("v1/gat")));
@@ -76,28 +80,28 @@ TEST_CASE("later graphs are encoded as the training graphs were") {
 
 TEST_CASE("settings by name choose the model, its defaults and the split") {
     auto data = shop();
-    const auto plan = [&](const nlohmann::ordered_json& settings) {
+    const auto planned = [&](const nlohmann::ordered_json& settings) {
         return plan_run(data, {.settings = settings});
     };
-    CHECK(plan({{"hidden", 4}}).options.fit.patience == path_model_patience);
-    CHECK(plan({{"labels", false}, {"patience", 7}}).options.fit.patience == 7);
-    CHECK(plan({{"heads", 2}}).model == "regather");
-    CHECK(plan({{"heads", 2}, {"layers", 1}}).model == "gat");
-    CHECK(plan({{"meta_paths", {"buys"}}}).model == "han");
-    CHECK_FALSE(plan({{"model", "just"}}).options.use_features);
+    CHECK(planned({{"hidden", 4}}).options.fit.patience == path_model_patience);
+    CHECK(planned({{"labels", false}, {"patience", 7}}).options.fit.patience == 7);
+    CHECK(planned({{"heads", 2}}).model == "regather");
+    CHECK(planned({{"heads", 2}, {"layers", 1}}).model == "gat");
+    CHECK(planned({{"meta_paths", {"buys"}}}).model == "han");
+    CHECK_FALSE(planned({{"model", "just"}}).options.use_features);
     const auto limit =
         std::get<RegatherOptions>(
-            plan({{"neighbors", 3}, {"most_paths", true}, {"seed", 5}}).options.model)
+            planned({{"neighbors", 3}, {"most_paths", true}, {"seed", 5}}).options.model)
             .neighbors;
     CHECK((limit.entries == 3 && limit.choice == RowChoice::most_paths && limit.seed == 5));
-    CHECK_FAILS(ArgumentError, "`k` does not apply to `model` paths", plan({{"k", 2}}));
-    CHECK_FAILS(ArgumentError, "gin is not for vertices", plan({{"model", "gin"}}));
-    CHECK_FAILS(ArgumentError, "`epochs` must be a whole number", plan({{"epochs", 2.5}}));
-    CHECK_FAILS(ArgumentError, "`dropout`: ", plan({{"dropout", "high"}}));
+    CHECK_FAILS(ArgumentError, "`k` does not apply to `model` paths", planned({{"k", 2}}));
+    CHECK_FAILS(ArgumentError, "gin is not for vertices", planned({{"model", "gin"}}));
+    CHECK_FAILS(ArgumentError, "`epochs` must be a whole number", planned({{"epochs", 2.5}}));
+    CHECK_FAILS(ArgumentError, "`dropout`: ", planned({{"dropout", "high"}}));
 
     data.split = Split{.train = {0, 1, 2}};
-    CHECK_FALSE(plan({{"epochs", 1}}).options.task.split.has_value());
-    CHECK(plan({{"train_size", 0.5}}).options.task.split.value().train.size() == 18);
+    CHECK_FALSE(planned({{"epochs", 1}}).options.task.split.has_value());
+    CHECK(planned({{"train_size", 0.5}}).options.task.split.value().train.size() == 18);
 
     const GraphDataset graphs = triangles_and_paths();
     CHECK(plan_run(graphs).model == "gin");

@@ -29,11 +29,18 @@ TEST_CASE("a save that is killed at any step leaves one whole run") {
     std::filesystem::copy(fixture("v1/regather"), folder.path());
     const Matrix<float> before = shop_probabilities(load_run(folder.path()));
     REQUIRE_FALSE(same_bits(before, shop_probabilities(next)));
+    const std::string ending = GENERATE(".hgnn-new", ".new");
     for (const std::string name : {"model.safetensors", "embedding.safetensors"}) {
-        folder.write(name + ".new", detail::read_file(fresh / name));
+        folder.write(name + ending, detail::read_file(fresh / name));
         CHECK(same_bits(shop_probabilities(load_run(folder.path())), before));
     }
-    folder.write("run.json", detail::read_file(fresh / "run.json"));
+    nlohmann::ordered_json index = tools::read_json(fresh / "run.json");
+    if (ending == ".new") {
+        index["format_version"] = 1;
+        index.erase("checksum");
+        index["checksum"] = detail::checksum_of(index);
+    }
+    folder.write("run.json", index.dump());
     CHECK(same_bits(shop_probabilities(load_run(folder.path())), shop_probabilities(next)));
     save_run(folder.path(), load_run(fixture("v1/regather")));
     CHECK(same_bits(shop_probabilities(load_run(folder.path())), before));
@@ -87,7 +94,8 @@ TEST_CASE("a reader gets the old run or the new one while they are replaced", "[
         }
     } while (!done);
     writer.join();
-    CHECK(failures == std::vector<std::string>());
+    INFO(tools::join(failures));
+    CHECK(failures.empty());
 }
 
 TEST_CASE("a folder that cannot be written is refused before any work") {
@@ -99,7 +107,7 @@ TEST_CASE("a folder that cannot be written is refused before any work") {
         options.just.progress = options.fit.progress = [](const Progress&) { return false; };
         CHECK_FAILS(FileError, place.string(), train_run(shop(), options));
     }
-    RunOptions refused = brief_options(folder / "new");
+    RunOptions refused = brief_options(folder / "new/deeper");
     refused.relations.order = 0;
     CHECK_FAILS(ArgumentError, "order", train_run(shop(), refused));
     CHECK_FALSE(fs::exists(folder / "new"));
@@ -113,7 +121,7 @@ TEST_CASE("a replaced run leaves no stale file or draft, and the user's files st
     save_run(folder.path(), run);
     CHECK(fs::exists(folder / "report.html"));  // it is about the same weights
     for (const char* name :
-         {"model.safetensors.new", "run.json.hgnn-draft", "report.html.new.hgnn-draft",
+         {"model.safetensors.hgnn-new", "run.json.hgnn-draft", "report.html.hgnn-new.hgnn-draft",
           "checkpoint.safetensors.123.tmp", "labels.safetensors.new.4.tmp", ".hgnn-lock",
           "notes.1.tmp", "run.json.mine.tmp"}) {
         folder.write(name, "left");
@@ -124,12 +132,31 @@ TEST_CASE("a replaced run leaves no stale file or draft, and the user's files st
                                                               "run.json", "run.json.mine.tmp"});
 }
 
+TEST_CASE("a save removes no file whose bytes are not the old run's") {
+    const TemporaryFolder folder;
+    const Run<float> run = load_run(fixture("v1/gat"));
+    folder.write("data.csv", "mine");
+    folder.write("run.json",
+                 R"({"format_version": "1.0", "files": {"data.csv": "training data"}})");
+    CHECK_FAILS(FileError, "not part of an hgnn run", save_run(folder.path(), run));
+
+    fs::remove(folder / "run.json");
+    folder.write("report.html.new", "mine");
+    save_run(folder.path(), load_run(fixture("v1/just")));
+    folder.write("labels.safetensors", "mine");
+    folder.write("report.html", "mine");
+    save_run(folder.path(), run);
+    for (const char* name : {"data.csv", "report.html.new", "labels.safetensors", "report.html"}) {
+        CHECK(detail::read_file(folder / name) == "mine");
+    }
+}
+
 TEST_CASE("a full disk leaves the old run with its report") {
     const TemporaryFolder folder;
     RunOptions options = brief_options(folder.path());
     const Matrix<float> before = shop_probabilities(train_run(shop(), options));
     const auto files = files_in(folder.path());
-    const std::string name = GENERATE("report.html", "model.safetensors");
+    const std::string name = "report.html";  // the last to be written
     fs::rename(folder / name, folder / "kept");
     fs::create_symlink("/dev/full", folder / name);
     options.fit.seed = 1;
@@ -156,6 +183,13 @@ TEST_CASE("a run is written through symbolic links") {
     }
     CHECK(files_in(folder.path()) ==
           std::vector<std::string>{"page.html", "real", "run", "weights"});
+
+    fs::create_symlink("not yet", folder / "dangling");
+    save_run(folder / "dangling", load_run(folder / "run"));
+    CHECK(fs::exists(folder / "not yet/run.json"));
+    fs::remove(folder / "not yet/model.safetensors");
+    fs::create_symlink("/dev/null", folder / "not yet/model.safetensors");
+    CHECK_FAILS(FileError, "is a device", RunFolder(folder / "dangling"));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ int main(int argc, char** argv) try {
         hgnn::GraphRunOptions options{.model = hgnn::GinOptions{.seed = seed},
                                       .task = {.split = split, .seed = seed}};
         options.fit.seed = seed;
-        const auto result = hgnn::train_run(data, options).result;
+        const auto result = hgnn::train_graph_run(data, options).result;
         validation.push_back(result.validation.micro_f1);
         test.push_back(result.test.micro_f1);
         std::cerr << "fold " << test.size() << " of " << folds.size() << ": best epoch "

@@ -108,7 +108,7 @@ using RawVector = std::vector<T, RawAllocator<T>>;
 template <class A, class B>
 bool may_overlap(const A& a, const B& b) {
     const auto reaches = [](const auto& first, const auto& second) {
-        const std::less<const void*> before;
+        const std::less<> before;
         const Index stride = first.outerStride();
         if (before(second.data(), first.data()) ||
             !before(second.data(), first.data() + (first.rows() - 1) * stride + first.cols())) {

@@ -27,6 +27,7 @@ struct TuOptions {
     bool edge_labels = false;
     bool directed = false;    ///< if not, an edge holds both ways however it is listed
     bool attributes = false;  ///< read the vertices' attributes, where there are any
+    bool classes = true;      ///< read the graphs' classes, where there are any
 };
 
 namespace detail {
@@ -65,7 +66,9 @@ public:
             std::copy_n(attributes->numbers().begin() + line * attributes->width(),
                         attributes->width(), row_data(data.attributes, number_of_[line]));
         }
-        read_classes(data);
+        if (options.classes) {
+            read_classes(data);
+        }
         data.graphs = {sizes_, read_edges(options, data.notes), std::move(labels)};
         return data;
     }

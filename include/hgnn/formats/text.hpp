@@ -20,6 +20,10 @@
 
 #include "hgnn/core/error.hpp"
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 namespace hgnn::detail {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

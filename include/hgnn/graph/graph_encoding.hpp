@@ -20,7 +20,8 @@ struct GraphEncoding {
     bool degrees = false;
     std::vector<ColumnEncoding> attributes{};
     Index relations = 1;
-    bool edge_labels = false;  ///< as in GraphDataset
+    std::vector<Index> empty_relations{};  ///< those that no training graph has an edge in
+    bool edge_labels = false;              ///< as in GraphDataset
     bool directed = false;
 
     static void visit_fields(auto& self, const auto& visit) {
@@ -28,6 +29,7 @@ struct GraphEncoding {
         visit("degrees", self.degrees);
         visit("attributes", self.attributes);
         visit("relations", self.relations);
+        visit("empty_relations", self.empty_relations);
         visit("edge_labels", self.edge_labels);
         visit("directed", self.directed);
     }
@@ -41,6 +43,11 @@ inline GraphEncoding graph_encoding(const GraphDataset& data) {
                            .relations = std::ssize(data.graphs.relations()),
                            .edge_labels = data.edge_labels,
                            .directed = data.directed};
+    for (Index r = 0; r < encoding.relations; ++r) {
+        if (data.graphs.relations()[r].entries() == 0) {
+            encoding.empty_relations.push_back(r);
+        }
+    }
     for (Index column = 0; column < data.attributes.cols(); ++column) {
         const auto count = static_cast<double>(data.attributes.rows());
         double mean = 0;

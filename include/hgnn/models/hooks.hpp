@@ -38,7 +38,7 @@ concept UsualBatchSize = requires {
     { M::usual_batch_size } -> std::convertible_to<Index>;
 };
 
-/// usual_training has the defaults of plan_run and usual_fit_options for this model.
+/// usual_training has the defaults that usual_fit_options gives for this model.
 template <class M>
 concept TrainingDefaults = requires {
     { M::usual_training } -> std::convertible_to<UsualTraining>;
@@ -46,7 +46,7 @@ concept TrainingDefaults = requires {
 
 /// trains_in_teams says that its batches and its backward pass heed BatchRequest::team.
 template <class M>
-concept TrainsInTeams = requires { M::trains_in_teams; };
+concept TrainsInTeams = requires { requires M::trains_in_teams; };
 
 /// embeddings(state) gives a learned vector for each row of the output, after forward.
 template <class M>
@@ -73,7 +73,7 @@ concept ReadsRelationSet = KeepsPaths<M> && requires(typename M::Options options
 
 /// reads_meta_paths asks for the meta-paths that the user or the data set names instead.
 template <class M>
-concept ReadsMetaPaths = KeepsPaths<M> && requires { M::reads_meta_paths; };
+concept ReadsMetaPaths = KeepsPaths<M> && requires { requires M::reads_meta_paths; };
 
 /// The static within_budget(options, shape, vertices, bytes) returns options with which it holds at
 /// most `bytes` for that many vertices of the labelled type.
@@ -83,6 +83,10 @@ concept FitsBudget = requires(typename M::Options options, const VertexShape& sh
         M::within_budget(options, shape, Index(), std::size_t())
     } -> std::same_as<typename M::Options>;
 };
+
+/// set_memory_budget(bytes) gives it a predictor's budget, where its batches do not come with one.
+template <class M>
+concept TakesBudget = requires(M& model) { model.set_memory_budget(std::size_t()); };
 
 /// relation_weights() has the importance of each of paths(). The report shows it, and pruning ranks
 /// by it.

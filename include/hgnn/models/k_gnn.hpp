@@ -34,7 +34,7 @@ struct KGnnOptions {
         visit("relations", self.relations);
         visit("readout", self.readout);
         visit("dropout", self.dropout);
-        visit("memory_budget", self.memory_budget);
+        visit("memory_budget", self.memory_budget, false);  // it is the machine's
         visit("seed", self.seed);
     }
 };
@@ -61,6 +61,7 @@ public:
         : KGnn(shape.feature_width, detail::made_for(shape, options)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
+    void set_memory_budget(std::size_t bytes) { options_.memory_budget = bytes; }
 
     /// `features` has a row per vertex of `graphs`. Throws LimitError past the memory budget.
     [[nodiscard]] GraphBatch<Scalar> batch(const GraphSet& graphs, Matrix<Scalar> features,

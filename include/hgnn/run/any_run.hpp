@@ -71,7 +71,7 @@ Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string&
     }
 }
 
-/// The same for whole graphs, from a TU folder.
+/// The same for whole graphs, from a TU folder, whose classes are not read.
 template <Real Scalar, class Models>
 GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::string& source,
                            const LoadOptions& /*options*/ = {}) {
@@ -79,7 +79,7 @@ GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::strin
                     "the run labels whole graphs, so it needs a TU folder, which ", source,
                     " is not");
     return read_tu(source, {run.encoding.edge_labels, run.encoding.directed,
-                            !run.encoding.attributes.empty()});
+                            !run.encoding.attributes.empty(), false});
 }
 
 /// The predictor of a run's task.

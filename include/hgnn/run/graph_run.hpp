@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "hgnn/graph/graph_encoding.hpp"
-#include "hgnn/models/built_in.hpp"
+#include "hgnn/models/graph_models.hpp"
 #include "hgnn/run/prediction.hpp"
 #include "hgnn/run/task_predictor.hpp"
 #include "hgnn/train/graph_task.hpp"
@@ -78,11 +78,14 @@ public:
             "the graphs must be read as in training: ", trained.edge_labels ? "with" : "without",
             " `edge_labels`, and ", trained.directed ? "with" : "without", " `directed`");
         const Index relations = std::ssize(graphs_.relations());
-        require(relations == trained.relations ||
-                    (trained.edge_labels && relations < trained.relations),
-                "the graphs have ", relations, " relations and the model was trained on ",
-                trained.relations,
-                trained.edge_labels ? "; an edge has a label that training never saw" : "");
+        require(trained.edge_labels || relations == trained.relations, "the graphs have ",
+                relations, " relations and the model was trained on ", trained.relations);
+        for (Index r = 0; trained.edge_labels && r < relations; ++r) {
+            const bool seen =
+                r < trained.relations && std::ranges::count(trained.empty_relations, r) == 0;
+            require(seen || graphs_.relations()[r].entries() == 0, "an edge has the label ",
+                    trained.directed ? r / 2 : r, ", which training never saw");
+        }
         if (relations < trained.relations) {
             add_empty_relations(trained.relations);
         }

@@ -2,7 +2,7 @@
 // that a user leaves open is made here, so that all ways of training agree.
 //
 //     const auto plan = plan_run(data, {.settings = {{"model", "gat"}, {"epochs", 50}}});
-//     const auto run = train_run(data, plan.options);
+//     const auto run = train_planned(data, plan);
 #pragma once
 
 #include <algorithm>
@@ -15,6 +15,7 @@
 #include "hgnn/run/choose_model.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
 #include "hgnn/run/train_graph_run.hpp"
+#include "hgnn/run/train_run.hpp"
 
 namespace hgnn {
 
@@ -29,7 +30,7 @@ struct RunRequest {
 
 template <class Options>
 struct RunPlan {
-    Options options{};                 ///< for train_run
+    Options options{};                 ///< for train_run or train_graph_run
     std::string model{};               ///< its name
     std::string reason{};              ///< for people: why that model, if none was named
     std::vector<std::string> notes{};  ///< for people: what else was decided
@@ -112,7 +113,8 @@ void finish_plan(NamedSettings& given, std::string_view name, std::string_view t
         fail(std::ranges::count(model_names(), name) > 0
                  ? concat("`model` ", name, " is not for ", task)
                  : concat("there is no `model` ", excerpt(name)),
-             "; the models for ", task, " are ", join(names));
+             "; the models for ", task, " are ", join(names),
+             task == VertexLabeling<float>::name ? ", just" : "");
     }
     ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
         if (name == M::name) {
@@ -190,9 +192,13 @@ template <Real Scalar = float>
 RunPlan<GraphRunOptions> plan_run(const GraphDataset& data, const RunRequest& request = {}) {
     detail::NamedSettings given(request.settings);
     RunPlan<GraphRunOptions> plan;
-    SplitOptions split{.train = 0.8, .validation = 0.1};
+    SplitOptions split{.train = detail::usual_graph_share};
     detail::take_common(request, given, plan, split);
     plan.options.task.split = stratified_split(detail::require_classes(data).classes, split);
+    if (plan.options.task.split->test.empty()) {
+        plan.notes.emplace_back(
+            "`train_size` and `validation_size` leave no graph for the test set");
+    }
     if (plan.options.task.batch_size == 0) {
         plan.options.task.batch_size = GraphTaskOptions().batch_size;
     }
@@ -205,6 +211,16 @@ RunPlan<GraphRunOptions> plan_run(const GraphDataset& data, const RunRequest& re
     detail::finish_plan<AnyGraphModel<Scalar>>(given, plan.model, GraphLabeling<Scalar>::name,
                                                plan);
     return plan;
+}
+
+/// Trains as planned, whatever the task is.
+template <Real Scalar>
+Run<Scalar> train_planned(const Dataset<Scalar>& data, const RunPlan<RunOptions>& plan) {
+    return train_run(data, plan.options);
+}
+template <Real Scalar = float>
+GraphRun<Scalar> train_planned(const GraphDataset& data, const RunPlan<GraphRunOptions>& plan) {
+    return train_graph_run<Scalar>(data, plan.options);
 }
 
 #ifdef HGNN_COMPILED

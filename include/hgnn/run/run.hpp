@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/models/built_in.hpp"
+#include "hgnn/models/vertex_models.hpp"
 #include "hgnn/run/vertex_labeling.hpp"
 #include "hgnn/train/vertex_task.hpp"
 

@@ -32,9 +32,13 @@ inline constexpr const char* report_file = "report.html";
 inline constexpr const char* checkpoint_file = "checkpoint.safetensors";
 inline constexpr const char* solver_task = "programs";
 
+inline constexpr const char* staged_ending = ".hgnn-new";
+inline constexpr const char* version_1_staged_ending = ".new";
+
 /// Where a file waits until run.json has committed it.
-inline std::filesystem::path staged(const std::filesystem::path& file) {
-    return file_behind(file).value_or(file).string() + ".new";
+inline std::filesystem::path staged(const std::filesystem::path& file,
+                                    const char* ending = staged_ending) {
+    return file_behind(file).value_or(file).string() + ending;
 }
 
 inline bool is_plain_name(const std::string& name) {
@@ -86,11 +90,14 @@ auto decoding(const std::filesystem::path& folder, const std::invocable auto& de
 /// The version of a file that has this checksum. A save moves it from its staged name to its own,
 /// so looking in that order cannot miss it.
 inline std::string read_checked(const std::filesystem::path& file, const std::string& checksum) {
-    try {
-        if (std::string bytes = read_file(staged(file)); checksum == checksum_of_bytes(bytes)) {
-            return bytes;
+    for (const char* ending : {staged_ending, version_1_staged_ending}) {
+        try {
+            if (std::string bytes = read_file(staged(file, ending));
+                checksum == checksum_of_bytes(bytes)) {
+                return bytes;
+            }
+        } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): mostly, nothing is staged.
         }
-    } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): mostly, nothing is staged.
     }
     std::string bytes = read_file(file);
     require<DataError>(checksum == checksum_of_bytes(bytes), file.string(),

@@ -1,20 +1,19 @@
 // Writes a run folder, for any task and model.
 //
 // run.json holds the checksum of every other file that loading reads, and replacing it is the one
-// step that commits a save. New files wait beside the old ones as NAME.new until then, and loading
-// accepts either name. So a kill or a full disk at any moment leaves the old run or the new one,
-// whole. A report shows the checksum of its model's weights, which says whose it is.
+// step that commits a save. New files wait beside the old ones as NAME.hgnn-new until then, and
+// loading accepts either name. So a kill or a full disk at any moment leaves the old run or the new
+// one, whole.
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "hgnn/run/run_content.hpp"
+#include "hgnn/run/detail/saved_files.hpp"
 
 namespace hgnn {
 
@@ -23,29 +22,32 @@ class RunFolder {
 public:
     /// Creates the folder. Throws FileError if it cannot be written, if another is writing it, or
     /// if files of the user's have a run's names there.
-    explicit RunFolder(std::filesystem::path path)
-        : path_(std::move(path)), created_(!present(path_)) {
-        detail::create_folder(path_);
+    explicit RunFolder(std::filesystem::path path) : path_(std::move(path)) {
+        const auto folder = detail::file_behind(path_).value_or(path_);
+        for (auto above = folder; !above.empty() && !detail::present(above);
+             above = above.parent_path()) {
+            created_.push_back(above);
+        }
+        detail::create_folder(folder);
         lock_.emplace(path_ / ".hgnn-lock", false);
         detail::require<FileError>(!lock_->busy(), path_.string(),
                                    " is in use by another training or save; wait until that ends, "
                                    "or choose another folder");
-        detail::require<FileError>(!lock_->error(), "cannot write in ", path_.string(), ": ",
+        detail::require<FileError>(!lock_->error(), "cannot write ", lock_->path().string(), ": ",
                                    lock_->error().message());
-        if (!holds_run()) {
-            for (const std::string& name : names()) {
-                refuse_to_overwrite(name);
-            }
+        const detail::SavedFiles saved(path_);
+        for (const std::string& name : saved.names()) {
+            require_place(name, saved.is_run());
         }
-        settle(names());  // an earlier save may have been killed
-        remove_drafts();
+        settle(saved);  // an earlier save may have been killed
+        remove_drafts(saved.names());
     }
     RunFolder(const RunFolder&) = delete;
     RunFolder& operator=(const RunFolder&) = delete;
     ~RunFolder() {
         lock_.reset();
-        if (std::error_code unless_empty; created_) {
-            std::filesystem::remove(path_, unless_empty);
+        for (const auto& folder : created_) {
+            discard(folder);  // only if it is still empty
         }
     }
 
@@ -54,26 +56,16 @@ public:
     /// Replaces the run that is there, all at once, and removes the files that only it had. Other
     /// files stay. `content` has model.safetensors, and `report` is a page about it, or empty.
     void commit(const RunContent& content, const std::string& report = {}) {
-        const std::set<std::string> old_names = names();
-        std::set<std::string> all_names = old_names;
-        detail::Json document = {{"format_version", run_format_version}};
-        document.update(content.document);
-        document["format_version"] = run_format_version;
-        document["files"] = detail::Json::object();
-        for (const auto& [name, bytes] : content.files) {
-            detail::require(detail::is_plain_name(name) && name != detail::index_file &&
-                                name != detail::checkpoint_file && name != detail::report_file,
-                            "a run cannot have a file named '", name, "'");
-            if (all_names.insert(name).second) {
-                refuse_to_overwrite(name);
+        const detail::SavedFiles old(path_);
+        const std::string index = index_of(content, old.names());
+        std::vector<std::string> waiting;
+        const auto stage = [&](const std::string& name, const std::string& bytes) {
+            if (detail::file_behind(path_ / name)) {
+                detail::write_bytes(detail::staged(path_ / waiting.emplace_back(name)), bytes);
+            } else {
+                detail::write_bytes(path_ / name, bytes);
             }
-            document["files"][name] = detail::checksum_of_bytes(bytes);
-        }
-        detail::require(content.files.contains(detail::weights_file), "a run needs ",
-                        detail::weights_file);
-        document["checksum"] = detail::checksum_of(document);
-        const std::string index = detail::dump_names(document, 2) + '\n';
-        const std::string old_weights = checksums()[detail::weights_file];
+        };
         try {
             for (const auto& [name, bytes] : content.files) {
                 stage(name, bytes);
@@ -83,113 +75,102 @@ public:
             }
             detail::write_bytes(path_ / detail::index_file, index);
         } catch (...) {
-            for (const std::string& name : all_names) {
+            for (const std::string& name : waiting) {
                 discard(detail::staged(path_ / name));
             }
             throw;
         }
-        if (const auto page = detail::staged(path_ / detail::report_file); present(page)) {
-            detail::replace_file(page, *detail::file_behind(path_ / detail::report_file));
+        for (const std::string& name : waiting) {
+            adopt(name, detail::staged(path_ / name));
         }
-        settle(all_names);
-        for (const std::string& name : old_names) {
-            const bool stays = name == detail::report_file
-                                   ? !report.empty() ||
-                                         checksums()[detail::weights_file] == old_weights ||
-                                         is_committed(name, path_ / name)
-                                   : name == detail::index_file || content.files.contains(name);
-            if (!stays) {
-                discard(path_ / name);
-            }
-        }
+        remove_stale(old, !report.empty());
     }
 
 private:
-    static bool present(const std::filesystem::path& file) {
-        std::error_code error;
-        return std::filesystem::exists(file, error);
-    }
     static void discard(const std::filesystem::path& file) {
         std::error_code ignored;
         std::filesystem::remove(file, ignored);
     }
 
-    [[nodiscard]] std::string index() const {
-        return present(path_ / detail::index_file) ? detail::read_file(path_ / detail::index_file)
-                                                   : "";
+    void adopt(const std::string& name, const std::filesystem::path& waiting) const {
+        detail::replace_file(waiting, detail::file_behind(path_ / name).value_or(path_ / name));
     }
 
-    /// Also a damaged one, which may be replaced.
-    [[nodiscard]] bool holds_run() const {
-        return index().find("\"format_version\"") != std::string::npos;
+    /// Only the report, which nothing reads back, may go to a device.
+    void require_place(const std::string& name, bool may_exist) const {
+        const auto file = path_ / name;
+        const bool device = !detail::file_behind(file);
+        detail::require<FileError>(
+            !device || name == detail::report_file, file.string(),
+            " is a device or a pipe, from which the run could not be loaded");
+        detail::require<FileError>(
+            may_exist || device || !detail::present(file), file.string(),
+            " is not part of an hgnn run, and would be overwritten; choose another folder");
+        detail::require_writable(file);
     }
 
-    /// Of the files that run.json lists; none if it is damaged.
-    [[nodiscard]] std::map<std::string, std::string> checksums() const {
-        std::map<std::string, std::string> listed;
-        if (const auto document = detail::Json::parse(index(), nullptr, false);
-            document.contains("files")) {
-            for (const auto& file : document["files"].items()) {
-                if (detail::is_plain_name(file.key()) && file.value().is_string()) {
-                    listed[file.key()] = file.value().get<std::string>();
-                }
+    /// The text of run.json.
+    [[nodiscard]] std::string index_of(const RunContent& content,
+                                       const std::set<std::string>& own_names) const {
+        detail::require(content.files.contains(detail::weights_file), "a run needs ",
+                        detail::weights_file);
+        detail::Json document = {{"format_version", nullptr}};  // comes first
+        document.update(content.document);
+        document["format_version"] = run_format_version;
+        document["files"] = detail::Json::object();
+        for (const auto& [name, bytes] : content.files) {
+            detail::require(detail::is_plain_name(name) && name != detail::index_file &&
+                                name != detail::checkpoint_file && name != detail::report_file,
+                            "a run cannot have a file named '", name, "'");
+            if (!own_names.contains(name)) {
+                require_place(name, false);
+            }
+            document["files"][name] = detail::checksum_of_bytes(bytes);
+        }
+        document["checksum"] = detail::checksum_of(document);
+        return detail::dump_names(document, 2) + '\n';
+    }
+
+    /// A file goes only if its bytes are the old run's. A report of version 1 does not show whose
+    /// it is, but every one there was a run's.
+    void remove_stale(const detail::SavedFiles& old, bool new_report) const {
+        const detail::SavedFiles now(path_);
+        const bool same_weights =
+            old.checksum(detail::weights_file) == now.checksum(detail::weights_file);
+        for (const std::string& name : old.names()) {
+            const auto file = path_ / name;
+            const bool stale =
+                name == detail::report_file
+                    ? !new_report && !same_weights &&
+                          (old.is_version_1() ? !now.has(name, file) : old.has(name, file))
+                    : now.checksum(name).empty() && old.has(name, file);
+            if (stale) {
+                discard(file);
             }
         }
-        return listed;
-    }
-
-    /// The names that are a run's here.
-    [[nodiscard]] std::set<std::string> names() const {
-        std::set<std::string> all = {detail::index_file, detail::report_file, detail::weights_file,
-                                     detail::embedding_file, detail::labels_file};
-        for (const auto& file : checksums()) {
-            all.insert(file.first);
-        }
-        return all;
-    }
-
-    void refuse_to_overwrite(const std::string& name) const {
-        detail::require<FileError>(
-            !present(path_ / name) || !detail::file_behind(path_ / name), (path_ / name).string(),
-            " is not part of an hgnn run, and would be overwritten; choose another folder");
-    }
-
-    void stage(const std::string& name, const std::string& bytes) const {
-        const bool device = !detail::file_behind(path_ / name);
-        detail::write_bytes(device ? path_ / name : detail::staged(path_ / name), bytes);
-    }
-
-    /// Whether `file` holds what the committed run has under this name.
-    [[nodiscard]] bool is_committed(const std::string& name,
-                                    const std::filesystem::path& file) const {
-        const bool report = name == detail::report_file;
-        const std::string checksum = checksums()[report ? detail::weights_file : name];
-        if (std::error_code error;
-            checksum.empty() || !std::filesystem::is_regular_file(file, error)) {
-            return false;
-        }
-        const std::string bytes = detail::read_file(file);
-        return report ? bytes.find(checksum) != std::string::npos
-                      : checksum == detail::checksum_of_bytes(bytes);
     }
 
     /// Gives the staged files that were committed their own names, and removes the others.
-    void settle(const std::set<std::string>& all) const {
-        for (const std::string& name : all) {
+    void settle(const detail::SavedFiles& saved) const {
+        for (const std::string& name : saved.names()) {
             const auto waiting = detail::staged(path_ / name);
-            if (is_committed(name, waiting)) {
-                detail::replace_file(waiting, *detail::file_behind(path_ / name));
-            } else {
-                discard(waiting);
+            const auto older = detail::staged(path_ / name, detail::version_1_staged_ending);
+            if (saved.has(name, waiting)) {
+                adopt(name, waiting);
+            } else if (saved.is_version_1() && saved.has(name, older)) {
+                adopt(name, older);
+            }
+            discard(waiting);
+            if (saved.is_version_1() && name.ends_with(".safetensors")) {
+                discard(older);
             }
         }
     }
 
-    /// A kill leaves NAME.hgnn-draft, or under format version 1 NAME.NUMBER.tmp, where NAME may end
-    /// in ".new". A draft that somebody is writing stays.
-    void remove_drafts() const {
-        std::set<std::string> all = names();
-        all.insert(detail::checkpoint_file);
+    /// A kill leaves NAME.hgnn-draft, or under format version 1 NAME.NUMBER.tmp, where NAME may be
+    /// a staged one. A draft that somebody is writing stays.
+    void remove_drafts(std::set<std::string> names) const {
+        names.insert(detail::checkpoint_file);
         std::error_code ignored;
         for (const auto& entry : std::filesystem::directory_iterator(path_, ignored)) {
             std::filesystem::path name = entry.path().filename();
@@ -198,7 +179,9 @@ private:
                 detail::parse<std::uint64_t>(name.stem().extension().string().substr(1));
             if (numbered || name.extension() == detail::draft_ending) {
                 name = numbered ? name.stem().stem() : name.stem();
-                if (all.contains((name.extension() == ".new" ? name.stem() : name).string())) {
+                const bool staged = name.extension() == detail::staged_ending ||
+                                    name.extension() == detail::version_1_staged_ending;
+                if (names.contains((staged ? name.stem() : name).string())) {
                     const detail::FileLock removes_it(entry.path(), false);
                 }
             }
@@ -206,7 +189,7 @@ private:
     }
 
     std::filesystem::path path_;
-    bool created_;
+    std::vector<std::filesystem::path> created_;  // innermost first
     std::optional<detail::FileLock> lock_;
 };
 

@@ -65,6 +65,8 @@ protected:
         : run_(other.run_), serving_(std::move(serving)) {}
 
 private:
+    static std::shared_ptr<const R> share(R&& run, const PredictorOptions& options);
+
     std::shared_ptr<const R> run_;
     Serving serving_;
 };
@@ -73,8 +75,19 @@ private:
 
 template <class R>
     requires ServedTask<typename R::TaskType>
+std::shared_ptr<const R> TaskPredictor<R>::share(R&& run, const PredictorOptions& options) {
+    detail::visit_model(run.model, [&]<class M>([[maybe_unused]] M& model) {
+        if constexpr (hooks::TakesBudget<M>) {
+            model.set_memory_budget(options.memory_budget);
+        }
+    });
+    return std::make_shared<const R>(std::move(run));
+}
+
+template <class R>
+    requires ServedTask<typename R::TaskType>
 TaskPredictor<R>::TaskPredictor(R run, Data data, const PredictorOptions& options)
-    : run_(std::make_shared<const R>(std::move(run))),
+    : run_(share(std::move(run), options)),
       serving_(detail::visit_model(run_->model, [&](const auto& model) {
           return Serving(*run_, model, std::move(data), options);
       })) {}

@@ -17,10 +17,11 @@ namespace hgnn {
 /// from the data.
 using GraphModelOptions = detail::ModelList<AnyGraphModel<float>>::Options;
 
-/// What train_run can be told about whole graphs.
+/// What train_graph_run can be told.
 struct GraphRunOptions {
     GraphModelOptions model{};
     GraphTaskOptions task{};
+    /// To keep the rest of these defaults, set one member of it, and not all of it in braces.
     FitOptions fit = usual_fit_options<Gin<float>>();
     std::filesystem::path folder{};  ///< where to save the run; empty saves nothing
     std::string title = "hgnn run";  ///< of the report
@@ -29,11 +30,21 @@ struct GraphRunOptions {
 
 namespace detail {
 
+inline constexpr double usual_graph_share = 0.8;  // for training
+
 inline const GraphDataset& require_classes(const GraphDataset& data) {
     require(!data.classes.empty(), "the graphs have no classes to train on");
     require(data.class_names.size() >= 2, "the graphs need two named classes, and have ",
             data.class_names.size());
     return data;  // NOLINT(bugprone-return-const-ref-from-parameter): for initialisers.
+}
+
+inline GraphTaskOptions with_split(const GraphDataset& data, GraphTaskOptions options) {
+    if (!options.split) {
+        options.split =
+            stratified_split(data.classes, {.train = usual_graph_share, .seed = options.seed});
+    }
+    return options;
 }
 
 /// Refers to the data.
@@ -43,7 +54,7 @@ public:
     GraphTraining(const GraphDataset& data, const GraphRunOptions& options)
         : task_{require_classes(data).class_names, graph_encoding(data)},
           features_(graph_features<Scalar>(data, task_.encoding, no_notes_)),
-          examples_(data.graphs, features_, data.classes, options.task) {}
+          examples_(data.graphs, features_, data.classes, with_split(data, options.task)) {}
     GraphTraining(const GraphTraining&) = delete;
     GraphTraining& operator=(const GraphTraining&) = delete;
     ~GraphTraining() = default;
@@ -119,7 +130,7 @@ private:
 /// Trains the built-in model of options.model on whole graphs, with features by graph_encoding. It
 /// saves and resumes as for vertices.
 template <Real Scalar = float>
-GraphRun<Scalar> train_run(const GraphDataset& data, const GraphRunOptions& options = {}) {
+GraphRun<Scalar> train_graph_run(const GraphDataset& data, const GraphRunOptions& options = {}) {
     return detail::train_chosen<GraphLabeling<Scalar>, AnyGraphModel<Scalar>>(data, options);
 }
 
@@ -132,7 +143,7 @@ GraphRun<typename M::Scalar, M> train_run(const GraphDataset& data,
 }
 
 #ifdef HGNN_COMPILED
-extern template GraphRun<float> train_run<float>(const GraphDataset&, const GraphRunOptions&);
+extern template GraphRun<float> train_graph_run<float>(const GraphDataset&, const GraphRunOptions&);
 #endif
 
 }  // namespace hgnn

@@ -1,9 +1,9 @@
 // MPS and LP files, through SCIP's own readers and writers.
 #pragma once
 
-#include <random>
 #include <algorithm>
 #include <filesystem>
+#include <random>
 #include <sstream>
 #include <string>
 #include <unordered_map>

@@ -168,13 +168,14 @@ private:
     }
 
     template <SavedVertexModel M>
-    [[nodiscard]] M make_for(typename M::Options options, RelationPaths paths) const {
+    [[nodiscard]] M make_for(const typename M::Options& options, RelationPaths paths) const {
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));
         if constexpr (hooks::FitsBudget<M>) {
-            options = M::within_budget(options, shape, data_.graph.vertex_count(shape.type),
-                                       options_.task.memory_budget);
+            return M(shape, M::within_budget(options, shape, data_.graph.vertex_count(shape.type),
+                                             options_.task.memory_budget));
+        } else {
+            return M(shape, options);
         }
-        return M(shape, options);
     }
 
     template <SavedVertexModel M>

@@ -1,13 +1,11 @@
-// The models that runs and the command know by name. A new one needs its header, and its place in
-// one of these lists.
+// The vertex models that runs and the command know by name. A new one needs its header, and its
+// place in this list.
 #pragma once
 
 #include <variant>
 
 #include "hgnn/models/gat.hpp"
-#include "hgnn/models/gin.hpp"
 #include "hgnn/models/han.hpp"
-#include "hgnn/models/k_gnn.hpp"
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/path_model.hpp"
 #include "hgnn/models/regather.hpp"
@@ -18,9 +16,5 @@ namespace hgnn {
 template <Real Scalar>
 using AnyModel =
     std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>, PathModel<Scalar>>;
-
-/// The same for the models of whole graphs.
-template <Real Scalar>
-using AnyGraphModel = std::variant<Gin<Scalar>, KGnn<Scalar>>;
 
 }  // namespace hgnn
