@@ -43,6 +43,54 @@ TEST_CASE("other .npy layouts are converted, or refused by name") {
                 detail::parse_npy<float>("id,value\n1,2\n3,4\n", "m.npy"));
 }
 
+TEST_CASE(".npy headers are read as other writers spell them") {
+    const auto parse = [](const std::string& type, const std::string& shape,
+                          std::string_view data) {
+        const std::string header =
+            "{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + ", }";
+        return detail::parse_npy<double>(npy_bytes(header, data), "m.npy");
+    };
+    CHECK(parse("'|u1'", "(2L, 3L)", "\1\2\3\4\5\6") == Matrix<double>{{1, 2, 3}, {4, 5, 6}});
+    CHECK(parse("'|u1'", "(2L,)", "\1\2") == Matrix<double>{{1}, {2}});
+    for (const std::string order : {"<", ">", "=", "|", ""}) {
+        CAPTURE(order);
+        CHECK(parse("'" + order + "u1'", "(1, 2)", "\1\xFF") == Matrix<double>{{1, 255}});
+        CHECK(parse("'" + order + "i1'", "(1, 2)", "\1\xFF") == Matrix<double>{{1, -1}});
+        CHECK(parse("'" + order + "b1'", "(1, 2)", {"\1\0", 2}) == Matrix<double>{{1, 0}});
+        const std::string_view floats(
+            order == ">" ? "\x3F\xC0\0\0\xC0\0\0\0" : "\0\0\xC0\x3F\0\0\0\xC0", 8);
+        CHECK(parse("'" + order + "f4'", "(1, 2)", floats) == Matrix<double>{{1.5, -2}});
+    }
+    CHECK(detail::parse_npy<double>(
+              npy_bytes(R"({"descr": "<u1", "fortran_order": True, "shape": (2, 2)})", "\1\2\3\4"),
+              "m.npy") == Matrix<double>{{1, 3}, {2, 4}});
+    CHECK_FAILS(DataError, "shape has 'L'", parse("'<u1'", "(L, 2)", "\1\2"));
+    CHECK_FAILS(DataError, "shape has '-2'", parse("'<u1'", "(1, -2)", "\1\2"));
+    CHECK_FAILS(DataError, "truncated", parse("'>i2'", "(2,)", "\1\2\3"));
+    CHECK_FAILS(DataError, "type '<c8'", parse("'<c8'", "(1,)", "12345678"));
+    CHECK_FAILS(DataError, "holds records", parse("[('f2', '<i2')]", "(1,)", "\1\2"));
+}
+
+TEST_CASE("ids.csv has each id as it is") {
+    const auto [id, cell] = GENERATE(table<std::string, std::string>({
+        {"@name", "@name"},
+        {"-x", "-x"},
+        {"=1+1", "=1+1"},
+        {"'=1+1", "'=1+1"},
+        {"007", "007"},
+        {" a", "\" a\""},
+        {"a ", "\"a \""},
+        {"+a,\"b\"", R"("+a,""b""")"},
+        {"a\r\nb", "\"a\r\nb\""},
+    }));
+    GraphBuilder builder;
+    builder.add_vertex_type("@user");
+    const std::vector<TypedVertex> vertices = {{0, builder.add_vertex("@user", id)}};
+    const TemporaryFolder folder;
+    write_vectors(folder / "v.npy", builder.build(), vertices, Matrix<float>{{1, 2}});
+    CHECK(detail::read_file(folder / "v.ids.csv") == "type,id\n@user," + cell + "\n");
+}
+
 TEST_CASE("vectors are saved under the vertices' ids") {
     GraphBuilder builder;
     builder.add_edge_type("likes", "user", "film");

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,29 +49,46 @@ Matrix<Scalar> decode_matrix(std::string_view data, Index rows, Index cols, std:
 template <Real Scalar>
 using MatrixDecoder = Matrix<Scalar> (*)(std::string_view, Index, Index, std::string_view);
 
+/// Reverses the bytes of each whole number in `data`.
+inline std::string swap_bytes(std::string_view data, std::size_t number_size) {
+    std::string swapped(data);
+    for (std::size_t at = 0; at + number_size <= swapped.size(); at += number_size) {
+        std::ranges::reverse(std::span(swapped).subspan(at, number_size));
+    }
+    return swapped;
+}
+
+/// A type is a byte order, a kind and a size, as in "<f4". The order ">" is big-endian. Writers
+/// differ in which of "<", "=", "|" or nothing they put for the other.
 template <Real Scalar>
 Matrix<Scalar> decode_npy_data(std::string_view type, std::string_view data, Index rows, Index cols,
                                std::string_view name) {
     const std::vector<std::pair<std::string_view, MatrixDecoder<Scalar>>> decoders = {
-        {"<f4", decode_matrix<float, Scalar>},
-        {"<f8", decode_matrix<double, Scalar>},
-        {"<f2", decode_matrix<Eigen::half, Scalar>},
-        {"<i8", decode_matrix<std::int64_t, Scalar>},
-        {"<i4", decode_matrix<std::int32_t, Scalar>},
-        {"<i2", decode_matrix<std::int16_t, Scalar>},
-        {"|i1", decode_matrix<std::int8_t, Scalar>},
-        {"<u8", decode_matrix<std::uint64_t, Scalar>},
-        {"<u4", decode_matrix<std::uint32_t, Scalar>},
-        {"<u2", decode_matrix<std::uint16_t, Scalar>},
-        {"|u1", decode_matrix<std::uint8_t, Scalar>},
-        {"|b1", decode_matrix<std::uint8_t, Scalar>}};
+        {"f4", decode_matrix<float, Scalar>},         {"f8", decode_matrix<double, Scalar>},
+        {"f2", decode_matrix<Eigen::half, Scalar>},   {"i8", decode_matrix<std::int64_t, Scalar>},
+        {"i4", decode_matrix<std::int32_t, Scalar>},  {"i2", decode_matrix<std::int16_t, Scalar>},
+        {"i1", decode_matrix<std::int8_t, Scalar>},   {"u8", decode_matrix<std::uint64_t, Scalar>},
+        {"u4", decode_matrix<std::uint32_t, Scalar>}, {"u2", decode_matrix<std::uint16_t, Scalar>},
+        {"u1", decode_matrix<std::uint8_t, Scalar>},  {"b1", decode_matrix<std::uint8_t, Scalar>}};
+    const std::string_view kind_and_size = type.substr(type.find_first_of("<>=|") == 0 ? 1 : 0);
     for (const auto& [known, decode] : decoders) {
-        if (type == known) {
-            return decode(data, rows, cols, name);
+        if (kind_and_size == known) {
+            return type.starts_with('>')
+                       ? decode(swap_bytes(data, known[1] - '0'), rows, cols, name)
+                       : decode(data, rows, cols, name);
         }
     }
     fail<DataError>(name, ": the array's type ", excerpt(type),
-                    " is not a little-endian number; save it with .astype('float32')");
+                    " is not a real number of up to 8 bytes; save it with .astype('float32')");
+}
+
+/// Python 2 writes its long integers as "3L".
+inline Index npy_dimension(std::string_view text, std::string_view name) {
+    const bool suffix = text.ends_with('L') || text.ends_with('l');
+    const Index size = parse<Vertex>(text.substr(0, text.size() - (suffix ? 1 : 0))).value_or(-1);
+    require<DataError>(size >= 0, name, ": the array's shape has ", excerpt(text),
+                       ", which is not a size below 2^31");
+    return size;
 }
 
 template <Real Scalar>
@@ -84,7 +102,9 @@ Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
     std::memcpy(&length, &bytes[8], start - 8);
     require<DataError>(length <= bytes.size() - start, name, ": the file is truncated");
     // The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
-    const std::string_view header = bytes.substr(start, length);
+    std::string dict(bytes.substr(start, length));
+    std::ranges::replace(dict, '"', '\'');
+    const std::string_view header = dict;
     const auto value = [&](std::string_view key, char open, const char* close) {
         const std::size_t at = header.find(key);
         const std::size_t first =
@@ -96,8 +116,11 @@ Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
     split_values(value("'shape'", '(', ")"), ",", shape);
     require<DataError>(shape.size() == 1 || shape.size() == 2, name, ": the array has ",
                        shape.size(), " dimensions; a matrix needs 1 or 2");
-    const Index rows = parse<Vertex>(shape[0]).value_or(-1);
-    const Index cols = shape.size() == 2 ? parse<Vertex>(shape[1]).value_or(-1) : 1;
+    const Index rows = npy_dimension(shape[0], name);
+    const Index cols = shape.size() == 2 ? npy_dimension(shape[1], name) : 1;
+    // The name of a record's first field, such as 'f2', could pass for a type.
+    require<DataError>(!value("'descr'", ':', ",").starts_with('['), name,
+                       ": the array holds records; save its numbers as a plain array");
     const std::string_view type = value("'descr'", '\'', "'");
     const std::string_view data = bytes.substr(start + length);
     if (value("'fortran_order'", ':', ",}") == "True") {
@@ -108,7 +131,8 @@ Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
 
 }  // namespace detail
 
-/// Reads an array of numbers or booleans in either order. One dimension gives one column.
+/// Reads an array of numbers or booleans, stored by rows or by columns and in either byte order.
+/// One dimension gives one column.
 template <Real Scalar>
 Matrix<Scalar> read_npy(const std::filesystem::path& path) {
     return detail::parse_npy<Scalar>(detail::read_file(path), path.string());

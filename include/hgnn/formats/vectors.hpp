@@ -43,8 +43,9 @@ inline bool ids_tell_apart(const HeteroGraph& graph, std::span<const TypedVertex
 }  // namespace detail
 
 /// Row n of `vectors` belongs to vertices[n]. A path that ends in ".npy" gets the matrix, and
-/// beside it NAME.ids.csv with each row's type and id. Any other path gets word2vec's text format,
-/// where a word is the id, or "type:id" if two types share an id.
+/// beside it NAME.ids.csv with each row's type and id, exactly and in quotes where needed. Any
+/// other path gets word2vec's text format, where a word is the id, or "type:id" if two types share
+/// an id.
 template <Real Scalar>
 void write_vectors(const std::filesystem::path& path, const HeteroGraph& graph,
                    std::span<const TypedVertex> vertices, const Matrix<Scalar>& vectors) {
@@ -56,8 +57,8 @@ void write_vectors(const std::filesystem::path& path, const HeteroGraph& graph,
                            [&](std::ostream& out) {
                                out << "type,id\n";
                                for (const auto& [type, vertex] : vertices) {
-                                   const std::string id = detail::csv_cell(graph.ids(type)[vertex]);
-                                   out << detail::csv_cell(types[type]) << ',' << id << '\n';
+                                   out << detail::exact_csv_cell(types[type]) << ','
+                                       << detail::exact_csv_cell(graph.ids(type)[vertex]) << '\n';
                                }
                            });
         return;
