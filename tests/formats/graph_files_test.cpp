@@ -1,4 +1,5 @@
 #include "hgnn/data/tu.hpp"
+#include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/graph6.hpp"
 #include "hgnn/formats/libsvm.hpp"
 #include "hgnn/formats/parameter_file.hpp"
@@ -38,6 +39,29 @@ TEST_CASE("malformed graph6 is refused with the file and the line") {
         message_of<DataError>([text = "A_\n\n" + line] { parse_graph6(text, "f.g6"); });
     CHECK_THAT(message, has("f.g6:3: ") && has(cause));
     CHECK_FAILS(DataError, "f.g6:1: there is no graph", parse_graph6("\n", "f.g6"));
+}
+
+TEST_CASE("DIMACS lines on geometry and parameters add nothing to the graph") {
+    std::vector<std::string> notes;
+    const EdgeList graph = parse_dimacs(
+        "p edge 3 2\nd 2 L2\nv 0 0\nv 1 2\nv 2.5 -1\nx MAXLENGTH 3.4\ne 1 2\ne 3 2\n", "g", notes);
+    CHECK(graph.vertices == 3);
+    CHECK(graph.edges == std::vector<std::pair<Vertex, Vertex>>{{0, 1}, {2, 1}});
+    CHECK(notes.empty());
+    CHECK_FAILS(DataError, "cut short", parse_dimacs("p edge 2 1\nd 1 L1\nv 0\nv 1\n"));
+    CHECK_FAILS(DataError, ":2: expected one line 'p", parse_dimacs("p edge 2 1\na 1 2\n"));
+}
+
+TEST_CASE("a DIMACS file with exactly half of its edges is read with a note") {
+    const TemporaryFolder folder;
+    std::vector<std::string> notes;
+    CHECK(read_dimacs(folder.write("none.col", "p edge 3 0\n"), notes).edges.empty());
+    CHECK(read_dimacs(folder.write("half.col", "p edge 3 4\ne 1 2\ne 2 3\n"), notes).edges.size() ==
+          2);
+    REQUIRE(notes.size() == 1);
+    CHECK_THAT(notes[0], has("half.col: it has 2 of its 4 edges, exactly half"));
+    CHECK_FAILS(DataError, "2 of its 5 edges, so it was cut short",
+                parse_dimacs("p edge 3 5\ne 1 2\ne 2 3\n", "g", notes));
 }
 
 /// An edge, and a path whose vertices are listed around it.

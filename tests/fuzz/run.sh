@@ -28,11 +28,12 @@ printf '0p0 a1\n%%%%\nauthor_id\tx\ty\na1\t0\t1' >seeds/dblp
 printf '1m0\ta1\n%%%%\n0\t0\t1\t0\t1\t0\t' >seeds/movie
 printf '2p0,c1\n%%%%\np0,l1' >seeds/foursquare
 printf "N\x93NUMPY\x01\x00\x33\x00{'descr':'|u1','fortran_order':True,'shape':(2, 2)}abcd" >seeds/npy
+printf "N\x93NUMPY\x01\x00\x35\x00{'descr':'>i2','fortran_order':True,'shape':(1L, 2L)}abcd" >seeds/npy-swapped
 printf 'S\x38\0\0\0\0\0\0\0{"w":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}abcd' >seeds/safetensors
 printf 'G>>graph6<<DQc\n~??Bw' >seeds/graph6
 printf 'LMax\n x\nEnd' >seeds/lp
 printf 'QOBJSENSE\n MAX\nNAME\nCOLUMNS\n x c 1D2 r 1\n' >seeds/mps
-printf 'Dc a path\np edge 3 2\ne 1 2\ne 3 2\n' >seeds/dimacs
+printf 'Dc a path\np edge 3 4\nd 1 L2\nv 0.5\nx MAXLENGTH 1\ne 1 2\ne 3 2\n' >seeds/dimacs
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
 printf 'Pw/~w' >seeds/path
 "$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \

@@ -13,7 +13,12 @@ void generate(const Arguments& arguments) {
     using namespace hgnn;
     tools::require_between(arguments.count, 1, 100'000, "the number of programs");
     const bool cover = arguments.family == "setcover";
-    const EdgeList graph = arguments.graph.empty() ? EdgeList() : read_dimacs(arguments.graph);
+    std::vector<std::string> notes;
+    const EdgeList graph =
+        arguments.graph.empty() ? EdgeList() : read_dimacs(arguments.graph, notes);
+    for (const std::string& text : notes) {
+        std::cerr << "note: " << tools::printable(text) << '\n';
+    }
     const auto make = [&](std::uint64_t seed) {
         if (cover) {
             return set_cover({.rows = arguments.rows,

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "hgnn/formats/detail/tokenizer.hpp"
 #include "hgnn/formats/detail/utf8.hpp"
@@ -14,8 +15,11 @@
 
 namespace hgnn {
 
-/// Vertex weights ("n") and edge weights are passed over. Throws a DataError with the line.
-inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS") {
+/// Weights of vertices ("n") and of edges are passed over. So are the lines that tell how the graph
+/// was generated, which add no edge: its space ("d"), coordinates ("v") and parameters ("x").
+/// `notes` is told if the file may be incomplete. Throws a DataError with the line.
+inline EdgeList parse_dimacs(std::string text, const std::string& name,
+                             std::vector<std::string>& notes) {
     text = detail::utf8_text(std::move(text), name);
     detail::Tokenizer lines(text, name, '\0', false);  // the text has no such separator
     EdgeList graph;
@@ -44,7 +48,8 @@ inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS
         } else if (kind == "e" && declared >= 0) {
             const Vertex from = number(1, graph.vertices) - 1;
             graph.edges.emplace_back(from, number(1, graph.vertices) - 1);
-        } else if (!kind.starts_with('c') && kind != "n") {
+        } else if (!kind.starts_with('c') && kind != "n" && kind != "d" && kind != "v" &&
+                   kind != "x") {
             lines.fail("expected one line 'p edge N M' and then lines 'e U V', got ",
                        detail::excerpt(lines.cells()[0]));
         }
@@ -54,9 +59,26 @@ inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS
     const Index listed = std::ssize(graph.edges);
     detail::require<DataError>(listed >= declared || 2 * listed == declared, name, ": it has ",
                                listed, " of its ", declared, " edges, so it was cut short");
+    if (listed < declared) {
+        notes.push_back(detail::concat(name, ": it has ", listed, " of its ", declared,
+                                       " edges, exactly half; either its 'p' line counts each edge "
+                                       "from both ends, or it was cut short"));
+    }
     return graph;
 }
 
+/// The same, without the notes.
+inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS") {
+    std::vector<std::string> notes;
+    return parse_dimacs(std::move(text), name, notes);
+}
+
+/// Reads a file as parse_dimacs reads text.
+inline EdgeList read_dimacs(const std::filesystem::path& file, std::vector<std::string>& notes) {
+    return parse_dimacs(detail::read_file(file), file.string(), notes);
+}
+
+/// The same, without the notes.
 inline EdgeList read_dimacs(const std::filesystem::path& file) {
     return parse_dimacs(detail::read_file(file), file.string());
 }
