@@ -27,6 +27,19 @@ TEST_CASE("edge lists become one relation, or two if they are directed") {
     CHECK_FAILS(ArgumentError, "graph 3 is out of range", only(graphs, 3));
 }
 
+TEST_CASE("parallel edges of an edge list are reported as merged") {
+    const std::vector<EdgeList> simple = {{3, {{0, 1}, {2, 2}}}, {2, {{1, 0}}}};
+    const std::vector<EdgeList> parallel = {{3, {{0, 1}, {0, 1}, {1, 0}, {2, 2}, {2, 2}}},
+                                            {2, {{1, 0}}}};
+    std::vector<std::string> notes;
+    CHECK(make_graph_set(simple, {}, notes) == make_graph_set(parallel));
+    CHECK(notes.empty());
+    CHECK(make_graph_set(parallel, {}, notes) == make_graph_set(simple));
+    CHECK(make_graph_set(parallel, {.directed = true}, notes).relations()[0].entries() == 4);
+    CHECK(notes ==
+          std::vector<std::string>{"repeated edges, merged: 3", "repeated edges, merged: 2"});
+}
+
 TEST_CASE("a graph set refuses edges and labels that do not fit") {
     CHECK_FAILS(ArgumentError, "an edge from 0 to 2", make_graph_set({{2, {{0, 2}}}, {1}}));
     CHECK_FAILS(ArgumentError, "1 labels for 2 vertices", make_graph_set({{2, {}, {5}}}));

@@ -38,6 +38,8 @@ inline void append_edge_type(const Relation<>& edges, bool directed,
 
 }  // namespace detail
 
+/// Parallel edges merge into one, with the value 1. The overload with `notes` reports them.
+///
 ///     const GraphSet graphs = make_graph_set({{3, {{0, 1}, {1, 2}}}, {2, {{0, 1}}}});
 inline GraphSet make_graph_set(const std::vector<EdgeList>& graphs,
                                const EdgeListOptions& options = {}) {
@@ -65,6 +67,27 @@ inline GraphSet make_graph_set(const std::vector<EdgeList>& graphs,
     detail::append_edge_type({std::ssize(labels), std::ssize(labels), entries}, options.directed,
                              relations);
     return {sizes, std::move(relations), std::move(labels)};
+}
+
+/// The same, and `notes` is told how many edges were merged. Unless the graphs are directed, an
+/// edge from b to a repeats one from a to b.
+inline GraphSet make_graph_set(const std::vector<EdgeList>& graphs, const EdgeListOptions& options,
+                               std::vector<std::string>& notes) {
+    GraphSet set = make_graph_set(graphs, options);
+    const GraphSet::Edges& kept = set.relations()[0];
+    Index merged = 0;
+    for (const EdgeList& graph : graphs) {
+        merged += std::ssize(graph.edges);
+    }
+    for (Index vertex = 0; vertex < kept.rows(); ++vertex) {
+        merged -= std::ranges::count_if(kept.row(vertex), [&](Vertex neighbor) {
+            return options.directed || neighbor >= vertex;
+        });
+    }
+    if (merged > 0) {
+        notes.push_back(detail::concat("repeated edges, merged: ", merged));
+    }
+    return set;
 }
 
 /// A set of one graph, whose vertices have their global numbers. Each edge type and direction is a
