@@ -50,6 +50,11 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
     }
     Graphs graphs{hgnn::read_tu(source, {arguments.edge_labels, arguments.directed})};
     print_notes(graphs.data.notes);
+    if (arguments.hashes && !graphs.data.edge_label_values.empty()) {
+        print_notes(
+            {"an edge label is outside 0 to 255, so the hashes compare only with those of folders "
+             "that have the same set of edge labels"});
+    }
     if (audit && !graphs.data.classes.empty()) {
         graphs.audits = hgnn::audit_graphs(graphs.data.graphs, graphs.data.classes, rounds);
     }
@@ -80,18 +85,19 @@ std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
     }
 }
 
-/// Graphs count from 1 in the output, as lines do.
-Json witnesses(const hgnn::GraphSet& graphs, const std::optional<hgnn::Coloring>& classes,
+/// Graphs count from 1 in the output, as lines do, or have the numbers of their TU folder.
+Json witnesses(const hgnn::GraphDataset& data, const std::optional<hgnn::Coloring>& classes,
                const hgnn::WlOptions& options) {
+    const hgnn::GraphSet& graphs = data.graphs;
     Json list = Json::array();
     for (hgnn::Vertex first = 0; first < graphs.size(); first += 2) {
         if (classes && classes->colors[first] == classes->colors[first + 1]) {
             continue;
         }
         if (const auto witness = hgnn::wl_witness(graphs, first, first + 1, options)) {
-            list.push_back({{"graphs", {first + 1, first + 2}},
+            list.push_back({{"graphs", {data.number(first), data.number(first + 1)}},
                             {"round", witness->round},
-                            {"graph", first + 1 + witness->graph},
+                            {"graph", data.number(first + witness->graph)},
                             {"vertices", witness->vertices},
                             {"counts", witness->counts}});
         }
@@ -121,7 +127,7 @@ void export_kernel(const Arguments& arguments, const hgnn::GraphDataset& data) {
     }
 }
 
-void print_wl(const Json& result) {
+void print_wl(const Json& result, const hgnn::GraphDataset& data) {
     for (const Json& pair : result.value("witnesses", Json::array())) {
         std::cout << "graphs " << pair["graphs"][0] << " and " << pair["graphs"][1]
                   << " differ after round " << pair["round"] << ": the colour of "
@@ -129,7 +135,7 @@ void print_wl(const Json& result) {
                   << pair["counts"][0] << " and " << pair["counts"][1] << " times\n";
     }
     for (int graph = 0; const Json& hash : result.value("hashes", Json::array())) {
-        std::cout << "graph " << ++graph << ": " << hash.get<std::string>() << '\n';
+        std::cout << "graph " << data.number(graph++) << ": " << hash.get<std::string>() << '\n';
     }
     if (result.contains("audit")) {
         std::cout << "1-WL on the " << result["audit"][0]["items"] << " labelled "
@@ -189,7 +195,7 @@ void wl(const Arguments& arguments) {
         result["tuple_colors"] = hgnn::wl_colors(graphs, options).count;
     }
     if (arguments.pairs) {
-        const Json list = witnesses(graphs, classes, options);
+        const Json list = witnesses(data, classes, options);
         result.update(
             {{"pairs", graphs.size() / 2}, {"separated", list.size()}, {"witnesses", list}});
     }
@@ -207,9 +213,12 @@ void wl(const Arguments& arguments) {
                 hgnn::tools::concat(std::hex, std::setfill('0'), std::setw(16), hash));
         }
     }
+    if (!data.numbers.empty()) {
+        result["numbers"] = data.numbers;
+    }
     result["class_of"] = classes ? Json(classes->colors) : Json();
     export_kernel(arguments, data);
-    arguments.json ? print(result) : print_wl(result);
+    arguments.json ? print(result) : print_wl(result, data);
 }
 
 }  // namespace cli

@@ -43,6 +43,16 @@ TEST_CASE("hgnn wl compares pairs, and names a witness") {
                has("600 labelled vertices") && has("25.00%"));
 }
 
+TEST_CASE("hgnn wl shows a TU folder's own numbers, and notes parallel edges") {
+    const Shell shell;
+    shell.write("t/T_A.txt", "1, 2\n2, 1\n1, 2\n2, 1\n");
+    shell.write("t/T_graph_indicator.txt", "3\n3\n8\n");
+    const Outcome outcome = shell.run("hgnn wl t --pairs --hashes");
+    CHECK_THAT(outcome.out, has("graphs 3 and 8 differ") && has("\ngraph 8: "));
+    CHECK_THAT(outcome.err, has("left out: 6") && has("2 repeated edges were merged"));
+    CHECK(shell.run("hgnn wl t --json").json()["numbers"].dump() == "[3,8]");
+}
+
 TEST_CASE("hgnn wl exits with 2 on bad input") {
     const auto [options, cause] = GENERATE(table<std::string, std::string>({
         {"bad.g6", "bad.g6:2: "},

@@ -110,6 +110,97 @@ TEST_CASE("a TU graph's hash depends on its labels, and not on the rest of its f
     CHECK(hash("1\n1\n0\n0\n0\n0\n", "0,0\n4,5\n4,5\n0,0\n0,0\n") != expected);
 }
 
+TEST_CASE("TU graphs keep their numbers where some have no vertex") {
+    const TuFolder folder;
+    const GraphDataset whole = read_tu(folder.path());
+    CHECK(whole.numbers.empty());
+    CHECK(whole.number(1) == 2);
+    folder.write("T_graph_indicator.txt", "4\n2\n2\n4\n4\n");
+    // A line for each graph, one for each number, and one for a last graph without vertices too.
+    const auto [classes, spare] = GENERATE(
+        table<std::string, int>({{"1\n-1\n", 0}, {"7\n1\n8\n-1\n", 2}, {"7\n1\n8\n-1\n9\n", 3}}));
+    folder.write("T_graph_labels.txt", classes);
+    const GraphDataset data = read_tu(folder.path());
+    CHECK(data.graphs == whole.graphs);
+    CHECK(data.numbers == std::vector<std::int64_t>{2, 4});
+    CHECK(data.number(1) == 4);
+    CHECK(data.classes == std::vector{1, 0});
+    CHECK(data.class_names == std::vector<std::string>{"-1", "1"});
+    CHECK_THAT(data.notes.at(0), has("without a vertex, left out: 2 (the first is 1)"));
+    CHECK(data.notes.at(1).ends_with(detail::concat("left out: ", spare)) == (spare > 0));
+
+    folder.write("T_graph_labels.txt", "1\n1\n1\n");
+    CHECK_FAILS(DataError, "3 lines for 2 graphs with numbers up to 4", read_tu(folder.path()));
+    folder.write("T_graph_indicator.txt",
+                 "9007199254740993\n1\n1\n9007199254740993\n9007199254740993\n");
+    CHECK(read_tu(folder.path(), {.classes = false}).numbers ==
+          std::vector<std::int64_t>{1, 9007199254740993});
+    folder.write("T_A.txt", "1, 2\n");
+    CHECK_FAILS(DataError, "joins two graphs, 9007199254740993 and 1",
+                read_tu(folder.path(), {.classes = false}));
+}
+
+TEST_CASE("TU labels may be ragged or large") {
+    const TuFolder folder;
+    const auto labels = [&](const char* text) {
+        folder.write("T_node_labels.txt", text);
+        return read_tu(folder.path()).graphs.labels();  // of lines 2, 3, 1, 4 and 5
+    };
+    CHECK(numbered(labels("0,0\n0\n0,0,0\n0, 0,\n0\n")) == std::vector{0, 1, 2, 2, 0});
+    CHECK(labels("9007199254740992\n+9007199254740993\n-9223372036854775808\n"
+                 "9007199254740993.0\n0.90071992547409950e+16\n") ==
+          std::vector<GraphSet::Label>{9007199254740993, std::numeric_limits<std::int64_t>::min(),
+                                       9007199254740992, 9007199254740993, 9007199254740995});
+    CHECK(numbered(labels("-1\n18446744073709551615\n18446744073709551614\n1e20\n"
+                          "100000000000000000000\n")) == std::vector{0, 1, 2, 3, 3});
+
+    folder.write("T_graph_labels.txt", "9007199254740993\n9007199254740992\n");
+    const GraphDataset data = read_tu(folder.path());
+    CHECK(data.classes == std::vector{1, 0});
+    CHECK(data.class_names == std::vector<std::string>{"9007199254740992", "9007199254740993"});
+}
+
+TEST_CASE("TU edge labels outside 0 to 255 are numbered by value") {
+    const TuFolder folder;
+    const auto read = [&](const std::string& labels) {
+        folder.write("T_edge_labels.txt", labels);
+        return read_tu(folder.path(), {.edge_labels = true});
+    };
+    const GraphDataset small = read("2\n2\n0\n0\n1\n1\n");
+    CHECK(small.edge_label_values.empty());
+    const GraphDataset large = read("9007199254740993\n9007199254740993\n-1\n-1\n256\n256\n");
+    CHECK(large.graphs == small.graphs);
+    CHECK(large.edge_label_values == std::vector<GraphSet::Label>{-1, 256, 9007199254740993});
+
+    std::string edges;
+    std::string labels;
+    for (int label = 1; label <= 256; ++label) {
+        edges += "2, 3\n";
+        labels += detail::concat(label, '\n');
+    }
+    folder.write("T_A.txt", edges);
+    CHECK(read(labels).graphs.relations().size() == 256);
+    folder.write("T_A.txt", edges + "2, 3\n");
+    CHECK_FAILS(DataError, "T_edge_labels.txt: there are 257 different labels",
+                read(labels + "0\n"));
+}
+
+TEST_CASE("a strict reading of a TU folder refuses what another notes") {
+    const auto [part, text] = GENERATE(table<std::string, std::string>({
+        {"A", "2, 3\n3, 2\n2, 3\n"},
+        {"A", "2, 3\n"},
+        {"graph_indicator", "3\n1\n1\n3\n3\n"},
+    }));
+    const TuFolder folder;
+    folder.write("T_A.txt", "2, 3\n3, 2\n");
+    CHECK(read_tu(folder.path(), {.strict = true}).notes.empty());
+    folder.write("T_" + part + ".txt", text);
+    const auto notes = read_tu(folder.path()).notes;
+    REQUIRE(notes.size() == 1);
+    CHECK(message_of<DataError>([&] { read_tu(folder.path(), {.strict = true}); }) ==
+          notes[0] + "; `strict` refuses that");
+}
+
 TEST_CASE("a malformed TU folder is refused with the file and the line") {
     const auto [part, text, cause] = GENERATE(table<std::string, std::string, std::string>({
         {"A", "2, 3\n2, 6\n", "2: vertex 6 is out of range"},
@@ -120,13 +211,18 @@ TEST_CASE("a malformed TU folder is refused with the file and the line") {
         {"A", "2, 3, 1\n", "1: the count of numbers is 3, expected 2"},
         {"A", "from, to\n", "1: 'from' is not a number"},
         {"graph_indicator", "", "1: there is no vertex"},
-        {"graph_indicator", "1\n1\n3\n3\n3\n", "3: there is a graph 3, but graph 2 has no vertex"},
+        {"graph_indicator", "1\n0\n0\n1\n1\n", "2: graph 0 is out of range"},
+        {"graph_labels", "1\n9223372036854775808\n",
+         "2: '9223372036854775808' is not an integer from"},
+        {"node_labels", "1\n2\n9007199254740993.5\n4\n5\n",
+         "3: '9007199254740993.5' is not an integer"},
+        {"node_attributes", "1,2\n3\n", "2: the count of numbers is 1, expected 2"},
         {"graph_indicator", "1\n1.5\n", "2: 1.5 is not an integer"},
         {"graph_labels", "1\n1\n1\n", "3: the file has 3 lines for 2 graphs"},
         {"node_labels", "1\n2\n", "2: the file has 2 lines for 5 vertices"},
         {"node_attributes", "1\nnan\n", "2: 'nan' is not a number"},
         {"edge_labels", "1\n", "1: the file has 1 lines for 6 edges"},
-        {"edge_labels", "1\n1\n-1\n1\n1\n1\n", "3: an edge label must be from 0 to 255"},
+        {"edge_labels", "1\n1\n0.5\n1\n1\n1\n", "3: 0.5 is not an integer"},
     }));
     const TuFolder folder;
     folder.write("T_" + part + ".txt", text);

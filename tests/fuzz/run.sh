@@ -35,6 +35,7 @@ printf 'LMax\n x\nEnd' >seeds/lp
 printf 'QOBJSENSE\n MAX\nNAME\nCOLUMNS\n x c 1D2 r 1\n' >seeds/mps
 printf 'Dc a path\np edge 3 4\nd 1 L2\nv 0.5\nx MAXLENGTH 1\ne 1 2\ne 3 2\n' >seeds/dimacs
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
+printf 'U1, 2\n2,1\n%%%%\n2\n2\n4\n%%%%\n0\n1\n0\n-1\n%%%%\n0,1\n1.5e19\n9007199254740993\n%%%%\n1\n2\n3\n%%%%\n-1\n300' >seeds/tu-gaps
 printf 'Pw/~w' >seeds/path
 "$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds

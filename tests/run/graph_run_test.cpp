@@ -59,6 +59,73 @@ TEST_CASE("a run on graphs resumes, loads and predicts") {
     CHECK_FAILS(DataError, "is not for graphs", load_graph_run(fixture("v1/gat")));
 }
 
+TEST_CASE("graphs are shown and looked up by their own numbers") {
+    const TemporaryFolder folder;
+    GraphDataset data = triangles_and_paths();
+    for (Index graph = 0; graph < data.graphs.size(); ++graph) {
+        data.numbers.push_back(7770000 + 2 * graph);
+    }
+    const GraphRunOptions options{.model = GinOptions{.hidden = 4, .layers = 1},
+                                  .fit = {.epochs = 1},
+                                  .folder = folder.path()};
+    const GraphRun<float> run = train_graph_run(data, options);
+    CHECK_THAT(detail::read_file(folder / "report.html"), has("77700"));
+    CHECK_THAT(detail::read_file(folder / "run.json"), !has("edge_label_values"));
+    const GraphPredictor<float> predictor(run, data);
+    CHECK(predictor.predict_all()[3].id == "7770006");
+    CHECK(predictor.serving().example("7770006") == 3);
+    for (const char* absent : {"7770001", "1", "7770040", "x"}) {
+        CHECK_FAILS(ArgumentError, "from 7770000 to 7770038, with gaps", predictor.predict(absent));
+    }
+    data.numbers[1] = data.numbers[0];
+    CHECK_FAILS(ArgumentError, "must be ascending", GraphPredictor<float>(run, data));
+    data.numbers.pop_back();
+    CHECK_FAILS(ArgumentError, "19 numbers for 20 graphs", train_graph_run(data));
+}
+
+TEST_CASE("prediction numbers edge labels as training did") {
+    const TemporaryFolder folder;
+    // Each graph is one edge.
+    const auto write_graphs = [&](const std::vector<int>& labels) {
+        std::string edges;
+        std::string graph_of;
+        std::string edge_labels;
+        for (int graph = 1; const int label : labels) {
+            edges += detail::concat(2 * graph - 1, ", ", 2 * graph, '\n');
+            graph_of += detail::concat(graph, '\n', graph, '\n');
+            edge_labels += detail::concat(label, '\n');
+            ++graph;
+        }
+        folder.write("tu/T_A.txt", edges);
+        folder.write("tu/T_graph_indicator.txt", graph_of);
+        folder.write("tu/T_edge_labels.txt", edge_labels);
+        folder.write("tu/T_graph_labels.txt", edge_labels);
+    };
+    const std::vector<int> known = GENERATE(std::vector{-1, 5, 1000}, std::vector{0, 2, 5});
+    const bool directed = GENERATE(false, true);
+    std::vector<int> labels(30);
+    std::ranges::generate(labels, [&, n = 0]() mutable { return known[n++ % 3]; });
+    write_graphs(labels);
+    train_graph_run(
+        read_tu(folder / "tu", {.edge_labels = true, .directed = directed}),
+        {.model = GinOptions{.layers = 1}, .fit = {.epochs = 2}, .folder = folder / "run"});
+    const GraphRun<float> run = load_graph_run(folder / "run");
+    const auto predict = [&](const std::vector<int>& later) {
+        write_graphs(later);
+        return make_predictor(run, load_data_for(run, (folder / "tu").string())).predict_all();
+    };
+    const auto together = predict(known);
+    for (std::size_t n = 0; n < known.size(); ++n) {
+        CHECK(together[n].probabilities != together[(n + 1) % 3].probabilities);
+        CHECK(predict({known[n]})[0].probabilities == together[n].probabilities);
+    }
+    for (const int unseen : {-2, 1, 6, 999}) {
+        CHECK_FAILS(ArgumentError,
+                    detail::concat("the label ", unseen, ", which training never saw"),
+                    predict({5, unseen}));
+    }
+}
+
 TEST_CASE("later graphs are encoded as the training graphs were") {
     GraphDataset data{.graphs = make_graph_set({{2, {{0, 1}}, {7, 9}}}),
                       .attributes = Matrix<double>{{1}, {5}}};

@@ -23,6 +23,7 @@ struct GraphEncoding {
     std::vector<Index> empty_relations{};  ///< those that no training graph has an edge in
     bool edge_labels = false;              ///< as in GraphDataset
     bool directed = false;
+    std::vector<GraphSet::Label> edge_label_values{};  ///< as in GraphDataset
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("labels", self.labels);
@@ -32,6 +33,7 @@ struct GraphEncoding {
         visit("empty_relations", self.empty_relations);
         visit("edge_labels", self.edge_labels);
         visit("directed", self.directed);
+        visit("edge_label_values", self.edge_label_values, !self.edge_label_values.empty());
     }
 
     [[nodiscard]] Index width() const { return std::ssize(labels) + std::ssize(attributes); }
@@ -42,7 +44,8 @@ inline GraphEncoding graph_encoding(const GraphDataset& data) {
     GraphEncoding encoding{.labels = distinct_labels(data.graphs.labels()),
                            .relations = std::ssize(data.graphs.relations()),
                            .edge_labels = data.edge_labels,
-                           .directed = data.directed};
+                           .directed = data.directed,
+                           .edge_label_values = data.edge_label_values};
     for (Index r = 0; r < encoding.relations; ++r) {
         if (data.graphs.relations()[r].entries() == 0) {
             encoding.empty_relations.push_back(r);

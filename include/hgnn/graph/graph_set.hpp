@@ -142,6 +142,17 @@ struct GraphDataset {
     bool edge_labels = false;          ///< each edge label is a relation of its own
     bool directed = false;  ///< each edge type is two relations, along and against its edges
     bool lacks_vertex_labels = false;  ///< the source has none, so that all are 0
+    /// What the source calls each graph, ascending. Empty means 1, 2, 3 and so on.
+    std::vector<std::int64_t> numbers{};
+    /// The edge label that each edge type stands for, ascending. Empty means 0, 1, 2 and so on.
+    std::vector<GraphSet::Label> edge_label_values{};
+
+    /// The number by which people know the graph at this place of `graphs`.
+    [[nodiscard]] std::int64_t number(Index graph) const {
+        detail::require_in_range(graph, numbers.empty() ? graphs.size() : std::ssize(numbers),
+                                 "graph");
+        return numbers.empty() ? graph + 1 : numbers[graph];
+    }
 };
 
 }  // namespace hgnn

@@ -1,10 +1,13 @@
 // A run that labels whole graphs: loading it, and predicting with it.
 //
 //     const GraphPredictor<float> predictor(load_graph_run("runs/nci1"), read_tu("NCI1"));
-//     const auto prediction = predictor.predict("17");  // graphs count from 1
+//     const auto prediction = predictor.predict("17");  // its number in the folder
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -62,39 +65,53 @@ struct GraphLabeling {
 
 namespace detail {
 
-/// A graph's id is its place, counted from 1 as in a TU folder.
-inline std::string graph_id(Vertex graph) { return concat(graph + 1); }
+inline std::vector<std::int64_t> checked_numbers(const GraphDataset& data) {
+    require(data.numbers.empty() || std::ssize(data.numbers) == data.graphs.size(),
+            "shape mismatch: ", data.numbers.size(), " numbers for ", data.graphs.size(),
+            " graphs");
+    require(std::ranges::adjacent_find(data.numbers, std::greater_equal()) == data.numbers.end(),
+            "the graphs' numbers must be ascending");
+    return data.numbers;
+}
+
+/// A graph's id is its entry in GraphDataset::numbers, or without those its place, counted from 1.
+inline std::string graph_id(std::span<const std::int64_t> numbers, Vertex graph) {
+    return concat(numbers.empty() ? graph + 1 : numbers[graph]);
+}
 
 template <Real Scalar>
 class GraphServing {
 public:
     GraphServing(const GraphLabeling<Scalar>& task, const SavedGraphModel auto& /*model*/,
                  GraphDataset data, const PredictorOptions& /*options*/)
-        : features_(graph_features<Scalar>(data, task.encoding, notes_)),
+        : numbers_(checked_numbers(data)),
+          features_(graph_features<Scalar>(data, task.encoding, notes_)),
           graphs_(std::move(data.graphs)) {
         const GraphEncoding& trained = task.encoding;
         require(
             data.edge_labels == trained.edge_labels && data.directed == trained.directed,
             "the graphs must be read as in training: ", trained.edge_labels ? "with" : "without",
             " `edge_labels`, and ", trained.directed ? "with" : "without", " `directed`");
-        const Index relations = std::ssize(graphs_.relations());
-        require(trained.edge_labels || relations == trained.relations, "the graphs have ",
-                relations, " relations and the model was trained on ", trained.relations);
-        for (Index r = 0; trained.edge_labels && r < relations; ++r) {
-            const bool seen =
-                r < trained.relations && std::ranges::count(trained.empty_relations, r) == 0;
-            require(seen || graphs_.relations()[r].entries() == 0, "an edge has the label ",
-                    trained.directed ? r / 2 : r, ", which training never saw");
+        if (trained.edge_labels) {
+            match_edge_labels(data.edge_label_values, trained);
         }
-        if (relations < trained.relations) {
-            add_empty_relations(trained.relations);
-        }
+        require(std::ssize(graphs_.relations()) == trained.relations, "the graphs have ",
+                graphs_.relations().size(), " relations and the model was trained on ",
+                trained.relations);
     }
 
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
     [[nodiscard]] static std::string type() { return "graph"; }
     [[nodiscard]] Index size() const { return graphs_.size(); }
     [[nodiscard]] Vertex example(std::string_view id) const {
+        if (!numbers_.empty()) {
+            const auto number = parse<std::int64_t>(id);
+            const auto found = std::ranges::lower_bound(numbers_, number.value_or(0));
+            require(found != numbers_.end() && *found == number, "there is no graph with the id '",
+                    id, "'; their numbers go from ", numbers_.front(), " to ", numbers_.back(),
+                    numbers_.front() + (size() - 1) < numbers_.back() ? ", with gaps" : "");
+            return static_cast<Vertex>(found - numbers_.begin());
+        }
         const Vertex number = parse<Vertex>(id).value_or(0);
         require(number >= 1 && number <= size(), "there is no graph with the id '", id,
                 "'; they count from 1 to ", size());
@@ -109,22 +126,44 @@ public:
             require_in_range(graph, size(), "graph");
         }
         return classify(infer(model, graphs_, features_, graphs), task.class_names, false,
-                        threshold_of(model), [&](Index row) { return graph_id(graphs[row]); });
+                        threshold_of(model),
+                        [&](Index row) { return graph_id(numbers_, graphs[row]); });
     }
 
 private:
-    /// For the highest edge labels, which a few graphs may lack.
-    void add_empty_relations(Index count) {
+    /// Moves each edge label's relations to where training had them. Other graphs may lack some of
+    /// the labels, and so number the rest differently.
+    void match_edge_labels(const std::vector<GraphSet::Label>& values,
+                           const GraphEncoding& trained) {
+        const Index per_label = trained.directed ? 2 : 1;
+        const Index count = std::ssize(graphs_.relations());
+        require(values.empty() || std::ssize(values) * per_label == count,
+                "shape mismatch: ", values.size(), " edge labels for ", count, " relations");
+        const std::vector<GraphSet::Label>& known = trained.edge_label_values;
+        std::vector<GraphSet::Edges> relations(
+            trained.relations, GraphSet::Edges(graphs_.vertex_count(), graphs_.vertex_count(),
+                                               std::vector<GraphSet::Edges::Entry>()));
+        for (Index r = 0; r < count; ++r) {
+            if (graphs_.relations()[r].entries() == 0) {
+                continue;
+            }
+            const GraphSet::Label label = values.empty() ? r / per_label : values[r / per_label];
+            const Index type =
+                known.empty() ? label : std::ranges::find(known, label) - known.begin();
+            require(type >= 0 && type < trained.relations / per_label &&
+                        std::ranges::count(trained.empty_relations,
+                                           type * per_label + r % per_label) == 0,
+                    "an edge has the label ", label, ", which training never saw");
+            relations[type * per_label + r % per_label] = graphs_.relations()[r];
+        }
         std::vector<Index> sizes(size());
         std::ranges::generate(
             sizes, [&, graph = Index{0}]() mutable { return graphs_.vertex_count(graph++); });
-        std::vector<GraphSet::Edges> relations = graphs_.relations();
-        relations.resize(count, GraphSet::Edges(graphs_.vertex_count(), graphs_.vertex_count(),
-                                                std::vector<GraphSet::Edges::Entry>()));
         graphs_ = {sizes, std::move(relations), graphs_.labels()};
     }
 
     std::vector<std::string> notes_;
+    std::vector<std::int64_t> numbers_;
     Matrix<Scalar> features_;
     GraphSet graphs_;
 };

@@ -1,6 +1,7 @@
 // From a set of graphs to a saved run that labels them.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -47,6 +48,17 @@ inline GraphTaskOptions with_split(const GraphDataset& data, GraphTaskOptions op
     return options;
 }
 
+/// Examples that bring their graphs' numbers to the report.
+template <Real Scalar>
+struct NumberedGraphTask : GraphTask<Scalar> {
+    NumberedGraphTask(const GraphDataset& data, const Matrix<Scalar>& inputs,
+                      const GraphTaskOptions& settings)
+        : GraphTask<Scalar>(data.graphs, inputs, data.classes, settings),
+          numbers(checked_numbers(data)) {}
+
+    std::vector<std::int64_t> numbers;
+};
+
 /// Refers to the data.
 template <Real Scalar>
 class GraphTraining {
@@ -54,7 +66,7 @@ public:
     GraphTraining(const GraphDataset& data, const GraphRunOptions& options)
         : task_{require_classes(data).class_names, graph_encoding(data)},
           features_(graph_features<Scalar>(data, task_.encoding, no_notes_)),
-          examples_(data.graphs, features_, data.classes, with_split(data, options.task)) {}
+          examples_(data, features_, with_split(data, options.task)) {}
     GraphTraining(const GraphTraining&) = delete;
     GraphTraining& operator=(const GraphTraining&) = delete;
     ~GraphTraining() = default;
@@ -66,7 +78,7 @@ public:
         return M(task_.shape(), options);
     }
 
-    [[nodiscard]] const GraphTask<Scalar>& prepared_for(
+    [[nodiscard]] const NumberedGraphTask<Scalar>& prepared_for(
         const SavedGraphModel auto& /*model*/) const {
         return examples_;
     }
@@ -95,7 +107,14 @@ public:
 
     template <SavedGraphModel M>
     static void add_sections(Report& page, const GraphLabeling<Scalar>& task, const M& model,
-                             const GraphTask<Scalar>& examples) {
+                             const NumberedGraphTask<Scalar>& examples) {
+        add_sections(page, task, model, examples, examples.numbers);
+    }
+
+    template <SavedGraphModel M>
+    static void add_sections(Report& page, const GraphLabeling<Scalar>& task, const M& model,
+                             const GraphTask<Scalar>& examples,
+                             std::span<const std::int64_t> numbers = {}) {
         const GraphSet& graphs = examples.graphs();
         const GraphEncoding& encoding = task.encoding;
         page.data = report_section(
@@ -110,7 +129,7 @@ public:
                              .class_names = task.class_names,
                              .truth = examples.targets(shown, model.classes())};
         for (const Vertex graph : shown) {
-            results.ids.push_back(graph_id(graph));
+            results.ids.push_back(graph_id(numbers, graph));
         }
         page.results = answer_sections(
             std::move(results), examples.split(),
@@ -122,7 +141,7 @@ private:
     GraphLabeling<Scalar> task_;
     std::vector<std::string> no_notes_;  // an encoding knows all the labels that it was fitted to
     Matrix<Scalar> features_;
-    GraphTask<Scalar> examples_;
+    NumberedGraphTask<Scalar> examples_;
 };
 
 }  // namespace detail
