@@ -37,7 +37,7 @@ configure_package_config_file(cmake/hgnnConfig.cmake.in ${generated}/hgnnConfig.
 # Before 1.0, a new minor version may break its users.
 write_basic_package_version_file(${generated}/hgnnConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES cmake/hgnnCompiled.cmake cmake/hgnnScip.cmake cmake/hgnnMpi.cmake
+install(FILES cmake/hgnnCompiled.cmake cmake/hgnnScip.cmake cmake/hgnnMpi.cmake cmake/hgnnSources.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY cmake/compiled DESTINATION ${package_dir})
 install(DIRECTORY ${generated}/ DESTINATION ${package_dir})

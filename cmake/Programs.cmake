@@ -53,6 +53,15 @@ if(HGNN_NATIVE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VER
   target_compile_options(hgnn_program INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
 
+foreach(source zlib sqlite)
+  cmake_language(CALL hgnn_add_${source}_target)
+  if(TARGET hgnn::${source})
+    target_link_libraries(hgnn_program INTERFACE hgnn::${source})
+  else()
+    message(NOTICE "hgnn: the programs will not read files that need ${source}. ${hgnn_${source}_advice}")
+  endif()
+endforeach()
+
 hgnn_add_compiled_target()
 target_link_libraries(hgnn_compiled PUBLIC hgnn_program)
 

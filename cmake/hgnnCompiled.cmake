@@ -8,6 +8,7 @@ function(hgnn_add_compiled_target)
   list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled/")
   add_library(hgnn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(hgnn::compiled ALIAS hgnn_compiled)
-  target_link_libraries(hgnn_compiled PUBLIC hgnn::hgnn)
+  target_link_libraries(hgnn_compiled PUBLIC hgnn::hgnn
+    $<TARGET_NAME_IF_EXISTS:hgnn::zlib> $<TARGET_NAME_IF_EXISTS:hgnn::sqlite>)
   target_compile_definitions(hgnn_compiled PUBLIC HGNN_COMPILED)
 endfunction()

@@ -32,7 +32,8 @@ need() {
 need_toolchain() {
     need g++=g++ cmake=cmake make=make ccache=ccache git=git curl=curl \
         libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp libcli11-dev=CLI/CLI.hpp \
-        'catch2=catch2/catch*.hpp' libbenchmark-dev=benchmark/benchmark.h libsvm-dev=libsvm/svm.h
+        'catch2=catch2/catch*.hpp' libbenchmark-dev=benchmark/benchmark.h libsvm-dev=libsvm/svm.h \
+        zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h
 }
 
 # Usage: build PRESET [TARGET...]

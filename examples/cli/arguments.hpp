@@ -20,6 +20,8 @@ struct Arguments {
     bool json = false;
     std::uint64_t seed = 0;
     std::string out;
+    bool strict = false;
+    std::string target;
 
     std::vector<std::string> symmetric;
     hgnn::RelationSetOptions relations;
@@ -51,6 +53,7 @@ struct Arguments {
 /// Those that --model takes.
 std::vector<std::string> model_names();
 
+void init(const Arguments& arguments);
 void relations(const Arguments& arguments);
 void embed(const Arguments& arguments);
 void train(const Arguments& arguments);

@@ -41,7 +41,8 @@ void describe(const Arguments& arguments, const hgnn::GraphDataset& data) {
 hgnn::LoadOptions load_options(const Arguments& arguments) {
     return {.data_dir = examples::data_folder(arguments.dataset),
             .multi_label = arguments.multi_label,
-            .seed = arguments.seed};
+            .seed = arguments.seed,
+            .strict = arguments.strict};
 }
 
 hgnn::AnyData<float> load_any(const Arguments& arguments) {

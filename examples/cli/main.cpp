@@ -58,6 +58,15 @@ public:
         app_.set_version_flag("--version", HGNN_VERSION);
         app_.option_defaults()->always_capture_default();
 
+        CLI::App& init = add_command("init", "Draft a manifest for your tables", cli::init);
+        init.add_option("TABLES", arguments_.dataset,
+                        "A folder of CSV files, one such file, or an SQLite database")
+            ->required();
+        init.add_option("--target", arguments_.target, "The column to predict")
+            ->type_name("TABLE.COLUMN");
+        init.add_option("--out", arguments_.out,
+                        "Save it in this new file, with paths relative to it");
+
         CLI::App& relations =
             add_command("relations", "List a graph's relations and their sizes", cli::relations);
         add_dataset(relations);
@@ -175,10 +184,18 @@ private:
         return app.add_option(name, values, help)->allow_extra_args(false)->default_str("");
     }
 
+    void add_strict(CLI::App& app) {
+        app.add_flag("--strict", arguments_.strict,
+                     "Refuse data of which some would be dropped, merged or guessed");
+    }
+
     void add_dataset(CLI::App& app, const std::string& more = "") {
-        app.add_option("DATASET", arguments_.dataset,
-                       "demo, dblp, movie, foursquare, a manifest, an HGB folder" + more)
+        app.add_option(
+               "DATASET", arguments_.dataset,
+               "demo, dblp, movie, foursquare, a manifest, an HGB folder, a folder of triples" +
+                   more)
             ->required();
+        add_strict(app);
     }
 
     void add_run(CLI::App& app) {
@@ -298,6 +315,7 @@ private:
         app.add_option(
             "--rounds", arguments_.rounds,
             "The most rounds; without it, until stable, and 5 for the audit and the kernel");
+        add_strict(app);
         app.add_flag("--pairs", arguments_.pairs, "Compare graphs 1 and 2, 3 and 4, and so on");
         app.add_flag("--hashes", arguments_.hashes, "List each graph's 1-WL hash");
         app.add_option("--features", arguments_.features_file,

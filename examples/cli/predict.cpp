@@ -19,9 +19,9 @@ void with_predictor(const Arguments& arguments, const auto& use) {
         [&](auto run) {
             auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
             describe(arguments, data);
-            const auto predictor =
-                hgnn::make_predictor(std::move(run), std::move(data),
-                                     {.memory_budget = arguments.relations.memory_budget});
+            const auto predictor = hgnn::make_predictor(
+                std::move(run), std::move(data),
+                {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
             print_notes(predictor.serving().notes());
             use(predictor);
         },

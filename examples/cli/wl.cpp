@@ -48,7 +48,9 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
     if (!tu) {
         return {{hgnn::read_graph6(source)}};
     }
-    Graphs graphs{hgnn::read_tu(source, {arguments.edge_labels, arguments.directed})};
+    Graphs graphs{hgnn::read_tu(source, {.edge_labels = arguments.edge_labels,
+                                         .directed = arguments.directed,
+                                         .strict = arguments.strict})};
     print_notes(graphs.data.notes);
     if (arguments.hashes && !graphs.data.edge_label_values.empty()) {
         print_notes(

@@ -1,6 +1,7 @@
 // Data sets from tables and folders.
 #pragma once
 
+#include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"

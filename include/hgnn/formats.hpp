@@ -8,6 +8,7 @@
 #include "hgnn/formats/json.hpp"
 #include "hgnn/formats/json_fields.hpp"
 #include "hgnn/formats/libsvm.hpp"
+#include "hgnn/formats/memory_files.hpp"
 #include "hgnn/formats/npy.hpp"
 #include "hgnn/formats/parameter_file.hpp"
 #include "hgnn/formats/pyg.hpp"

@@ -8,7 +8,7 @@ source "$(dirname "$0")/../../cmake/prerequisites.sh"
 
 need g++=g++ clang-19=clang++-19 libomp-19-dev=../lib/llvm-19/lib/libomp.so cmake=cmake make=make \
     ccache=ccache git=git libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp \
-    libopenmpi-dev='*/openmpi/mpi.h' openmpi-bin=mpirun
+    libopenmpi-dev='*/openmpi/mpi.h' openmpi-bin=mpirun zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -137,6 +137,16 @@ for way in -DSUBDIRECTORY="$work/source" "$installed"; do
 done
 quietly cmake --build with_mpi --target with_mpi
 with_mpi/with_mpi || fail "the program with MPI"
+
+announce "zlib and SQLite"
+with_sources=(-DHGNN_WITH_ZLIB=ON -DHGNN_WITH_SQLITE=ON)
+for way in -DSUBDIRECTORY="$work/source" "$installed"; do
+    expect_refusal zlib1g-dev "$way" "${with_sources[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON
+    expect_refusal libsqlite3-dev "$way" "${with_sources[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_SQLite3=ON
+    quietly configure with_sources --fresh "$way" "${with_sources[@]}"
+done
+quietly cmake --build with_sources --target with_sources
+with_sources/with_sources || fail "the program with zlib and SQLite"
 
 announce "hgnn::compiled"
 for way in -DSUBDIRECTORY="$work/source" "$installed"; do

@@ -170,7 +170,7 @@ TEST_CASE("later tables are scaled as the first ones were") {
 
 TEST_CASE("a number is read as its table means it, or refused") {
     const auto read = [](char separator, char mark, const std::vector<std::string>& cells) {
-        detail::NumberReader reader("t.csv", separator, mark);
+        detail::NumberReader reader({{"t.csv"}}, separator == ';', mark);
         const double first = reader.read(cells[0], 2).value_or(-99);
         for (const std::string& cell : cells) {
             reader.read(cell, 3);
@@ -218,7 +218,7 @@ TEST_CASE("a bad manifest is refused with the place and cause") {
          "edges.rates: edge type 'rates' cannot be symmetric"},
         {R"({"edges": []})", "edges: expected an object"},
         {R"({"header": "no"})", "header: expected true or false"},
-        {R"({"separator": "tab"})", "separator: expected one of"},
+        {R"({"separator": "tab"})", "separator: expected the text between two cells"},
         {R"({"labels": {"type": "users"}})", "labels.type: unknown vertex type 'users'"},
         {R"({"labels": {"column": "City"}})", "would show the model its answers"},
         {R"({"vertices": {"user": {"features": [{"column": "age", "type": "text"}]}}})",
@@ -236,13 +236,6 @@ TEST_CASE("JSON that would lose a key, and input past the limits, is refused") {
     CHECK_FAILS(LimitError, "nested more than 32",
                 detail::parse_json(std::string(100'000, '['), "m.json"));
     const Tables tables;
-    std::string text = "id,age,city,taste\n";
-    for (int n = 0; n < 1001; ++n) {
-        text += detail::concat(n, ",1,city ", n, ",x\n");
-    }
-    tables.write("users.csv", text);
-    CHECK_FAILS(LimitError, "users.csv:1002: the column 'city' has more than 1000 categories",
-                tables.load());
     std::filesystem::resize_file(tables / "users.csv", detail::largest_file + 1);
     CHECK_FAILS(LimitError, "the limit is 8589934592", tables.load());
 }

@@ -24,6 +24,9 @@ void runs_page() {
 void paths_page() {
 #include "paths.inc"
 }
+void tables_page() {
+#include "tables.inc"
+}
 void wl_page() {
 #include "wl.inc"
 }
@@ -50,6 +53,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(relations_page());
     CHECK_NOTHROW(runs_page());
     CHECK_NOTHROW(paths_page());
+    CHECK_NOTHROW(tables_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());

@@ -162,6 +162,23 @@ TEST_CASE("the examples train and serve a model and a task of their own") {
               .out == "c7\toutdoor\nnew\toutdoor\n");
 }
 
+TEST_CASE("a drafted manifest trains unedited, and is never overwritten") {
+    const Shell shell;
+    const std::string init = "hgnn init tables --target customers.segment";
+    const Outcome drafted = shell.run("cp -R '" HGNN_SOURCE "/tests/fixtures/shop' tables && " +
+                                      init + " --out m.json");
+    CHECK_THAT(drafted.err, has("orders.customer refers to customers: its name says so"));
+    CHECK_THAT(shell.read("m.json"), has(R"("file": "tables/customers.csv")"));
+    CHECK(shell.run("hgnn train m.json --train-size 0.6 --json").json()["micro_f1"] > 80);
+    CHECK(shell.run(init).json()["labels"]["column"] == "segment");
+    CHECK_THAT(shell.run(init + " --out m.json").err, has("will not replace m.json"));
+
+    shell.write("tables/customers.csv", shell.read("tables/customers.csv") + "c0,99,Lyon,home\n");
+    const Outcome strict = shell.run("hgnn train m.json --strict");
+    CHECK(strict.exit_code == 2);
+    CHECK_THAT(strict.err, has("--strict refuses that"));
+}
+
 TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;

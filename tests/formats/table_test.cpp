@@ -59,9 +59,9 @@ TEST_CASE("what a table passes over is noted") {
     detail::Table table("Title\nid,x\n1,2\nid,x\n3\n4,\"\n5,\"\n", "t.csv", {"id"}, {});
     while (table.next()) {
     }
-    std::vector<std::string> notes;
+    detail::Notes notes;
     table.report(notes);
-    CHECK_THAT(detail::join(notes),
+    CHECK_THAT(detail::join(notes.all()),
                has("t.csv:2: this is the header") && has("t.csv:4: the header is repeated") &&
                    has("t.csv:5: this row") && has("t.csv:6: a quoted cell runs on to line 7"));
 }

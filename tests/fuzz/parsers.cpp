@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
 #include "hgnn/formats/detail/program_text.hpp"
@@ -17,41 +18,49 @@ namespace fuzz {
 
 using namespace hgnn;
 
+std::string_view next_part(std::string_view& input) {
+    const std::string_view part = input.substr(0, input.find("\n%%\n"));
+    input.remove_prefix(std::min(part.size() + 4, input.size()));
+    return part;
+}
+
 /// Writes the next part of `input` to a file in the working folder.
 std::filesystem::path next_file(std::string_view& input, const std::filesystem::path& name) {
-    const std::size_t end = std::min(input.find("\n%%\n"), input.size());
     std::filesystem::create_directories(name.parent_path());
-    std::ofstream(name, std::ios::binary) << input.substr(0, end);
-    input.remove_prefix(std::min(end + 4, input.size()));
+    std::ofstream(name, std::ios::binary) << next_part(input);
     return name;
 }
 
-/// Every table of the manifest is the second part, whichever file it names.
+/// The manifest's tables are in memory, so that it reaches no file on the disk.
 void manifest(std::string_view input) {
-    const auto path = next_file(input, "manifest/m.json");
-    auto parsed = detail::parse_manifest(detail::read_json(path), path);
-    const auto table = next_file(input, "manifest/t.csv");
-    for (auto& source : parsed.vertices) {
-        source.table.file = table;
-        source.vectors.clear();
+    MemoryFiles files;
+    for (const char* name : {"m.json", "t", "t2", "t.gz", "t.npy"}) {
+        files[name] = std::string(next_part(input));
     }
-    for (auto& source : parsed.edges) {
-        source.table.file = table;
+    load_dataset("m.json", {.files = &files});
+}
+
+void database(std::string_view input) {
+    const MemoryFiles files{{"d", std::string(input)}};
+    detail::Table rows({{"d"}, {}, "t", detail::Storage(&files)}, {"a", "b"});
+    for (int row = 0; row < 100 && rows.next(); ++row) {
     }
-    if (parsed.labels) {
-        parsed.labels->table.file = table;
+}
+
+void draft(std::string_view input) {
+    for (const char* name : {"draft/a.csv", "draft/b_c.txt", "draft/d-1.tsv", "draft/d-2.tsv"}) {
+        next_file(input, name);
     }
-    if (parsed.split) {
-        parsed.split->table.file = table;
-    }
-    detail::read_manifest<float>(parsed, std::nullopt);
+    const ManifestDraft drafted = draft_manifest("draft", {"a.y", "."});
+    std::ofstream("draft.json") << drafted.manifest;
+    load_dataset("draft.json");
 }
 
 void table(std::string_view input, bool header) {
     detail::Table rows(std::string(input), "t.csv", {header ? "a" : "1", header ? "b" : "2"},
                        {.header = header});
-    std::array readers = {rows.number_reader(), detail::NumberReader("t.csv", ';', ','),
-                          detail::NumberReader("t.csv", ',', '.')};
+    std::array readers = {rows.number_reader(), detail::NumberReader({{"t.csv"}}, true, ','),
+                          detail::NumberReader({{"t.csv"}}, false, '.')};
     while (rows.next()) {
         for (auto& numbers : readers) {
             numbers.read(rows[1], rows.line());
@@ -65,6 +74,16 @@ void parse(char kind, std::string_view input) {
         table(input, kind == 'T');
     } else if (kind == 'M') {
         manifest(input);
+    } else if (kind == 'B') {
+        database(input);
+    } else if (kind == 'Z') {
+        detail::gunzip(input, "f.gz", 1U << 20U);
+    } else if (kind == 'K') {
+        const MemoryFiles files{{"kg/train.txt", std::string(next_part(input))},
+                                {"kg/test.txt", std::string(input)}};
+        load_dataset("kg", {.files = &files});
+    } else if (kind == 'I') {
+        draft(input);
     } else if (kind == 'H') {
         for (const char* name : {"hgb/node.dat", "hgb/link.dat", "hgb/label.dat",
                                  "hgb/label.dat.test", "hgb/info.dat"}) {

@@ -5,13 +5,13 @@ set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
 source "$(dirname "$0")/../../cmake/prerequisites.sh"
 need_toolchain
-need clang-19=clang++-19 'libclang-rt-19-dev=../lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer-*.a'
+need sqlite3=sqlite3 clang-19=clang++-19 'libclang-rt-19-dev=../lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.fuzzer-*.a'
 
 out=$root/build/fuzz
 mkdir -p "$out"
 ccache clang++-19 -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-    -D_GLIBCXX_ASSERTIONS -I"$root/include" -isystem /usr/include/eigen3 -c "$root/tests/fuzz/parsers.cpp" -o "$out/parsers.o"
-clang++-19 -fsanitize=fuzzer,address,undefined "$out/parsers.o" -o "$out/parsers"
+    -D_GLIBCXX_ASSERTIONS -DHGNN_WITH_ZLIB -DHGNN_WITH_SQLITE -I"$root/include" -isystem /usr/include/eigen3 -c "$root/tests/fuzz/parsers.cpp" -o "$out/parsers.o"
+clang++-19 -fsanitize=fuzzer,address,undefined "$out/parsers.o" -lz -lsqlite3 -o "$out/parsers"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -23,6 +23,16 @@ printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","features":["n",{"
 "edges":{"e":{"file":"t","from":{"type":"u","column":"a"},"to":{"type":"u","column":["b"]},"weight":"n","symmetric":true}},
 "labels":{"type":"u","file":"t","id":"a","column":["x","y"]},"split":{"file":"t","id":"a","column":"s"}}' \
     $'a,b,n,c,x,y,s\n1,2,3.5,p|q,1,0,train\n2,3,,q,1,1,test\n' >seeds/manifest
+printf '%s\n%%%%\n%s\n%%%%\n%s' 'M{"vertices":{"n":{"file":["t","?2"],"key":["a","b"],"type":{"column":"k"},"features":[{"from":"v","to":"w"},{"column":"c","width":1}]}},
+"edges":{"e":{"file":["t","t2"],"relation":"c","from":{"type":"n","key":["a","b"]},"to":{"type":{"column":"k"},"column":"a"}}},"separator":"::",
+"labels":{"type":"u","file":"t","id":"a","column":"y"},"split":{"file":"t","id":"a","train":"b","test":"s"},"allow_unmatched":true}' \
+    $'a::b::k::v::w::c::y::s\n1.0::1::u::[1, 2]::3::p/q::x::0\n# note\n2::0::z::[3 nan]::::r::y::1\n' \
+    $'k::a::b::c::v::w::y\nu::3::1::s::1 2::4::x' >seeds/typed
+printf 'Ka\tr/s\tb\nb\tq\tc\n%%%%\nc\tr\td' >seeds/triples
+{ printf Z && printf 'a,b\n1,2\n1,2\n' | gzip -n; } >seeds/gzip
+sqlite3 t.db "PRAGMA page_size = 512; CREATE TABLE t (a, b); INSERT INTO t VALUES (1.5, 'x'), (NULL, x'00ff')"
+{ printf B && cat t.db; } >seeds/sqlite
+printf 'Iid,n,t,y\n1,2.5,p|q,u\n2,NA,q,v\n%%%%\n1 7\n2 7\n2 8\n%%%%\na_id\tv\n1\t[1 2]\n%%%%\na_id\tv\n1\t[3 4]' >seeds/draft
 printf 'H0\ta\t0\t1,2\n1\tb\t1\n%%%%\n0\t1\t0\t1\n1\t0\t1\t1\n%%%%\n0\ta\t0\t1,0\n%%%%\n\n%%%%\n{"node.dat":{"node type":{"0":"a"}}}' >seeds/hgb
 printf '0p0 a1\n%%%%\nauthor_id\tx\ty\na1\t0\t1' >seeds/dblp
 printf '1m0\ta1\n%%%%\n0\t0\t1\t0\t1\t0\t' >seeds/movie
@@ -37,5 +47,5 @@ printf 'Dc a path\np edge 3 4\nd 1 L2\nv 0.5\nx MAXLENGTH 1\ne 1 2\ne 3 2\n' >se
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
 printf 'U1, 2\n2,1\n%%%%\n2\n2\n4\n%%%%\n0\n1\n0\n-1\n%%%%\n0,1\n1.5e19\n9007199254740993\n%%%%\n1\n2\n3\n%%%%\n-1\n300' >seeds/tu-gaps
 printf 'Pw/~w' >seeds/path
-"$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+"$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1100 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds

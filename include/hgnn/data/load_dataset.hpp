@@ -1,21 +1,34 @@
 // Opens a data set by its name or its path.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 
+#include "hgnn/formats/memory_files.hpp"
 #include "hgnn/graph/dataset.hpp"
 
 namespace hgnn {
+namespace detail {
+
+template <std::predicate<const std::filesystem::path&> Exists>
+bool holds_triples(const std::filesystem::path& folder, const Exists& exists) {
+    return exists(folder / "train.txt") || exists(folder / "train.txt.gz");
+}
+
+}  // namespace detail
 
 /// Whether `source` is what load_dataset opens, going by its name and not by its content.
 inline bool names_dataset(const std::string& source) {
-    std::error_code error;
+    const auto exists = [](const std::filesystem::path& file) {
+        std::error_code error;
+        return std::filesystem::exists(file, error);
+    };
     return source == "demo" || source == "dblp" || source == "movie" || source == "foursquare" ||
-           source.ends_with(".json") ||
-           std::filesystem::exists(std::filesystem::path(source) / "node.dat", error);
+           source.ends_with(".json") || exists(std::filesystem::path(source) / "node.dat") ||
+           detail::holds_triples(source, exists);
 }
 
 struct LoadOptions {
@@ -29,10 +42,14 @@ struct LoadOptions {
     bool labels =
         true;  ///< for a manifest: if not, its labels and split are not read, and need not exist
     std::uint64_t seed = 0;  ///< for an HGB folder: which fifth of label.dat is for validation
+    /// Refuse the data, where otherwise a note would say that some was dropped, merged or guessed.
+    bool strict = false;
+    /// If set, the manifest and every file that it names come from here, and never from the disk.
+    const MemoryFiles* files = nullptr;
 };
 
 /// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare", or the path of a
-/// manifest or an HGB folder.
+/// manifest, an HGB folder or a folder of triples.
 template <Real Scalar = float>
 Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& options = {});
 

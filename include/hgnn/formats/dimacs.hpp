@@ -21,7 +21,7 @@ namespace hgnn {
 inline EdgeList parse_dimacs(std::string text, const std::string& name,
                              std::vector<std::string>& notes) {
     text = detail::utf8_text(std::move(text), name);
-    detail::Tokenizer lines(text, name, '\0', false);  // the text has no such separator
+    detail::Tokenizer lines(text, name, "", false);
     EdgeList graph;
     Index declared = -1;
     while (lines.next()) {

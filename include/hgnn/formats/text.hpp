@@ -32,6 +32,10 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline std::string_view trim(std::string_view text) {
     constexpr std::string_view no_break_space = "\xC2\xA0";
     const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
+    if (!text.empty() && is_plain(text.front()) && is_plain(text.back())) {
+        return text;
+    }
     while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
         text.remove_prefix(is_blank(text.front()) ? 1 : 2);
     }

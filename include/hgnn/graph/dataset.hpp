@@ -23,6 +23,10 @@ struct Dataset {
     FeatureEncoding encoding{};             ///< how a manifest's columns became the features
     std::vector<std::string> meta_paths{};  ///< for HAN, where the data has customary ones
     CellFormats cell_formats{};             ///< of the tables that the features came from
+    /// The tables decide which types there are. A Predictor leaves out those that its run lacks.
+    bool types_from_columns = false;
+    /// A Predictor accepts the data even if it shares almost no id with the training data.
+    bool allow_unmatched = false;
 };
 
 }  // namespace hgnn

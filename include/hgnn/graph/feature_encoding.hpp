@@ -4,19 +4,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hgnn/core/digest.hpp"
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/graph/id_spelling.hpp"
 
 namespace hgnn {
 
 /// A numeric column gives (x - mean) / deviation. A missing value gives 0, and a 1 in a second
-/// feature if `marks_missing`. A categorical column gives a 0 or 1 for each category.
+/// feature if `marks_missing`. A column of vectors does so for each of its numbers.
+///
+/// A categorical column gives a 0 or 1 for each category. Where that would be too many, it gives
+/// the sum of its categories' codes, which are vectors of random signs and of length 1. Those keep
+/// inner products on average (Achlioptas, 2003), also after they are averaged over neighbours.
 struct ColumnEncoding {
     std::string name{};
     bool categorical = false;
@@ -29,33 +37,87 @@ struct ColumnEncoding {
     std::vector<std::string> categories{};  ///< ascending
     std::string delimiter{};                ///< between several categories in one cell
 
+    std::vector<double> means{};  ///< for a column of vectors, in place of `mean`
+    std::vector<double> deviations{};
+
+    bool folds_rare = false;  ///< whatever is not among `categories` counts as one more
+    Index code_width = 0;     ///< 0: no codes, but a feature for each category
+
+    /// How many numbers a cell has, in a column that is not categorical.
+    [[nodiscard]] std::size_t numbers() const { return std::max<std::size_t>(means.size(), 1); }
+
     [[nodiscard]] Index width() const {
-        return categorical ? std::ssize(categories) : (marks_missing ? 2 : 1);
+        if (!categorical) {
+            return static_cast<Index>(numbers()) + (marks_missing ? 1 : 0);
+        }
+        return code_width > 0 ? code_width : std::ssize(categories) + (folds_rare ? 1 : 0);
     }
 
     [[nodiscard]] double transformed(double value) const {
         return log ? std::copysign(std::log1p(std::abs(value)), value) : value;
     }
 
-    /// `out` is width() zeros.
+    /// `values` is numbers() numbers, any of which may be NaN, or none for a missing cell. `out` is
+    /// width() zeros.
+    template <Real Scalar>
+    void encode_numbers(std::span<const double> values, Scalar* out) const {
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            if (!std::isnan(values[n])) {
+                out[n] = static_cast<Scalar>(
+                    (transformed(values[n]) - (means.empty() ? mean : means.at(n))) /
+                    (means.empty() ? deviation : deviations.at(n)));
+            }
+        }
+        if (values.empty() && marks_missing) {
+            out[numbers()] = 1;
+        }
+    }
     template <Real Scalar>
     void encode_number(std::optional<double> value, Scalar* out) const {
-        if (value) {
-            out[0] = static_cast<Scalar>((transformed(*value) - mean) / deviation);
-        } else if (marks_missing) {
-            out[1] = 1;
+        encode_numbers(value ? std::span<const double>(&*value, 1) : std::span<const double>(),
+                       out);
+    }
+
+    /// The place of a value in `categories`. The values 1 and 1.0 stand in for one another.
+    [[nodiscard]] std::optional<Vertex> category_number(std::string_view value) const {
+        const auto find = [&](std::string_view text) {
+            const auto found = std::ranges::lower_bound(categories, text);
+            return found != categories.end() && *found == text
+                       ? std::optional(static_cast<Vertex>(found - categories.begin()))
+                       : std::nullopt;
+        };
+        const auto number = find(value);
+        const auto other = number ? std::nullopt : detail::other_spelling(value);
+        return other ? find(*other) : number;
+    }
+
+    /// Adds a category to `out`. One without a number adds nothing, unless `folds_rare`.
+    template <Real Scalar>
+    void encode_category_number(std::optional<Vertex> number, Scalar* out) const {
+        if (!number && !folds_rare) {
+            return;
+        }
+        if (code_width == 0) {
+            out[number ? *number : std::ssize(categories)] = 1;
+            return;
+        }
+        constexpr Index bits_at_once = 64;
+        const Scalar size = 1 / std::sqrt(static_cast<Scalar>(code_width));
+        tools::Digest digest;
+        digest.add(number ? std::string_view(categories[*number]) : std::string_view());
+        std::uint64_t bits = 0;
+        for (Index n = 0; n < code_width; ++n, bits >>= 1U) {
+            bits = n % bits_at_once == 0 ? digest.add(n).value() : bits;
+            out[n] += (bits & 1U) != 0 ? size : -size;
         }
     }
 
-    /// False for a category that training never saw, which sets nothing.
+    /// False for a value that is not among `categories`.
     template <Real Scalar>
     bool encode_category(std::string_view value, Scalar* out) const {
-        const auto found = std::ranges::lower_bound(categories, value);
-        const bool known = found != categories.end() && *found == value;
-        if (known) {
-            out[found - categories.begin()] = 1;
-        }
-        return known;
+        const auto number = category_number(value);
+        encode_category_number(number, out);
+        return number.has_value();
     }
 
     bool operator==(const ColumnEncoding&) const = default;
@@ -65,9 +127,13 @@ struct ColumnEncoding {
         visit("categorical", self.categorical);
         visit("categories", self.categories, self.categorical);
         visit("delimiter", self.delimiter, self.categorical);
+        visit("folds_rare", self.folds_rare, self.folds_rare);
+        visit("code_width", self.code_width, self.code_width > 0);
+        visit("means", self.means, !self.means.empty());
+        visit("deviations", self.deviations, !self.means.empty());
         visit("log", self.log, !self.categorical);
-        visit("mean", self.mean, !self.categorical);
-        visit("deviation", self.deviation, !self.categorical);
+        visit("mean", self.mean, !self.categorical && self.means.empty());
+        visit("deviation", self.deviation, !self.categorical && self.means.empty());
         visit("marks_missing", self.marks_missing, !self.categorical);
     }
 };

@@ -1,6 +1,9 @@
 // The input vectors of a graph's vertices.
 #pragma once
 
+#include <functional>
+#include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -8,6 +11,10 @@
 #include "hgnn/graph/hetero_graph.hpp"
 
 namespace hgnn {
+
+/// By the name of a column that has too many categories for a feature each: which of them each
+/// vertex has.
+using CategoryColumns = std::map<std::string, Relation<>, std::less<>>;
 
 /// One matrix per vertex type, with a row per vertex and its own width. Every value is finite.
 template <Real Scalar>
@@ -18,6 +25,7 @@ public:
         for (Index type = 0; type < schema_.vertex_type_count(); ++type) {
             matrices_.emplace_back(graph.vertex_count(type), 0);
             derived_.emplace_back();
+            categories_.emplace_back();
         }
     }
 
@@ -42,6 +50,14 @@ public:
         set(schema_.vertex_type(type), std::move(values));
     }
 
+    /// `members` is the vertices of the type x the categories of the column.
+    void set_categories(std::string_view type, const std::string& column, Relation<> members) {
+        detail::require(members.rows() == (*this)[type].rows(), "shape mismatch: the column '",
+                        column, "' has ", members.rows(), " rows for ", (*this)[type].rows(),
+                        " vertices");
+        categories_[schema_.vertex_type(type)].insert_or_assign(column, std::move(members));
+    }
+
     [[nodiscard]] const Matrix<Scalar>& operator[](Index type) const {
         detail::require_in_range(type, types(), "vertex type");
         return matrices_[type];
@@ -52,6 +68,10 @@ public:
 
     [[nodiscard]] const std::vector<Vertex>& derived(std::string_view type) const {
         return derived_[schema_.vertex_type(type)];
+    }
+
+    [[nodiscard]] const CategoryColumns& categories(std::string_view type) const {
+        return categories_[schema_.vertex_type(type)];
     }
 
     [[nodiscard]] Index types() const { return std::ssize(matrices_); }
@@ -81,6 +101,7 @@ private:
     Schema schema_;
     std::vector<Matrix<Scalar>> matrices_;
     std::vector<std::vector<Vertex>> derived_;
+    std::vector<CategoryColumns> categories_;
 };
 
 }  // namespace hgnn

@@ -23,6 +23,26 @@ struct EdgeTypeOptions {
     bool symmetric = false;
 };
 
+namespace detail {
+
+/// Adds one edge type of a graph to a builder, as its `type`. number(vertex type, vertex) is what
+/// the builder calls a vertex of the graph.
+void add_edges_of(const HeteroGraph& graph, Step step, auto& builder, Index type,
+                  const auto& number) {
+    const EdgeType& ends = graph.schema().type_of(step);
+    const Relation<>& edges = graph.edges(step);
+    Index at = 0;
+    for (Vertex from = 0; from < edges.rows(); ++from) {
+        for (const Vertex to : edges.row(from)) {
+            const double weight = graph.weight(step, at++);
+            builder.add_edge(type, number(ends.from, from), number(ends.to, to),
+                             graph.has_weights(step) ? std::optional(weight) : std::nullopt);
+        }
+    }
+}
+
+}  // namespace detail
+
 /// Vertices are numbered in the order in which they first appear. Repeated edges merge, and their
 /// weights add up.
 class GraphBuilder {
@@ -106,14 +126,8 @@ public:
             const Index own = add_edge_type(
                 type.name, other.vertex_types()[type.from], other.vertex_types()[type.to],
                 {.symmetric = schema_.edge_types()[schema_.edge_type(type.name)].symmetric});
-            const Relation<>& edges = graph.edges(step);
-            for (Index from = 0, at = 0; from < edges.rows(); ++from) {
-                for (const Vertex to : edges.row(from)) {
-                    const double weight = graph.weight(step, at++);
-                    add_edge(own, numbers[type.from][from], numbers[type.to][to],
-                             graph.has_weights(step) ? std::optional(weight) : std::nullopt);
-                }
-            }
+            detail::add_edges_of(graph, step, *this, own,
+                                 [&](Index of, Vertex vertex) { return numbers[of][vertex]; });
         }
     }
 
@@ -173,31 +187,6 @@ private:
     std::vector<Edges> edges_;
 };
 
-namespace detail {
-
-/// The same graph with its types numbered, and declared symmetric, as in `schema`.
-inline HeteroGraph with_schema(HeteroGraph graph, const Schema& schema) {
-    if (graph.schema() == schema) {
-        return graph;
-    }
-    const auto describe = [](const Schema& of) {
-        std::vector<std::string> types = of.vertex_types();
-        for (const EdgeType& type : of.edge_types()) {
-            types.push_back(concat(type.name, " (", of.vertex_types()[type.from], " to ",
-                                   of.vertex_types()[type.to], ")"));
-        }
-        return types;
-    };
-    require(std::ranges::is_permutation(describe(graph.schema()), describe(schema)),
-            "the graph has the types [", join(describe(graph.schema())),
-            "], but the model was trained on [", join(describe(schema)), "]");
-    GraphBuilder builder(schema);
-    builder.add(graph);
-    return std::move(builder).build();
-}
-
-}  // namespace detail
-
 /// The same graph with the named edge types declared symmetric, which removes their reverses from
 /// its relation sets.
 inline HeteroGraph with_symmetric(const HeteroGraph& graph, const std::vector<std::string>& names) {
@@ -212,7 +201,9 @@ inline HeteroGraph with_symmetric(const HeteroGraph& graph, const std::vector<st
     for (const EdgeType& type : types) {
         schema.add_edge_type(type);
     }
-    return detail::with_schema(graph, schema);
+    GraphBuilder builder(schema);
+    builder.add(graph);
+    return std::move(builder).build();
 }
 
 }  // namespace hgnn

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "hgnn/graph/features.hpp"
 #include "hgnn/graph/labels.hpp"
 
 namespace hgnn {
@@ -13,19 +14,30 @@ class KnownLabels {
 public:
     KnownLabels() = default;
 
-    /// Row n of `classes` belongs to ids[n].
-    KnownLabels(IdTable ids, Relation<> classes)
-        : ids_(std::move(ids)), classes_(std::move(classes)) {
+    /// Row n of `classes`, and of each of `categories`, belongs to ids[n].
+    KnownLabels(IdTable ids, Relation<> classes, CategoryColumns categories = {})
+        : ids_(std::move(ids)), classes_(std::move(classes)), categories_(std::move(categories)) {
         detail::require(ids_.size() == classes_.rows(), "shape mismatch: ", classes_.rows(),
                         " known labels for ", ids_.size(), " distinct ids");
+        for (const auto& [column, members] : categories_) {
+            detail::require(members.rows() == ids_.size(), "shape mismatch: the column '", column,
+                            "' has ", members.rows(), " rows for ", ids_.size(), " known labels");
+        }
     }
 
-    /// Reads the labels of `vertices`, and no others.
-    KnownLabels(const HeteroGraph& graph, const Labels& labels, std::span<const Vertex> vertices)
-        : KnownLabels(ids_of(graph, labels, vertices), labels.targets(vertices)) {}
+    /// Reads the labels of `vertices`, and no others. `categories` is that of the labelled type.
+    KnownLabels(const HeteroGraph& graph, const Labels& labels, std::span<const Vertex> vertices,
+                const CategoryColumns& categories = {})
+        : KnownLabels(ids_of(graph, labels, vertices), labels.targets(vertices)) {
+        for (const auto& [column, members] : categories) {
+            categories_.emplace(column, select_rows(members, vertices));
+        }
+    }
 
     [[nodiscard]] const IdTable& ids() const { return ids_; }
     [[nodiscard]] const Relation<>& classes() const { return classes_; }
+    /// Those of the known vertices, which still inform a graph that has lost them.
+    [[nodiscard]] const CategoryColumns& categories() const { return categories_; }
 
 private:
     static IdTable ids_of(const HeteroGraph& graph, const Labels& labels,
@@ -41,6 +53,7 @@ private:
 
     IdTable ids_;
     Relation<> classes_;
+    CategoryColumns categories_;
 };
 
 }  // namespace hgnn

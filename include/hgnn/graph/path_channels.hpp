@@ -3,6 +3,7 @@
 //     self             its own features
 //     PATH             the mean of the features at the end of a path
 //     PATH (labels)    the mean of the known labels there, if the path returns to its start's type
+//     COLUMN (labels)  the mean of the known labels in its category, for a column with very many
 //     path counts      log(1 + the number of paths), for each path
 //
 // A returning path would carry a vertex's own label back to it. Subtracting that echo needs the
@@ -22,6 +23,7 @@
 #include "hgnn/core/dense.hpp"
 #include "hgnn/core/digest.hpp"
 #include "hgnn/core/random.hpp"
+#include "hgnn/graph/category_labels.hpp"
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/known_labels.hpp"
 #include "hgnn/graph/path_sums.hpp"
@@ -33,15 +35,17 @@ struct ChannelOptions {
     Index max_width = 0;  // 0 is no limit
     Index folds = 2;
     std::uint64_t seed = 0;
+    std::vector<std::string> category_columns{};
 };
 
 struct Channel {
-    enum class Kind : std::uint8_t { self, features, labels, counts };
+    enum class Kind : std::uint8_t { self, features, labels, category, counts };
 
     Kind kind;
-    Index path;  // -1 for self and counts
+    Index path;  // -1 for self, category and counts
     Index first;
     Index width;
+    std::string column;  // of a category
 };
 
 class PathChannels {
@@ -64,6 +68,9 @@ public:
             add(Kind::features, n, narrowed(widths_[paths_.to(n)]));
             add(Kind::labels, n, paths_.to(n) == type() ? narrowed(options.classes) : 0);
         }
+        for (const std::string& column : options.category_columns) {
+            add(Kind::category, -1, options.classes > 0 ? category_width() + 1 : 0, column);
+        }
         add(Kind::counts, -1, paths_.size());
     }
 
@@ -79,11 +86,17 @@ public:
         for (const std::string& path : paths_.names()) {
             digest.add(path);
         }
+        for (const std::string& column : options_.category_columns) {
+            digest.add(column);
+        }
         digest.add(widths_).add(options_.classes).add(options_.max_width).add(options_.folds);
         return digest.add(options_.seed).value();
     }
 
     [[nodiscard]] std::string name(const Channel& channel) const {
+        if (channel.kind == Kind::category) {
+            return channel.column + " (labels)";
+        }
         if (channel.path < 0) {
             return channel.kind == Kind::self ? "self" : "path counts";
         }
@@ -105,13 +118,14 @@ public:
                 fill_features<Scalar>(graph, end, features[end], out);
             } else {
                 Matrix<Scalar> projected(features[end].rows(), options_.max_width);
-                multiply<Scalar>(projected, features[end], projection<Scalar>(widths_[end], end));
+                multiply<Scalar>(projected, features[end],
+                                 projection<Scalar>(widths_[end], options_.max_width, end));
                 fill_features<Scalar>(graph, end, projected, out);
             }
             fill_counts(graph, end, out);
         }
         if (options_.classes > 0) {
-            fill_labels(graph, known, out);
+            fill_labels(graph, features, known, out);
         }
         return out;
     }
@@ -149,9 +163,9 @@ public:
     }
 
 private:
-    void add(Kind kind, Index path, Index width) {
+    void add(Kind kind, Index path, Index width, const std::string& column = "") {
         if (width > 0) {
-            channels_.push_back({kind, path, width_, width});
+            channels_.push_back({kind, path, width_, width, column});
             width_ += width;
         }
     }
@@ -166,12 +180,17 @@ private:
         return options_.max_width > 0 ? std::min(width, options_.max_width) : width;
     }
 
+    /// The sums of all categories are held at once, so the width is limited even without a budget.
+    [[nodiscard]] Index category_width() const {
+        return std::min<Index>(narrowed(options_.classes), 128);
+    }
+
     /// Random signs, which keep inner products on average (Achlioptas, 2003).
     template <Real Scalar>
-    [[nodiscard]] Matrix<Scalar> projection(Index width, Index stream) const {
+    [[nodiscard]] Matrix<Scalar> projection(Index width, Index narrow, Index stream) const {
         Random random(derive_seed(options_.seed, stream));
-        const Scalar size = 1 / std::sqrt(static_cast<Scalar>(options_.max_width));
-        Matrix<Scalar> signs(width, options_.max_width);
+        const Scalar size = 1 / std::sqrt(static_cast<Scalar>(narrow));
+        Matrix<Scalar> signs(width, narrow);
         std::generate_n(signs.data(), signs.size(),
                         [&] { return random.below(2) == 0 ? size : -size; });
         return signs;
@@ -213,26 +232,56 @@ private:
                            });
     }
 
-    /// A last column of ones beside the labels measures how much of a mean is known. Dividing by
-    /// it makes the rows of a hidden fold alike to the others.
+    /// A row for each known vertex: its classes in `width` columns, and a 1.
     template <Real Scalar>
-    void fill_labels(const HeteroGraph& graph, const KnownLabels& known,
-                     Matrix<Scalar>& out) const {
+    [[nodiscard]] Matrix<Scalar> label_vectors(const KnownLabels& known, Index width) const {
         const Index classes = options_.classes;
         require(known.classes().cols() == classes, "shape mismatch: the known labels have ",
                 known.classes().cols(), " classes and the model has ", classes);
-        const Index width = narrowed(classes);
         const Matrix<Scalar> codes = width < classes
-                                         ? projection<Scalar>(classes, -1)
+                                         ? projection<Scalar>(classes, width, -1)
                                          : Matrix<Scalar>(Matrix<Scalar>::Identity(width, width));
+        Matrix<Scalar> vectors = Matrix<Scalar>::Zero(known.ids().size(), width + 1);
+        for (Index row = 0; row < vectors.rows(); ++row) {
+            for (const Vertex label : known.classes().row(row)) {
+                vectors.row(row).head(width) += codes.row(label);
+            }
+            vectors(row, width) = 1;
+        }
+        return vectors;
+    }
+
+    template <Real Scalar>
+    void fill_category(const Channel& channel, const CategoryColumns& columns,
+                       const KnownLabels& known, const std::vector<std::vector<Vertex>>& folds,
+                       Matrix<Scalar>& out) const {
+        const auto members = columns.find(channel.column);
+        const auto known_members = known.categories().find(channel.column);
+        require(members != columns.end() && known_members != known.categories().end() &&
+                    members->second.cols() == known_members->second.cols(),
+                "the model reads the categories of the column '", channel.column,
+                "', and the features or the known labels lack them");
+        std::vector<Index> known_folds(known.ids().size());
+        std::ranges::generate(known_folds, [&, row = Index{0}]() mutable {
+            return fold_of(known, known.ids()[row++]);
+        });
+        mean_labels_by_category<Scalar>(label_vectors<Scalar>(known, category_width()),
+                                        known_members->second, known_folds, members->second, folds,
+                                        out.middleCols(channel.first, channel.width));
+    }
+
+    /// A last column of ones beside the labels measures how much of a mean is known. Dividing by
+    /// it makes the rows of a hidden fold alike to the others.
+    template <Real Scalar>
+    void fill_labels(const HeteroGraph& graph, const Features<Scalar>& features,
+                     const KnownLabels& known, Matrix<Scalar>& out) const {
+        const Index width = narrowed(options_.classes);
+        const Matrix<Scalar> vectors = label_vectors<Scalar>(known, width);
         Matrix<Scalar> labels = Matrix<Scalar>::Zero(out.rows(), width + 1);
         const IdTable& ids = graph.ids(type());
         const auto reveal = [&](Vertex vertex) {
             if (const auto row = known.ids().find(ids[vertex])) {
-                for (const Vertex label : known.classes().row(*row)) {
-                    labels.row(vertex).head(width) += codes.row(label);
-                }
-                labels(vertex, width) = 1;
+                labels.row(vertex) = vectors.row(*row);
             }
         };
         std::vector<std::vector<Vertex>> folds(options_.folds + 1);
@@ -253,6 +302,12 @@ private:
             std::ranges::for_each(fold, [&](Vertex vertex) { labels.row(vertex).setZero(); });
             pull_along<Scalar>(graph, paths_, type(), labels, EachStep::mean, take);
             std::ranges::for_each(fold, reveal);
+        }
+        for (const Channel& channel : channels_) {
+            if (channel.kind == Kind::category) {
+                fill_category(channel, features.categories(paths_.schema().vertex_types()[type()]),
+                              known, folds, out);
+            }
         }
     }
 

@@ -124,4 +124,23 @@ private:
     std::vector<EdgeType> edge_types_;
 };
 
+namespace detail {
+
+/// A relation as an edge type can be named, since / and a leading ~ have a meaning in paths.
+inline std::string edge_type_name(std::string_view relation) {
+    std::string name(relation);
+    std::ranges::replace(name, '/', ':');
+    if (name.starts_with('~')) {
+        name[0] = '_';
+    }
+    return name;
+}
+
+/// The name of a relation between two types, where it also holds between others.
+inline std::string qualified_name(const Schema& schema, const EdgeType& type) {
+    return edge_type_name(concat(schema.vertex_types()[type.from], ".", type.name, ".",
+                                 schema.vertex_types()[type.to]));
+}
+
+}  // namespace detail
 }  // namespace hgnn

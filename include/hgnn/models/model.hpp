@@ -47,6 +47,8 @@ struct VertexShape {
     std::vector<Index> feature_widths{};  ///< one per vertex type
     std::string type{};                   ///< of the vertices that it answers for
     Index outputs = 0;                    ///< for each of them: the number of classes
+    /// The columns of that type that Features::categories has. Empty when a run is loaded.
+    std::vector<std::string> category_columns{};
 
     [[nodiscard]] const Schema& schema() const { return paths.schema(); }
 };

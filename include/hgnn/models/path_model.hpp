@@ -35,6 +35,8 @@ struct PathOptions {
     Index folds = 10;        ///< a training vertex sees no label of its own fold
     Index max_width = 0;     ///< wider features and labels are projected; 0 is no limit
     std::uint64_t seed = 0;  ///< of the initial weights, the folds and the projections
+    /// With `labels`: the columns of Features::categories by which the labels are averaged too.
+    std::vector<std::string> category_columns{};
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -47,6 +49,7 @@ struct PathOptions {
         visit("folds", self.folds);
         visit("max_width", self.max_width);
         visit("seed", self.seed);
+        visit("category_columns", self.category_columns, !self.category_columns.empty());
     }
 };
 
@@ -89,8 +92,7 @@ public:
     PathModel(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
         : PathModel(std::move(paths), std::move(feature_widths), options, Random(options.seed)) {}
     PathModel(const VertexShape& shape, const Options& options)
-        : PathModel(shape.paths, shape.feature_widths,
-                    detail::with_classes(options, shape.outputs)) {}
+        : PathModel(shape.paths, shape.feature_widths, for_shape(options, shape)) {}
 
     static RelationSetOptions relation_set(const Options& options, RelationSetOptions usual) {
         usual.round_trips = options.labels;
@@ -101,7 +103,9 @@ public:
     static bool channels_fit(Index max_width, const VertexShape& shape, Index vertices,
                              std::size_t bytes) {
         const detail::PathChannels channels(shape.paths, shape.feature_widths,
-                                            {.classes = shape.outputs, .max_width = max_width});
+                                            {.classes = shape.outputs,
+                                             .max_width = max_width,
+                                             .category_columns = shape.category_columns});
         return vertices * channels.width() * sizeof(Scalar) <= bytes / 10 * 9;
     }
 
@@ -257,7 +261,7 @@ private:
         : options_(options),
           channels_(std::move(paths), std::move(widths),
                     {options.labels ? options.classes : 0, options.max_width, options.folds,
-                     options.seed}),
+                     options.seed, options.category_columns}),
           encoders_(make_encoders(random)),
           semantic_("semantic", std::ssize(encoders_), options.hidden, options.semantic_width,
                     random),
@@ -266,6 +270,13 @@ private:
                  detail::require_width(options.classes, "the number of classes")},
                 Activation::identity, random, Activation::elu) {
         detail::require_threshold(options.threshold);
+    }
+
+    static Options for_shape(Options options, const VertexShape& shape) {
+        if (options.category_columns.empty()) {
+            options.category_columns = shape.category_columns;
+        }
+        return detail::with_classes(std::move(options), shape.outputs);
     }
 
     std::vector<detail::ChannelEncoder<Scalar>> make_encoders(Random& random) const {

@@ -43,9 +43,10 @@ inline bool names_graphs(const std::string& source) {
 template <Real Scalar = float>
 AnyData<Scalar> load_any_data(const std::string& source, const LoadOptions& options = {},
                               TuOptions tu = {}) {
-    if (names_graphs(source)) {
+    if (options.files == nullptr && names_graphs(source)) {
         detail::require(!options.multi_label, "`multi_label` does not apply to a TU folder");
         tu.attributes = true;
+        tu.strict = tu.strict || options.strict;
         return read_tu(source, tu);
     }
     detail::require(!tu.edge_labels && !tu.directed,
@@ -58,11 +59,13 @@ AnyData<Scalar> load_any_data(const std::string& source, const LoadOptions& opti
 template <Real Scalar, class Models>
 Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string& source,
                               LoadOptions options = {}) {
-    detail::require(!names_graphs(source), source,
+    detail::require(options.files != nullptr || !names_graphs(source), source,
                     " is a TU folder, and the run labels the vertices of one graph");
     options.encoding = run.encoding;
     try {
         return load_dataset<Scalar>(source, options);
+    } catch (const detail::JoinError&) {
+        throw;
     } catch (const Error& error) {
         options.labels = false;
         Dataset<Scalar> data = load_dataset<Scalar>(source, options);
@@ -74,12 +77,12 @@ Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string&
 /// The same for whole graphs, from a TU folder, whose classes are not read.
 template <Real Scalar, class Models>
 GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::string& source,
-                           const LoadOptions& /*options*/ = {}) {
+                           const LoadOptions& options = {}) {
     detail::require(!names_dataset(source),
                     "the run labels whole graphs, so it needs a TU folder, which ", source,
                     " is not");
     return read_tu(source, {run.encoding.edge_labels, run.encoding.directed,
-                            !run.encoding.attributes.empty(), false});
+                            !run.encoding.attributes.empty(), false, options.strict});
 }
 
 /// The predictor of a run's task.

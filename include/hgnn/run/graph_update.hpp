@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/core/relation.hpp"
 #include "hgnn/data/detail/cell_encoder.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 
@@ -36,11 +37,15 @@ struct GraphUpdate {
 
 namespace detail {
 
+/// By column with codes, the pairs (vertex, category).
+using CategoryPairs = std::map<std::string, std::vector<Relation<>::Entry>>;
+
 /// One row of `width` features, scaled as in training, from cells that are read as the type's table
-/// was.
+/// was. Adds its categories to `pairs`, under its `number`.
 template <Real Scalar>
 Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& encoding,
-                             const CellFormats& formats, Index width) {
+                             const CellFormats& formats, Index width, Vertex number,
+                             CategoryPairs& pairs) {
     const auto found = encoding.find(vertex.type);
     const std::vector<ColumnEncoding> none;
     const auto& columns = found != encoding.end() ? found->second : none;
@@ -59,14 +64,20 @@ Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& enc
     Scalar* out = row.data();
     const auto stated = formats.find(vertex.type);
     const CellFormat format = stated != formats.end() ? stated->second : CellFormat();
-    CellEncoder cells(NumberReader("", format.either_mark ? ';' : ',',
+    CellEncoder cells(NumberReader({{vertex.id}}, format.either_mark,
                                    format.decimal.empty() ? '\0' : format.decimal[0]));
     for (const ColumnEncoding& column : columns) {
         const auto given = vertex.columns.find(column.name);
         const std::string_view cell = given != vertex.columns.end() ? trim(given->second) : "";
         const bool blank = std::ranges::find(format.missing, cell) != format.missing.end();
         require(cells.encode(column, blank ? "" : cell, 0, out).has_value(), "the ", column.name,
-                " of '", vertex.id, "' is ", excerpt(cell), ", which is not a plain number");
+                " of '", vertex.id, "' is ", excerpt(cell), ", which is not ",
+                CellEncoder::expected(column));
+        if (column.code_width > 0) {
+            for (const Vertex category : cells.categories()) {
+                pairs[column.name].push_back({number, category});
+            }
+        }
         out += column.width();
     }
     require(!cells.numbers().in_doubt(), "a number of '", vertex.id,

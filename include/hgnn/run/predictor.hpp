@@ -47,7 +47,7 @@ public:
     [[nodiscard]] const HeteroGraph& graph() const { return this->serving().graph(); }
     [[nodiscard]] const Features<Scalar>& features() const { return this->serving().features(); }
 
-    /// For people: which vertices got their features from their neighbours.
+    /// For people: how the data differs from what training saw.
     [[nodiscard]] const std::vector<std::string>& notes() const { return this->serving().notes(); }
 
     /// The relations by beta, heaviest first, each with the vertex's neighbours by alpha.

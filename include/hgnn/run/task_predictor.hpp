@@ -16,6 +16,7 @@ namespace hgnn {
 
 struct PredictorOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one call
+    bool strict = false;  ///< refuse data whose types are not those of the run
 };
 
 /// A task that can answer. Its `Serving` holds one `Data`, encoded as in training, and is made by

@@ -107,8 +107,9 @@ struct VertexLabeling {
             task.load_embedding(schema, detail::take_tensors(content, detail::embedding_file));
         }
         if (content.files.contains(detail::labels_file)) {
-            task.known_labels = detail::decode_labels(
-                detail::take_tensors(content, detail::labels_file), shape.outputs);
+            task.known_labels =
+                detail::decode_labels(detail::take_tensors(content, detail::labels_file),
+                                      shape.outputs, task.encoding[task.target_type]);
         }
         return {std::move(task), std::move(shape)};
     }

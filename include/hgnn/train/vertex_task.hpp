@@ -74,7 +74,9 @@ public:
     [[nodiscard]] const Team* team() const { return team_; }
 
     /// The labels of the training vertices.
-    [[nodiscard]] KnownLabels known_labels() const { return {*graph_, *labels_, split_.train}; }
+    [[nodiscard]] KnownLabels known_labels() const {
+        return {*graph_, *labels_, split_.train, given_->categories(labels_->type())};
+    }
 
     /// The same task with the features that `model` reads. Calls that take it need not propagate.
     template <VertexModel M>

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hgnn/formats/detail/number_reader.hpp"
+#include "hgnn/data/detail/vector_cell.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 
 namespace hgnn::detail {
@@ -16,30 +18,67 @@ public:
     explicit CellEncoder(NumberReader numbers) : numbers_(std::move(numbers)) {}
 
     /// `out` is column.width() zeros. Returns how many of the cell's values were missing or
-    /// unknown, or none if the column is numeric and the cell is no number.
+    /// unknown, or none if the cell is not what expected(column) says.
     template <Real Scalar>
-    std::optional<Index> encode(const ColumnEncoding& column, std::string_view cell, Index line,
+    std::optional<Index> encode(const ColumnEncoding& column, std::string_view cell, Index place,
                                 Scalar* out) {
         if (column.categorical) {
-            Index unknown = 0;
-            split_values(cell, column.delimiter, values_);
-            for (const std::string_view value : values_) {
-                unknown += column.encode_category(value, out) ? 0 : 1;
+            split_values(cell, column.delimiter, parts_);
+            categories_.clear();
+            for (const std::string_view value : parts_) {
+                const auto number = column.category_number(value);
+                column.encode_category_number(number, out);
+                if (number) {
+                    categories_.push_back(*number);
+                }
             }
-            return unknown;
+            return std::ssize(parts_) - std::ssize(categories_);
         }
-        const bool missing = is_missing_number(cell);
-        const std::optional<double> number = missing ? std::nullopt : numbers_.read(cell, line);
-        column.encode_number(number, out);
-        return missing || number ? std::optional<Index>(missing ? 1 : 0) : std::nullopt;
+        const auto values = read(!column.means.empty(), cell, place);
+        if (!values || (values->size() != column.numbers() && !values->empty())) {
+            return std::nullopt;
+        }
+        column.encode_numbers(*values, out);
+        return values->empty()
+                   ? 1
+                   : std::ranges::count_if(*values, [](double x) { return std::isnan(x); });
     }
 
-    [[nodiscard]] NumberReader& numbers() { return numbers_; }
+    /// What a cell of a column that is not categorical must be, for messages.
+    static std::string expected(const ColumnEncoding& column) {
+        return column.means.empty() ? "a plain number"
+                                    : concat("a list of ", column.numbers(), " numbers");
+    }
+
+    /// The numbers in a cell, which are none if it is missing. Valid until the next call.
+    std::optional<std::span<const double>> read(bool vector, std::string_view cell, Index place) {
+        values_.clear();
+        if (is_missing_number(cell)) {
+            return values_;
+        }
+        if (vector) {
+            return read_vector(cell, numbers_, place, values_)
+                       ? std::optional(std::span<const double>(values_))
+                       : std::nullopt;
+        }
+        const auto number = numbers_.read(cell, place);
+        if (!number) {
+            return std::nullopt;
+        }
+        values_.push_back(*number);
+        return values_;
+    }
+
+    /// The numbers of the known categories in the categorical cell that was encoded last.
+    [[nodiscard]] const std::vector<Vertex>& categories() const { return categories_; }
+
     [[nodiscard]] const NumberReader& numbers() const { return numbers_; }
 
 private:
     NumberReader numbers_;
-    std::vector<std::string_view> values_;
+    std::vector<std::string_view> parts_;
+    std::vector<double> values_;
+    std::vector<Vertex> categories_;
 };
 
 }  // namespace hgnn::detail

@@ -1,163 +1,133 @@
 // Reads the edge tables that a manifest names.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <optional>
-#include <span>
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "hgnn/data/detail/feature_columns.hpp"
-#include "hgnn/data/detail/tally.hpp"
-#include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/data/detail/edge_queue.hpp"
+#include "hgnn/data/detail/end_reader.hpp"
+#include "hgnn/data/detail/found_edges.hpp"
 
 namespace hgnn::detail {
 
-/// Lists the values in some cells of a table's current row.
-class CellReader {
-public:
-    CellReader(const Table& table, const Cells& cells)
-        : table_(table), delimiter_(cells.delimiter) {
-        for (const std::string& name : cells.columns) {
-            columns_.push_back(table.column(name));
-        }
-    }
-
-    const std::vector<std::string_view>& values() {
-        values_.clear();
-        for (const std::size_t column : columns_) {
-            split_values(table_[column], delimiter_, parts_);
-            values_.insert(values_.end(), parts_.begin(), parts_.end());
-        }
-        return values_;
-    }
-
-private:
-    const Table& table_;
-    std::string delimiter_;
-    std::vector<std::size_t> columns_;
-    std::vector<std::string_view> parts_;
-    std::vector<std::string_view> values_;
-};
-
-/// Holds rows of an edge table back until a few dozen ids wait, which are then looked up together.
 /// A row joins each of its `from` ids to each of its `to` ids.
-class EdgeQueue {
+class EdgeTableReader {
 public:
-    EdgeQueue(GraphBuilder& builder, Index type) : builder_(builder), type_(type) {}
+    EdgeTableReader(const EdgeSource& source, Loading& loading)
+        : source_(source),
+          loading_(loading),
+          table_(source.table,
+                 wanted_columns({source.ends[0].cells.columns,
+                                 source.ends[1].cells.columns,
+                                 {source.weight, source.relation_column, source.ends[0].type_column,
+                                  source.ends[1].type_column}})),
+          from_(table_, source.ends[0], loading),
+          to_(table_, source.ends[1], loading),
+          numbers_(table_.number_reader()),
+          weight_column_(source.weight.empty() ? 0 : table_.column(source.weight)) {}
 
-    void push(std::span<const std::string_view> from, std::span<const std::string_view> to,
-              std::optional<double> weight) {
-        for (const std::string_view id : from) {
-            ids_[0].push_back(id);
+    /// Returns the edge type, if the manifest names it. Otherwise the edges go to `found`.
+    std::set<Index> read(FoundEdges& found) {
+        if (!source_.relation_column.empty() || !from_.has_one_type() || !to_.has_one_type()) {
+            read_typed_rows(found);
+            return {};
         }
-        for (const std::string_view id : to) {
-            ids_[1].push_back(id);
-        }
-        rows_.push_back({{ids_[0].size(), ids_[1].size()}, weight});
-        if (ids_[0].size() + ids_[1].size() >= ids_at_once) {
-            flush();
-        }
-    }
-
-    void flush() {
-        const EdgeType& type = builder_.schema().edge_types()[type_];
-        const std::array types = {type.from, type.to};
-        for (const int side : {0, 1}) {
-            views_.resize(ids_[side].size());
-            std::ranges::generate(views_, [&, n = Index{0}]() mutable { return ids_[side][n++]; });
-            builder_.ids(types[side]).prefetch(views_);
-        }
-        std::array<Index, 2> next = {0, 0};
-        for (const Row& row : rows_) {
-            for (const int side : {0, 1}) {
-                vertices_[side].clear();
-                while (next[side] < row.ends[side]) {
-                    vertices_[side].push_back(
-                        builder_.add_vertex(types[side], ids_[side][next[side]++]));
-                }
-            }
-            for (const Vertex head : vertices_[0]) {
-                for (const Vertex tail : vertices_[1]) {
-                    builder_.add_edge(type_, head, tail, row.weight);
-                }
+        const Index type =
+            loading_.builder.add_edge_type(source_.name, source_.ends[0].type, source_.ends[1].type,
+                                           {.symmetric = source_.symmetric});
+        EdgeQueue queue(loading_.builder, type);
+        while (table_.next()) {
+            const auto heads = from_.ids();
+            const auto tails = to_.ids();
+            if (const std::size_t edges = heads.size() * tails.size();
+                edges == 1 && source_.weight.empty()) {
+                queue.push(heads, tails, std::nullopt);  // the usual row, with nothing to check
+            } else {
+                queue.push(heads, tails, weight(edges));
             }
         }
-        rows_.clear();
-        ids_[0].clear();
-        ids_[1].clear();
+        queue.flush();
+        report();
+        return {type};
     }
 
 private:
-    static constexpr Index ids_at_once = 64;
-
-    struct Row {
-        std::array<Index, 2> ends;  // in ids_
-        std::optional<double> weight;
-    };
-
-    GraphBuilder& builder_;
-    Index type_;
-    std::array<TextColumn, 2> ids_;
-    std::vector<Row> rows_;
-    std::vector<std::string_view> views_;
-    std::array<std::vector<Vertex>, 2> vertices_;
-};
-
-inline void read_edge_table(const EdgeSource& source, Index type, GraphBuilder& builder,
-                            std::vector<std::string>& notes) {
-    constexpr std::size_t most_edges_per_row = 1'000'000;
-    std::vector<std::string> wanted = source.from.columns;
-    wanted.insert(wanted.end(), source.to.columns.begin(), source.to.columns.end());
-    const bool weighted = !source.weight.empty();
-    if (weighted) {
-        wanted.push_back(source.weight);
-    }
-    Table table(source.table.file, wanted, source.table.format);
-    const std::size_t weight_column = weighted ? table.column(source.weight) : 0;
-    const std::string& name = builder.schema().edge_types()[type].name;
-    CellReader from(table, source.from);
-    CellReader to(table, source.to);
-    NumberReader numbers = table.number_reader();
-    EdgeQueue queue(builder, type);
-    Tally blank;
-    Tally unweighted;
-    Tally unwalkable;
-    while (table.next()) {
-        const auto& heads = from.values();
-        const auto& tails = to.values();
-        if (heads.empty() || tails.empty()) {
-            queue.push(heads, tails, std::nullopt);  // the other end is still a vertex
-            blank.add(table.line());
-            continue;
-        }
-        require<LimitError>(heads.size() * tails.size() <= most_edges_per_row, table.name(), ":",
-                            table.line(), ": one row may give ", most_edges_per_row, " edges");
-        std::optional<double> weight;
-        if (weighted && is_missing_number(table[weight_column])) {
-            unweighted.add(table.line());
-        } else if (weighted) {
-            weight = numbers.read(table[weight_column], table.line());
-            if (!weight) {
-                table.fail(
-                    "the weight ", excerpt(table[weight_column]),
-                    R"( is not a plain number. Correct it, or state the table's "decimal" mark in the manifest)");
+    void read_typed_rows(FoundEdges& found) {
+        const bool named = source_.relation_column.empty();
+        const std::size_t relation_column = named ? 0 : table_.column(source_.relation_column);
+        while (table_.next()) {
+            const std::string_view relation = named ? source_.name : table_[relation_column];
+            const auto head_ids = from_.ids();
+            const auto tail_ids = to_.ids();
+            const auto own_weight =
+                weight(relation.empty() ? 0 : head_ids.size() * tail_ids.size());
+            const auto& heads = from_.vertices(head_ids);
+            const auto& tails = to_.vertices(tail_ids);
+            for (const TypedVertex head : heads) {
+                for (std::size_t n = 0; !relation.empty() && n < tails.size(); ++n) {
+                    found.edges(source_, relation, head.type, tails[n].type, table_)
+                        .push_back({head.vertex, tails[n].vertex, own_weight});
+                }
             }
         }
-        if (weight.value_or(1) <= 0) {
-            unwalkable.add(table.line());
-        }
-        queue.push(heads, tails, weight);
+        report();
     }
-    queue.flush();
-    numbers.finish();
-    table.report(notes);
-    blank.report(table.name(), "rows with a blank id, which give no '" + name + "' edge", notes);
-    unwalkable.report(table.name(), "weights of 0 or less, which random walks do not follow",
+
+    /// The weight of the current row's edges. If they are none, any end is still a vertex.
+    std::optional<double> weight(std::size_t edges) {
+        constexpr std::size_t most_edges_per_row = 1'000'000;
+        if (edges > most_edges_per_row) {
+            table_.fail<LimitError>("one row may give ", most_edges_per_row, " edges");
+        }
+        if (edges == 0) {
+            blank_.add(table_.line());
+        }
+        if (edges == 0 || source_.weight.empty()) {
+            return std::nullopt;
+        }
+        const std::string_view cell = table_[weight_column_];
+        if (is_missing_number(cell)) {
+            unweighted_.add(table_.line());
+            return std::nullopt;
+        }
+        const auto number = numbers_.read(cell, table_.line());
+        if (!number) {
+            table_.fail(
+                "the weight ", excerpt(cell),
+                R"( is not a plain number. Correct it, or state the table's "decimal" mark in the manifest)");
+        }
+        if (*number <= 0) {
+            unwalkable_.add(table_.line());
+        }
+        return number;
+    }
+
+    void report() const {
+        Notes& notes = loading_.notes;
+        numbers_.finish();
+        from_.report(source_.allow_unmatched);
+        to_.report(source_.allow_unmatched);
+        table_.report(notes);
+        blank_.report(table_,
+                      concat("rows with a blank id", source_.has_type_columns() ? " or type" : "",
+                             ", which give no '", source_.name, "' edge"),
                       notes);
-    unweighted.report(table.name(), "rows without a weight, which counts as 1", notes);
-}
+        unwalkable_.remark(table_, "weights of 0 or less, which random walks do not follow", notes);
+        unweighted_.report(table_, "rows without a weight, which counts as 1", notes);
+    }
+
+    const EdgeSource& source_;
+    Loading& loading_;
+    Table table_;
+    EndReader from_;
+    EndReader to_;
+    NumberReader numbers_;
+    std::size_t weight_column_;
+    Tally blank_;
+    Tally unweighted_;
+    Tally unwalkable_;
+};
 
 }  // namespace hgnn::detail

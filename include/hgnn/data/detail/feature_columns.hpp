@@ -3,187 +3,204 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hgnn/data/detail/cell_encoder.hpp"
-#include "hgnn/data/detail/manifest.hpp"
-#include "hgnn/graph/feature_encoding.hpp"
+#include "hgnn/data/detail/fit_categories.hpp"
+#include "hgnn/data/detail/loading.hpp"
 
 namespace hgnn::detail {
 
-/// The cells of one column, one per vertex, in a single block of text.
-class TextColumn {
-public:
-    void push_back(std::string_view cell) { ends_.push_back(text_.append(cell).size()); }
-    void clear() {
-        text_.clear();
-        ends_.resize(1);
-    }
-    [[nodiscard]] Index size() const { return std::ssize(ends_) - 1; }
-    [[nodiscard]] std::string_view operator[](Index n) const {
-        return std::string_view(text_).substr(ends_[n], ends_[n + 1] - ends_[n]);
-    }
-
-private:
-    std::string text_;
-    std::vector<std::size_t> ends_{0};
-};
-
-/// Two names that differ only in letter case, or that spell one number, such as "1" and "1.0".
-inline std::optional<std::string> spelling_twins(const std::vector<std::string>& names) {
-    std::map<std::string, std::string_view> seen;
-    for (const std::string& name : names) {
-        const auto number = parse<double>(name);
-        std::string key = number ? shortest(*number) : name;
-        std::ranges::transform(key, key.begin(), lower_case);
-        if (const auto [first, fresh] = seen.emplace(key, name); !fresh) {
-            return excerpt(first->second) + " and " + excerpt(name);
+/// What most of a column looks like. It is numeric if it has digits and no letters. That takes in
+/// "$1,200" and dates, which then fail with advice instead of becoming thousands of categories.
+inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial) {
+    Index numbers = 0;
+    Index vectors = 0;
+    Index texts = 0;
+    std::vector<double> values;
+    for (Index n = 0; n < cells.size(); ++n) {
+        const std::string_view cell = cells[n];
+        if (is_missing_number(cell)) {
+            continue;
+        }
+        const bool digits = cell.find_first_of("0123456789") != std::string_view::npos;
+        const bool letters = std::ranges::any_of(
+            cell, [](char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; });
+        // An accountant writes -5 as (5).
+        const std::size_t least = cell.starts_with('[') ? 1 : 2;
+        if (digits && cell.find_first_of("[, \t\n;") != std::string_view::npos &&
+            !could_be_one_number(cell) && read_vector(cell, trial, 0, values) &&
+            values.size() >= least) {
+            ++vectors;
+        } else {
+            ++(digits && (!letters || trial.read(cell, 0)) ? numbers : texts);
         }
     }
-    return std::nullopt;
+    if (texts > numbers + vectors) {
+        return ColumnKind::categorical;
+    }
+    return vectors > numbers ? ColumnKind::vector : ColumnKind::numeric;
 }
 
-/// Encodes the feature columns of one table.
+/// Encodes the feature columns of some rows of a table.
 class ColumnEncoder {
 public:
-    static constexpr std::size_t most_categories = 1000;
-
-    /// lines[n] is the line of the n-th cell of every column.
-    ColumnEncoder(const Table& table, std::span<const Index> lines, std::vector<std::string>& notes)
-        : file_(table.name()), cells_(table.number_reader()), lines_(lines), notes_(notes) {}
+    /// rows[n] is the place of the n-th cell of every column. `title` starts the notes.
+    ColumnEncoder(const Table& table, std::span<const Index> rows, std::string title,
+                  Loading& loading)
+        : places_(table.places()),
+          title_(std::move(title)),
+          cells_(table.number_reader()),
+          rows_(rows),
+          loading_(loading) {}
 
     ColumnEncoding fit(const FeatureSource& source, const TextColumn& cells) {
-        ColumnEncoding encoding{
-            .name = source.column, .log = source.log, .delimiter = source.delimiter};
-        encoding.categorical = source.categorical ? *source.categorical : !suggests_numbers(cells);
-        if (encoding.categorical) {
-            fit_categories(cells, encoding);
-        } else {
-            fit_scale(cells, encoding);
+        const ColumnKind kind = source.kind ? *source.kind : suggested_kind(cells, numbers());
+        ColumnEncoding encoding{.name = source.column,
+                                .categorical = kind == ColumnKind::categorical,
+                                .log = source.log,
+                                .delimiter = source.delimiter};
+        fitted_ = true;
+        if (!encoding.categorical) {
+            fit_scale(cells, kind == ColumnKind::vector, encoding);
+            if (kind == ColumnKind::vector && !source.kind) {
+                loading_.notes.remark(about(encoding), "is read as ",
+                                      CellEncoder::expected(encoding));
+            }
+            return encoding;
         }
-        if (encoding.categorical && !source.categorical) {
-            const bool lists = std::ranges::any_of(encoding.categories, [](auto& name) {
-                return name.find('|') != std::string::npos;
-            });
-            note(encoding, "is read as ", encoding.categories.size(), " categories",
-                 lists ? R"(; to split its cells, give it "delimiter": "|")" : "");
+        const Index distinct =
+            fit_categories(cells, source.width, loading_.category_bytes_left, encoding);
+        if (const auto twins = spelling_twins(encoding.categories)) {
+            loading_.notes.remark(about(encoding), "has these as different categories: ", *twins);
+        }
+        if (!source.kind || encoding.code_width > 0) {
+            const bool lists = source.delimiter.empty() &&
+                               std::ranges::any_of(encoding.categories, [](auto& name) {
+                                   return name.find('|') != std::string::npos;
+                               });
+            loading_.notes.remark(about(encoding), "is read as ", distinct, " categories",
+                                  encoding.code_width > 0
+                                      ? concat(", reduced to ", encoding.width(), " features")
+                                      : "",
+                                  lists ? R"(; to split its cells, give it "delimiter": "|")" : "");
+        }
+        if (encoding.folds_rare) {
+            loading_.notes.add(about(encoding), "has ", distinct - std::ssize(encoding.categories),
+                               " rare categories of ", distinct, "; they count as one");
         }
         return encoding;
     }
 
-    /// `out` is zeros, cells x encoding.width().
+    /// `out` is zeros, cells x encoding.width(). For a column with codes, returns the pairs (row,
+    /// category).
     template <Real Scalar>
-    void encode(const ColumnEncoding& encoding, const TextColumn& cells, MatrixRef<Scalar> out) {
+    std::vector<Relation<>::Entry> encode(const ColumnEncoding& encoding, const TextColumn& cells,
+                                          MatrixRef<Scalar> out) {
+        std::vector<Relation<>::Entry> members;
         Index gaps = 0;
-        for (Index n = 0; n < cells.size(); ++n) {
-            const auto own = cells_.encode(encoding, cells[n], lines_[n], row_data(out, n));
+        for (Vertex n = 0; n < cells.size(); ++n) {
+            const auto own = cells_.encode(encoding, cells[n], rows_[n], row_data(out, n));
             if (!own) {
-                refuse_number(encoding, cells, n);
+                refuse(encoding, cells, n);
             }
             gaps += *own;
-            if (!encoding.categorical && !std::isfinite(out(n, 0))) {
-                fail<DataError>(file_, ":", lines_[n], ": ", excerpt(cells[n]), " in the column '",
-                                encoding.name, "' is too large");
+            if (!encoding.categorical && !out.row(n).allFinite()) {
+                fail_at(encoding, cells, n, "is too large");
+            }
+            if (encoding.code_width > 0) {
+                for (const Vertex category : cells_.categories()) {
+                    members.push_back({n, category});
+                }
             }
         }
-        if (gaps > 0) {
-            note(encoding, "has ", gaps,
-                 encoding.categorical ? " values that training never saw; they count as blank"
-                                      : " missing values; they count as its mean");
+        if (gaps > 0 && !encoding.categorical) {
+            loading_.notes.add(about(encoding), "has ", gaps,
+                               " missing values; they count as its mean");
+        } else if (gaps > 0 && !fitted_) {
+            loading_.notes.add(about(encoding), "has ", gaps, " values that training ",
+                               encoding.folds_rare ? "seldom or never saw; they count as one"
+                                                   : "never saw; they count as blank");
         }
+        return members;
     }
 
     [[nodiscard]] const NumberReader& numbers() const { return cells_.numbers(); }
 
 private:
-    template <class... Parts>
-    void note(const ColumnEncoding& encoding, const Parts&... what) {
-        notes_.push_back(concat(file_, ": the column '", encoding.name, "' ", what...));
+    [[nodiscard]] std::string about(const ColumnEncoding& encoding) const {
+        return concat(title_, ": the column '", encoding.name, "' ");
     }
 
-    /// A column is numeric if most of it has digits and no letters. That takes in "$1,200" and
-    /// dates, which then fail with advice instead of becoming thousands of categories.
-    [[nodiscard]] bool suggests_numbers(const TextColumn& cells) const {
-        NumberReader trial = numbers();
-        Index balance = 0;
+    [[noreturn]] void fail_at(const ColumnEncoding& encoding, const TextColumn& cells, Index n,
+                              std::string_view what) const {
+        fail<DataError>(places_(rows_[n]), ": ", excerpt(cells[n]), " in the column '",
+                        encoding.name, "' ", what);
+    }
+
+    [[noreturn]] void refuse(const ColumnEncoding& encoding, const TextColumn& cells,
+                             Index n) const {
+        fail_at(
+            encoding, cells, n,
+            concat("is not ", CellEncoder::expected(encoding),
+                   R"(. Correct it, or in the manifest list it under "missing", )"
+                   R"(state the table's "decimal" mark, or give the column "type": "categorical")",
+                   encoding.means.empty() ? R"( or "vector")" : ""));
+    }
+
+    /// The mean and deviation of each of a cell's numbers, by Welford's update, which stays
+    /// accurate where the mean dwarfs the spread.
+    void fit_scale(const TextColumn& cells, bool vector, ColumnEncoding& encoding) {
+        struct Spread {
+            double count = 0;
+            double mean = 0;
+            double squares = 0;
+        };
+        std::vector<Spread> spreads;
         for (Index n = 0; n < cells.size(); ++n) {
-            const std::string_view cell = cells[n];
-            const bool digits = cell.find_first_of("0123456789") != std::string_view::npos;
-            const bool letters = std::ranges::any_of(
-                cell, [](char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; });
-            if (!is_missing_number(cell)) {
-                balance += (digits && !letters) || trial.read(cell, 0) ? 1 : -1;
+            const auto values = cells_.read(vector, cells[n], rows_[n]);
+            if (values && spreads.empty()) {
+                spreads.resize(values->size());
+                encoding.means.resize(vector ? values->size() : 0);
+            }
+            if (!values && vector && spreads.empty()) {
+                fail_at(encoding, cells, n, "is not a list of numbers");
+            }
+            if (!values || (!values->empty() && values->size() != spreads.size())) {
+                refuse(encoding, cells, n);
+            }
+            encoding.marks_missing = encoding.marks_missing || values->empty();
+            for (std::size_t at = 0; at < values->size(); ++at) {
+                if (const double x = encoding.transformed((*values)[at]); !std::isnan(x)) {
+                    Spread& spread = spreads[at];
+                    const double gap = x - spread.mean;
+                    spread.mean += gap / ++spread.count;
+                    spread.squares += gap * (x - spread.mean);
+                    if (!std::isfinite(spread.squares)) {
+                        fail_at(encoding, cells, n, R"(is too large; give the column "log": true)");
+                    }
+                }
             }
         }
-        return balance >= 0;
-    }
-
-    [[noreturn]] void refuse_number(const ColumnEncoding& encoding, const TextColumn& cells,
-                                    Index n) const {
-        fail<DataError>(
-            file_, ":", lines_[n], ": ", excerpt(cells[n]), " in the column '", encoding.name,
-            R"(' is not a plain number. Correct it, or in the manifest list it under "missing", )"
-            R"(state the table's "decimal" mark, or give the column "type": "categorical")");
-    }
-
-    std::optional<double> number(const ColumnEncoding& encoding, const TextColumn& cells, Index n) {
-        if (is_missing_number(cells[n])) {
-            return std::nullopt;
-        }
-        const auto value = cells_.numbers().read(cells[n], lines_[n]);
-        if (!value) {
-            refuse_number(encoding, cells, n);
-        }
-        return value;
-    }
-
-    void fit_scale(const TextColumn& cells, ColumnEncoding& encoding) {
-        // Welford's update, which stays accurate where the mean dwarfs the spread.
-        double count = 0;
-        double squares = 0;
-        for (Index n = 0; n < cells.size(); ++n) {
-            const auto value = number(encoding, cells, n);
-            encoding.marks_missing = encoding.marks_missing || !value;
-            if (value) {
-                const double x = encoding.transformed(*value);
-                const double gap = x - encoding.mean;
-                encoding.mean += gap / ++count;
-                squares += gap * (x - encoding.mean);
-                require<DataError>(std::isfinite(squares), file_, ":", lines_[n], ": ",
-                                   excerpt(cells[n]), " in the column '", encoding.name,
-                                   R"(' is too large; give the column "log": true)");
-            }
-        }
-        encoding.deviation = squares > 0 ? std::sqrt(squares) / std::sqrt(count) : 1;
-    }
-
-    void fit_categories(const TextColumn& cells, ColumnEncoding& encoding) {
-        std::set<std::string_view> seen;
-        for (Index n = 0; n < cells.size(); ++n) {
-            split_values(cells[n], encoding.delimiter, values_);
-            seen.insert(values_.begin(), values_.end());
-            require<LimitError>(
-                seen.size() <= most_categories, file_, ":", lines_[n], ": the column '",
-                encoding.name, "' has more than ", most_categories,
-                " categories; make it the end of an edge type instead of a feature");
-        }
-        encoding.categories.assign(seen.begin(), seen.end());
-        if (const auto twins = spelling_twins(encoding.categories)) {
-            note(encoding, "has these as different categories: ", *twins);
+        encoding.deviations.resize(encoding.means.size());
+        for (std::size_t at = 0; at < spreads.size(); ++at) {
+            const auto& [count, mean, squares] = spreads[at];
+            (vector ? encoding.means[at] : encoding.mean) = mean;
+            (vector ? encoding.deviations[at] : encoding.deviation) =
+                squares > 0 ? std::sqrt(squares) / std::sqrt(count) : 1;
         }
     }
 
-    std::string file_;
+    Places places_;
+    std::string title_;
     CellEncoder cells_;
-    std::span<const Index> lines_;
-    std::vector<std::string>& notes_;
-    std::vector<std::string_view> values_;
+    std::span<const Index> rows_;
+    Loading& loading_;
+    bool fitted_ = false;  // the categories come from these very cells
 };
 
 }  // namespace hgnn::detail

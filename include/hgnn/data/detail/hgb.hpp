@@ -12,7 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/data/detail/read_manifest.hpp"
+#include "hgnn/data/detail/graph_checks.hpp"
+#include "hgnn/data/detail/label_table.hpp"
+#include "hgnn/data/detail/tally.hpp"
+#include "hgnn/formats/json.hpp"
+#include "hgnn/graph/dataset.hpp"
+#include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/train/split.hpp"
 
 namespace hgnn::detail {
@@ -20,7 +25,8 @@ namespace hgnn::detail {
 template <Real Scalar>
 class HgbReader {
 public:
-    explicit HgbReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    HgbReader(std::filesystem::path folder, bool strict)
+        : folder_(std::move(folder)), notes_(strict) {}
 
     Dataset<Scalar> read(std::uint64_t seed) {
         read_names();
@@ -36,8 +42,7 @@ public:
                                    values.data(), graph.vertex_count(type), widths_[type]));
         }
         if (known.empty()) {
-            return {std::move(graph), std::move(features), Labels(), std::nullopt,
-                    std::move(notes_)};
+            return {std::move(graph), std::move(features), Labels(), std::nullopt, notes_.all()};
         }
         const std::string type = graph.schema().vertex_types()[labelled_type_];
         std::vector<std::string> classes;
@@ -53,7 +58,7 @@ public:
             stratified_split(labels, known, {.train = 0.8, .validation = 0.2, .seed = seed});
         split.test = test;
         return {std::move(graph), std::move(features), std::move(labels), std::move(split),
-                std::move(notes_)};
+                notes_.all()};
     }
 
 private:
@@ -65,7 +70,7 @@ private:
     };
 
     static TableFormat format() {
-        return {.separator = '\t', .header = false, .quotes = false, .ragged = true};
+        return {.separator = "\t", .header = false, .quotes = false, .ragged = true};
     }
 
     /// info.dat only supplies names. It is optional, and not always JSON.
@@ -77,8 +82,8 @@ private:
                 info_ = parse_json(std::regex_replace(text, std::regex(": ?NaN"), ":null"),
                                    file.string());
             } catch (const DataError&) {
-                notes_.push_back(file.string() +
-                                 " is not JSON, so types and classes go by their numbers");
+                notes_.remark(file.string() +
+                              " is not JSON, so types and classes go by their numbers");
             }
         }
     }
@@ -178,9 +183,8 @@ private:
                                    listed.entries);
             if (const Index repeats = std::ssize(listed.entries) - relation.entries();
                 repeats > 0) {
-                notes_.push_back(concat((folder_ / "link.dat").string(),
-                                        ": repeated edges of relation ", code,
-                                        ", merged: ", repeats));
+                notes_.add((folder_ / "link.dat").string(), ": repeated edges of relation ", code,
+                           ", merged: ", repeats);
             }
             const auto [first, last] = unpaired_reverses.equal_range({listed.from, listed.to});
             const auto pair =
@@ -190,10 +194,10 @@ private:
                 continue;
             }
             if (first != last) {
-                notes_.push_back(
-                    concat((folder_ / "link.dat").string(), ": relation ", code,
-                           " is an edge type of its own, since it is not the exact reverse of an "
-                           "earlier one; a reverse must list every edge"));
+                notes_.remark(
+                    (folder_ / "link.dat").string(), ": relation ", code,
+                    " is an edge type of its own, since it is not the exact reverse of an "
+                    "earlier one; a reverse must list every edge");
             }
             Weights reverse = transpose(relation);
             const bool symmetric = listed.from == listed.to && reverse == relation;
@@ -226,7 +230,8 @@ private:
         }
         std::vector<std::string_view> cells;
         Tally unlabelled;
-        for (Table table(folder_ / name, {"3"}, format()); table.next();) {
+        Table table(folder_ / name, {"3"}, format());
+        while (table.next()) {
             const auto [type, vertex] = node(table, table[0]);
             split_values(table[3], ",", cells);
             if (cells.empty()) {
@@ -247,14 +252,14 @@ private:
                                     table.line(), ": more than ", most_classes, " classes");
             }
         }
-        unlabelled.report((folder_ / name).string(), "rows without a label", notes_);
+        unlabelled.remark(table, "rows without a label", notes_);
         std::ranges::sort(vertices);
         return vertices;
     }
 
     std::filesystem::path folder_;
     Json info_;
-    std::vector<std::string> notes_;
+    Notes notes_;
     GraphBuilder builder_;
     std::unordered_map<Vertex, TypedVertex> nodes_;
     std::vector<Vertex> type_codes_;  // these three have one element per vertex type

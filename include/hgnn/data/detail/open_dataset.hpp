@@ -8,13 +8,44 @@
 #include "hgnn/data/detail/hgb.hpp"
 #include "hgnn/data/detail/published.hpp"
 #include "hgnn/data/detail/read_manifest.hpp"
+#include "hgnn/data/detail/triples.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/graph/generators.hpp"
 
 namespace hgnn {
+namespace detail {
+
+/// A manifest or a folder of triples.
+template <Real Scalar>
+Dataset<Scalar> open_tables(const std::string& source, Storage storage,
+                            const LoadOptions& options) {
+    if (holds_triples(source, [&](const auto& file) { return storage.exists(file); })) {
+        return read_triples<Scalar>(source, storage, options.strict);
+    }
+    for (const char* ending :
+         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".sqlite", ".sqlite3", ".db"}) {
+        require<DataError>(
+            !source.ends_with(ending), source,
+            " is a table or a database; name a manifest, the JSON file that describes "
+            "your tables. 'hgnn init' drafts one");
+    }
+    const Json document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
+    Manifest manifest = parse_manifest(document, source, storage);
+    if (!options.labels) {
+        manifest.labels.reset();
+        manifest.split.reset();
+    }
+    return read_manifest<Scalar>(manifest, options.encoding, options.strict);
+}
+
+}  // namespace detail
 
 template <Real Scalar>
 Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& options) {
+    const detail::Storage storage(options.files);
+    if (!storage.on_disk()) {
+        return detail::open_tables<Scalar>(source, storage, options);
+    }
     if (source == "demo") {
         return academic_graph<Scalar>();
     }
@@ -26,28 +57,21 @@ Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& optio
             detail::require<FileError>(!folder.empty(), "to load '", source,
                                        "', set HGNN_DATA_DIR to the folder that holds just/",
                                        published.edge_file);
-            return detail::read_published<Scalar>(published, folder, options.multi_label);
+            return detail::read_published<Scalar>(published, folder, options.multi_label,
+                                                  options.strict);
         }
     }
-    std::error_code error;
-    if (std::filesystem::is_directory(source, error)) {
-        detail::require<FileError>(
-            std::filesystem::exists(std::filesystem::path(source) / "node.dat", error), source,
-            " is a folder without node.dat; name an HGB folder, or a manifest file");
-        return detail::HgbReader<Scalar>(source).read(options.seed);
+    if (storage.exists(std::filesystem::path(source) / "node.dat")) {
+        return detail::HgbReader<Scalar>(source, options.strict).read(options.seed);
     }
     detail::require<FileError>(
-        std::filesystem::exists(source, error), "unknown data set '", source,
+        storage.exists(source), "unknown data set '", source,
         "': it is not demo, dblp, movie or foursquare, and no such file exists");
-    detail::require<DataError>(
-        !source.ends_with(".csv") && !source.ends_with(".tsv"), source,
-        " is a table; name a manifest, the JSON file that describes your tables");
-    detail::Manifest manifest = detail::parse_manifest(detail::read_json(source), source);
-    if (!options.labels) {
-        manifest.labels.reset();
-        manifest.split.reset();
-    }
-    return detail::read_manifest<Scalar>(manifest, options.encoding);
+    detail::require<FileError>(
+        !std::filesystem::is_directory(source) || names_dataset(source), source,
+        " is a folder without node.dat or train.txt; name an HGB folder, a folder of triples, or a "
+        "manifest file. 'hgnn init' drafts a manifest for a folder of tables");
+    return detail::open_tables<Scalar>(source, storage, options);
 }
 
 }  // namespace hgnn

@@ -29,7 +29,7 @@ struct PublishedDataset {
     std::string_view name;
     std::string_view edge_file;  // under just/
     std::string_view label_file;
-    char separator;
+    const char* separator;
     std::vector<std::string_view> vertex_types;  // the labelled one first; initials are distinct
     std::vector<Edge> edge_types;
     LabelColumns label_columns;
@@ -42,7 +42,7 @@ inline std::vector<PublishedDataset> published_datasets() {
         {"dblp",
          "DBLP/dblp.edgelist",
          "DBLP/dblp_labels.txt",
-         ' ',
+         " ",
          {"author", "paper", "topic", "venue"},
          {{"written_by", "paper", "author"},
           {"cites", "paper", "paper"},
@@ -54,7 +54,7 @@ inline std::vector<PublishedDataset> published_datasets() {
         {"movie",
          "Movies/Movies.txt",
          "Movies/Movie_labels.txt",
-         '\t',
+         "\t",
          {"movie", "actor", "director", "composer"},
          {{"stars", "movie", "actor"},
           {"directed_by", "movie", "director"},
@@ -66,7 +66,7 @@ inline std::vector<PublishedDataset> published_datasets() {
         {"foursquare",
          "Foursquare/Foursquare.txt",
          "Foursquare/Foursquare_labels.txt",
-         ',',
+         ",",
          {"place", "check_in", "user", "time_slot"},
          {{"hosts", "place", "check_in"},
           {"makes", "user", "check_in"},
@@ -78,8 +78,7 @@ inline std::vector<PublishedDataset> published_datasets() {
 }
 
 inline HeteroGraph read_published_graph(const PublishedDataset& source,
-                                        const std::filesystem::path& file,
-                                        std::vector<std::string>& notes) {
+                                        const std::filesystem::path& file, Notes& notes) {
     GraphBuilder builder;
     for (const auto type : source.vertex_types) {
         builder.add_vertex_type(type);
@@ -101,8 +100,7 @@ inline HeteroGraph read_published_graph(const PublishedDataset& source,
     }
     HeteroGraph graph = std::move(builder).build();
     if (lines > graph.edge_count()) {
-        notes.push_back(
-            concat(file.string(), ": ", lines - graph.edge_count(), " repeated edges are merged"));
+        notes.add(file.string(), ": ", lines - graph.edge_count(), " repeated edges are merged");
     }
     return graph;
 }
@@ -122,7 +120,7 @@ inline std::vector<Vertex> flagged_classes(const Table& table, Index classes) {
 
 inline Labels read_published_labels(const PublishedDataset& source,
                                     const std::filesystem::path& file, const HeteroGraph& graph,
-                                    bool multi_label, std::vector<std::string>& notes) {
+                                    bool multi_label, Notes& notes) {
     using Columns = PublishedDataset::LabelColumns;
     const bool header = source.label_columns == Columns::flags_under_header;
     Table table(file, {header ? "author_id" : "2"}, {.header = header});
@@ -161,26 +159,26 @@ inline Labels read_published_labels(const PublishedDataset& source,
         }
     }
     if (without_edge > 0) {
-        notes.push_back(concat(file.string(), ": ", without_edge,
-                               " labelled vertices have no edge and are left out"));
+        notes.add(file.string(), ": ", without_edge,
+                  " labelled vertices have no edge and are left out");
     }
     if (several > 0) {
-        notes.push_back(concat(file.string(), ": ", several,
-                               " vertices have several classes; the first is used"));
+        notes.add(file.string(), ": ", several,
+                  " vertices have several classes; the first is used");
     }
     return {graph, type, std::move(classes), pairs, {.multi_label = multi_label}};
 }
 
 template <Real Scalar>
 Dataset<Scalar> read_published(const PublishedDataset& source,
-                               const std::filesystem::path& data_dir, bool multi_label) {
-    std::vector<std::string> notes;
+                               const std::filesystem::path& data_dir, bool multi_label,
+                               bool strict) {
+    Notes notes(strict);
     HeteroGraph graph = read_published_graph(source, data_dir / "just" / source.edge_file, notes);
     Labels labels = read_published_labels(source, data_dir / "just" / source.label_file, graph,
                                           multi_label, notes);
     Features<Scalar> features(graph);
-    return {std::move(graph), std::move(features), std::move(labels),
-            std::nullopt,     std::move(notes),    {},
+    return {std::move(graph), std::move(features), std::move(labels), std::nullopt, notes.all(), {},
             source.meta_paths};
 }
 

@@ -2,137 +2,161 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "hgnn/data/detail/label_tables.hpp"
+#include "hgnn/data/detail/edge_table.hpp"
+#include "hgnn/data/detail/graph_checks.hpp"
+#include "hgnn/data/detail/split_table.hpp"
 #include "hgnn/data/detail/vertex_table.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/derive_features.hpp"
 
 namespace hgnn::detail {
 
-/// Vertices that no edge touches usually mean that two tables spell ids differently, or that a row
-/// such as a total is no vertex at all. `what` says which vertices these are.
-inline void note_isolated(const HeteroGraph& graph, Index type, std::vector<Vertex> vertices,
-                          const std::string& what, std::vector<std::string>& notes) {
-    const std::size_t all = vertices.size();
-    for (const Step step : graph.schema().steps()) {
-        if (graph.schema().from(step) == type) {
-            std::erase_if(vertices,
-                          [&](Vertex vertex) { return !graph.edges(step).row(vertex).empty(); });
+template <Real Scalar>
+class ManifestReader {
+public:
+    /// Reads the tables. Without `trained`, the encoding of the features is fitted to them.
+    ManifestReader(const Manifest& manifest, const std::optional<FeatureEncoding>& trained,
+                   Loading loading)
+        : manifest_(manifest), trained_(trained), loading_(std::move(loading)) {
+        for (const VertexSource& source : manifest.vertices) {
+            std::ranges::move(VertexTableReader<Scalar>(source, loading_).encode(trained),
+                              std::back_inserter(listed_));
+        }
+        FoundEdges found;
+        for (const EdgeSource& source : manifest.edges) {
+            types_of_[&source] = EdgeTableReader(source, loading_).read(found);
+        }
+        found.move_into(loading_, types_of_);
+        if (manifest.labels) {
+            const Schema& schema = loading_.builder.schema();
+            require<DataError>(schema.has_vertex_type(manifest.labels->rows.type), manifest.name,
+                               ": labels.type: unknown vertex type '", manifest.labels->rows.type,
+                               "'; the types are ", join(schema.vertex_types()));
+            label_rows_ = read_label_table(*manifest.labels, loading_);
         }
     }
-    if (!vertices.empty()) {
-        notes.push_back(concat(what, " that have no edge, kept: ", vertices.size(), " of ", all,
-                               " (first ", excerpt(graph.ids(type)[vertices[0]]), ")"));
+
+    /// The types in which 1.0 was read as 1, though it stands among ids such as 1.5.
+    [[nodiscard]] IdSpelling misspelt_types() const {
+        IdSpelling spelling;
+        const Schema& schema = loading_.builder.schema();
+        for (const auto& changed : loading_.spelling.changed) {
+            const std::string& name = changed.first;
+            if (schema.has_vertex_type(name) &&
+                has_fractions(loading_.builder.ids(schema.vertex_type(name)))) {
+                spelling.kept.insert(name);
+            }
+        }
+        for (const auto& [entry, types] : loading_.types_of_entry) {
+            if (loading_.spelling.changed.contains(entry) &&
+                std::ranges::any_of(
+                    types, [&](Index type) { return has_fractions(loading_.builder.ids(type)); })) {
+                spelling.kept.insert(entry);
+            }
+        }
+        return spelling;
     }
-}
 
-inline void note_isolated_labels(const HeteroGraph& graph, const Labels& labels,
-                                 std::vector<std::string>& notes) {
-    note_isolated(graph, graph.schema().vertex_type(labels.type()), labels.labelled(),
-                  "labelled vertices", notes);
-}
+    Dataset<Scalar> finish() && {
+        Notes& notes = loading_.notes;
+        const std::vector<Index> listed_edges = loading_.listed_edges();
+        HeteroGraph built = std::move(loading_.builder).build();
+        Features<Scalar> features(built);
+        Dataset<Scalar> data{std::move(built), std::move(features), {}};
+        const HeteroGraph& graph = data.graph;
+        if (manifest_.labels) {
+            data.labels = Labels(graph, manifest_.labels->rows.type, label_rows_.classes,
+                                 label_rows_.pairs, {.multi_label = label_rows_.multi_label});
+        }
+        check_joins(graph, data.labels);
+        note_edge_counts(graph, types_of_, listed_edges, notes);
+        note_suspect_ids(graph, notes);
+        data.encoding = trained_.value_or(FeatureEncoding());
+        for (ListedVertices<Scalar>& listed : listed_) {
+            add_features(std::move(listed), data);
+        }
+        if (manifest_.labels) {
+            note_isolated_labels(graph, data.labels, notes);
+        }
+        if (manifest_.split) {
+            data.split = read_split_table(*manifest_.split, graph, data.labels, loading_);
+        }
+        for (const auto& changed : loading_.spelling.changed) {
+            notes.add(changed.second);
+        }
+        data.notes = notes.all();
+        data.types_from_columns =
+            !loading_.types_of_entry.empty() ||
+            std::ranges::any_of(manifest_.edges, &EdgeSource::has_type_columns);
+        data.allow_unmatched = manifest_.allow_unmatched ||
+                               std::ranges::any_of(manifest_.edges, &EdgeSource::allow_unmatched);
+        return data;
+    }
 
-/// "NA" may be Namibia, so it stays an id; but as a marker of missing values it would be a hub.
-inline void note_suspect_ids(const HeteroGraph& graph, std::vector<std::string>& notes) {
-    for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
-        for (const char* id : {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"}) {
-            if (graph.ids(type).find(id)) {
-                notes.push_back(concat(
-                    "'", id, "' is read as the id of a ", graph.schema().vertex_types()[type],
-                    R"(; if it means no value, list it under "missing" in the manifest)"));
+private:
+    void check_joins(const HeteroGraph& graph, const Labels& labels) const {
+        for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
+            const auto listed = std::ranges::find(listed_, type, &ListedVertices<Scalar>::type);
+            const bool has_table = listed != listed_.end();
+            const JoinChecker checker(graph, type, types_of_, has_table ? listed->table : "",
+                                      has_table ? listed->features.rows() : 0);
+            checker.check_edges();
+            if (const auto& source = manifest_.labels;
+                source && !source->rows.allow_unmatched &&
+                source->rows.type == graph.schema().vertex_types()[type]) {
+                const Join join = checker.of_labels(labels, source->rows.table.name());
+                // Where a table lists the vertices, a prediction can do without the labels.
+                has_table ? join.check<DataError>() : join.check();
             }
         }
     }
-}
 
-inline void note_edge_counts(const HeteroGraph& graph, const Manifest& manifest,
-                             const std::vector<Index>& listed, std::vector<std::string>& notes) {
-    for (Index n = 0; n < std::ssize(listed); ++n) {
-        const EdgeType& type = graph.schema().edge_types()[n];
-        const Relation<>& edges = graph.edges({n, false});
-        Index distinct = edges.entries();
-        if (type.symmetric) {
-            for (Index i = 0; i < edges.rows(); ++i) {
-                distinct += edges.at(i, i) ? 1 : 0;
-            }
-            distinct /= 2;
+    void add_features(ListedVertices<Scalar> listed, Dataset<Scalar>& data) {
+        const HeteroGraph& graph = data.graph;
+        const std::string& name = graph.schema().vertex_types()[listed.type];
+        const Index all = graph.vertex_count(listed.type);
+        const Index count = listed.features.rows();
+        if (count < all) {
+            loading_.notes.add(
+                listed.table, ": ", name, " ids that only other tables have",
+                listed.features.cols() > 0 ? ", given their neighbours' features: " : ": ",
+                all - count, " (first ", excerpt(graph.ids(listed.type)[count]), ")");
         }
-        const std::string file = manifest.edges[n].table.file.string();
-        if (listed[n] == 0) {
-            notes.push_back(concat(file, ": there is no '", type.name, "' edge"));
-        } else if (listed[n] > distinct) {
-            notes.push_back(
-                concat(file, ": repeated '", type.name, "' edges, merged: ", listed[n] - distinct));
+        note_isolated(graph, listed.type, first_vertices(count), listed.table + ": vertices",
+                      loading_.notes);
+        extend_features(graph, listed.type, std::move(listed.features), data.features);
+        for (const auto& [column, members] : listed.categories) {
+            const ColumnEncoding& encoding = listed.encoding[column];
+            data.features.set_categories(name, encoding.name,
+                                         Relation<>(all, std::ssize(encoding.categories), members));
         }
+        data.encoding[name] = std::move(listed.encoding);
+        data.cell_formats[name] = std::move(listed.format);
     }
-}
 
-/// Without `trained_encoding`, the encoding of the features is fitted to these tables.
+    const Manifest& manifest_;
+    const std::optional<FeatureEncoding>& trained_;
+    Loading loading_;
+    std::vector<ListedVertices<Scalar>> listed_;
+    EntryTypes types_of_;
+    LabelRows label_rows_;
+};
+
 template <Real Scalar>
 Dataset<Scalar> read_manifest(const Manifest& manifest,
-                              const std::optional<FeatureEncoding>& trained_encoding) {
-    std::vector<std::string> notes;
-    GraphBuilder builder(manifest.schema);
-    FeatureEncoding encoding = trained_encoding.value_or(FeatureEncoding());
-    CellFormats formats;
-    std::vector<Matrix<Scalar>> given;
-    given.reserve(manifest.vertices.size());
-    for (const VertexSource& source : manifest.vertices) {
-        given.push_back(read_vertex_table<Scalar>(source, builder, !trained_encoding,
-                                                  encoding[source.type], formats[source.type],
-                                                  notes));
+                              const std::optional<FeatureEncoding>& trained, bool strict) {
+    // Whether 1.0 is 1 shows only when all ids are known. It seldom is not, so that is tried first.
+    std::optional<ManifestReader<Scalar>> reader(std::in_place, manifest, trained,
+                                                 Loading{Notes(strict)});
+    if (IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
+        reader.emplace(manifest, trained, Loading{Notes(strict), std::move(spelling)});
     }
-    std::vector<Index> listed;
-    for (Index type = 0; type < std::ssize(manifest.edges); ++type) {
-        read_edge_table(manifest.edges[type], type, builder, notes);
-        listed.push_back(builder.edges_added(type));
-    }
-    const LabelRows rows =
-        manifest.labels ? read_label_table(*manifest.labels, builder, notes) : LabelRows();
-    HeteroGraph graph = std::move(builder).build();
-    note_edge_counts(graph, manifest, listed, notes);
-    note_suspect_ids(graph, notes);
-
-    Features<Scalar> features(graph);
-    for (Index type = 0; type < std::ssize(given); ++type) {  // the types with a table come first
-        if (const Index count = given[type].rows(); count < graph.vertex_count(type)) {
-            notes.push_back(
-                concat(manifest.vertices[type].table.file.string(), ": ",
-                       manifest.vertices[type].type, " ids that only other tables have",
-                       given[type].cols() > 0 ? ", given their neighbours' features: " : ": ",
-                       graph.vertex_count(type) - count, " (first ",
-                       excerpt(graph.ids(type)[count]), ")"));
-        }
-        std::vector<Vertex> listed_vertices(given[type].rows());
-        std::iota(listed_vertices.begin(), listed_vertices.end(), 0);
-        note_isolated(graph, type, listed_vertices,
-                      manifest.vertices[type].table.file.string() + ": vertices", notes);
-        extend_features(graph, type, std::move(given[type]), features);
-    }
-    Labels labels;
-    if (manifest.labels) {
-        labels = Labels(graph, manifest.labels->type, rows.classes, rows.pairs,
-                        {.multi_label = rows.multi_label});
-        note_isolated_labels(graph, labels, notes);
-    }
-    std::optional<Split> split;
-    if (manifest.split) {
-        split = read_split_table(*manifest.split, graph, labels, notes);
-    }
-    return {std::move(graph),
-            std::move(features),
-            std::move(labels),
-            std::move(split),
-            std::move(notes),
-            std::move(encoding),
-            {},
-            std::move(formats)};
+    return std::move(*reader).finish();
 }
 
 }  // namespace hgnn::detail

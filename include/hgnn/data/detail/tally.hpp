@@ -2,29 +2,37 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "hgnn/core/error.hpp"
-#include "hgnn/core/matrix.hpp"
+#include "hgnn/formats/detail/table.hpp"
 
 namespace hgnn::detail {
 
 class Tally {
 public:
-    void add(Index line) { first_line_ = count_++ == 0 ? line : first_line_; }
+    void add(Index place) { first_ = count_++ == 0 ? place : first_; }
 
-    /// Adds "FILE: WHAT: COUNT (first at line N)", if there were any.
-    void report(const std::string& file, const std::string& what,
-                std::vector<std::string>& notes) const {
+    /// Notes "TABLE: WHAT: COUNT (first at line N)", if there were any.
+    void report(const Table& table, const std::string& what, Notes& notes) const {
         if (count_ > 0) {
-            notes.push_back(
-                concat(file, ": ", what, ": ", count_, " (first at line ", first_line_, ")"));
+            notes.add(text(table, what));
+        }
+    }
+
+    /// The same for rows from which nothing is lost.
+    void remark(const Table& table, const std::string& what, Notes& notes) const {
+        if (count_ > 0) {
+            notes.remark(text(table, what));
         }
     }
 
 private:
+    [[nodiscard]] std::string text(const Table& table, const std::string& what) const {
+        return concat(table.name(), ": ", what, ": ", count_, " (first at ", table.within(first_),
+                      ")");
+    }
+
     Index count_ = 0;
-    Index first_line_ = 0;
+    Index first_ = 0;
 };
 
 }  // namespace hgnn::detail

@@ -51,7 +51,7 @@ public:
         : name_(path.string()) {
         // With one column wanted, a line's numbers could be divided by anything; commas are usual.
         Table table(path, {concat(least_width)},
-                    {.separator = least_width == 1 ? ',' : '\0', .header = false, .ragged = true});
+                    {.separator = least_width == 1 ? "," : "", .header = false, .ragged = true});
         while (table.next()) {
             std::size_t column = 0;
             for (; column < table.width(); ++column) {

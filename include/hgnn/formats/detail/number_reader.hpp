@@ -10,6 +10,7 @@
 
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/formats/detail/rows.hpp"
 #include "hgnn/formats/text.hpp"
 
 namespace hgnn::detail {
@@ -23,13 +24,13 @@ inline bool is_missing_number(std::string_view text) {
 /// one, and the other may then group thousands. Call finish() after the last number of a table.
 class NumberReader {
 public:
-    NumberReader(std::string file, char separator, char stated_mark)
-        : file_(std::move(file)),
+    NumberReader(Places places, bool semicolons, char stated_mark)
+        : places_(std::move(places)),
           stated_mark_(stated_mark),
-          either_mark_(separator == ';' && stated_mark == 0) {}
+          either_mark_(semicolons && stated_mark == 0) {}
 
     /// None if the text is not a finite number.
-    std::optional<double> read(std::string_view text, Index line) {
+    std::optional<double> read(std::string_view text, Index place) {
         text_ = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
         const char mark = either_mark_ && text_.find(',') != std::string::npos ? ',' : stated_mark_;
         if (stated_mark_ != 0 && !remove_groups(stated_mark_ == ',' ? '.' : ',')) {
@@ -47,7 +48,7 @@ public:
             if (!could_group_thousands(text_, '.')) {
                 seen.decimal = true;
             } else if (seen.doubtful.empty()) {
-                seen.doubtful = concat(line, ": ", excerpt(text));
+                seen.doubtful = concat(places_(place), ": ", excerpt(text));
             }
         }
         return number;
@@ -63,7 +64,7 @@ public:
 
     /// Refuses a table that is in doubt.
     void finish() const {
-        require<DataError>(!in_doubt(), file_, ":", doubtful(),
+        require<DataError>(!in_doubt(), doubtful(),
                            " may have a decimal mark or a thousands mark; "
                            R"(give the table "decimal": "." or "decimal": "," in the manifest)");
     }
@@ -71,7 +72,7 @@ public:
 private:
     struct Evidence {
         bool decimal = false;  // some number can only be read with this decimal mark
-        std::string doubtful;  // the line and text of the first that could be read either way
+        std::string doubtful;  // the place and text of the first that could be read either way
     };
 
     [[nodiscard]] const std::string& doubtful() const {
@@ -99,7 +100,7 @@ private:
         return valid;
     }
 
-    std::string file_;
+    Places places_;
     char stated_mark_;
     bool either_mark_;
     std::string text_;

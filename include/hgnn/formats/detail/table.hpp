@@ -1,273 +1,272 @@
-// The table reader: finds the separator and the header, and hands out rows by column name.
+// The table reader: hands out rows by column name, from text, a database or memory, in one part or
+// several.
 #pragma once
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
+#include <limits>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hgnn/formats/detail/number_reader.hpp"
-#include "hgnn/formats/detail/tokenizer.hpp"
-#include "hgnn/formats/detail/utf8.hpp"
-#include "hgnn/formats/file.hpp"
+#include "hgnn/formats/detail/notes.hpp"
+#include "hgnn/formats/detail/sqlite_rows.hpp"
+#include "hgnn/formats/detail/text_rows.hpp"
 
 namespace hgnn::detail {
 
-struct TableFormat {
-    char separator = 0;  ///< 0: the one of tab, semicolon and comma that yields the wanted columns
-    bool header = true;  ///< without one, the columns are named "1", "2" and so on
-    bool quotes = true;
-    bool ragged = false;                 ///< rows may be longer than the first
-    char decimal = 0;                    ///< 0: see NumberReader
-    std::vector<std::string> missing{};  ///< cells that count as blank
+struct TableSource {
+    std::vector<std::filesystem::path> files{};  ///< each may be a pattern
+    TableFormat format{};
+    std::string table{};  ///< if not empty, the files are SQLite databases with this table or view
+    Storage storage = Storage();
+
+    /// For messages.
+    [[nodiscard]] std::string name() const {
+        return concat(files.at(0).string(), files.size() > 1 ? " and its other parts" : "",
+                      table.empty() ? "" : "/", table);
+    }
+
+    /// Whether the two have rows in common, going by their names.
+    [[nodiscard]] bool overlaps(const TableSource& other) const {
+        const auto same = [](const auto& a, const auto& b) {
+            return path_matches(a, b) || path_matches(b, a);
+        };
+        return same_letters(table, other.table) &&
+               std::ranges::find_first_of(files, other.files, same) != files.end();
+    }
 };
 
-/// The header is the first line that names all the wanted columns, in any letter case. Lines above
-/// it are titles. Whatever is passed over is listed by report().
+/// The columns have the positions that they have in the first part, and other parts are matched to
+/// it by their headers. One part at a time is in memory.
 class Table {
 public:
-    Table(const std::filesystem::path& path, const std::vector<std::string>& wanted,
-          const TableFormat& format = {})
-        : Table(read_file(path), path.string(), wanted, format) {}
+    /// A column that every table has: the number of the row, from 1.
+    static constexpr std::string_view row_number = "#row";
 
-    Table(std::string bytes, std::string name, const std::vector<std::string>& wanted,
-          const TableFormat& format)
-        : name_(std::move(name)),
-          text_(utf8_text(std::move(bytes), name_)),
-          format_(format),
-          rows_(format.header ? find_header(wanted) : find_separator(wanted)) {
-        if (format.header) {
-            header_.assign(rows_.cells().begin(), rows_.cells().end());
+    Table(TableSource source, std::vector<std::string> wanted)
+        : source_(std::move(source)), name_(source_.name()), wanted_(std::move(wanted)) {
+        counts_rows_ = std::erase(wanted_, row_number) > 0;
+        for (const std::filesystem::path& pattern : source_.files) {
+            for (std::filesystem::path& file : source_.storage.expand(pattern)) {
+                require<DataError>(std::ranges::find(files_, file) == files_.end(), name_,
+                                   ": the part ", file.string(), " is named twice");
+                places_.parts.push_back(TableSource{{file}, {}, source_.table}.name());
+                files_.push_back(std::move(file));
+            }
         }
-        for (const std::string& column_name : wanted) {
-            needed_ = std::max(needed_, column(column_name) + 1);
+        while (!open_part()) {
+            ++part_;
         }
+        start();
     }
-    Table(const Table&) = delete;
-    Table& operator=(const Table&) = delete;
-    ~Table() = default;
+
+    Table(const std::filesystem::path& path, std::vector<std::string> wanted,
+          const TableFormat& format = {})
+        : Table(TableSource{{path}, format}, std::move(wanted)) {}
+
+    Table(std::string bytes, const std::string& name, std::vector<std::string> wanted,
+          const TableFormat& format)
+        : source_{{}, format}, name_(name), wanted_(std::move(wanted)), places_{{name}} {
+        rows_ = std::make_unique<TextRows>(std::move(bytes), name, wanted_, format);
+        start();
+    }
 
     /// The position of a wanted column. An exact match wins over one in another case.
     [[nodiscard]] std::size_t column(std::string_view wanted) const {
-        if (!format_.header) {
-            return number_of(wanted) - 1;
+        return counts_rows_ && wanted == row_number ? row_column : position(wanted, header_, name_);
+    }
+
+    /// The names of the columns from one wanted column to another, which become wanted too.
+    std::vector<std::string> columns_between(std::string_view first, std::string_view last) {
+        const std::size_t from = position(first, header_, name_);
+        const std::size_t to = position(last, header_, name_);
+        require<DataError>(from <= to, name_, ": the column '", first, "' comes after '", last,
+                           "', so no range leads from it to there");
+        std::vector<std::string> names;
+        for (std::size_t at = from; at <= to; ++at) {
+            names.push_back(source_.format.header ? header_[at] : concat(at + 1));
+            require<DataError>(!names.back().empty(), name_, ": column ", at + 1,
+                               ", in the range from '", first, "' to '", last, "', has no name");
+            wanted_.push_back(names.back());
+            rows_->need(at);
         }
-        const bool exact = std::ranges::count(header_, trim(wanted)) > 0;
-        const auto matches = [&](std::string_view name) {
-            return exact ? name == trim(wanted) : same_letters(name, trim(wanted));
-        };
-        require<DataError>(std::ranges::count_if(header_, matches) == 1, name_,
-                           ": the header has more than one column named '", wanted, "'");
-        return std::ranges::find_if(header_, matches) - header_.begin();
+        return names;
     }
 
     /// Moves to the next row. False at the end.
     bool next() {
-        while (rows_.next()) {
-            if (format_.header && std::ranges::equal(rows_.cells(), header_)) {
-                note_once(repeated_header_, "the header is repeated; such rows are skipped");
-                continue;
+        while (!rows_->next()) {
+            if (!next_part()) {
+                return false;
             }
-            if (rows_.last_line() > line()) {
-                note_once(
-                    long_row_,
-                    concat(
-                        "a quoted cell runs on to line ", rows_.last_line(),
-                        R"(, and maybe others span lines too; if the quotes are plain text, set "quotes": false)"));
-            }
-            check_width();
-            return true;
         }
-        return false;
+        cells_ = rows_->cells();
+        if (!moves_.empty()) {
+            for (const auto& [own, in_part] : moves_) {
+                moved_[own] = in_part < cells_.size() ? cells_[in_part] : "";
+            }
+            cells_ = moved_;
+        }
+        if (counts_rows_) {
+            row_text_ = shortest(++rows_read_);
+        }
+        return true;
     }
 
-    /// The trimmed cell, or a blank past the end of the row. Valid until next().
+    /// The trimmed cell of a wanted column, or a blank past the end of the row. Valid until next().
     [[nodiscard]] std::string_view operator[](std::size_t column) const {
-        const std::string_view cell = column < rows_.cells().size() ? rows_.cells()[column] : "";
-        return std::ranges::find(format_.missing, cell) == format_.missing.end() ? cell : "";
+        if (column >= cells_.size()) {
+            return column == row_column ? std::string_view(row_text_) : "";
+        }
+        const auto& missing = source_.format.missing;
+        return missing.empty() || std::ranges::find(missing, cells_[column]) == missing.end()
+                   ? cells_[column]
+                   : "";
     }
 
     /// The cells of the current row.
-    [[nodiscard]] std::size_t width() const { return rows_.cells().size(); }
+    [[nodiscard]] std::size_t width() const { return cells_.size(); }
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     [[nodiscard]] NumberReader number_reader() const {
-        return {name_, rows_.separator(), format_.decimal};
+        return {places_, semicolons_, source_.format.decimal};
     }
-    [[nodiscard]] Index line() const { return rows_.line(); }
-    /// Adds what was passed over to `notes`, unless an earlier reading of the file has.
-    void report(std::vector<std::string>& notes) const {
-        for (const std::string& note : notes_) {
-            if (std::ranges::find(notes, note) == notes.end()) {
-                notes.push_back(note);
+
+    /// Where the current row is, for places(). In a table of one part, it is the line.
+    [[nodiscard]] Index line() const { return part_ * Places::lines_per_part + rows_->line(); }
+    [[nodiscard]] const Places& places() const { return places_; }
+
+    /// A place, for a message that has named the table.
+    [[nodiscard]] std::string within(Index place) const {
+        return places_.parts.size() > 1 ? places_(place)
+                                        : concat(source_.table.empty() ? "line " : "row ", place);
+    }
+
+    /// Adds what was passed over or guessed so far.
+    void report(Notes& notes) const {
+        for (const auto* list : {&earlier_notes_, &rows_->notes()}) {
+            for (const std::string& note : *list) {
+                notes.add(note);
             }
         }
     }
 
-    /// Throws a DataError that names the file and the line of the current row.
-    template <class... Parts>
+    /// Throws an error that names the file and the line of the current row.
+    template <class Exception = DataError, class... Parts>
     [[noreturn]] void fail(const Parts&... cause) const {
-        rows_.fail(cause...);
+        detail::fail<Exception>(places_(line()), ": ", cause...);
     }
 
 private:
-    static constexpr Index lines_searched = 100;
+    static constexpr std::size_t row_column = std::numeric_limits<std::size_t>::max();
 
-    [[nodiscard]] std::string separators() const {
-        return format_.separator != 0 ? std::string(1, format_.separator) : "\t;,";
-    }
-
-    [[nodiscard]] std::size_t number_of(std::string_view wanted) const {
-        const std::size_t number = parse<std::size_t>(wanted).value_or(0);
-        require<DataError>(number >= 1, name_,
-                           " has no header, so its columns are numbered from 1; '", wanted,
-                           "' is not such a number");
-        return number;
-    }
-
-    /// A reader that has read one record, or none where the text does not tokenize that way.
-    [[nodiscard]] std::optional<Tokenizer> probe(std::size_t offset, Index line,
-                                                 char separator) const {
-        std::optional<Tokenizer> reader(std::in_place, std::string_view(text_).substr(offset),
-                                        name_, separator, format_.quotes, line);
-        try {
-            if (!reader->next()) {
-                reader.reset();
-            }
-        } catch (const DataError&) {
-            reader.reset();
+    [[nodiscard]] std::size_t position(std::string_view wanted,
+                                       const std::vector<std::string>& header,
+                                       std::string_view table) const {
+        if (!source_.format.header) {
+            return column_number(wanted, table) - 1;
         }
-        return reader;
-    }
-
-    Tokenizer find_header(const std::vector<std::string>& wanted) {
-        struct Candidate {
-            std::pair<std::size_t, std::size_t> merit;  // columns found, and cells
-            std::size_t offset;
-            Index line;
-            char separator;
-            std::string complaint;
+        const bool exact = std::ranges::count(header, trim(wanted)) > 0;
+        const auto matches = [&](std::string_view name) {
+            return exact ? name == trim(wanted) : same_letters(name, trim(wanted));
         };
-        Candidate best{{0, 0}, 0, 1, ',', "the file is empty"};
-        std::size_t offset = 0;
-        for (Index line = 1; line <= lines_searched && offset < text_.size(); ++line) {
-            for (const char separator : separators()) {
-                const auto reader = probe(offset, line, separator);
-                if (!reader || reader->line() != line) {
-                    continue;
-                }
-                const auto missing = missing_columns(wanted, reader->cells());
-                const std::pair merit(wanted.size() - missing.size(), reader->cells().size());
-                if (merit.first > best.merit.first ||
-                    (merit > best.merit && (line == best.line || merit.first == 0))) {
-                    best = {merit, offset, line, separator, complain(missing, *reader)};
-                }
+        const auto found = std::ranges::count_if(header, matches);
+        if (found == 0) {
+            detail::fail<DataError>(
+                table, " has no column '", wanted, "'; its columns are ",
+                first_cells(std::vector<std::string_view>(header.begin(), header.end())));
+        }
+        require<DataError>(found == 1, table, ": the header has more than one column named '",
+                           wanted, "'");
+        return std::ranges::find_if(header, matches) - header.begin();
+    }
+
+    void start() {
+        header_ = rows_->header();
+        semicolons_ = rows_->has_semicolons();
+        for (const std::string& wanted : wanted_) {
+            rows_->need(position(wanted, header_, rows_->name()));
+        }
+    }
+
+    /// False for a part without any text, as Spark writes them, unless all parts are so.
+    bool open_part() {
+        const std::filesystem::path& file = files_[part_];
+        const Storage& storage = source_.storage;
+        const std::string& name = places_.parts[part_];
+        if (const TextTable* cells = storage.cells(file)) {
+            rows_ = std::make_unique<MemoryRows>(*cells, name);
+        } else if (!source_.table.empty()) {
+            const auto tables = database_tables(file, storage);
+            require<DataError>(
+                std::ranges::any_of(tables,
+                                    [&](auto& own) { return same_letters(own, source_.table); }),
+                file.string(), " has no table '", source_.table, "'; its tables are ",
+                join(tables));
+            rows_ = query_rows(
+                {file, "SELECT * FROM " + sql_name(source_.table), name, source_.format.decimal},
+                storage);
+        } else {
+            std::string bytes = storage.read(file);
+            if (bytes.starts_with(sqlite_magic)) {
+                detail::fail<DataError>(name,
+                                        R"( is an SQLite database; say which "table" to read: )",
+                                        join(database_tables(file, storage)));
             }
-            if (best.merit.second > 0 && best.merit.first == wanted.size()) {
-                if (text_.find_first_not_of(" \t\r\n") < offset) {
-                    notes_.push_back(concat(
-                        name_, ":", line, ": this is the header; the lines above it are skipped"));
-                }
-                Tokenizer reader(std::string_view(text_).substr(offset), name_, best.separator,
-                                 format_.quotes, line);
-                reader.next();
-                return reader;
+            if (bytes.find_first_not_of("\r\n") == std::string::npos &&
+                (!header_.empty() || part_ + 1 < std::ssize(files_))) {
+                return false;
             }
-            offset = std::min(text_.find_first_of("\r\n", offset), text_.size());
-            offset += text_.compare(offset, 2, "\r\n") == 0 ? 2 : 1;
+            rows_ = std::make_unique<TextRows>(std::move(bytes), name, wanted_, source_.format);
         }
-        detail::fail<DataError>(name_, ":", best.line, ": ", best.complaint);
+        return true;
     }
 
-    static std::vector<std::string> missing_columns(std::vector<std::string> wanted,
-                                                    const std::vector<std::string_view>& cells) {
-        std::erase_if(wanted, [&](const std::string& name) {
-            return std::ranges::any_of(cells,
-                                       [&](auto cell) { return same_letters(cell, trim(name)); });
-        });
-        return wanted;
+    bool next_part() {
+        if (part_ + 1 >= std::ssize(files_)) {
+            return false;
+        }
+        std::ranges::copy(rows_->notes(), std::back_inserter(earlier_notes_));
+        static const TextTable no_rows;
+        rows_ =
+            std::make_unique<MemoryRows>(no_rows, "");  // frees the text before the next is read
+        ++part_;
+        moves_.clear();
+        if (!open_part()) {
+            return true;
+        }
+        for (const std::string& wanted : wanted_) {
+            const std::size_t in_part = position(wanted, rows_->header(), rows_->name());
+            rows_->need(in_part);
+            if (source_.format.header && rows_->header() != header_) {
+                moves_.emplace_back(column(wanted), in_part);
+            }
+        }
+        moved_.assign(header_.size(), {});
+        return true;
     }
 
-    static std::string complain(const std::vector<std::string>& missing, const Tokenizer& reader) {
-        constexpr std::size_t most_shown = 30;
-        std::vector<std::string> shown;
-        for (std::size_t n = 0; n < std::min(most_shown, reader.cells().size()); ++n) {
-            shown.push_back(excerpt(reader.cells()[n]));
-        }
-        return concat("no header with the column '", join(missing, "', '"), "' in the first ",
-                      lines_searched, " lines; the closest line has ", join(shown));
-    }
-
-    [[nodiscard]] Tokenizer find_separator(const std::vector<std::string>& wanted) const {
-        std::size_t columns = 2;
-        for (const std::string& name : wanted) {
-            columns = std::max(columns, number_of(name));
-        }
-        std::string fitting = separators();
-        const auto too_few = [&](char separator) {
-            const auto reader = probe(0, 1, separator);
-            return !reader || reader->cells().size() < columns;
-        };
-        std::erase_if(fitting, too_few);
-        // A tab is hardly ever text, but either of the others may be.
-        require<DataError>(
-            fitting != ";,", name_,
-            R"(:1: both ; and , could separate the columns; set "separator" in the manifest)");
-        const bool several =
-            std::ranges::any_of(wanted, [&](auto& name) { return number_of(name) > 1; });
-        fitting += format_.separator == 0 && several && !too_few(' ') ? ' ' : separators()[0];
-        return {text_, name_, fitting[0], format_.quotes};
-    }
-
-    /// A stray separator shifts the cells after it, so a row must not be longer than it should be.
-    /// Blank cells past the header are a habit of some writers, but then the first row has them
-    /// too.
-    void check_width() {
-        const std::size_t size = rows_.cells().size();
-        if (width_ == 0) {
-            width_ = std::max(size, header_.size());
-        }
-        const std::size_t expected = format_.header ? header_.size() : width_;
-        const auto extra = std::span(rows_.cells()).subspan(std::min(size, expected));
-        if (size < needed_) {
-            fail("the row has ", size, size == 1 ? " cell" : " cells", ", but column ", needed_,
-                 " is needed; it starts with ", excerpt(rows_.cells()[0]));
-        }
-        if (format_.ragged) {
-            return;
-        }
-        if (size > width_ || std::ranges::any_of(extra, [](auto cell) { return !cell.empty(); })) {
-            fail("the row has ", size, " cells and the ", format_.header ? "header" : "first row",
-                 " has ", expected, "; a cell that holds the separator must be in quotes");
-        }
-        if (size < expected) {
-            note_once(short_row_,
-                      "this row and maybe others lack cells at the end, in unused columns");
-        }
-    }
-
-    void note_once(bool& noted, std::string_view what) {
-        if (!std::exchange(noted, true)) {
-            notes_.push_back(concat(name_, ":", line(), ": ", what));
-        }
-    }
-
+    TableSource source_;
     std::string name_;
-    std::string text_;
-    TableFormat format_;
-    std::vector<std::string> notes_;
-    Tokenizer rows_;
+    std::vector<std::string> wanted_;
+    std::vector<std::filesystem::path> files_;
+    Places places_;
+    Index part_ = 0;
+    std::unique_ptr<Rows> rows_;
     std::vector<std::string> header_;
-    std::size_t needed_ = 0;
-    std::size_t width_ = 0;
-    bool repeated_header_ = false;
-    bool short_row_ = false;
-    bool long_row_ = false;
+    bool semicolons_ = false;
+    std::span<const std::string_view> cells_;
+    std::vector<std::pair<std::size_t, std::size_t>> moves_;  // where this part's columns belong
+    std::vector<std::string_view> moved_;
+    bool counts_rows_ = false;
+    Index rows_read_ = 0;
+    std::string row_text_;
+    std::vector<std::string> earlier_notes_;
 };
 
 }  // namespace hgnn::detail

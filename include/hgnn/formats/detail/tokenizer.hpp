@@ -1,10 +1,12 @@
 // The RFC 4180 tokenizer that every table goes through.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <deque>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/error.hpp"
@@ -21,18 +23,38 @@ public:
     static constexpr std::size_t most_cells = 1U << 16U;
     static constexpr std::size_t longest_cell = 1U << 24U;
 
-    /// Refers to `text` and to `name`, which is for messages.
-    Tokenizer(std::string_view text, std::string_view name, char separator, bool quotes,
+    /// Refers to `text` and to `name`, which is for messages. With no separator, a line is one
+    /// cell.
+    Tokenizer(std::string_view text, std::string_view name, std::string separator, bool quotes,
               Index first_line = 1)
         : text_(text),
           name_(name),
-          separator_(separator),
+          separator_(std::move(separator)),
+          first_(separator_.empty() ? '\n' : separator_[0]),
+          spaces_(separator_ == " "),
           quotes_(quotes),
           next_line_(first_line) {}
 
     /// Reads the next record that is not all blank. False at the end of the text.
     bool next() {
+        return next([](std::string_view /*rest*/) { return false; });
+    }
+
+    /// The same, but passes over each line for which skip(the text from that line on) holds.
+    template <std::predicate<std::string_view> Skip>
+    bool next(const Skip& skip) {
         while (at_ < text_.size()) {
+            // Files that were joined end to end each bring their byte order mark.
+            if (text_[at_] == byte_order_mark[0] &&
+                text_.substr(at_).starts_with(byte_order_mark)) {
+                at_ += byte_order_mark.size();
+            }
+            if (skip(text_.substr(at_))) {
+                at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
+                ++next_line_;
+                pass_line_end();
+                continue;
+            }
             read_record();
             if (std::ranges::any_of(cells_, [](std::string_view cell) { return !cell.empty(); })) {
                 return true;
@@ -47,7 +69,7 @@ public:
     /// Where the record starts, counted from 1.
     [[nodiscard]] Index line() const { return line_; }
     [[nodiscard]] Index last_line() const { return next_line_ - 1; }
-    [[nodiscard]] char separator() const { return separator_; }
+    [[nodiscard]] const std::string& separator() const { return separator_; }
 
     template <class Exception = DataError, class... Parts>
     [[noreturn]] void fail(const Parts&... cause) const {
@@ -56,21 +78,34 @@ public:
 
 private:
     static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+    [[nodiscard]] bool separates(std::size_t at) const {
+        return text_[at] == first_ &&
+               (separator_.size() <= 1 || text_.substr(at).starts_with(separator_));
+    }
     [[nodiscard]] bool ends_cell(std::size_t at) const {
-        return at == text_.size() || text_[at] == separator_ || ends_line(text_[at]);
+        return at == text_.size() || separates(at) || ends_line(text_[at]);
     }
     [[nodiscard]] std::size_t skip_spaces(std::size_t at) const {
-        return std::min(text_.find_first_not_of(' ', at), text_.size());
+        while (at < text_.size() && text_[at] == ' ' && (spaces_ || !separates(at))) {
+            ++at;
+        }
+        return at;
+    }
+
+    void pass_line_end() {
+        if (at_ < text_.size() && text_[at_++] == '\r' && at_ < text_.size() &&
+            text_[at_] == '\n') {
+            ++at_;
+        }
     }
 
     void read_record() {
         cells_.clear();
-        unquoted_.clear();
+        if (!unquoted_.empty()) {
+            unquoted_.clear();
+        }
         line_ = next_line_++;
-        // Files that were joined end to end each bring their byte order mark.
-        at_ += text_.substr(at_).starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-        char ending = separator_;
-        while (ending == separator_) {
+        for (;; at_ += separator_.size()) {
             at_ = skip_spaces(at_);
             const bool quoted = quotes_ && at_ < text_.size() && text_[at_] == '"';
             const std::string_view cell = quoted ? read_quoted() : read_plain();
@@ -79,22 +114,30 @@ private:
                                  " bytes each");
             }
             cells_.push_back(trim(cell));
-            ending = at_ < text_.size() ? text_[at_++] : '\n';
+            if (at_ == text_.size() || ends_line(text_[at_])) {
+                break;
+            }
         }
-        if (separator_ == ' ' && cells_.back().empty()) {
+        if (spaces_ && cells_.back().empty()) {
             cells_.pop_back();
         }
-        if (ending == '\r' && at_ < text_.size() && text_[at_] == '\n') {
-            ++at_;
-        }
+        pass_line_end();
     }
 
     std::string_view read_plain() {
-        const std::size_t start = at_;
-        while (!ends_cell(at_)) {
-            ++at_;
+        const std::string_view text = text_;  // copies, which stay in registers
+        const char first = first_;
+        std::size_t end = at_;
+        for (;; ++end) {
+            while (end < text.size() && text[end] != first && !ends_line(text[end])) {
+                ++end;
+            }
+            if (ends_cell(end)) {
+                break;
+            }
         }
-        return text_.substr(start, at_ - start);
+        const std::size_t start = std::exchange(at_, end);
+        return text_.substr(start, end - start);
     }
 
     std::string_view read_quoted() {
@@ -112,7 +155,7 @@ private:
                 cell.push_back(ends_line(text_[at]) ? '\n' : text_[at]);
             }
         }
-        at = separator_ == ' ' ? at : skip_spaces(at);
+        at = spaces_ ? at : skip_spaces(at);
         if (ends_cell(at)) {
             at_ = at;
             return cell;
@@ -127,7 +170,9 @@ private:
 
     std::string_view text_;
     std::string_view name_;
-    char separator_;
+    std::string separator_;
+    char first_;  // of the separator
+    bool spaces_;
     bool quotes_;
     std::size_t at_ = 0;
     Index line_ = 0;

@@ -10,6 +10,7 @@
 
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/graph_update.hpp"
 #include "hgnn/run/prediction.hpp"
 #include "hgnn/run/task_predictor.hpp"
@@ -25,17 +26,20 @@ public:
     template <SavedVertexModel M>
     VertexServing(const Labeling& task, const M& model, Dataset<Scalar> data,
                   const PredictorOptions& options)
-        : VertexServing(task, with_schema(std::move(data.graph), model.schema()), options) {
+        : VertexServing(task, matched(task, model.schema(), data, options), options) {
         take_features(task, model.feature_widths(), data);
         propagate(task, model);
     }
 
     [[nodiscard]] const HeteroGraph& graph() const { return graph_; }
     [[nodiscard]] const Features<Scalar>& features() const { return features_; }
-    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_.all(); }
     [[nodiscard]] const std::string& type() const { return type_; }
     [[nodiscard]] Index size() const { return graph_.vertex_count(type_); }
-    [[nodiscard]] Vertex example(std::string_view id) const { return graph_.vertex(type_, id); }
+    [[nodiscard]] Vertex example(std::string_view id) const {
+        return graph_.vertex(type_,
+                             known_spelling(graph_.ids(graph_.schema().vertex_type(type_)), id));
+    }
 
     template <SavedVertexModel M>
     [[nodiscard]] std::vector<Prediction<Scalar>> answers(const Labeling& task, const M& model,
@@ -71,9 +75,40 @@ public:
     }
 
 private:
+    struct NotedGraph {
+        HeteroGraph graph;
+        Notes notes;
+    };
+
+    /// Takes the graph out of `data`.
+    static NotedGraph matched(const Labeling& task, const Schema& schema, Dataset<Scalar>& data,
+                              const PredictorOptions& options) {
+        const std::vector<IdTable>& stored = task.embedding.ids;
+        std::vector<bool> as_reals(schema.vertex_type_count());
+        std::transform(stored.begin(), stored.end(), as_reals.begin(), spelt_as_reals);
+        if (stored.empty()) {
+            as_reals[schema.vertex_type(task.target_type)] =
+                spelt_as_reals(task.known_labels.ids());
+        }
+        const bool has_target = data.graph.schema().has_vertex_type(task.target_type);
+        Notes notes(options.strict);
+        HeteroGraph graph = match_graph(std::move(data.graph), schema, as_reals,
+                                        data.types_from_columns && has_target, notes);
+        require(has_target, "the data has no '", task.target_type,
+                "', the type that the run labels");
+        if (!data.allow_unmatched) {
+            require_known_ids(graph, stored);
+        }
+        return {std::move(graph), std::move(notes)};
+    }
+
     /// Sets the graph and the embedded features, and leaves the others to the caller.
-    VertexServing(const Labeling& task, HeteroGraph&& graph, const PredictorOptions& options)
-        : type_(task.target_type), graph_(std::move(graph)), features_(graph_), options_(options) {
+    VertexServing(const Labeling& task, NotedGraph&& given, const PredictorOptions& options)
+        : type_(task.target_type),
+          graph_(std::move(given.graph)),
+          features_(graph_),
+          options_(options),
+          notes_(std::move(given.notes)) {
         const StoredEmbedding<Scalar>& stored = task.embedding;
         if (stored.used.empty()) {
             return;
@@ -86,9 +121,9 @@ private:
                 }
             }
             if (const auto unseen = partial.lacking(type).size(); unseen > 0 && task.embeds(type)) {
-                notes_.push_back(concat(
+                notes_.remark(
                     name_of(type),
-                    " ids that training never saw, given their neighbours' features: ", unseen));
+                    " ids that training never saw, given their neighbours' features: ", unseen);
             }
         }
         for (Index type = 0; type < features_.types(); ++type) {
@@ -108,18 +143,37 @@ private:
         return {type_, vertices, Purpose::inference, options_.memory_budget};
     }
 
+    static std::vector<ColumnEncoding> columns_of(const FeatureEncoding& encoding,
+                                                  const std::string& type) {
+        return encoding.contains(type) ? encoding.at(type) : std::vector<ColumnEncoding>();
+    }
+
+    void set_categories(const std::string& type, const std::vector<ColumnEncoding>& columns,
+                        CategoryPairs pairs) {
+        for (const ColumnEncoding& column : columns) {
+            if (column.code_width > 0) {
+                features_.set_categories(
+                    type, column.name,
+                    Relation<>(graph_.vertex_count(type), std::ssize(column.categories),
+                               pairs[column.name]));
+            }
+        }
+    }
+
     /// Takes the features of the types that the run does not embed.
     void take_features(const Labeling& task, const std::vector<Index>& widths,
                        const Dataset<Scalar>& data) {
-        const auto columns_of = [](const FeatureEncoding& encoding, const std::string& type) {
-            return encoding.contains(type) ? encoding.at(type) : std::vector<ColumnEncoding>();
-        };
         for (Index type = 0; type < features_.types(); ++type) {
             if (task.embeds(type)) {
                 continue;
             }
             const std::string& name = name_of(type);
             const auto trained = columns_of(task.encoding, name);
+            if (graph_.vertex_count(type) == 0) {
+                features_.set(type, Matrix<Scalar>(0, widths[type]));
+                set_categories(name, trained, {});
+                continue;
+            }
             const bool from_table = data.encoding.contains(name);
             const bool fits = data.features[name].cols() == widths[type];
             const bool same = !from_table || data.encoding.at(name) == trained;
@@ -135,6 +189,9 @@ private:
                 same, "the features of '", name,
                 "' are not scaled as in training; load the data with {.encoding = run.encoding}");
             features_.set(type, data.features[name], data.features.derived(name));
+            for (const auto& [column, members] : data.features.categories(name)) {
+                features_.set_categories(name, column, members);
+            }
         }
         formats_ = data.cell_formats;
         formats_.insert(task.cell_formats.begin(), task.cell_formats.end());
@@ -153,18 +210,22 @@ private:
         return !vertex.columns.empty() || !vertex.vector.empty();
     }
 
-    [[nodiscard]] VertexServing grown(const Labeling& task, const GraphUpdate& update) const {
+    [[nodiscard]] VertexServing grown(const Labeling& task, GraphUpdate update) const {
+        const Schema& schema = graph_.schema();
         GraphBuilder builder(graph_);
-        for (const NewVertex& vertex : update.vertices) {
+        for (NewVertex& vertex : update.vertices) {
+            vertex.id = known_spelling(builder.ids(schema.vertex_type(vertex.type)), vertex.id);
             builder.add_vertex(vertex.type, vertex.id);
-            require(!has_features(vertex) || !task.embeds(graph_.schema().vertex_type(vertex.type)),
-                    "'", vertex.id, "' cannot be given features: those of '", vertex.type,
+            require(!has_features(vertex) || !task.embeds(schema.vertex_type(vertex.type)), "'",
+                    vertex.id, "' cannot be given features: those of '", vertex.type,
                     "' come from the graph");
         }
         for (const NewEdge& edge : update.edges) {
-            builder.add_edge(edge.type, edge.from, edge.to);
+            const EdgeType& ends = schema.edge_types()[schema.edge_type(edge.type)];
+            builder.add_edge(edge.type, known_spelling(builder.ids(ends.from), edge.from),
+                             known_spelling(builder.ids(ends.to), edge.to));
         }
-        VertexServing next(task, std::move(builder).build(), options_);
+        VertexServing next(task, {std::move(builder).build(), Notes()}, options_);
         next.formats_ = formats_;
         for (Index type = 0; type < features_.types(); ++type) {
             if (!task.embeds(type)) {
@@ -189,12 +250,31 @@ private:
                 partial.set({type, vertex}, old.row(vertex));
             }
         }
-        for (const NewVertex& vertex : update.vertices) {
-            if (vertex.type == name_of(type) && has_features(vertex)) {
-                partial.set({type, next.graph_.vertex(vertex.type, vertex.id)},
-                            encode_vertex<Scalar>(vertex, task.encoding, formats_, old.cols()));
+        // Of several entries for one vertex, the last stands.
+        std::vector<bool> replaced(next.graph_.vertex_count(type));
+        CategoryPairs pairs;
+        for (auto vertex = update.vertices.rbegin(); vertex != update.vertices.rend(); ++vertex) {
+            if (vertex->type == name_of(type) && has_features(*vertex)) {
+                const Vertex number = next.graph_.vertex(vertex->type, vertex->id);
+                if (!replaced[number]) {
+                    replaced[number] = true;
+                    partial.set({type, number},
+                                encode_vertex<Scalar>(*vertex, task.encoding, formats_, old.cols(),
+                                                      number, pairs));
+                }
             }
         }
+        for (const auto& [column, members] : features_.categories(name_of(type))) {
+            auto& own = pairs[column];
+            for (Vertex vertex = 0; vertex < members.rows(); ++vertex) {
+                for (const Vertex category :
+                     replaced[vertex] ? std::span<const Vertex>() : members.row(vertex)) {
+                    own.push_back({vertex, category});
+                }
+            }
+        }
+        next.set_categories(name_of(type), columns_of(task.encoding, name_of(type)),
+                            std::move(pairs));
         partial.store(type, next.features_);
     }
 
@@ -204,7 +284,7 @@ private:
     std::optional<Features<Scalar>> propagated_;
     CellFormats formats_;
     PredictorOptions options_;
-    std::vector<std::string> notes_;
+    Notes notes_;
 };
 
 }  // namespace hgnn::detail

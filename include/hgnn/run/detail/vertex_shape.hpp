@@ -24,7 +24,14 @@ VertexShape vertex_shape(const Dataset<Scalar>& data, const RunOptions& options,
     std::ranges::replace_if(
         widths, [&](Index width) { return width == 0 || !options.use_features; },
         options.just.dimension);
-    return {std::move(paths), std::move(widths), data.labels.type(), data.labels.classes()};
+    VertexShape shape{std::move(paths), std::move(widths), data.labels.type(),
+                      data.labels.classes()};
+    if (options.use_features && !shape.type.empty()) {
+        for (const auto& column : data.features.categories(shape.type)) {
+            shape.category_columns.push_back(column.first);
+        }
+    }
+    return shape;
 }
 
 template <hooks::ReadsRelationSet M>

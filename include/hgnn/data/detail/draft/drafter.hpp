@@ -1,0 +1,377 @@
+// Decides which tables are vertices and which are edges, and writes that down as a manifest.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/column_use.hpp"
+#include "hgnn/data/detail/draft/find_keys.hpp"
+#include "hgnn/data/detail/draft/find_tables.hpp"
+#include "hgnn/data/draft_manifest.hpp"
+#include "hgnn/formats/json.hpp"
+#include "hgnn/graph/schema.hpp"
+
+namespace hgnn {
+namespace detail {
+
+class Drafter {
+public:
+    Drafter(const std::filesystem::path& source, const DraftOptions& options)
+        : folder_(options.folder.empty()
+                      ? ""
+                      : std::filesystem::absolute(options.folder).lexically_normal()),
+          tables_(find_tables(source, reasons_)) {
+        guess_keys(tables_, reasons_);
+        if (!options.target.empty()) {
+            set_target(options.target);
+        }
+        for (TableProfile& table : tables_) {
+            add_types_without_table(table);
+        }
+        for (TableProfile& table : tables_) {
+            if (!is_linked(table) && (&table == target_ || tables_.size() == 1)) {
+                link_by_categories(table);
+            }
+        }
+    }
+
+    ManifestDraft write() && {
+        for (const TableProfile& table : tables_) {
+            for (const Reference& reference : table.references) {
+                reasons_.remark(table.name, ".", join(table.names(reference.columns), "+"),
+                                " refers to ", reference.type, ": ", reference.reason);
+            }
+            if (!is_linked(table) && &table != target_) {
+                reasons_.remark(table.name, " is left out: nothing links it to another table");
+            } else if (is_junction(table)) {
+                write_junction(table);
+            } else {
+                write_vertices(table);
+            }
+        }
+        if (manifest_["edges"].empty()) {
+            reasons_.remark(R"(no table refers to another, so add "edges" before you train)");
+        }
+        if (target_ != nullptr) {
+            write_labels();
+        } else {
+            reasons_.remark(
+                "there are no labels, which training needs; name a column with `target`");
+        }
+        return {std::move(manifest_), reasons_.all()};
+    }
+
+private:
+    static constexpr Index many_values = 20;  // enough to be things, and not a property of things
+
+    void set_target(const std::string& target) {
+        std::vector<std::string> names;
+        for (TableProfile& table : tables_) {
+            names.push_back(table.name);
+            for (const std::string& prefix :
+                 {table.name, table.source.files[0].filename().string()}) {
+                if (target_column_name_.empty() &&
+                    same_letters(target.substr(0, prefix.size() + 1), prefix + ".")) {
+                    target_ = &table;
+                    target_column_ = table.column(target.substr(prefix.size() + 1));
+                    target_column_name_ = target_column_ < table.columns.size()
+                                              ? table.columns[target_column_].name
+                                              : "";
+                }
+            }
+        }
+        require(target_ != nullptr, "`target` must be TABLE.COLUMN, got ", excerpt(target),
+                "; the tables are ", join(names));
+        names.clear();
+        std::ranges::transform(target_->columns, std::back_inserter(names), &ColumnProfile::name);
+        require(!target_column_name_.empty(), "`target` is ", excerpt(target),
+                ", but the columns of ", target_->name, " are ", join(names));
+        require(!target_->in_key(target_column_), "`target` is ", excerpt(target),
+                ", which identifies the rows; name a column to predict");
+        std::erase_if(target_->references, [&](const Reference& reference) {
+            const bool leaks = std::ranges::any_of(
+                reference.columns, [&](auto at) { return shows_target(*target_, at); });
+            if (leaks) {
+                reasons_.remark(target_->name, ".", join(target_->names(reference.columns), "+"),
+                                " gives no edge to ", reference.type,
+                                ": that would show the model its answers");
+            }
+            return leaks;
+        });
+    }
+
+    [[nodiscard]] bool shows_target(const TableProfile& table, std::size_t at) const {
+        return &table == target_ &&
+               (at == target_column_ || mirrors(table.columns[at], table.columns[target_column_]));
+    }
+    [[nodiscard]] bool is_free(const TableProfile& table, std::size_t at) const {
+        return !table.refers_by(at) && table.key != std::vector{at} && !shows_target(table, at);
+    }
+    [[nodiscard]] bool is_referred_to(const TableProfile& table) const {
+        return std::ranges::any_of(tables_, [&](const TableProfile& other) {
+            return std::ranges::count(other.references, table.name, &Reference::type) > 0;
+        });
+    }
+    [[nodiscard]] bool is_linked(const TableProfile& table) const {
+        return !table.references.empty() || is_referred_to(table);
+    }
+
+    /// Its rows are pairs of other things, and not things of their own.
+    [[nodiscard]] bool is_junction(const TableProfile& table) const {
+        const bool own_key = table.key.size() == 1 && !table.refers_by(table.key[0]);
+        const bool only_ends =
+            std::ranges::none_of(table.columns, [&, at = std::size_t{0}](auto& column) mutable {
+                return is_free(table, at++) && choose_use(table, column).kind.has_value();
+            });
+        return table.references.size() == 2 && &table != target_ && !is_referred_to(table) &&
+               (!own_key || only_ends);
+    }
+
+    [[nodiscard]] std::string unused_type_name(std::string name) const {
+        while (name.empty() || std::ranges::count(tables_, name, &TableProfile::name) > 0) {
+            name += '_';
+        }
+        return name;
+    }
+
+    /// Whether another table without a key has this column too, with many values in common.
+    [[nodiscard]] bool is_shared(const TableProfile& table, const ColumnProfile& column) const {
+        return table.source.format.header && column.distinct() >= many_values &&
+               std::ranges::any_of(tables_, [&](const TableProfile& other) {
+                   const std::size_t at = other.column(column.name);
+                   return &other != &table && other.key.size() != 1 && at < other.columns.size() &&
+                          hard_to_hit(column) && column.share([&](auto value) {
+                              return other.columns[at].values.find(value).has_value();
+                          }) >= 0.5;
+               });
+    }
+
+    /// The ids in a list of pairs are vertices even if no table lists them.
+    void add_types_without_table(TableProfile& table) {
+        if (is_referred_to(table)) {
+            return;
+        }
+        const bool pairs = table.columns.size() == 2 || !table.source.format.header;
+        for (std::size_t at = 0;
+             table.key.size() != 1 && table.references.size() < 2 && at < table.columns.size();
+             ++at) {
+            const ColumnProfile& column = table.columns[at];
+            const bool named =
+                is_id_name(column.name) || names_edge_end(column.name) || is_shared(table, column);
+            if (!is_free(table, at) || !(named || (pairs && at < 2)) || column.distinct() < 2 ||
+                has_fractions(column.values) || column.share(looks_like_time) > 0.5) {
+                continue;
+            }
+            std::string type = names_edge_end(column.name) ? "node" : column.name;
+            if (!table.source.format.header) {
+                const auto in_name = types_in_name(table);
+                type = at < in_name.size() ? in_name[at] : concat(table.name, "_", column.name);
+            } else if (names_edge_end(column.name) && !table.references.empty()) {
+                type = table.references[0].type;
+            }
+            table.references.push_back({{at},
+                                        names_edge_end(column.name) ? type : unused_type_name(type),
+                                        "it holds ids that no table lists"});
+            std::ranges::stable_sort(table.references, {}, &Reference::columns);
+        }
+    }
+
+    /// In a table that stands alone, the rows that share a value are linked through it.
+    void link_by_categories(TableProfile& table) {
+        std::vector<std::size_t> candidates;
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            if (is_free(table, at) &&
+                choose_use(table, table.columns[at]).kind == ColumnKind::categorical) {
+                candidates.push_back(at);
+            }
+        }
+        Index most = 0;
+        for (const std::size_t at : candidates) {
+            most = std::max(most, table.columns[at].distinct());
+        }
+        for (const std::size_t at : candidates) {
+            if (table.columns[at].distinct() >= std::min(most, many_values)) {
+                table.references.push_back({{at},
+                                            unused_type_name(table.columns[at].name),
+                                            "nothing else links the rows, and its values repeat"});
+            }
+        }
+    }
+
+    [[nodiscard]] Json source_of(const TableProfile& table) const {
+        Json files = Json::array();
+        for (const std::filesystem::path& file : table.source.files) {
+            // A manifest's paths are resolved by their text too, whatever links they pass through.
+            const auto whole = std::filesystem::absolute(file).lexically_normal();
+            files.push_back(
+                (folder_.empty() ? whole : whole.lexically_proximate(folder_)).generic_string());
+        }
+        Json entry = {{"file", files.size() == 1 ? files[0] : files}};
+        const TableFormat& format = table.source.format;
+        if (!table.source.table.empty()) {
+            entry["table"] = table.source.table;
+        } else if (!format.header || format.separator.find_first_of("\t;,") == std::string::npos) {
+            entry["separator"] = format.separator;
+        }
+        if (!format.header) {
+            entry["header"] = false;
+        }
+        if (!format.missing.empty()) {
+            entry["missing"] = format.missing;
+        }
+        return entry;
+    }
+
+    /// Without columns, it is the number of the row.
+    static void set_id(Json& entry, const char* key, const TableProfile& table,
+                       const std::vector<std::size_t>& columns) {
+        if (columns.size() > 1) {
+            entry["key"] = table.names(columns);
+        } else {
+            entry[key] =
+                columns.empty() ? std::string(Table::row_number) : table.columns[columns[0]].name;
+        }
+    }
+
+    void write_edges(const std::string& name, const TableProfile& table, const Reference& from,
+                     const Reference& to) {
+        Json entry = source_of(table);
+        for (const auto& [end, reference] : {std::pair("from", &from), std::pair("to", &to)}) {
+            entry[end]["type"] = reference->type;
+            set_id(entry[end], "column", table, reference->columns);
+        }
+        if (to.columns.size() == 1 &&
+            std::ranges::count(tables_, to.type, &TableProfile::name) == 0 &&
+            holds_lists(table.columns[to.columns[0]])) {
+            entry["to"]["delimiter"] = "|";
+        }
+        std::string unused = edge_type_name(name);
+        while (manifest_["edges"].contains(unused)) {
+            unused += '_';
+        }
+        manifest_["edges"][unused] = std::move(entry);
+    }
+
+    void write_junction(const TableProfile& table) {
+        reasons_.remark(table.name, " is edges: each row joins a ", table.references[0].type,
+                        " to a ", table.references[1].type);
+        write_edges(table.name, table, table.references[0], table.references[1]);
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            if (is_free(table, at)) {
+                reasons_.remark(table.name, ".", table.columns[at].name,
+                                " is left out: edges have no features");
+            }
+        }
+    }
+
+    Json features_of(const TableProfile& table) {
+        Json features = Json::array();
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            const std::string& name = table.columns[at].name;
+            if (shows_target(table, at) && at != target_column_) {
+                reasons_.remark(table.name, ".", name,
+                                " is left out: it is the target under other names");
+            }
+            if (!is_free(table, at) || table.in_key(at)) {
+                continue;
+            }
+            const ColumnUse use = choose_use(table, table.columns[at]);
+            if (!use.kind) {
+                reasons_.remark(table.name, ".", name, " is left out: ", use.reason);
+                continue;
+            }
+            const char* kind =
+                std::array{"numeric", "categorical", "vector"}[static_cast<int>(*use.kind)];
+            reasons_.remark(table.name, ".", name, " is ", kind,
+                            use.log ? ", on a log scale: " : ": ", use.reason);
+            Json feature = {{"column", name}, {"type", kind}};
+            if (use.log) {
+                feature["log"] = true;
+            }
+            if (use.list) {
+                feature["delimiter"] = "|";
+            }
+            features.push_back(std::move(feature));
+        }
+        return features;
+    }
+
+    /// The reference by which each row of the target's table is about one thing of another table.
+    [[nodiscard]] const Reference* subject_of_target() const {
+        const auto found =
+            std::ranges::find_if(target_->references, [&](const Reference& reference) {
+                return reference.columns == target_->key ||
+                       (target_->key.empty() && reference.columns.size() == 1 &&
+                        identifies_rows(target_->columns[reference.columns[0]], target_->rows));
+            });
+        return found != target_->references.end() && !is_referred_to(*target_) ? &*found : nullptr;
+    }
+
+    void write_vertices(const TableProfile& table) {
+        Json features = features_of(table);
+        if (&table == target_ && subject_of_target() != nullptr && features.empty() &&
+            table.references.size() == 1) {
+            return;  // it holds nothing but the labels
+        }
+        reasons_.remark(table.name, " is vertices, ",
+                        table.key.empty() ? "one for each row: no column tells the rows apart"
+                                          : concat("named by ", join(table.names(table.key), "+"),
+                                                   ": ", table.key_reason));
+        Json entry = source_of(table);
+        set_id(entry, "id", table, table.key);
+        if (!features.empty()) {
+            entry["features"] = std::move(features);
+        }
+        manifest_["vertices"][table.name] = std::move(entry);
+        for (const Reference& reference : table.references) {
+            write_edges(concat(table.name, "_", join(table.names(reference.columns), "_")), table,
+                        {table.key, table.name}, reference);
+        }
+    }
+
+    void write_labels() {
+        const Reference* subject = subject_of_target();
+        const ColumnProfile& column = target_->columns[target_column_];
+        Json labels = {{"type", subject != nullptr ? subject->type : target_->name}};
+        labels.update(source_of(*target_));
+        set_id(labels, "id", *target_, subject != nullptr ? subject->columns : target_->key);
+        labels["column"] = column.name;
+        const std::string about = concat(target_->name, ".", column.name, " is the target");
+        if (holds_lists(column)) {
+            labels["delimiter"] = "|";
+            reasons_.remark(about, ": its cells list classes between |");
+        } else {
+            reasons_.remark(about, ": each of its ", column.distinct(), " values is a class",
+                            has_fractions(column.values) || column.distinct() * 2 > column.filled
+                                ? ", which suits neither amounts nor ids"
+                                : "");
+        }
+        manifest_["labels"] = std::move(labels);
+    }
+
+    std::filesystem::path folder_;
+    Notes reasons_;
+    std::vector<TableProfile> tables_;
+    TableProfile* target_ = nullptr;
+    std::size_t target_column_ = 0;
+    std::string target_column_name_;
+    Json manifest_ = {{"vertices", Json::object()}, {"edges", Json::object()}};
+};
+
+}  // namespace detail
+
+template <std::same_as<DraftOptions> Options>
+ManifestDraft draft_manifest(const std::filesystem::path& source, const Options& options) {
+    try {
+        return detail::Drafter(source, options).write();
+    } catch (const std::filesystem::filesystem_error& error) {
+        detail::fail<FileError>("cannot read ", error.path1().string(), ": ",
+                                error.code().message());
+    }
+}
+
+}  // namespace hgnn

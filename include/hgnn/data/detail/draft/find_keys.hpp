@@ -1,0 +1,195 @@
+// Keys and foreign keys that nothing declares, from the names and the values of columns.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "hgnn/data/detail/draft/names.hpp"
+#include "hgnn/data/detail/draft/profile.hpp"
+
+namespace hgnn::detail {
+
+/// Every row has a value of its own, give or take the repeated rows of a real export.
+inline bool identifies_rows(const ColumnProfile& column, Index rows) {
+    return rows > 0 && column.distinct() * 20 >= rows * 19 && !has_fractions(column.values);
+}
+
+/// The two types in the name of a narrow table without a header, such as user_item.
+inline std::vector<std::string> types_in_name(const TableProfile& table) {
+    std::vector<std::string_view> parts;
+    split_values(table.name, "_", parts);
+    const bool pairs =
+        !table.source.format.header && table.columns.size() <= 3 && parts.size() == 2;
+    return pairs ? std::vector<std::string>(parts.begin(), parts.end())
+                 : std::vector<std::string>();
+}
+
+inline void guess_key(TableProfile& table) {
+    if (!types_in_name(table).empty()) {
+        return;
+    }
+    for (std::size_t at = 0; at < table.columns.size() && table.key.empty(); ++at) {
+        const ColumnProfile& column = table.columns[at];
+        const bool bare_id = is_id_name(column.name) && subject_of(column.name).empty();
+        if ((bare_id || named_after(column.name, subject_of(table.name))) &&
+            identifies_rows(column, table.rows)) {
+            table.key = {at};
+            table.key_reason = "it is named so, and tells the rows apart";
+        }
+    }
+    for (std::size_t at = 0;
+         at < std::min<std::size_t>(table.columns.size(), 2) && table.key.empty(); ++at) {
+        const ColumnProfile& column = table.columns[at];
+        if (column.name == "Unnamed: 0") {
+            continue;  // the row numbers of pandas
+        }
+        if (column.distinct() == table.rows && identifies_rows(column, table.rows) &&
+            !names_edge_end(column.name)) {
+            table.key = {at};
+            table.key_reason = "it comes first, and tells the rows apart";
+        }
+        break;
+    }
+}
+
+/// Whether a value could not be among these ids by chance, as any small number is among 1 to 1000.
+inline bool hard_to_hit(const ColumnProfile& key) {
+    double least = std::numeric_limits<double>::max();
+    double most = -least;
+    for (Index n = 0; n < key.distinct(); ++n) {
+        const auto number = parse<double>(key.values[n]);
+        if (!number) {
+            return true;
+        }
+        least = std::min(least, *number);
+        most = std::max(most, *number);
+    }
+    const auto count = static_cast<double>(key.distinct());
+    return most - least > 10 * count || least > 100 * count;
+}
+
+/// The evidence that a column refers to the key of a table.
+struct KeyMatch {
+    enum class Name : std::uint8_t { unrelated, role, same };
+
+    Name name = Name::unrelated;
+    double found = 0;    ///< the share of the column's values that are ids
+    double covered = 0;  ///< the share of the ids that it names
+    const TableProfile* parent = nullptr;
+
+    KeyMatch(const TableProfile& table, const ColumnProfile& column, const TableProfile& other)
+        : parent(&other) {
+        const ColumnProfile& key = other.columns[other.key[0]];
+        for (const std::string& subject : {subject_of(other.name), subject_of(key.name)}) {
+            if (!other.source.format.header && subject != subject_of(other.name)) {
+                continue;  // a column's number says nothing
+            }
+            if (named_after(column.name, subject)) {
+                name = Name::same;
+            } else if (names_role_of(column.name, subject) ||
+                       (&other == &table && names_superior(column.name))) {
+                name = std::max(name, Name::role);
+            }
+        }
+        found = column.share(
+            [&](std::string_view value) { return key.values.find(value).has_value(); });
+        covered = found * static_cast<double>(column.distinct()) /
+                  static_cast<double>(std::max<Index>(key.distinct(), 1));
+    }
+
+    [[nodiscard]] Reference reference(std::size_t column) const {
+        const std::string values = found == 1 ? "all" : concat(std::floor(100 * found), "%");
+        return {{column},
+                parent->name,
+                concat(name != Name::unrelated ? "its name says so, and " : "", values,
+                       " of its values are ids there")};
+    }
+};
+
+/// A name needs half of the values to agree. Values alone must nearly all be ids, and that must be
+/// no accident.
+inline std::optional<Reference> guess_reference(const TableProfile& table, std::size_t at,
+                                                const std::vector<TableProfile>& all,
+                                                Notes& reasons) {
+    const ColumnProfile& column = table.columns[at];
+    std::vector<KeyMatch> matches;
+    for (const TableProfile& other : all) {
+        if (other.key.size() == 1 && (&other != &table || other.key[0] != at)) {
+            matches.emplace_back(table, column, other);
+        }
+    }
+    std::ranges::stable_sort(matches, std::greater(), [](const KeyMatch& match) {
+        return std::tuple(match.name, match.found, match.covered);
+    });
+    const auto complete =
+        std::ranges::count_if(matches, [](auto& match) { return match.found >= 0.95; });
+    for (const KeyMatch& match : matches) {
+        const TableProfile& parent = *match.parent;
+        const bool expected = names_edge_end(column.name) || !table.source.format.header;
+        const bool by_values =
+            match.found >= 0.95 && column.distinct() >= 5 &&
+            (hard_to_hit(parent.columns[parent.key[0]]) ||
+             ((expected || (is_id_name(column.name) && complete == 1)) && match.covered >= 0.5));
+        if (match.name != KeyMatch::Name::unrelated ? match.found >= 0.5 : by_values) {
+            return match.reference(at);
+        }
+        if (match.name == KeyMatch::Name::same && column.distinct() > 0 && &parent != &table) {
+            reasons.remark(table.name, ".", column.name, " is named after ", parent.name,
+                           ", but only ", std::floor(100 * match.found),
+                           "% of its values are ids there, so it does not refer to it");
+        }
+    }
+    return std::nullopt;
+}
+
+/// Where two tables have one key, it belongs to the one that it is named after, or else to the
+/// larger. The other table tells more about the same things.
+inline bool owns_key(const TableProfile& table, const TableProfile& other) {
+    const auto claim = [](const TableProfile& of) {
+        return std::tuple(named_after(of.columns[of.key[0]].name, subject_of(of.name)), of.rows,
+                          of.columns.size(), of.name);
+    };
+    return claim(table) > claim(other);
+}
+
+/// Fills in the keys and references that the tables lack.
+inline void guess_keys(std::vector<TableProfile>& tables, Notes& reasons) {
+    for (TableProfile& table : tables) {
+        guess_key(table);
+    }
+    for (TableProfile& table : tables) {
+        for (const TableProfile& other : tables) {
+            if (table.key.size() == 1 && other.key.size() == 1 && table.references.empty() &&
+                owns_key(other, table)) {
+                const KeyMatch match(table, table.columns[table.key[0]], other);
+                if (match.name == KeyMatch::Name::same
+                        ? match.found >= 0.5
+                        : match.found >= 0.95 && table.rows >= 5 &&
+                              hard_to_hit(other.columns[other.key[0]])) {
+                    table.references.push_back(match.reference(table.key[0]));
+                    table.key.clear();
+                }
+            }
+        }
+    }
+    for (TableProfile& table : tables) {
+        // A database that declares some of a table's foreign keys is taken to declare them all.
+        const bool declared = !table.source.table.empty() && !table.references.empty();
+        for (std::size_t at = 0; !declared && at < table.columns.size(); ++at) {
+            if (table.refers_by(at) || table.key == std::vector{at}) {
+                continue;
+            }
+            if (auto reference = guess_reference(table, at, tables, reasons)) {
+                table.references.push_back(std::move(*reference));
+            }
+        }
+        std::ranges::stable_sort(table.references, {}, &Reference::columns);
+    }
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,202 @@
+// The tables of a folder or a database, with the keys that a database declares.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/profile.hpp"
+#include "hgnn/formats/detail/guess_layout.hpp"
+
+namespace hgnn::detail {
+
+inline Records query_records(const std::filesystem::path& database, const std::string& sql) {
+    const auto rows = query_rows({database, sql, database.string()}, Storage());
+    for (std::size_t column = 0; column < rows->header().size(); ++column) {
+        rows->need(column);
+    }
+    Records records;
+    while (rows->next()) {
+        records.emplace_back(rows->cells().begin(), rows->cells().end());
+    }
+    return records;
+}
+
+/// Adds the foreign keys that lead to the primary key of a table.
+inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfile>& all,
+                              Notes& reasons) {
+    std::map<std::string, Records> keys;  // each record: id, seq, table, from, to, ...
+    for (auto& record : query_records(table.source.files[0], concat("PRAGMA foreign_key_list(",
+                                                                    sql_name(table.name), ")"))) {
+        keys[record[0]].push_back(std::move(record));
+    }
+    for (const auto& key : keys) {
+        const Records& parts = key.second;
+        const auto parent = std::ranges::find_if(
+            all, [&](auto& other) { return same_letters(other.name, parts[0][2]); });
+        Reference reference{{}, parent != all.end() ? parent->name : "", "the database says so"};
+        for (std::size_t n = 0; parent != all.end() && n < parent->key.size(); ++n) {
+            for (const auto& part : parts) {
+                if (const std::size_t own = table.column(part[3]);
+                    own < table.columns.size() &&
+                    (part[4].empty() ? part[1] == shortest(n)
+                                     : parent->column(part[4]) == parent->key[n])) {
+                    reference.columns.push_back(own);
+                }
+            }
+        }
+        if (reference.columns.size() == parts.size() && parts.size() == parent->key.size()) {
+            table.references.push_back(std::move(reference));
+        } else {
+            reasons.remark(table.name, ".", parts[0][3], " gives no edge: it refers to ",
+                           parts[0][2], ", but not to a primary key there");
+        }
+    }
+}
+
+inline std::vector<TableProfile> tables_of_database(const std::filesystem::path& file,
+                                                    Notes& reasons) {
+    std::vector<TableProfile> tables;
+    for (const auto& listed : query_records(
+             file,
+             "SELECT name FROM sqlite_master WHERE type = 'table' AND substr(name, 1, 7) <> "
+             "'sqlite_' AND sql NOT LIKE 'CREATE VIRTUAL%' ORDER BY name")) {
+        const TableSource source{{file}, {}, listed[0]};
+        TableProfile& table = tables.emplace_back(
+            profile_table(listed[0], source, Table(source, {}).header(), reasons));
+        std::map<int, std::size_t> key;  // each record: cid, name, type, notnull, default, pk
+        for (const auto& column :
+             query_records(file, concat("PRAGMA table_info(", sql_name(table.name), ")"))) {
+            if (column[5] != "0" && table.column(column[1]) < table.columns.size()) {
+                key[parse<int>(column[5]).value_or(0)] = table.column(column[1]);
+            }
+        }
+        for (const auto& part : key) {
+            table.key.push_back(part.second);
+            table.key_reason = "it is the primary key";
+        }
+    }
+    for (TableProfile& table : tables) {
+        read_foreign_keys(table, tables, reasons);
+    }
+    return tables;
+}
+
+/// The path without .gz.
+inline std::filesystem::path unpacked_name(std::filesystem::path file) {
+    return same_letters(file.extension().string(), ".gz") ? file.replace_extension() : file;
+}
+
+inline bool is_csv(const std::filesystem::path& file) {
+    return is_any_of(unpacked_name(file).extension().string(), {".csv", ".tsv"});
+}
+
+inline bool may_be_table(const std::filesystem::path& file) {
+    return is_csv(file) ||
+           is_any_of(unpacked_name(file).extension().string(), {".txt", ".dat", ".tab", ".psv"});
+}
+
+/// The table that a file would be a part of: orders for orders-2.csv and for orders/part-0.csv.
+inline std::string whole_of(const std::filesystem::path& file) {
+    const std::string stem = unpacked_name(file).stem().string();
+    const std::string whole = stem.substr(0, stem.find_last_not_of("0123456789-_. ") + 1);
+    return whole.empty() || stem.starts_with("part-") ? file.parent_path().filename().string()
+                                                      : whole;
+}
+
+/// The files of a folder, and of the folders in it, that are named like tables.
+inline std::vector<std::filesystem::path> table_files(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> files;
+    for (std::filesystem::recursive_directory_iterator
+             entry(folder, std::filesystem::directory_options::skip_permission_denied),
+         end;
+         entry != end; ++entry) {
+        const std::filesystem::path& file = entry->path();
+        const bool hidden = file.filename().string().starts_with('.');
+        if (hidden || entry.depth() > 0) {
+            entry.disable_recursion_pending();
+        }
+        if (!hidden && !entry->is_directory() && may_be_table(file)) {
+            files.push_back(file);
+        }
+    }
+    std::ranges::sort(files, {}, natural_order);
+    return files;
+}
+
+/// Files with one header, and names that differ only in a number, are the parts of one table. A
+/// .txt or .dat file need not be a table, so there a failure leaves it out.
+inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesystem::path>& files,
+                                                 Notes& reasons) {
+    const auto attempt = [&](const std::filesystem::path& file, const auto& read) {
+        try {
+            read();
+        } catch (const DataError& error) {
+            if (is_csv(file)) {
+                throw;
+            }
+            reasons.remark(file.filename().string(), " is left out: ", error.what());
+        }
+    };
+    std::vector<std::pair<TextLayout, std::vector<std::filesystem::path>>> groups;
+    for (const std::filesystem::path& file : files) {
+        attempt(file, [&] {
+            const TextLayout layout =
+                guess_layout(utf8_text(Storage().read(file), file.string()), !is_csv(file));
+            const auto group = std::ranges::find_if(groups, [&](const auto& other) {
+                return other.first == layout && whole_of(other.second[0]) == whole_of(file) &&
+                       other.second[0].parent_path() == file.parent_path();
+            });
+            if (layout.columns.empty()) {
+                reasons.remark(file.filename().string(), " is left out: it is empty");
+            } else if (group == groups.end()) {
+                groups.push_back({layout, {file}});
+            } else {
+                group->second.push_back(file);
+            }
+        });
+    }
+    std::vector<TableProfile> tables;
+    for (const auto& group : groups) {
+        const TextLayout& layout = group.first;
+        const auto& parts = group.second;
+        std::string name = unpacked_name(parts[0]).stem().string();
+        name = parts.size() > 1 || name.starts_with("part-") ? whole_of(parts[0]) : name;
+        while (name.empty() || std::ranges::count(tables, name, &TableProfile::name) > 0) {
+            name += '_';
+        }
+        if (parts.size() > 1) {
+            reasons.remark(name, " has ", parts.size(), " parts, going by their names and headers");
+        }
+        if (!layout.header) {
+            reasons.remark(name, " has no header: its first row looks like the others");
+        }
+        attempt(parts[0], [&] {
+            tables.push_back(profile_table(name, {parts, {layout.separator, layout.header}},
+                                           layout.columns, reasons));
+        });
+    }
+    return tables;
+}
+
+inline std::vector<TableProfile> find_tables(const std::filesystem::path& source, Notes& reasons) {
+    std::error_code error;
+    require<FileError>(std::filesystem::exists(source, error), "cannot read ", source.string(),
+                       ": there is no such file or folder");
+    std::vector<TableProfile> tables;
+    if (std::filesystem::is_directory(source, error)) {
+        tables = tables_of_files(table_files(source), reasons);
+    } else if (may_be_table(source)) {
+        tables = tables_of_files({source}, reasons);
+    } else {
+        tables = tables_of_database(source, reasons);
+    }
+    require<DataError>(!tables.empty(), source.string(),
+                       " has no table; name a folder of .csv or .tsv files, or an SQLite database");
+    return tables;
+}
+
+}  // namespace hgnn::detail

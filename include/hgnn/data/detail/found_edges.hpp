@@ -1,0 +1,91 @@
+// Edges whose types come from columns. They wait until all tables are read, since the name of a
+// type depends on which others there are.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/loading.hpp"
+
+namespace hgnn::detail {
+
+class FoundEdges {
+public:
+    static constexpr Index most_types = 10'000;
+
+    struct Edge {
+        Vertex from;
+        Vertex to;
+        std::optional<double> weight;
+    };
+
+    /// The list for the edges of `entry` that have this relation and join these types.
+    std::vector<Edge>& edges(const EdgeSource& entry, std::string_view relation, Index from,
+                             Index to, const Table& table) {
+        auto& groups = groups_.contains(relation) ? groups_.find(relation)->second
+                                                  : groups_[std::string(relation)];
+        const auto [group, fresh] = groups.try_emplace({from, to});
+        if (fresh && ++count_ > most_types) {
+            table.fail<LimitError>("more than ", most_types, " edge types, such as ",
+                                   excerpt(relation), "; is this the column of relations?");
+        }
+        if (group->second.entries.empty() || group->second.entries.back() != &entry) {
+            group->second.entries.push_back(&entry);
+        }
+        return group->second.edges;
+    }
+
+    /// Adds the types in the order of their names, and each entry's to `types_of`.
+    void move_into(Loading& loading, std::map<const EdgeSource*, std::set<Index>>& types_of) {
+        GraphBuilder& builder = loading.builder;
+        std::map<std::string, std::string> relation_of;
+        for (auto& [relation, groups] : groups_) {
+            const std::string plain = edge_type_name(relation);
+            if (plain != relation && !std::exchange(renamed_, true)) {
+                loading.notes.remark("relations such as ", excerpt(relation), " are named as in ",
+                                     excerpt(plain), ", since / and ~ have a meaning in paths");
+            }
+            for (auto& [ends, group] : groups) {
+                const Schema& schema = builder.schema();
+                EdgeType type{plain, ends[0], ends[1],
+                              group.entries[0]->symmetric && ends[0] == ends[1]};
+                if (groups.size() > 1 || (schema.has_edge_type(plain) &&
+                                          schema.edge_types()[schema.edge_type(plain)] != type)) {
+                    type.name = qualified_name(schema, type);
+                }
+                const auto [first, fresh] = relation_of.emplace(type.name, relation);
+                require<DataError>(fresh, "the relations ", excerpt(first->second), " and ",
+                                   excerpt(relation), " would both be named ", excerpt(type.name),
+                                   "; rename one");
+                const Index number = builder.add_edge_type(
+                    type.name, schema.vertex_types()[type.from], schema.vertex_types()[type.to],
+                    {.symmetric = type.symmetric});
+                for (const Edge& edge : std::exchange(group.edges, {})) {
+                    builder.add_edge(number, edge.from, edge.to, edge.weight);
+                }
+                for (const EdgeSource* entry : group.entries) {
+                    types_of[entry].insert(number);
+                }
+            }
+        }
+    }
+
+private:
+    struct Group {
+        std::vector<Edge> edges;
+        std::vector<const EdgeSource*> entries;
+    };
+
+    std::map<std::string, std::map<std::array<Index, 2>, Group>, std::less<>> groups_;
+    Index count_ = 0;
+    bool renamed_ = false;
+};
+
+}  // namespace hgnn::detail

@@ -1,0 +1,214 @@
+// Reads the label table that a manifest names.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/loading.hpp"
+#include "hgnn/data/detail/tally.hpp"
+#include "hgnn/data/detail/text_column.hpp"
+#include "hgnn/graph/labels.hpp"
+
+namespace hgnn::detail {
+
+inline constexpr Index most_classes = 10'000;
+
+/// Labels before the graph is built, since a label table may add vertices to it.
+struct LabelRows {
+    std::vector<std::string> classes;
+    std::vector<Relation<>::Entry> pairs;
+    bool multi_label = false;
+};
+
+/// Goes through the rows that are about one vertex type.
+class TypedRowReader {
+public:
+    TypedRowReader(const TypedRows& source, const std::vector<std::string>& columns,
+                   IdSpelling& spelling)
+        : source_(source),
+          table_(source.table, wanted_columns({columns, source.id.columns, {source.type_column}})),
+          ids_(table_, source.id, spelling),
+          type_column_(source.type_column.empty() ? 0 : table_.column(source.type_column)) {}
+
+    bool next() {
+        while (table_.next()) {
+            if (source_.type_column.empty() || table_[type_column_] == source_.type) {
+                id_ = ids_.id(source_.type);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] std::string_view id() const { return id_; }
+    [[nodiscard]] const Table& table() const { return table_; }
+
+private:
+    const TypedRows& source_;
+    Table table_;
+    IdReader ids_;
+    std::size_t type_column_;
+    std::string_view id_;
+};
+
+/// Whether the labels are one column of yes or no per class, as most of their cells suggest.
+inline bool has_flag_columns(const LabelSource& source, IdSpelling& spelling) {
+    if (source.cells.columns.size() == 1) {
+        return false;
+    }
+    TypedRowReader rows(source.rows, source.cells.columns, spelling);
+    CellReader cells(rows.table(), source.cells);
+    Index balance = 0;
+    while (rows.next()) {
+        for (const std::string_view cell : cells.values()) {
+            balance += is_yes(cell) || is_no(cell) ? 1 : -1;
+        }
+    }
+    return balance > 0;
+}
+
+inline bool is_flagged(const Table& table, const std::string& column) {
+    const std::string_view cell = table[table.column(column)];
+    if (!is_yes(cell) && !is_no(cell)) {
+        table.fail("expected 0 or 1 in the column '", column, "', found ", excerpt(cell));
+    }
+    return is_yes(cell);
+}
+
+inline std::vector<std::string_view> flagged_columns(const Table& table,
+                                                     const LabelSource& source) {
+    std::vector<std::string_view> names;
+    for (const std::string& name : source.cells.columns) {
+        if (is_flagged(table, name)) {
+            names.emplace_back(name);
+        }
+    }
+    return names;
+}
+
+/// Numbers the classes in the order in which the manifest lists them, or else alphabetically.
+inline void number_classes(const LabelSource& source, const IdTable& names, LabelRows& rows) {
+    std::vector<Vertex> order(names.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (source.classes.empty()) {
+        std::ranges::sort(order, {}, [&](Vertex n) { return names[n]; });
+    }
+    std::vector<Vertex> number(order.size());
+    for (const Vertex n : order) {
+        number[n] = static_cast<Vertex>(rows.classes.size());
+        rows.classes.emplace_back(names[n]);
+    }
+    for (auto& pair : rows.pairs) {
+        pair.column = number[pair.column];
+    }
+}
+
+/// Classes that are probably not what the user meant.
+inline void note_suspect_classes(const LabelSource& source, bool flags, const LabelRows& rows,
+                                 Notes& notes) {
+    const std::string table = source.rows.table.name() + ": ";
+    std::vector<bool> has_member(rows.classes.size());
+    for (const auto& pair : rows.pairs) {
+        has_member[pair.column] = true;
+    }
+    for (const std::string& name :
+         flags&& source.classes.empty() ? source.cells.columns : source.classes) {
+        if (const auto found = std::ranges::find(rows.classes, name);
+            found == rows.classes.end() || !has_member[found - rows.classes.begin()]) {
+            notes.remark(table, "no vertex has the class ", excerpt(name));
+        }
+    }
+    for (const std::string& name : rows.classes) {
+        if (is_missing_number(name)) {
+            notes.add(table, excerpt(name),
+                      R"( is read as a class; if it means no label, list it under "missing")");
+        }
+    }
+    if (source.cells.delimiter.empty() && std::ranges::any_of(rows.classes, [](auto& name) {
+            return name.find('|') != std::string::npos;
+        })) {
+        notes.remark(table,
+                     R"(some classes hold '|'; to split them, give the labels "delimiter": "|")");
+    }
+    if (const auto twins = spelling_twins(rows.classes)) {
+        notes.remark(table, "these are read as different classes: ", *twins);
+    }
+}
+
+inline LabelRows read_label_table(const LabelSource& source, Loading& loading) {
+    const bool flags = has_flag_columns(source, loading.spelling);
+    TypedRowReader reader(source.rows, source.cells.columns, loading.spelling);
+    const Table& table = reader.table();
+    const Index type = loading.builder.schema().vertex_type(source.rows.type);
+    CellReader cells(table, source.cells);
+    IdTable names;
+    for (const std::string& name : source.classes) {
+        names.add(name);
+    }
+    LabelRows rows;
+    std::vector<Index> first_pair;  // of each vertex, or -1
+    std::vector<Vertex> classes;
+    Tally blank_id;
+    Tally unlabelled;
+    Tally repeated;
+    Tally conflicting;
+    while (reader.next()) {
+        if (reader.id().empty()) {
+            blank_id.add(table.line());
+            continue;
+        }
+        const Vertex vertex = loading.builder.add_vertex(type, reader.id());
+        classes.clear();
+        for (const std::string_view name :
+             flags ? flagged_columns(table, source) : cells.values()) {
+            if (source.classes.empty() || names.find(name)) {
+                classes.push_back(names.add(name));
+            }
+        }
+        if (names.size() > most_classes) {
+            table.fail<LimitError>("more than ", most_classes, " classes");
+        }
+        std::ranges::sort(classes);
+        classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
+        first_pair.resize(loading.builder.ids(type).size(), -1);
+        Index& first = first_pair[vertex];
+        if (classes.empty()) {
+            unlabelled.add(table.line());
+        } else if (first < 0 || source.several_rows) {
+            first = first < 0 ? std::ssize(rows.pairs) : first;
+            for (const Vertex label : classes) {
+                rows.pairs.push_back({vertex, label});
+                rows.multi_label = rows.multi_label || label != rows.pairs[first].column;
+            }
+        } else {
+            const auto own = rows.pairs.begin() + first;
+            const auto end =
+                std::find_if(own, rows.pairs.end(), [&](auto& pair) { return pair.row != vertex; });
+            const bool same =
+                std::equal(own, end, classes.begin(), classes.end(),
+                           [](auto& pair, Vertex label) { return pair.column == label; });
+            (same ? repeated : conflicting).add(table.line());
+        }
+    }
+    Notes& notes = loading.notes;
+    table.report(notes);
+    blank_id.report(table, "labels skipped for a blank id", notes);
+    unlabelled.remark(
+        table,
+        source.classes.empty() ? "rows without a label" : "rows without any of the listed classes",
+        notes);
+    repeated.report(table, "rows that repeat a label, merged", notes);
+    conflicting.report(
+        table,
+        R"(rows that give a vertex other labels, where the first stands unless "multi_label" is true)",
+        notes);
+    number_classes(source, names, rows);
+    note_suspect_classes(source, flags, rows, notes);
+    return rows;
+}
+
+}  // namespace hgnn::detail

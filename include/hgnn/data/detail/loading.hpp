@@ -1,0 +1,45 @@
+// What the readers of a manifest's tables build together.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hgnn/data/detail/cell_reader.hpp"
+#include "hgnn/graph/graph_builder.hpp"
+
+namespace hgnn::detail {
+
+struct Loading {
+    static constexpr Index most_vertex_types = 1000;
+
+    Notes notes;
+    IdSpelling spelling{};
+    GraphBuilder builder{};
+    /// For each vertex entry whose types come from a column, those types.
+    std::map<std::string, std::vector<Index>, std::less<>> types_of_entry{};
+    /// For the names of categories, which a run must be able to store.
+    std::size_t category_bytes_left = std::size_t{40} << 20U;
+
+    /// The vertex type that a cell of the table's current row names.
+    Index type_named(std::string_view name, const Table& table) {
+        const Index type = builder.add_vertex_type(name);
+        if (type >= most_vertex_types) {
+            table.fail<LimitError>("more than ", most_vertex_types, " vertex types, such as ",
+                                   excerpt(name), "; is this the column of types?");
+        }
+        return type;
+    }
+
+    /// The edges of each type so far, repeats included.
+    [[nodiscard]] std::vector<Index> listed_edges() const {
+        std::vector<Index> counts(builder.schema().edge_type_count());
+        std::ranges::generate(
+            counts, [&, type = Index{0}]() mutable { return builder.edges_added(type++); });
+        return counts;
+    }
+};
+
+}  // namespace hgnn::detail

@@ -1,0 +1,324 @@
+// From JSON to a manifest, with errors that name the place in the JSON.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/manifest.hpp"
+#include "hgnn/formats/detail/json_place.hpp"
+#include "hgnn/graph/schema.hpp"
+
+namespace hgnn::detail {
+
+inline std::string leak_complaint(std::string_view column) {
+    return concat("the column '", column,
+                  "' is also a feature or part of an edge, which would show the model its answers");
+}
+
+class ManifestParser {
+public:
+    ManifestParser(const Json& document, const std::filesystem::path& path, Storage storage)
+        : root_(document, path.string()),
+          folder_(path.parent_path()),
+          storage_(storage),
+          manifest_{path.string()} {}
+
+    Manifest parse() {
+        root_.allow_only(with_shared_keys({"vertices", "edges", "labels", "split"}));
+        defaults_ = format(root_);
+        manifest_.allow_unmatched = allows_unmatched(root_);
+        if (root_.has("vertices")) {
+            for (const std::string& name : root_["vertices"].keys()) {
+                add_vertices(name, root_["vertices"][name]);
+            }
+        }
+        for (const std::string& name : root_["edges"].keys()) {
+            add_edges(name, root_["edges"][name]);
+        }
+        if (root_.has("labels")) {
+            set_labels(root_["labels"]);
+        }
+        if (root_.has("split")) {
+            set_split(root_["split"]);
+        }
+        return manifest_;
+    }
+
+private:
+    static std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
+        keys.insert(keys.end(), {"separator", "header", "quotes", "decimal", "missing", "comment",
+                                 "allow_unmatched"});
+        return keys;
+    }
+
+    [[nodiscard]] bool allows_unmatched(const JsonPlace& place) const {
+        return place.flag("allow_unmatched", manifest_.allow_unmatched);
+    }
+
+    static std::string separator(const JsonPlace& place) {
+        std::string text = place.text();
+        // "tab" and "\\t" are attempts to name a separator.
+        const auto in_name = [](char c) {
+            return c == '\\' || (lower_case(c) >= 'a' && lower_case(c) <= 'z');
+        };
+        if (text.find_first_of("\"\r\n") != std::string::npos ||
+            std::ranges::all_of(text, in_name)) {
+            place.fail(R"(expected the text between two cells, such as "," or "\t" or "::")");
+        }
+        return text;
+    }
+
+    [[nodiscard]] TableFormat format(const JsonPlace& place) const {
+        TableFormat result = defaults_;
+        if (place.has("separator")) {
+            result.separator = separator(place["separator"]);
+        }
+        if (place.has("decimal")) {
+            const std::string mark = place["decimal"].text();
+            if (mark != "." && mark != ",") {
+                place["decimal"].fail(R"(expected one of "." ",")");
+            }
+            result.decimal = mark[0];
+        }
+        if (place.has("comment")) {
+            result.comment = place["comment"].value() == false ? "" : place["comment"].text();
+        }
+        result.header = place.flag("header", result.header);
+        result.quotes = place.flag("quotes", result.quotes);
+        if (place.has("missing")) {
+            std::ranges::copy(place["missing"].texts(), std::back_inserter(result.missing));
+        }
+        return result;
+    }
+
+    [[nodiscard]] TableSource table(const JsonPlace& place,
+                                    std::vector<std::string> other_keys) const {
+        other_keys.insert(other_keys.begin(), {"file", "table"});
+        place.allow_only(with_shared_keys(std::move(other_keys)));
+        TableSource source{{}, format(place), place.text("table", ""), storage_};
+        for (const std::string& file : place["file"].texts()) {
+            source.files.push_back((folder_ / file).lexically_normal());
+        }
+        return source;
+    }
+
+    /// `usual` is the key that names the columns where "key" does not.
+    static Cells id_cells(const JsonPlace& place, const char* usual) {
+        if (!place.has("key")) {
+            return usual == std::string_view("id")
+                       ? Cells{{place[usual].text()}}
+                       : Cells{place[usual].texts(), place.text("delimiter", "")};
+        }
+        if (place.has(usual) || (usual != std::string_view("id") && place.has("delimiter"))) {
+            place["key"].fail("it takes the place of \"", usual, "\", and has no delimiter");
+        }
+        const std::vector<std::string> columns = place["key"].texts();
+        return {columns, "", columns.size() > 1};
+    }
+
+    static std::string type_column(const JsonPlace& place) {
+        place.allow_only({"column"});
+        return place["column"].text();
+    }
+
+    static ColumnKind kind(const JsonPlace& place) {
+        const std::string name = place.text();
+        if (name != "numeric" && name != "categorical" && name != "vector") {
+            place.fail(R"(expected "numeric", "categorical" or "vector")");
+        }
+        return name == "numeric"
+                   ? ColumnKind::numeric
+                   : (name == "vector" ? ColumnKind::vector : ColumnKind::categorical);
+    }
+
+    static FeatureSource feature(const JsonPlace& place) {
+        if (!place.value().is_object()) {
+            return {.column = place.text()};
+        }
+        const bool range = place.has("from") || place.has("to");
+        std::vector<std::string> keys = {"from", "to", "type", "log", "delimiter", "width"};
+        if (!range) {
+            keys.insert(keys.begin(), "column");
+        }
+        place.allow_only(keys);
+        FeatureSource source{place[range ? "from" : "column"].text(),
+                             range ? place["to"].text() : "",
+                             {},
+                             place.flag("log", false),
+                             place.text("delimiter", "")};
+        if (place.has("width")) {
+            constexpr Index widest = 10'000;
+            source.width = tools::parse<Index>(place["width"].text()).value_or(0);
+            if (source.width < 1 || source.width > widest) {
+                place["width"].fail("expected a whole number from 1 to ", widest);
+            }
+        }
+        const bool categorical = place.has("delimiter") || place.has("width");
+        if (place.has("type")) {
+            source.kind = kind(place["type"]);
+        } else if (source.log || categorical) {
+            source.kind = source.log ? ColumnKind::numeric : ColumnKind::categorical;
+        }
+        if (source.kind == ColumnKind::categorical ? source.log : categorical) {
+            place.fail(
+                R"("log" is for numeric columns, and "delimiter" and "width" for categorical ones)");
+        }
+        return source;
+    }
+
+    /// Runs a change to the schema, and blames its complaint on this place of the manifest.
+    static void at(const JsonPlace& place, const auto& change) {
+        try {
+            change();
+        } catch (const ArgumentError& error) {
+            place.fail(error.what());
+        }
+    }
+
+    void add_vertices(const std::string& name, const JsonPlace& place) {
+        at(place, [&] { stated_.add_vertex_type(name); });
+        const TableSource rows = table(place, {"id", "key", "type", "features"});
+        VertexSource source{name, place.has("type") ? type_column(place["type"]) : "", rows,
+                            id_cells(place, "id")};
+        types_in_columns_ = types_in_columns_ || place.has("type");
+        for (const JsonPlace& item :
+             place.has("features") ? place["features"].elements() : std::vector<JsonPlace>()) {
+            const FeatureSource one = feature(item);
+            const bool is_file = item.value().is_string() && one.column.ends_with(".npy");
+            if (is_file
+                    ? !source.vectors.empty()
+                    : std::ranges::count(source.features, one.column, &FeatureSource::column) > 0) {
+                item.fail("a type takes each column once, and one .npy file");
+            }
+            if (is_file) {
+                source.vectors = folder_ / one.column;
+            } else {
+                source.features.push_back(one);
+            }
+        }
+        manifest_.vertices.push_back(std::move(source));
+    }
+
+    EndSource end(const JsonPlace& place) {
+        place.allow_only({"type", "column", "key", "delimiter"});
+        if (place["type"].value().is_object()) {
+            types_in_columns_ = true;
+            return {"", type_column(place["type"]), id_cells(place, "column")};
+        }
+        return {place["type"].text(), "", id_cells(place, "column")};
+    }
+
+    void add_edges(const std::string& name, const JsonPlace& place) {
+        const TableSource rows = table(place, {"from", "to", "relation", "weight", "symmetric"});
+        const EdgeSource source{name,
+                                place.text("relation", ""),
+                                rows,
+                                {end(place["from"]), end(place["to"])},
+                                place.text("weight", ""),
+                                place.flag("symmetric", false),
+                                allows_unmatched(place)};
+        // A type from a column is not known yet, so the other end's stands in for it.
+        const auto type_of = [&](int side) {
+            const std::string& type =
+                source.ends[source.ends[side].type.empty() ? 1 - side : side].type;
+            return stated_.add_vertex_type(type.empty() ? name : type);
+        };
+        at(place, [&] { stated_.add_edge_type({name, type_of(0), type_of(1), source.symmetric}); });
+        manifest_.edges.push_back(source);
+    }
+
+    [[nodiscard]] TypedRows typed_rows(const JsonPlace& place, const std::string& type,
+                                       const std::vector<std::string>& keys) const {
+        const TableSource source = table(place, keys);
+        TypedRows rows{type, "", source, id_cells(place, "id"), allows_unmatched(place)};
+        for (const VertexSource& vertices : manifest_.vertices) {
+            if (!vertices.type_column.empty() && vertices.table.overlaps(source)) {
+                rows.type_column = vertices.type_column;
+            }
+        }
+        return rows;
+    }
+
+    void set_labels(const JsonPlace& place) {
+        const TypedRows rows =
+            typed_rows(place, place.text("type", ""),
+                       {"type", "id", "key", "column", "delimiter", "classes", "multi_label"});
+        const LabelSource labels{
+            rows,
+            {place["column"].texts(), place.text("delimiter", "")},
+            place.has("classes") ? place["classes"].texts() : std::vector<std::string>(),
+            place.flag("multi_label", false)};
+        at(place["type"],
+           [&] { static_cast<void>(types_in_columns_ ? 0 : stated_.vertex_type(rows.type)); });
+        if (!place.flag("multi_label", true) &&
+            (labels.cells.columns.size() > 1 || place.has("delimiter"))) {
+            place["multi_label"].fail("cannot be false with several columns or a delimiter");
+        }
+        manifest_.labels = labels;
+        refuse_leaks(place, labels);
+    }
+
+    void refuse_leaks(const JsonPlace& place, const LabelSource& labels) {
+        std::vector<std::string> inputs;
+        for (VertexSource& vertices : manifest_.vertices) {
+            if (vertices.table.overlaps(labels.rows.table)) {
+                vertices.label_columns = labels.cells.columns;
+                inputs.push_back(vertices.type_column);
+                for (const FeatureSource& one : vertices.features) {
+                    inputs.push_back(one.column);
+                }
+            }
+        }
+        for (const EdgeSource& edges : manifest_.edges) {
+            if (edges.table.overlaps(labels.rows.table)) {
+                inputs.insert(inputs.end(), {edges.relation_column, edges.weight});
+                for (const EndSource& one : edges.ends) {
+                    inputs.push_back(one.type_column);
+                    std::ranges::copy(one.cells.columns, std::back_inserter(inputs));
+                }
+            }
+        }
+        const auto same = [](auto& a, auto& b) { return same_letters(trim(a), trim(b)); };
+        if (const auto leak = std::ranges::find_first_of(labels.cells.columns, inputs, same);
+            leak != labels.cells.columns.end()) {
+            place.fail(leak_complaint(*leak));
+        }
+    }
+
+    void set_split(const JsonPlace& place) {
+        if (!manifest_.labels) {
+            place.fail("a split needs \"labels\"");
+        }
+        const TypedRows rows = typed_rows(place, manifest_.labels->rows.type,
+                                          {"id", "key", "column", "train", "validation", "test"});
+        if (!place.has("train") && !place.has("validation") && !place.has("test")) {
+            manifest_.split = {rows, place["column"].text()};
+        } else if (place.has("column")) {
+            place["column"].fail("a split has either this, or a mask for each part");
+        } else {
+            manifest_.split = {
+                rows,
+                "",
+                {place["train"].text(), place.text("validation", ""), place.text("test", "")}};
+        }
+    }
+
+    JsonPlace root_;
+    std::filesystem::path folder_;
+    Storage storage_;
+    Manifest manifest_;
+    TableFormat defaults_;
+    Schema stated_;  // the types so far, which checks their names
+    bool types_in_columns_ = false;
+};
+
+/// Paths in the manifest are relative to `path`'s folder.
+inline Manifest parse_manifest(const Json& document, const std::filesystem::path& path,
+                               Storage storage = Storage()) {
+    return ManifestParser(document, path, storage).parse();
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,64 @@
+// Folders of triples, the form in which knowledge graphs are published: each line of train.txt is a
+// head, a relation and a tail.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "hgnn/data/detail/found_edges.hpp"
+#include "hgnn/data/detail/graph_checks.hpp"
+#include "hgnn/graph/dataset.hpp"
+
+namespace hgnn::detail {
+
+/// Only train.txt gives edges. The other two files add the entities and relations that it lacks.
+template <Real Scalar>
+Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storage, bool strict) {
+    Loading loading{Notes(strict)};
+    const Index entity = loading.builder.add_vertex_type("entity");
+    FoundEdges found;
+    EdgeSource training{"training"};
+    for (const std::string part : {"train.txt", "valid.txt", "test.txt"}) {
+        const auto file = folder / (storage.exists(folder / part) ? part : part + ".gz");
+        if (!storage.exists(file)) {
+            continue;
+        }
+        const TableSource source{{file}, {.header = false, .quotes = false}, "", storage};
+        if (part == "train.txt") {
+            training.table = source;
+        }
+        Table table(source, {"1", "2", "3"});
+        while (table.next()) {
+            if (table.width() > 3 && !table[3].empty()) {
+                table.fail("the row has ", table.width(), " cells, and a triple has 3");
+            }
+            if (table[0].empty() || table[1].empty() || table[2].empty()) {
+                table.fail("a triple needs a head, a relation and a tail");
+            }
+            const Vertex head = loading.builder.add_vertex(entity, table[0]);
+            const Vertex tail = loading.builder.add_vertex(entity, table[2]);
+            auto& edges = found.edges(training, table[1], entity, entity, table);
+            if (part == "train.txt") {
+                edges.push_back({head, tail, std::nullopt});
+            }
+        }
+        table.report(loading.notes);
+    }
+    EntryTypes types_of{{&training, {}}};
+    found.move_into(loading, types_of);
+    const std::vector<Index> listed = loading.listed_edges();
+    HeteroGraph graph = std::move(loading.builder).build();
+    note_edge_counts(graph, types_of, listed, loading.notes);
+    note_isolated(graph, entity, first_vertices(graph.vertex_count()),
+                  folder.string() + ": entities", loading.notes);
+    Features<Scalar> features(graph);
+    return {.graph = std::move(graph),
+            .features = std::move(features),
+            .labels = {},
+            .notes = loading.notes.all(),
+            .types_from_columns = true};
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,67 @@
+// Unpacks gzip, in a program that has zlib (hgnn::zlib).
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "hgnn/formats/file.hpp"
+
+#ifdef HGNN_WITH_ZLIB
+#include <zlib.h>
+#endif
+
+namespace hgnn::detail {
+
+/// Tables shrink to a fifth or a twentieth, and a file made to exhaust memory to a thousandth.
+inline std::uintmax_t unpacked_limit(std::uintmax_t packed) {
+    return std::clamp(200 * packed, std::uintmax_t{512} << 20U, largest_file);
+}
+
+#ifdef HGNN_WITH_ZLIB
+
+/// Files that were joined end to end unpack to their contents joined.
+inline std::string gunzip(std::string_view packed, std::string_view name, std::uintmax_t limit) {
+    constexpr int gzip_window = 16 + MAX_WBITS;
+    constexpr std::size_t chunk = 1U << 18U;
+    z_stream stream{};
+    require<LimitError>(inflateInit2(&stream, gzip_window) == Z_OK, name, ": zlib cannot start");
+    const std::unique_ptr<z_stream, int (*)(z_streamp)> closer(&stream, inflateEnd);
+    std::string text;
+    // Zeros after the last member pad it to the block of a tape or an archive.
+    while (packed.find_first_not_of('\0') != std::string_view::npos) {
+        inflateReset(&stream);
+        for (int status = Z_OK; status != Z_STREAM_END;) {
+            const std::size_t offered = std::min(packed.size(), chunk);
+            text.resize(text.size() + chunk);
+            // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): zlib only reads it.
+            stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+            stream.avail_in = static_cast<uInt>(offered);
+            stream.next_out = reinterpret_cast<Bytef*>(&text[text.size() - chunk]);
+            stream.avail_out = static_cast<uInt>(chunk);
+            status = inflate(&stream, Z_NO_FLUSH);
+            require<DataError>(status == Z_OK || status == Z_STREAM_END, name,
+                               ": cannot unpack it as gzip: ",
+                               stream.msg != nullptr ? stream.msg : "the file is cut short");
+            packed.remove_prefix(offered - stream.avail_in);
+            text.resize(text.size() - stream.avail_out);
+            require<LimitError>(text.size() <= limit, name, " unpacks to more than ", limit,
+                                " bytes, the limit for a file of its size; unpack it first");
+        }
+    }
+    return text;
+}
+
+#else
+
+inline std::string gunzip(std::string_view /*packed*/, std::string_view name,
+                          std::uintmax_t /*limit*/) {
+    fail<FileError>("cannot read ", name,
+                    ": this program was built without zlib; link hgnn::zlib, or unpack the file");
+}
+
+#endif
+
+}  // namespace hgnn::detail

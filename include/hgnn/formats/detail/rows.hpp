@@ -1,0 +1,128 @@
+// One part of a table, whatever holds it: text, a database or memory.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/matrix.hpp"
+#include "hgnn/formats/detail/utf8.hpp"
+#include "hgnn/formats/memory_files.hpp"
+
+namespace hgnn::detail {
+
+struct TableFormat {
+    std::string
+        separator{};     ///< empty: the one of tab, semicolon and comma that yields the columns
+    bool header = true;  ///< without one, the columns are named "1", "2" and so on
+    bool quotes = true;
+    bool ragged = false;                 ///< rows may be longer than the first
+    char decimal = 0;                    ///< 0: see NumberReader
+    std::vector<std::string> missing{};  ///< cells that count as blank
+    std::optional<std::string>
+        comment{};            ///< starts a comment line; empty: nothing does; none: see TextRows
+    bool short_rows = false;  ///< a row may end after its second cell, whichever are wanted
+};
+
+class Rows {
+public:
+    explicit Rows(std::string name) : name_(std::move(name)) {}
+    Rows(const Rows&) = delete;
+    Rows& operator=(const Rows&) = delete;
+    virtual ~Rows() = default;
+
+    /// Moves to the next row. False at the end.
+    virtual bool next() = 0;
+
+    /// Says that a column will be read. The cells of the others may be left blank.
+    virtual void need(std::size_t column) = 0;
+
+    /// Whether a comma may be a decimal mark, as it is where semicolons divide the cells.
+    [[nodiscard]] virtual bool has_semicolons() const { return false; }
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+    /// Trimmed, and valid until next().
+    [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+    /// The line of a text, or else the number of the row, from 1.
+    [[nodiscard]] Index line() const { return line_; }
+    /// What was passed over or guessed.
+    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+protected:
+    void set_header(std::vector<std::string> names) { header_ = std::move(names); }
+    void set_row(std::span<const std::string_view> cells, Index line) {
+        cells_ = cells;
+        line_ = line;
+    }
+    void note(Index line, std::string_view what) {
+        notes_.push_back(concat(name_, ":", line, ": ", what));
+    }
+
+    /// A cell that did not come from a text, which is checked as a whole.
+    [[nodiscard]] std::string_view checked(std::string_view cell, Index line) const {
+        const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+        require<DataError>(std::ranges::all_of(cell, is_ascii) || is_utf8(cell), name_, ":", line,
+                           ": the text of a cell is not UTF-8");
+        return trim(cell);
+    }
+
+private:
+    std::string name_;
+    std::vector<std::string> header_;
+    std::span<const std::string_view> cells_;
+    Index line_ = 0;
+    std::vector<std::string> notes_;
+};
+
+/// Refers to the table.
+class MemoryRows : public Rows {
+public:
+    MemoryRows(const TextTable& table, std::string name) : Rows(std::move(name)), table_(table) {
+        std::vector<std::string> names(table.header.size());
+        std::ranges::transform(table.header, names.begin(),
+                               [&](const std::string& cell) { return checked(cell, 0); });
+        set_header(std::move(names));
+    }
+
+    bool next() override {
+        if (line() == std::ssize(table_.rows)) {
+            return false;
+        }
+        const std::vector<std::string>& row = table_.rows[line()];
+        const std::size_t width = header().empty() ? table_.rows[0].size() : header().size();
+        require<DataError>(row.size() == width && width >= needed_, name(), ":", line() + 1,
+                           ": the row has ", row.size(), " cells, expected ",
+                           std::max(width, needed_));
+        views_.resize(width);
+        std::ranges::transform(row, views_.begin(),
+                               [&](const std::string& cell) { return checked(cell, line() + 1); });
+        set_row(views_, line() + 1);
+        return true;
+    }
+
+    void need(std::size_t column) override { needed_ = std::max(needed_, column + 1); }
+
+private:
+    const TextTable& table_;
+    std::vector<std::string_view> views_;
+    std::size_t needed_ = 0;
+};
+
+/// Names a row of a table that may have several parts. A place is a part and a line in one number.
+struct Places {
+    static constexpr Index lines_per_part = Index{1} << 40U;
+
+    std::vector<std::string> parts{};
+
+    /// "FILE:LINE".
+    [[nodiscard]] std::string operator()(Index place) const {
+        return concat(parts.at(place / lines_per_part), ":", place % lines_per_part);
+    }
+};
+
+}  // namespace hgnn::detail

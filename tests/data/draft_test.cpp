@@ -1,0 +1,149 @@
+#include <set>
+
+#include "hgnn/data/draft_manifest.hpp"
+#include "support/catch.hpp"
+#include "support/examples.hpp"
+#include "support/files.hpp"
+#include "support/memory_data.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+using Links = std::set<std::string>;
+
+/// Such as "orders.customer_id > customers", for each end of an edge that is not the row itself.
+Links links_of(const detail::Json& manifest) {
+    const auto table_of = [](const detail::Json& entry) {
+        return entry.value(
+            "table",
+            std::filesystem::path(entry["file"].front().get<std::string>()).stem().string());
+    };
+    const detail::Json& vertices = manifest["vertices"];
+    Links links;
+    for (const detail::Json& edges : manifest["edges"]) {
+        for (const std::string end : {"from", "to"}) {
+            const std::string type = edges[end]["type"];
+            const std::string parent = vertices.contains(type) ? table_of(vertices[type]) : type;
+            if (end == "to" || parent != table_of(edges)) {
+                links.insert(detail::concat(table_of(edges), ".", edges[end].value("column", "KEY"),
+                                            " > ", parent));
+            }
+        }
+    }
+    return links;
+}
+
+Dataset<float> load_draft(const TemporaryFolder& folder, const ManifestDraft& draft) {
+    return load_dataset(folder.write("m.json", draft.manifest.dump()).string());
+}
+
+TEST_CASE("a draft finds keys by names and values, and leaves out what is no feature") {
+    const TemporaryFolder folder;
+    std::string customers =
+        "Customers;\n\nid;name;born;zip;spend;size;tags;manager_id;tier;tier_name;note;x;x\n";
+    std::array<std::string, 2> orders;
+    orders.fill("order_no,customer_id,article,status_id\n");
+    std::string products = "sku,vector\n";
+    std::string likes = "customer,product,stars\n";
+    for (int n = 0; n < 40; ++n) {
+        customers +=
+            detail::concat(n, ";Name ", n, ";2001-02-0", n % 9 + 1, ";0", n % 4, "1;",
+                           n == 7 ? 9000 : n + 1, ",5;", n % 5 == 0 ? "NULL" : "2", ";a|", n % 3,
+                           ";", n / 10, ";", n % 2, ";", n % 2 == 0 ? "low" : "high", ";;1;2\n");
+        orders[n % 2] += detail::concat(n, ',', n / 2, ".0,P", n % 8, ',', n % 6, '\n');
+        products += detail::concat('P', n, ",[", n, " 1]\n");
+        likes += detail::concat(n / 3, ",P", n % 7, ',', n % 5, '\n');
+    }
+    folder.write("customers.csv", customers);
+    folder.write("orders-1.csv", orders[0]);
+    folder.write("orders-2.csv", orders[1]);
+    folder.write("products.csv", products);
+    folder.write("likes.csv", likes);
+    folder.write("README.txt", "These are the tables.\nAsk \"us.\n");
+    const ManifestDraft draft = draft_manifest(folder.path(), {"Customers.Tier", folder.path()});
+    const std::string reasons = detail::join(draft.reasons, "\n");
+    INFO(reasons);
+    CHECK(links_of(draft.manifest) ==
+          Links{"customers.manager_id > customers", "likes.customer > customers",
+                "likes.product > products", "orders-1.article > products",
+                "orders-1.customer_id > customers"});
+    CHECK(draft.manifest["vertices"]["customers"] == detail::Json::parse(R"({
+        "file": "customers.csv", "missing": ["NULL"], "id": "id", "features": [
+            {"column": "zip", "type": "categorical"}, {"column": "spend", "type": "numeric", "log": true},
+            {"column": "size", "type": "numeric"}, {"column": "tags", "type": "categorical", "delimiter": "|"}]})"));
+    CHECK_THAT(reasons, has("customers.born is left out: it looks like dates") &&
+                            has("customers.tier_name is left out: it is the target") &&
+                            has("orders.status_id is categorical") &&
+                            has("products.vector is vector"));
+    const auto data = load_draft(folder, draft);
+    CHECK(data.graph.vertex_count() == 120);
+    CHECK(data.labels.labelled().size() == 40);
+    CHECK_FAILS(ArgumentError, "the tables are", draft_manifest(folder.path(), {"tier"}));
+    CHECK_FAILS(ArgumentError, "the columns of likes are customer, product, stars",
+                draft_manifest(folder.path(), {"likes.x"}));
+}
+
+TEST_CASE("a draft makes a graph of a list of pairs and a table of labels") {
+    const TemporaryFolder folder;
+    folder.write("users.csv", "user_id,age\n1,20\n2,30\n3,40\n4,50\n");
+    folder.write("churn.csv", "user_id,gone\n1,yes\n2,no\n3,no\n");
+    folder.write("visits.tsv", "user_id\tshop\n1\ta\n1\tb\n2\ta\n");
+    const auto data = load_draft(folder, draft_manifest(folder.path(), {"churn.gone"}));
+    CHECK(named_edges(data.graph) ==
+          std::vector<std::string>{"visits 1 a", "visits 1 b", "visits 2 a"});
+    CHECK(data.labels.type() == "users");
+    CHECK(data.graph.vertex_count() == 6);
+}
+
+TEST_CASE("a draft links the rows of a table that stands alone") {
+    const TemporaryFolder folder;
+    folder.write("t.csv", "x,town,y\n.5,a,p\n.5,b,p\n1,a,q\n2,b,q\n");
+    CHECK(named_edges(load_draft(folder, draft_manifest(folder / "t.csv", {"t.y"})).graph) ==
+          std::vector<std::string>{"t_town 1 a", "t_town 2 b", "t_town 3 a", "t_town 4 b"});
+}
+
+#ifdef HGNN_WITH_SQLITE
+TEST_CASE("a draft takes a database's keys, and gives the target no edge") {
+    const TemporaryFolder folder;
+    make_database(folder / "d", R"(
+        CREATE TABLE kind (id INTEGER PRIMARY KEY);
+        CREATE TABLE shop (town, n, PRIMARY KEY (n, town));
+        CREATE TABLE item (id PRIMARY KEY, a, b, k REFERENCES KIND, FOREIGN KEY (a, b) REFERENCES shop (town, n));
+        INSERT INTO kind VALUES (1), (2);
+        INSERT INTO shop VALUES ('x', 1), ('y', 1);
+        INSERT INTO item VALUES (7, 'x', 1, 1), (8, 'y', 1, 2), (9, 'y', 1, 1);)");
+    CHECK(links_of(draft_manifest(folder / "d").manifest) ==
+          Links{"item.KEY > shop", "item.k > kind"});
+    CHECK(named_edges(load_draft(folder, draft_manifest(folder / "d", {"item.k"})).graph) ==
+          std::vector<std::string>{"item_b_a 7 1|x", "item_b_a 8 1|y", "item_b_a 9 1|y"});
+}
+
+TEST_CASE("the draft for Chinook has every foreign key but the target", "[data]") {
+    SKIP_WITHOUT_DATA();
+    const ManifestDraft draft =
+        draft_manifest(data_dir() / "tables/chinook.sqlite", {"Track.GenreId"});
+    CHECK(links_of(draft.manifest).size() == 10);
+    CHECK_THAT(draft.manifest["edges"].dump() + draft.manifest["vertices"].dump(), !has("Genre"));
+    CHECK(load_draft(TemporaryFolder(), draft).labels.classes() == 25);
+}
+#endif
+
+TEST_CASE("the draft for the Formula 1 tables has the foreign keys of a written manifest",
+          "[data]") {
+    SKIP_WITHOUT_DATA();
+    const TemporaryFolder folder;
+    const detail::Json written = detail::read_json(data_dir() / "f1/dnf.json");
+    for (const detail::Json& vertices : written["vertices"]) {
+        std::filesystem::copy(data_dir() / "f1" / vertices["file"].get<std::string>(),
+                              folder.path());
+    }
+    const ManifestDraft draft = draft_manifest(folder.path());
+    CHECK(links_of(written).size() == 13);
+    CHECK(links_of(draft.manifest) == links_of(written));
+    CHECK(load_draft(folder, draft).graph.schema().vertex_type_count() == 9);
+}
+
+}  // namespace
+}  // namespace testing
