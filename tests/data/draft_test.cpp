@@ -104,6 +104,32 @@ TEST_CASE("a draft links the rows of a table that stands alone") {
           std::vector<std::string>{"t_town 1 a", "t_town 2 b", "t_town 3 a", "t_town 4 b"});
 }
 
+TEST_CASE("a draft is not misled by small numbers, repeated words or copies of the target") {
+    const TemporaryFolder folder;
+    std::string users = "id,age,spam\n";
+    std::string stats = "user_id,visits,flag\n";
+    std::string friends = "node_1,node_2\n";
+    std::string buys = "user_id,product_id\n";
+    for (int n = 0; n < 30; ++n) {
+        users +=
+            detail::concat(n, ',', n % 7, n == 9 ? ",\n" : (n % 2 == 0 ? ",spam\n" : ",ham\n"));
+        stats += detail::concat(29 - n, ',', n % 5, ',', n % 2, '\n');
+        friends += detail::concat(n / 2 * 2, ',', (n * 7) % 30, '\n');
+        buys += detail::concat(n / 2, ',', n % 20, '\n');
+    }
+    folder.write("users.csv", users);
+    folder.write("stats.csv", stats);
+    folder.write("friends.csv", friends);
+    folder.write("buys.csv", buys);
+    folder.write("legend.csv", "a,b\n\xE9,1\n");
+    const ManifestDraft draft = draft_manifest(folder.path(), {"users.spam"});
+    CHECK(links_of(draft.manifest) == Links{"buys.product_id > product_id", "buys.user_id > users",
+                                            "friends.node_1 > users", "friends.node_2 > users",
+                                            "stats.user_id > users"});
+    CHECK_THAT(detail::join(draft.reasons),
+               has("stats.flag is left out: it is the target") && has("legend.csv is left out"));
+}
+
 #ifdef HGNN_WITH_SQLITE
 TEST_CASE("a draft takes a database's keys, and gives the target no edge") {
     const TemporaryFolder folder;

@@ -26,6 +26,10 @@ TEST_CASE("an edge table reads the same however it was exported") {
         {"person | x | shop\n1 |  | 101\n2 | a|b | 102\n3 | \"a | b\" | 101\n4 |  | 102\n4 |  | "
          "103\n",
          R"("separator": " | ")"},
+        {"x,person,shop\n"
+         R"("a \"b\", c\\",1,101)"
+         "\n,2,102\n,3,101\n,4,102\n,4,103",
+         R"("escapes": true)"},
         {"x,person,x,shop\n,1,,101\n,2,,102\n,3,,101\n,4,,102\n,4,,103\n", ""},
         {"person,shop\n1.0,101\n2.0,102\n3.0,101\n4.0,102\n4.00,103.0\n,101\n", ""},
         {"person,is,shop\n1,visits,101\n2,visits,102\n3,visits,101\n4,visits,102\n4,visits,103\n",
@@ -154,6 +158,9 @@ TEST_CASE("one table of vertices and one of edges hold every type") {
     CHECK_FAILS(DataError, "'a/b' and 'a:b' would both be named", tables.load());
     tables.write("links.csv", "a,how,b\nD1,t,p1\nD2,t,p1\nD3,t,p1\n");
     CHECK_FAILS(DataError, "none of its 3 node ids", tables.load());
+    tables.write("links.csv", "a,how,b\nd1,s,p1\nD1,t,p1\nD2,t,p1\nD3,t,p1\n");
+    CHECK_FAILS(DataError, "links.csv, 't': none of its 3 node ids", tables.load());
+    tables.write("links.csv", "a,how,b\nD1,t,p1\n");
     tables.write("nodes.csv", "id,kind,mass,age,class\nD1,drug,1,,x\nD1,gene,,,\n");
     CHECK_FAILS(DataError, "links.csv:2: both a drug and a gene have the id 'D1'", tables.load());
 }

@@ -73,6 +73,25 @@ TEST_CASE("a run that knows its ids as 1.0 still finds them") {
     CHECK(predictor_on(run, tables).predict("3").probabilities == before);
 }
 
+TEST_CASE("rows without ids are those of training only if the table still starts with them") {
+    Visits tables;
+    tables.patch(R"({"vertices": {"person": {"id": "#row"}}, "labels": {"id": "#row"},
+        "edges": {"visits": {"file": "people.csv", "from": {"column": "#row"}}}})");
+    const std::string rows = "shop,a,b,group\n7,1,2,x\n7,2,1,y\n8,1,1,x\n8,3,3,y\n";
+    const auto run = train_run(tables.write("people.csv", rows).load(), brief_path_run());
+    const auto label_sources = [&](const std::string& text) {
+        std::size_t count = 0;
+        for (const auto& channel :
+             predictor_on(run, tables.write("people.csv", text)).explain("5")) {
+            count += channel.name.ends_with("(labels)") ? channel.neighbors.size() : 0;
+        }
+        return count;
+    };
+    CHECK(label_sources(rows + "7,0,0,\n") + label_sources(rows + "8,0,0,\n") > 0);
+    const std::string others = replaced(rows, "3,3", "4,4");
+    CHECK(label_sources(others + "7,0,0,\n") + label_sources(others + "8,0,0,\n") == 0);
+}
+
 /// Each of 150 brands has 6 people of one group, and 20 more people have a brand of their own.
 Visits branded_people() {
     std::string people = "person,brand,group\n";
@@ -96,7 +115,10 @@ TEST_CASE("many categories are folded and reduced, and their labels still reach 
     CHECK(data.features.categories("person").at("brand").entries() == 900);
     CHECK_THAT(tables.notes(),
                has("170 categories, reduced to 2 features") && has("20 rare categories"));
-    const auto trained = train_run(data, brief_path_run(folder.path()));
+    RunOptions options = brief_path_run(folder.path());
+    options.model = PathOptions{.hidden = 16, .hidden_dropout = 0};
+    options.task.batch_size = 64;
+    const auto trained = train_run(data, options);
 
     const auto run = load_run(folder.path());
     const auto predictor = predictor_on(run, tables);
@@ -104,13 +126,16 @@ TEST_CASE("many categories are folded and reduced, and their labels still reach 
           predictor_on(trained, tables).predict("5").probabilities);
     // None of the people whom the run knows are in these tables.
     std::string people = "person,brand\n";
+    std::string visits = "person,shop\n";
     GraphUpdate update;
     for (int n = 0; n < 150; ++n) {
         people += detail::concat('n', n, ",b", n, '\n');
+        visits += detail::concat('n', n, ',', n % 3, '\n');
+        update.edges.push_back({"visits", detail::concat('n', n), detail::concat(n % 3)});
         update.vertices.push_back(
             {"person", detail::concat('n', n), {{"brand", detail::concat('b', n)}}});
     }
-    tables.write("people.csv", people).write("visits.csv", "person,shop\nn0,0\n");
+    tables.write("people.csv", people).write("visits.csv", visits);
     for (const auto& later : {predictor_on(run, tables), predictor.updated(update)}) {
         int right = 0;
         for (int n = 0; n < 150; ++n) {

@@ -21,7 +21,7 @@ namespace hgnn {
 inline EdgeList parse_dimacs(std::string text, const std::string& name,
                              std::vector<std::string>& notes) {
     text = detail::utf8_text(std::move(text), name);
-    detail::Tokenizer lines(text, name, "", false);
+    detail::Tokenizer lines(text, name, "", detail::Quoting::none);
     EdgeList graph;
     Index declared = -1;
     while (lines.next()) {

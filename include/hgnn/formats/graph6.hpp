@@ -70,7 +70,7 @@ inline EdgeList decode_graph6(std::string_view code, const Tokenizer& lines) {
 inline GraphSet parse_graph6(std::string text, const std::string& name = "graph6") {
     constexpr std::string_view header = ">>graph6<<";
     text = detail::utf8_text(std::move(text), name);
-    detail::Tokenizer lines(text, name, "", false);
+    detail::Tokenizer lines(text, name, "", detail::Quoting::none);
     std::vector<EdgeList> graphs;
     while (lines.next()) {
         std::string_view code = lines.cells()[0];

@@ -146,11 +146,16 @@ struct CellFormat {
     std::string decimal{};     ///< the mark that the manifest states, or empty
     bool either_mark = false;  ///< none is stated, and a comma may be one, as in a semicolon file
     std::vector<std::string> missing{};  ///< cells that count as blank
+    /// Where the ids are the rows' numbers: how many rows there are, and a digest of them.
+    Index numbered_rows = 0;
+    std::string rows_digest{};
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("decimal", self.decimal);
         visit("either_mark", self.either_mark);
         visit("missing", self.missing);
+        visit("numbered_rows", self.numbered_rows, self.numbered_rows > 0);
+        visit("rows_digest", self.rows_digest, self.numbered_rows > 0);
     }
 };
 

@@ -63,8 +63,8 @@ private:
             const auto tail_ids = to_.ids();
             const auto own_weight =
                 weight(relation.empty() ? 0 : head_ids.size() * tail_ids.size());
-            const auto& heads = from_.vertices(head_ids);
-            const auto& tails = to_.vertices(tail_ids);
+            const auto& heads = from_.vertices(head_ids, relation);
+            const auto& tails = to_.vertices(tail_ids, relation);
             for (const TypedVertex head : heads) {
                 for (std::size_t n = 0; !relation.empty() && n < tails.size(); ++n) {
                     found.edges(source_, relation, head.type, tails[n].type, table_)

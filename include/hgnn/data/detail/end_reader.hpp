@@ -1,7 +1,9 @@
 // The vertices at one end of the edges of a table.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -50,40 +52,50 @@ public:
     }
 
     /// The vertices with those ids. One whose type can only be looked up is left out if that fails.
-    const std::vector<TypedVertex>& vertices(std::span<const std::string_view> ids) {
+    const std::vector<TypedVertex>& vertices(std::span<const std::string_view> ids,
+                                             std::string_view relation) {
         vertices_.clear();
         for (const std::string_view id : ids) {
             if (candidates_ == nullptr) {
                 vertices_.push_back({type_, loading_.builder.add_vertex(type_, id)});
             } else {
-                look_up(id);
+                look_up(id, relation);
             }
         }
         return vertices_;
     }
 
     void report(bool allow_unmatched) const {
-        if (candidates_ == nullptr) {
-            return;
-        }
-        Join join{source_.type, {table_.name()}, {"the vertex table"}, found_.size()};
-        join.left.ids = found_.size() + unknown_.size();
-        join.left.example = unknown_.size() > 0 ? unknown_[0] : "";
-        for (const Index type : *candidates_) {
-            const IdTable& listed = loading_.builder.ids(type);
-            for (Vertex vertex = 0; vertex < listed.size(); ++vertex) {
-                join.right.add(listed[vertex], found_.find(listed[vertex]).has_value());
+        for (const auto& [relation, ids] : looked_up_) {
+            Join join{source_.type,
+                      {concat(table_.name(), ", ", excerpt(relation))},
+                      {"the vertex table"},
+                      ids.found.size()};
+            join.left.ids = ids.found.size() + ids.unknown.size();
+            join.left.example = ids.unknown.size() > 0 ? ids.unknown[0] : "";
+            for (const Index type : *candidates_) {
+                const IdTable& listed = loading_.builder.ids(type);
+                join.right.ids += listed.size();
+                for (Vertex vertex = 0; join.right.example.empty() && vertex < listed.size();
+                     ++vertex) {
+                    join.right.example = ids.found.find(listed[vertex]) ? "" : listed[vertex];
+                }
             }
-        }
-        if (!allow_unmatched) {
-            join.check();
+            if (!allow_unmatched) {
+                join.check();
+            }
         }
         dropped_.report(table_, concat("ids that no ", source_.type, " has, which give no edge"),
                         loading_.notes);
     }
 
 private:
-    void look_up(std::string_view id) {
+    struct LookedUp {
+        IdTable found;
+        IdTable unknown;
+    };
+
+    void look_up(std::string_view id, std::string_view relation) {
         const std::size_t before = vertices_.size();
         for (const Index type : *candidates_) {
             if (const auto vertex = loading_.builder.ids(type).find(id)) {
@@ -96,7 +108,10 @@ private:
                         names[vertices_.back().type], " have the id ", excerpt(id),
                         R"(; give this end "type": {"column": ...}, or name one type)");
         }
-        (vertices_.size() > before ? found_ : unknown_).add(id);
+        const auto known = looked_up_.find(relation);
+        LookedUp& own =
+            known != looked_up_.end() ? known->second : looked_up_[std::string(relation)];
+        (vertices_.size() > before ? own.found : own.unknown).add(id);
         if (vertices_.size() == before) {
             dropped_.add(table_.line());
         }
@@ -110,8 +125,8 @@ private:
     std::size_t type_column_ = 0;
     const std::vector<Index>* candidates_ = nullptr;  // the types among which an id is looked up
     std::vector<TypedVertex> vertices_;
-    IdTable found_;
-    IdTable unknown_;
+    std::map<std::string, LookedUp, std::less<>>
+        looked_up_;  // by relation, since each joins its own types
     Tally dropped_;
 };
 

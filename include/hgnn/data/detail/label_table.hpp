@@ -135,7 +135,7 @@ inline void note_suspect_classes(const LabelSource& source, bool flags, const La
                      R"(some classes hold '|'; to split them, give the labels "delimiter": "|")");
     }
     if (const auto twins = spelling_twins(rows.classes)) {
-        notes.remark(table, "these are read as different classes: ", *twins);
+        notes.add(table, "these are read as different classes: ", *twins);
     }
 }
 

@@ -25,7 +25,14 @@ struct Loading {
 
     /// The vertex type that a cell of the table's current row names.
     Index type_named(std::string_view name, const Table& table) {
+        const Index known = builder.schema().vertex_type_count();
         const Index type = builder.add_vertex_type(name);
+        for (Index other = 0; type == known && other < known; ++other) {
+            if (const std::string& twin = builder.schema().vertex_types()[other];
+                same_letters(name, twin) && builder.ids(other).size() > 0) {
+                table.fail("the type ", excerpt(name), " is written ", excerpt(twin), " elsewhere");
+            }
+        }
         if (type >= most_vertex_types) {
             table.fail<LimitError>("more than ", most_vertex_types, " vertex types, such as ",
                                    excerpt(name), "; is this the column of types?");

@@ -49,8 +49,8 @@ public:
 
 private:
     static std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
-        keys.insert(keys.end(), {"separator", "header", "quotes", "decimal", "missing", "comment",
-                                 "allow_unmatched"});
+        keys.insert(keys.end(), {"separator", "header", "quotes", "escapes", "decimal", "missing",
+                                 "comment", "allow_unmatched"});
         return keys;
     }
 
@@ -88,6 +88,7 @@ private:
         }
         result.header = place.flag("header", result.header);
         result.quotes = place.flag("quotes", result.quotes);
+        result.escapes = place.flag("escapes", result.escapes);
         if (place.has("missing")) {
             std::ranges::copy(place["missing"].texts(), std::back_inserter(result.missing));
         }

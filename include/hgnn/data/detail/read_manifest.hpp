@@ -13,6 +13,7 @@
 #include "hgnn/data/detail/vertex_table.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/derive_features.hpp"
+#include "hgnn/graph/row_digest.hpp"
 
 namespace hgnn::detail {
 
@@ -134,6 +135,10 @@ private:
             const ColumnEncoding& encoding = listed.encoding[column];
             data.features.set_categories(name, encoding.name,
                                          Relation<>(all, std::ssize(encoding.categories), members));
+        }
+        if (listed.format.numbered_rows > 0) {
+            listed.format.rows_digest =
+                row_digest(graph, listed.type, data.features[listed.type], count);
         }
         data.encoding[name] = std::move(listed.encoding);
         data.cell_formats[name] = std::move(listed.format);

@@ -206,6 +206,9 @@ private:
         const TableFormat& stated = source_.table.format;
         listed.format = {std::string(stated.decimal != 0 ? 1 : 0, stated.decimal),
                          encoder.numbers().takes_either_mark(), stated.missing};
+        if (std::ranges::count(source_.id.columns, Table::row_number) > 0) {
+            listed.format.numbered_rows = listed.features.rows();
+        }
         for (Index n = 0; vectors_.cols() > 0 && n < listed.features.rows(); ++n) {
             listed.features.row(n).tail(vectors_.cols()) = vectors_.row(rows.positions[n]);
             require<DataError>(listed.features.row(n).allFinite(), source_.vectors.string(),

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/formats/detail/number_reader.hpp"
 #include "hgnn/formats/detail/tokenizer.hpp"
 
 namespace hgnn::detail {
@@ -30,7 +31,7 @@ inline Records first_records(std::string_view text, const std::string& separator
     };
     Records records;
     try {
-        for (Tokenizer reader(text, "", separator, true);
+        for (Tokenizer reader(text, "", separator, Quoting::doubled);
              records.size() < most && reader.next(is_comment);) {
             records.emplace_back(reader.cells().begin(), reader.cells().end());
         }
@@ -50,14 +51,23 @@ inline std::pair<Index, std::size_t> usual_width(const Records& records) {
     return best;
 }
 
-/// A header does not start with a number, unless it numbers the columns from 0 as pandas does, and
-/// its names do not come again as values.
+/// A header does not start with a number, unless it numbers the columns from 0 as pandas does. It
+/// has text above numbers, or at least its names do not come again as values.
 inline bool looks_like_header(const Records& records, std::size_t first) {
     const std::vector<std::string>& row = records[first];
     if (parse<double>(row[0])) {
         return row.size() > 2 && std::ranges::all_of(row, [n = 0](auto& cell) mutable {
                    return cell == shortest(n++);
                });
+    }
+    for (std::size_t at = 0; at < row.size(); ++at) {
+        const auto number = [&](auto& record) {
+            return at < record.size() && parse<double>(record[at]);
+        };
+        if (!is_missing_number(row[at]) && !number(row) &&
+            2 * std::ranges::count_if(records, number) > std::ssize(records)) {
+            return true;
+        }
     }
     for (std::size_t other = first + 1; other < records.size(); ++other) {
         for (std::size_t at = 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/formats/detail/tokenizer.hpp"
 #include "hgnn/formats/detail/utf8.hpp"
 #include "hgnn/formats/memory_files.hpp"
 
@@ -26,6 +27,14 @@ struct TableFormat {
     std::optional<std::string>
         comment{};            ///< starts a comment line; empty: nothing does; none: see TextRows
     bool short_rows = false;  ///< a row may end after its second cell, whichever are wanted
+    bool escapes = false;     ///< in quotes, a backslash may stand before a quote or a backslash
+
+    [[nodiscard]] Quoting quoting() const {
+        if (!quotes) {
+            return Quoting::none;
+        }
+        return escapes ? Quoting::backslashes : Quoting::doubled;
+    }
 };
 
 class Rows {

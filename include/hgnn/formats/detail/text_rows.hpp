@@ -118,7 +118,7 @@ private:
             return true;
         }
         const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-        Tokenizer alone(line, name(), rows_.separator(), format_.quotes);
+        Tokenizer alone(line, name(), rows_.separator(), format_.quoting());
         const std::size_t cells = advance(alone) ? alone.cells().size() : 0;
         const bool leading = !format_.header && width_ == 0;
         const bool apart = mark_stands_apart(line);
@@ -126,8 +126,18 @@ private:
             return false;  // a quoted cell that runs on, or a spreadsheet's #N/A
         }
         const std::size_t expected = format_.header ? header().size() : width_;
-        const bool comment = apart ? leading || starts_with_number_ || cells != expected
-                                   : cells < needed_ || (leading && starts_with_number_);
+        const bool comment =
+            apart ? leading || cells != expected ||
+                        (starts_with_number_ &&
+                         alone.cells()[0].find_first_not_of("#%") != std::string_view::npos)
+                  : cells < needed_ || (leading && starts_with_number_);
+        if (!comment && apart && !std::exchange(marked_rows_, true)) {
+            note(
+                rows_.last_line() + 1,
+                concat(
+                    R"(this line and any like it are read as rows; if they are comments, set "comment": ")",
+                    line[0], '"'));
+        }
         if (comment && !std::exchange(comments_, true)) {
             note(rows_.last_line() + 1,
                  concat("this line and any like it are skipped as comments; to be sure, set "
@@ -152,7 +162,7 @@ private:
 
     [[nodiscard]] Tokenizer reader_at(std::size_t offset, Index line, std::string separator) const {
         return {std::string_view(text_).substr(offset), name(), std::move(separator),
-                format_.quotes, line};
+                format_.quoting(), line};
     }
 
     Tokenizer find_header(const std::vector<std::string>& wanted) {
@@ -165,7 +175,7 @@ private:
             require<DataError>(complete(marked), name(), ":", best.line, ": ", best.complaint);
             best = marked;
         }
-        Tokenizer above(std::string_view(text_).substr(0, best.offset), name(), "", false);
+        Tokenizer above(std::string_view(text_).substr(0, best.offset), name(), "", Quoting::none);
         const auto stated_comment = [&](auto rest) { return format_.comment && is_marked(rest); };
         if (above.next(stated_comment) && above.line() < best.line) {
             note(best.line, "this is the header; the lines above it are skipped");
@@ -257,7 +267,8 @@ private:
         if (size > width_ || std::ranges::any_of(extra, [](auto cell) { return !cell.empty(); })) {
             rows_.fail("the row has ", size, " cells and the ",
                        format_.header ? "header" : "first row", " has ", expected,
-                       "; a cell that holds the separator must be in quotes");
+                       "; a cell that holds the separator must be in quotes",
+                       rows_.escape_advice());
         }
         if (size < expected) {
             note_once(short_row_,
@@ -278,6 +289,7 @@ private:
     std::size_t width_ = 0;
     bool starts_with_number_ = false;  // the first row that has no mark
     bool comments_ = false;
+    bool marked_rows_ = false;
     bool repeated_header_ = false;
     bool short_row_ = false;
     bool long_row_ = false;

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@
 
 namespace hgnn::detail {
 
+/// How a quote is written inside a quoted cell, if cells are quoted at all.
+enum class Quoting : std::uint8_t { none, doubled, backslashes };
+
 /// Cuts text into records of trimmed cells. Lines end in LF, CRLF or CR. A cell that starts with a
 /// quote may hold separators, line breaks and doubled quotes; other quotes are plain text. With a
 /// space as the separator, a run of spaces is one separator.
@@ -25,14 +29,14 @@ public:
 
     /// Refers to `text` and to `name`, which is for messages. With no separator, a line is one
     /// cell.
-    Tokenizer(std::string_view text, std::string_view name, std::string separator, bool quotes,
+    Tokenizer(std::string_view text, std::string_view name, std::string separator, Quoting quoting,
               Index first_line = 1)
         : text_(text),
           name_(name),
           separator_(std::move(separator)),
           first_(separator_.empty() ? '\n' : separator_[0]),
           spaces_(separator_ == " "),
-          quotes_(quotes),
+          quoting_(quoting),
           next_line_(first_line) {}
 
     /// Reads the next record that is not all blank. False at the end of the text.
@@ -71,6 +75,14 @@ public:
     [[nodiscard]] Index last_line() const { return next_line_ - 1; }
     [[nodiscard]] const std::string& separator() const { return separator_; }
 
+    /// For the message about a record that does not fit.
+    [[nodiscard]] const char* escape_advice() const {
+        const std::string_view line = text_.substr(start_, text_.find('\n', start_) - start_);
+        return quoting_ == Quoting::doubled && line.find("\\\"") != std::string_view::npos
+                   ? R"(. If \" stands for a quote, as Spark writes it, set "escapes": true)"
+                   : "";
+    }
+
     template <class Exception = DataError, class... Parts>
     [[noreturn]] void fail(const Parts&... cause) const {
         detail::fail<Exception>(name_, ":", line_, ": ", cause...);
@@ -105,9 +117,11 @@ private:
             unquoted_.clear();
         }
         line_ = next_line_++;
+        start_ = at_;
         for (;; at_ += separator_.size()) {
             at_ = skip_spaces(at_);
-            const bool quoted = quotes_ && at_ < text_.size() && text_[at_] == '"';
+            const bool quoted =
+                quoting_ != Quoting::none && at_ < text_.size() && text_[at_] == '"';
             const std::string_view cell = quoted ? read_quoted() : read_plain();
             if (cell.size() > longest_cell || cells_.size() == most_cells) {
                 fail<LimitError>("a row may have ", most_cells, " cells of ", longest_cell,
@@ -147,7 +161,10 @@ private:
             if (at == text_.size() || cell.size() > longest_cell) {
                 fail("a quote opens a cell and is never closed");
             }
-            if (text_[at] == '"' && text_.substr(++at, 1) != "\"") {
+            if (quoting_ == Quoting::backslashes && text_[at] == '\\' &&
+                text_.substr(at + 1, 1).find_first_of("\"\\") == 0) {
+                ++at;
+            } else if (text_[at] == '"' && text_.substr(++at, 1) != "\"") {
                 break;
             }
             if (text_.substr(at, 2) != "\r\n") {
@@ -161,9 +178,10 @@ private:
             return cell;
         }
         // A writer that never quotes leaves cells such as: "Weird Al" Yankovic.
-        if (cell.find(separator_) != std::string::npos || cell.find('\n') != std::string::npos) {
+        if (cell.find(separator_) != std::string::npos || cell.find('\n') != std::string::npos ||
+            cell.ends_with('\\')) {
             fail("text follows the closing quote of the cell ", excerpt(cell),
-                 "; a quote inside a quoted cell must be doubled");
+                 "; a quote inside a quoted cell must be doubled", escape_advice());
         }
         return read_plain();
     }
@@ -173,8 +191,9 @@ private:
     std::string separator_;
     char first_;  // of the separator
     bool spaces_;
-    bool quotes_;
+    Quoting quoting_;
     std::size_t at_ = 0;
+    std::size_t start_ = 0;  // of the record
     Index line_ = 0;
     Index next_line_;
     std::vector<std::string_view> cells_;

@@ -44,7 +44,7 @@ inline std::optional<Index> same_edge_type(const Schema& trained, const Schema& 
     return found;
 }
 
-/// Whether a run knows its whole-number ids only as 1.0, 2.0 and so on, as those of format 1 may.
+/// Whether a run knows its whole-number ids only as 1.0, 2.0 and so on.
 inline bool spelt_as_reals(const IdTable& ids) {
     bool any = false;
     for (Index vertex = 0; vertex < ids.size(); ++vertex) {
@@ -53,7 +53,7 @@ inline bool spelt_as_reals(const IdTable& ids) {
         }
         any = any || (ids[vertex].ends_with(".0") && other_spelling(ids[vertex]));
     }
-    return any && !has_fractions(ids);
+    return any;
 }
 
 /// The graph with the types of `trained`, in their order. The vertices of a type keep their

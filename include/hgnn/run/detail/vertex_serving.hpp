@@ -10,6 +10,7 @@
 
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/graph/row_digest.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/graph_update.hpp"
 #include "hgnn/run/prediction.hpp"
@@ -55,7 +56,7 @@ public:
                                                            [[maybe_unused]] const M& model,
                                                            [[maybe_unused]] Vertex vertex) const {
         if constexpr (hooks::ExplainsVertex<M>) {
-            return model.attention(graph_, task.known_labels, vertex);
+            return model.attention(graph_, known_labels(task), vertex);
         } else if constexpr (hooks::ExplainsBatch<M>) {
             const auto batch = model.batch(graph_, inputs(), request({&vertex, 1}));
             typename M::State state;
@@ -78,6 +79,7 @@ private:
     struct NotedGraph {
         HeteroGraph graph;
         Notes notes;
+        std::vector<bool> other_rows;
     };
 
     /// Takes the graph out of `data`.
@@ -99,7 +101,21 @@ private:
         if (!data.allow_unmatched) {
             require_known_ids(graph, stored);
         }
-        return {std::move(graph), std::move(notes)};
+        std::vector<bool> other_rows(schema.vertex_type_count());
+        for (const auto& [name, format] : task.cell_formats) {
+            if (format.numbered_rows == 0 || graph.vertex_count(name) == 0) {
+                continue;
+            }
+            const Index type = schema.vertex_type(name);
+            other_rows[type] = graph.vertex_count(type) < format.numbered_rows ||
+                               row_digest(graph, type, data.features[name], format.numbered_rows) !=
+                                   format.rows_digest;
+            if (other_rows[type]) {
+                notes.remark("the rows of ", name,
+                             " have no ids and are not those of training, so all count as new");
+            }
+        }
+        return {std::move(graph), std::move(notes), std::move(other_rows)};
     }
 
     /// Sets the graph and the embedded features, and leaves the others to the caller.
@@ -108,14 +124,24 @@ private:
           graph_(std::move(given.graph)),
           features_(graph_),
           options_(options),
-          notes_(std::move(given.notes)) {
+          notes_(std::move(given.notes)),
+          other_rows_(std::move(given.other_rows)) {
+        if (other_rows_[graph_.schema().vertex_type(type_)] && task.known_labels.ids().size() > 0) {
+            IdTable unmatched;  // no row's number is negative
+            for (Index row = 0; row < task.known_labels.ids().size(); ++row) {
+                unmatched.add(concat('-', task.known_labels.ids()[row]));
+            }
+            detached_labels_.emplace(std::move(unmatched), task.known_labels.classes(),
+                                     task.known_labels.categories());
+        }
         const StoredEmbedding<Scalar>& stored = task.embedding;
         if (stored.used.empty()) {
             return;
         }
         PartialFeatures<Scalar> partial(graph_, stored.vectors.at(0).cols());
         for (Index type = 0; type < features_.types(); ++type) {
-            for (Vertex vertex = 0; vertex < graph_.vertex_count(type); ++vertex) {
+            for (Vertex vertex = 0; !other_rows_[type] && vertex < graph_.vertex_count(type);
+                 ++vertex) {
                 if (const auto row = stored.ids.at(type).find(graph_.ids(type)[vertex])) {
                     partial.set({type, vertex}, stored.vectors.at(type).row(*row));
                 }
@@ -135,6 +161,9 @@ private:
 
     [[nodiscard]] const std::string& name_of(Index type) const {
         return graph_.schema().vertex_types()[type];
+    }
+    [[nodiscard]] const KnownLabels& known_labels(const Labeling& task) const {
+        return detached_labels_ ? *detached_labels_ : task.known_labels;
     }
     [[nodiscard]] const Features<Scalar>& inputs() const {
         return propagated_ ? *propagated_ : features_;
@@ -202,7 +231,7 @@ private:
         if constexpr (PropagatingModel<M>) {
             static_cast<void>(task.gives_labels_to(model));
             propagated_ =
-                model.propagate(graph_, features_, task.known_labels, options_.memory_budget);
+                model.propagate(graph_, features_, known_labels(task), options_.memory_budget);
         }
     }
 
@@ -225,7 +254,7 @@ private:
             builder.add_edge(edge.type, known_spelling(builder.ids(ends.from), edge.from),
                              known_spelling(builder.ids(ends.to), edge.to));
         }
-        VertexServing next(task, {std::move(builder).build(), Notes()}, options_);
+        VertexServing next(task, {std::move(builder).build(), Notes(), other_rows_}, options_);
         next.formats_ = formats_;
         for (Index type = 0; type < features_.types(); ++type) {
             if (!task.embeds(type)) {
@@ -285,6 +314,8 @@ private:
     CellFormats formats_;
     PredictorOptions options_;
     Notes notes_;
+    std::vector<bool> other_rows_;  // by type: its ids are row numbers, which now name other things
+    std::optional<KnownLabels> detached_labels_;
 };
 
 }  // namespace hgnn::detail

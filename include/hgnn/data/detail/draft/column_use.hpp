@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -143,13 +144,23 @@ inline ColumnUse choose_use(const TableProfile& table, const ColumnProfile& colu
     return use_as_categories(column);
 }
 
-/// Whether each column is the other under different names.
-inline bool mirrors(const ColumnProfile& a, const ColumnProfile& b) {
-    if (a.distinct() != b.distinct() || a.distinct() * 2 > a.filled) {
-        return false;
+/// Whether a column is the labels under different names, wherever both have a value. labels[row]
+/// numbers the label that belongs to a row.
+inline bool mirrors(const ColumnProfile& column, const std::vector<Vertex>& labels) {
+    std::map<Vertex, Vertex> label_of;
+    std::map<Vertex, Vertex> value_of;
+    std::size_t pairs = 0;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        const Vertex value = column.cells[row];
+        if (value != ColumnProfile::blank && labels[row] != ColumnProfile::blank) {
+            ++pairs;
+            if (label_of.emplace(value, labels[row]).first->second != labels[row] ||
+                value_of.emplace(labels[row], value).first->second != value) {
+                return false;
+            }
+        }
     }
-    // Values are numbered as they first appear, so the numbers of such columns agree.
-    return a.cells == b.cells;
+    return label_of.size() > 1 && pairs >= 2 * label_of.size();
 }
 
 }  // namespace hgnn::detail

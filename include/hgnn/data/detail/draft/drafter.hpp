@@ -11,6 +11,7 @@
 #include "hgnn/data/detail/draft/column_use.hpp"
 #include "hgnn/data/detail/draft/find_keys.hpp"
 #include "hgnn/data/detail/draft/find_tables.hpp"
+#include "hgnn/data/detail/draft/target.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/formats/json.hpp"
 #include "hgnn/graph/schema.hpp"
@@ -27,7 +28,10 @@ public:
           tables_(find_tables(source, reasons_)) {
         guess_keys(tables_, reasons_);
         if (!options.target.empty()) {
-            set_target(options.target);
+            const Target target = find_target(options.target, tables_, reasons_);
+            hide_target(tables_, target, reasons_);
+            target_ = target.table;
+            target_column_ = target.column;
         }
         for (TableProfile& table : tables_) {
             add_types_without_table(table);
@@ -68,48 +72,9 @@ public:
 private:
     static constexpr Index many_values = 20;  // enough to be things, and not a property of things
 
-    void set_target(const std::string& target) {
-        std::vector<std::string> names;
-        for (TableProfile& table : tables_) {
-            names.push_back(table.name);
-            for (const std::string& prefix :
-                 {table.name, table.source.files[0].filename().string()}) {
-                if (target_column_name_.empty() &&
-                    same_letters(target.substr(0, prefix.size() + 1), prefix + ".")) {
-                    target_ = &table;
-                    target_column_ = table.column(target.substr(prefix.size() + 1));
-                    target_column_name_ = target_column_ < table.columns.size()
-                                              ? table.columns[target_column_].name
-                                              : "";
-                }
-            }
-        }
-        require(target_ != nullptr, "`target` must be TABLE.COLUMN, got ", excerpt(target),
-                "; the tables are ", join(names));
-        names.clear();
-        std::ranges::transform(target_->columns, std::back_inserter(names), &ColumnProfile::name);
-        require(!target_column_name_.empty(), "`target` is ", excerpt(target),
-                ", but the columns of ", target_->name, " are ", join(names));
-        require(!target_->in_key(target_column_), "`target` is ", excerpt(target),
-                ", which identifies the rows; name a column to predict");
-        std::erase_if(target_->references, [&](const Reference& reference) {
-            const bool leaks = std::ranges::any_of(
-                reference.columns, [&](auto at) { return shows_target(*target_, at); });
-            if (leaks) {
-                reasons_.remark(target_->name, ".", join(target_->names(reference.columns), "+"),
-                                " gives no edge to ", reference.type,
-                                ": that would show the model its answers");
-            }
-            return leaks;
-        });
-    }
-
-    [[nodiscard]] bool shows_target(const TableProfile& table, std::size_t at) const {
-        return &table == target_ &&
-               (at == target_column_ || mirrors(table.columns[at], table.columns[target_column_]));
-    }
-    [[nodiscard]] bool is_free(const TableProfile& table, std::size_t at) const {
-        return !table.refers_by(at) && table.key != std::vector{at} && !shows_target(table, at);
+    static bool is_free(const TableProfile& table, std::size_t at) {
+        return !table.refers_by(at) && table.key != std::vector{at} &&
+               !table.columns[at].shows_target;
     }
     [[nodiscard]] bool is_referred_to(const TableProfile& table) const {
         return std::ranges::any_of(tables_, [&](const TableProfile& other) {
@@ -150,6 +115,24 @@ private:
                });
     }
 
+    /// Two columns without names that have many values in common, and so hold ids of one type.
+    static bool is_edge_list(const TableProfile& table) {
+        const auto share_in = [&](std::size_t own) {
+            return table.columns[own].share(
+                [&](auto id) { return table.columns[1 - own].values.find(id).has_value(); });
+        };
+        return !table.source.format.header && table.columns.size() == 2 &&
+               std::max(share_in(0), share_in(1)) >= 0.3;
+    }
+
+    /// For ids that nothing names: the table of that name, if there is one with a key.
+    [[nodiscard]] std::string node_type() const {
+        const auto table = std::ranges::find_if(tables_, [](auto& own) {
+            return subject_of(own.name) == "node" && own.key.size() == 1;
+        });
+        return table != tables_.end() ? table->name : unused_type_name("node");
+    }
+
     /// The ids in a list of pairs are vertices even if no table lists them.
     void add_types_without_table(TableProfile& table) {
         if (is_referred_to(table)) {
@@ -166,16 +149,15 @@ private:
                 has_fractions(column.values) || column.share(looks_like_time) > 0.5) {
                 continue;
             }
-            std::string type = names_edge_end(column.name) ? "node" : column.name;
-            if (!table.source.format.header) {
-                const auto in_name = types_in_name(table);
-                type = at < in_name.size() ? in_name[at] : concat(table.name, "_", column.name);
-            } else if (names_edge_end(column.name) && !table.references.empty()) {
-                type = table.references[0].type;
+            const auto in_name = types_in_name(table, tables_);
+            std::string type = unused_type_name(
+                table.source.format.header ? column.name : concat(table.name, "_", column.name));
+            if (at < in_name.size()) {
+                type = unused_type_name(in_name[at]);
+            } else if (names_edge_end(column.name) || is_edge_list(table)) {
+                type = table.references.empty() ? node_type() : table.references[0].type;
             }
-            table.references.push_back({{at},
-                                        names_edge_end(column.name) ? type : unused_type_name(type),
-                                        "it holds ids that no table lists"});
+            table.references.push_back({{at}, type, "it holds ids that no table lists"});
             std::ranges::stable_sort(table.references, {}, &Reference::columns);
         }
     }
@@ -219,6 +201,9 @@ private:
         }
         if (!format.header) {
             entry["header"] = false;
+        }
+        if (!format.quotes || format.escapes) {
+            entry[format.quotes ? "escapes" : "quotes"] = format.quotes;
         }
         if (!format.missing.empty()) {
             entry["missing"] = format.missing;
@@ -272,10 +257,6 @@ private:
         Json features = Json::array();
         for (std::size_t at = 0; at < table.columns.size(); ++at) {
             const std::string& name = table.columns[at].name;
-            if (shows_target(table, at) && at != target_column_) {
-                reasons_.remark(table.name, ".", name,
-                                " is left out: it is the target under other names");
-            }
             if (!is_free(table, at) || table.in_key(at)) {
                 continue;
             }
@@ -302,13 +283,7 @@ private:
 
     /// The reference by which each row of the target's table is about one thing of another table.
     [[nodiscard]] const Reference* subject_of_target() const {
-        const auto found =
-            std::ranges::find_if(target_->references, [&](const Reference& reference) {
-                return reference.columns == target_->key ||
-                       (target_->key.empty() && reference.columns.size() == 1 &&
-                        identifies_rows(target_->columns[reference.columns[0]], target_->rows));
-            });
-        return found != target_->references.end() && !is_referred_to(*target_) ? &*found : nullptr;
+        return is_referred_to(*target_) ? nullptr : one_to_one(*target_);
     }
 
     void write_vertices(const TableProfile& table) {
@@ -356,9 +331,9 @@ private:
     std::filesystem::path folder_;
     Notes reasons_;
     std::vector<TableProfile> tables_;
-    TableProfile* target_ = nullptr;
+    const TableProfile* target_ = nullptr;
     std::size_t target_column_ = 0;
-    std::string target_column_name_;
+
     Json manifest_ = {{"vertices", Json::object()}, {"edges", Json::object()}};
 };
 

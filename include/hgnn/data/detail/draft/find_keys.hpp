@@ -19,20 +19,25 @@ inline bool identifies_rows(const ColumnProfile& column, Index rows) {
     return rows > 0 && column.distinct() * 20 >= rows * 19 && !has_fractions(column.values);
 }
 
-/// The two types in the name of a narrow table without a header, such as user_item.
-inline std::vector<std::string> types_in_name(const TableProfile& table) {
-    std::vector<std::string_view> parts;
-    split_values(table.name, "_", parts);
-    const bool pairs =
-        !table.source.format.header && table.columns.size() <= 3 && parts.size() == 2;
-    return pairs ? std::vector<std::string>(parts.begin(), parts.end())
-                 : std::vector<std::string>();
+/// The two types in the name of a narrow table without a header, such as user_item, if another
+/// such table has one of them too.
+inline std::vector<std::string> types_in_name(const TableProfile& table,
+                                              const std::vector<TableProfile>& all) {
+    const auto words = [](const TableProfile& of) {
+        std::vector<std::string_view> parts;
+        split_values(of.name, "_", parts);
+        const bool pairs = !of.source.format.header && of.columns.size() <= 3 && parts.size() == 2;
+        return pairs ? std::vector<std::string>(parts.begin(), parts.end())
+                     : std::vector<std::string>();
+    };
+    const std::vector<std::string> own = words(table);
+    const bool shared = std::ranges::any_of(all, [&](const TableProfile& other) {
+        return &other != &table && std::ranges::find_first_of(own, words(other)) != own.end();
+    });
+    return shared ? own : std::vector<std::string>();
 }
 
 inline void guess_key(TableProfile& table) {
-    if (!types_in_name(table).empty()) {
-        return;
-    }
     for (std::size_t at = 0; at < table.columns.size() && table.key.empty(); ++at) {
         const ColumnProfile& column = table.columns[at];
         const bool bare_id = is_id_name(column.name) && subject_of(column.name).empty();
@@ -54,6 +59,15 @@ inline void guess_key(TableProfile& table) {
             table.key_reason = "it comes first, and tells the rows apart";
         }
         break;
+    }
+    for (std::size_t at = 0;
+         at < table.columns.size() && table.key.empty() && table.columns.size() > 2; ++at) {
+        const ColumnProfile& column = table.columns[at];
+        if (is_id_name(column.name) && !names_edge_end(column.name) &&
+            column.distinct() == table.rows && identifies_rows(column, table.rows)) {
+            table.key = {at};
+            table.key_reason = "it is named like an id, and tells the rows apart";
+        }
     }
 }
 
@@ -133,8 +147,8 @@ inline std::optional<Reference> guess_reference(const TableProfile& table, std::
         const bool expected = names_edge_end(column.name) || !table.source.format.header;
         const bool by_values =
             match.found >= 0.95 && column.distinct() >= 5 &&
-            (hard_to_hit(parent.columns[parent.key[0]]) ||
-             ((expected || (is_id_name(column.name) && complete == 1)) && match.covered >= 0.5));
+            (hard_to_hit(parent.columns[parent.key[0]]) || (expected && match.covered >= 0.5) ||
+             (names_person(column.name) && complete == 1));
         if (match.name != KeyMatch::Name::unrelated ? match.found >= 0.5 : by_values) {
             return match.reference(at);
         }
@@ -160,7 +174,9 @@ inline bool owns_key(const TableProfile& table, const TableProfile& other) {
 /// Fills in the keys and references that the tables lack.
 inline void guess_keys(std::vector<TableProfile>& tables, Notes& reasons) {
     for (TableProfile& table : tables) {
-        guess_key(table);
+        if (types_in_name(table, tables).empty()) {
+            guess_key(table);
+        }
     }
     for (TableProfile& table : tables) {
         for (const TableProfile& other : tables) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -95,8 +96,8 @@ inline bool is_csv(const std::filesystem::path& file) {
 }
 
 inline bool may_be_table(const std::filesystem::path& file) {
-    return is_csv(file) ||
-           is_any_of(unpacked_name(file).extension().string(), {".txt", ".dat", ".tab", ".psv"});
+    return is_csv(file) || is_any_of(unpacked_name(file).extension().string(),
+                                     {".txt", ".dat", ".tab", ".psv", ".sif"});
 }
 
 /// The table that a file would be a part of: orders for orders-2.csv and for orders/part-0.csv.
@@ -127,18 +128,33 @@ inline std::vector<std::filesystem::path> table_files(const std::filesystem::pat
     return files;
 }
 
+/// Tries the other ways of quoting where the usual one fails, and then fails as that one did.
+inline TableProfile profile_text(const std::string& name, const TableSource& source,
+                                 const std::vector<std::string>& header, Notes& reasons) {
+    std::optional<DataError> failure;
+    for (const Quoting quoting : {Quoting::doubled, Quoting::backslashes, Quoting::none}) {
+        TableSource tried = source;
+        tried.format.quotes = quoting != Quoting::none;
+        tried.format.escapes = quoting == Quoting::backslashes;
+        try {
+            return profile_table(name, tried, header, reasons);
+        } catch (const DataError& error) {
+            failure = failure.value_or(error);
+        }
+    }
+    throw DataError(failure.value());
+}
+
 /// Files with one header, and names that differ only in a number, are the parts of one table. A
-/// .txt or .dat file need not be a table, so there a failure leaves it out.
+/// file that cannot be read is left out.
 inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesystem::path>& files,
                                                  Notes& reasons) {
     const auto attempt = [&](const std::filesystem::path& file, const auto& read) {
         try {
             read();
         } catch (const DataError& error) {
-            if (is_csv(file)) {
-                throw;
-            }
-            reasons.remark(file.filename().string(), " is left out: ", error.what());
+            reasons.remark(file.filename().string(),
+                           " is left out, since it cannot be read: ", error.what());
         }
     };
     std::vector<std::pair<TextLayout, std::vector<std::filesystem::path>>> groups;
@@ -175,11 +191,20 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
             reasons.remark(name, " has no header: its first row looks like the others");
         }
         attempt(parts[0], [&] {
-            tables.push_back(profile_table(name, {parts, {layout.separator, layout.header}},
-                                           layout.columns, reasons));
+            tables.push_back(profile_text(name, {parts, {layout.separator, layout.header}},
+                                          layout.columns, reasons));
         });
     }
     return tables;
+}
+
+/// For the end of an error message.
+inline std::string files_left_out(const Notes& reasons) {
+    std::string text;
+    for (const std::string& reason : reasons.all()) {
+        text += reason.find(" cannot be read: ") != std::string::npos ? ". " + reason : "";
+    }
+    return text;
 }
 
 inline std::vector<TableProfile> find_tables(const std::filesystem::path& source, Notes& reasons) {
@@ -189,13 +214,20 @@ inline std::vector<TableProfile> find_tables(const std::filesystem::path& source
     std::vector<TableProfile> tables;
     if (std::filesystem::is_directory(source, error)) {
         tables = tables_of_files(table_files(source), reasons);
+        for (const auto& entry : std::filesystem::directory_iterator(source)) {
+            const bool database =
+                is_any_of(entry.path().extension().string(), {".sqlite", ".sqlite3", ".db"});
+            require<DataError>(!database || !tables.empty(), source.string(),
+                               " has no CSV file, but a database; name ", entry.path().string());
+        }
     } else if (may_be_table(source)) {
         tables = tables_of_files({source}, reasons);
     } else {
         tables = tables_of_database(source, reasons);
     }
     require<DataError>(!tables.empty(), source.string(),
-                       " has no table; name a folder of .csv or .tsv files, or an SQLite database");
+                       " has no table; name a folder of .csv or .tsv files, or an SQLite database",
+                       files_left_out(reasons));
     return tables;
 }
 

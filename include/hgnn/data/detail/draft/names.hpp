@@ -52,7 +52,7 @@ inline bool is_id_word(std::string_view word) {
 /// Such as customer_id.
 inline bool is_id_name(std::string_view name) {
     const Words words = words_of(name);
-    return !words.empty() && (is_id_word(words.back()) || words.front() == "id");
+    return !words.empty() && (is_id_word(words.back()) || std::ranges::count(words, "id") > 0);
 }
 
 /// What a name is about, in one word: "hometeam" for home_team_id. It is empty for id.
@@ -87,9 +87,23 @@ inline bool names_superior(std::string_view column) {
                                           "referredby", "replyto", "inreplyto"});
 }
 
+/// A part that someone plays, and which says nothing of the table that lists them.
+inline bool names_person(std::string_view column) {
+    return is_any_of(subject_of(column),
+                     {"follower", "followee", "followed", "following", "friend", "sender",
+                      "receiver", "recipient", "owner", "creator", "buyer", "seller"});
+}
+
+/// Such as source, or node_1.
 inline bool names_edge_end(std::string_view column) {
-    return is_any_of(subject_of(column), {"source", "target", "src", "dst", "from", "to", "head",
-                                          "tail", "start", "end", "startid", "endid"});
+    const std::string subject = subject_of(column);
+    const bool numbered = subject.ends_with('1') || subject.ends_with('2');
+    if (numbered && (is_id_name(column) ||
+                     is_any_of(subject.substr(0, subject.size() - 1), {"id", "node", "vertex"}))) {
+        return true;
+    }
+    return is_any_of(subject, {"source", "target", "src", "dst", "from", "to", "head", "tail",
+                               "start", "end", "startid", "endid", "fromnode", "tonode"});
 }
 
 }  // namespace hgnn::detail

@@ -22,6 +22,7 @@ struct ColumnProfile {
     IdTable values{};             ///< the distinct ones, with 1.0 as 1
     std::vector<Vertex> cells{};  ///< for each row, the number of its value
     Index filled = 0;
+    bool shows_target = false;
 
     [[nodiscard]] Index distinct() const { return values.size(); }
 
@@ -106,20 +107,27 @@ inline std::vector<std::string> read_values(TableProfile& profile,
         names.end()};
 }
 
-/// The cells by which the table says that it has no value. NA may be Namibia, and None a category,
-/// so those count only among numbers.
+/// The cells by which the table says that it has no value. NA may be Namibia, so it does not count
+/// among such codes. None may be a category, so it counts only among numbers.
 inline std::vector<std::string> missing_markers(const TableProfile& profile) {
     const auto among_numbers = [](const ColumnProfile& column) {
         return column.share([](auto value) {
             return is_missing_number(value) || parse<double>(value);
         }) == 1;
     };
+    const auto among_codes = [](const ColumnProfile& column) {
+        return column.share([](auto value) {
+            return value.size() == 2 && value != "NA" && value[0] >= 'A' && value[0] <= 'Z' &&
+                   value[1] <= 'Z';
+        }) > 0;
+    };
     std::vector<std::string> found;
     for (const std::string marker :
          {"\\N", "NULL", "null", "NaN", "nan", "N/A", "#N/A", "NA", "None"}) {
         if (std::ranges::any_of(profile.columns, [&](const ColumnProfile& column) {
                 return column.values.find(marker) &&
-                       ((marker != "NA" && marker != "None") || among_numbers(column));
+                       (marker == "NA" ? !among_codes(column)
+                                       : marker != "None" || among_numbers(column));
             })) {
             found.push_back(marker);
         }
