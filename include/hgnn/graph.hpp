@@ -22,3 +22,4 @@
 #include "hgnn/graph/relation_paths.hpp"
 #include "hgnn/graph/relation_set.hpp"
 #include "hgnn/graph/schema.hpp"
+#include "hgnn/graph/timeline.hpp"

@@ -11,6 +11,7 @@
 #include "hgnn/nn/gin_conv.hpp"
 #include "hgnn/nn/graph_attention.hpp"
 #include "hgnn/nn/graph_conv.hpp"
+#include "hgnn/nn/huber_loss.hpp"
 #include "hgnn/nn/imitation_loss.hpp"
 #include "hgnn/nn/linear.hpp"
 #include "hgnn/nn/loss.hpp"

@@ -10,5 +10,7 @@
 #include "hgnn/train/loop.hpp"
 #include "hgnn/train/metrics.hpp"
 #include "hgnn/train/mini_batches.hpp"
+#include "hgnn/train/objective.hpp"
+#include "hgnn/train/ranking_metrics.hpp"
 #include "hgnn/train/split.hpp"
 #include "hgnn/train/vertex_task.hpp"

@@ -9,6 +9,7 @@
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/graph/labels.hpp"
+#include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
 
@@ -27,6 +28,12 @@ struct Dataset {
     bool types_from_columns = false;
     /// A Predictor accepts the data even if it shares almost no id with the training data.
     bool allow_unmatched = false;
+    /// The edges that have a time or features of their own. `encoding` has their columns under
+    /// edge_encoding_key().
+    EdgeTables<Scalar> edge_tables{};
+    /// Set if the examples have times. Then `labels` has only their type, and `split` is not set.
+    std::optional<Timeline> timeline{};
+    bool from_manifest = false;  ///< it is a user's own tables, and no benchmark with a protocol
 };
 
 }  // namespace hgnn

@@ -43,6 +43,8 @@ struct ColumnEncoding {
     bool folds_rare = false;  ///< whatever is not among `categories` counts as one more
     Index code_width = 0;     ///< 0: no codes, but a feature for each category
 
+    bool date = false;  ///< the value is a date, as a Time
+
     /// How many numbers a cell has, in a column that is not categorical.
     [[nodiscard]] std::size_t numbers() const { return std::max<std::size_t>(means.size(), 1); }
 
@@ -131,6 +133,7 @@ struct ColumnEncoding {
         visit("code_width", self.code_width, self.code_width > 0);
         visit("means", self.means, !self.means.empty());
         visit("deviations", self.deviations, !self.means.empty());
+        visit("date", self.date, self.date);
         visit("log", self.log, !self.categorical);
         visit("mean", self.mean, !self.categorical && self.means.empty());
         visit("deviation", self.deviation, !self.categorical && self.means.empty());
@@ -140,6 +143,11 @@ struct ColumnEncoding {
 
 /// For each vertex type whose features come from a table, its columns in the features' order.
 using FeatureEncoding = std::map<std::string, std::vector<ColumnEncoding>, std::less<>>;
+
+/// What a FeatureEncoding lists the columns of an edge type under. No vertex type has such a name.
+inline std::string edge_encoding_key(std::string_view edge_type) {
+    return '\n' + std::string(edge_type);
+}
 
 /// How a table spells its cells.
 struct CellFormat {

@@ -1,6 +1,8 @@
-// The known classes of some vertices of one type.
+// The known classes, or numbers, of some vertices of one type.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
@@ -25,25 +27,43 @@ public:
     Labels() = default;
 
     /// `pairs` lists (vertex, class).
-    Labels(const HeteroGraph& graph, std::string type, std::vector<std::string> class_names,
+    Labels(const HeteroGraph& graph, const std::string& type, std::vector<std::string> class_names,
            const std::vector<Relation<>::Entry>& pairs, const LabelOptions& options = {})
-        : type_(std::move(type)),
-          class_names_(std::move(class_names)),
-          multi_label_(options.multi_label) {
+        : Labels(of_classes(type, graph.vertex_count(type), std::move(class_names), pairs,
+                            {.multi_label = true})) {
+        multi_label_ = options.multi_label;
+        require_one_class(
+            [&](Vertex vertex) { return graph.ids(graph.schema().vertex_type(type_))[vertex]; });
+    }
+
+    /// The same for so many rows, which need not be vertices.
+    static Labels of_classes(std::string type, Index rows, std::vector<std::string> class_names,
+                             const std::vector<Relation<>::Entry>& pairs,
+                             const LabelOptions& options = {}) {
+        Labels labels;
+        labels.type_ = std::move(type);
+        labels.class_names_ = std::move(class_names);
+        labels.multi_label_ = options.multi_label;
         for (const auto& pair : pairs) {
-            detail::require_in_range(pair.row, graph.vertex_count(type_), "labelled vertex");
-            detail::require_in_range(pair.column, classes(), "class");
+            detail::require_in_range(pair.row, rows, "labelled vertex");
+            detail::require_in_range(pair.column, labels.classes(), "class");
         }
-        membership_ = Relation<>(graph.vertex_count(type_), classes(), pairs);
-        for (Vertex vertex = 0; vertex < membership_.rows(); ++vertex) {
-            if (of(vertex).size() > 1 && !multi_label_) {
-                detail::fail(type_, " '", graph.ids(graph.schema().vertex_type(type_))[vertex],
-                             "' has several classes, but the labels are not multi-label");
-            }
-            if (!of(vertex).empty()) {
-                labelled_.push_back(vertex);
-            }
-        }
+        labels.membership_ = Relation<>(rows, labels.classes(), pairs);
+        labels.list_labelled();
+        labels.require_one_class([](Vertex row) { return row; });
+        return labels;
+    }
+
+    /// A number for each row, which is NaN where it is not known. There are no classes then.
+    static Labels of_numbers(std::string type, std::vector<double> values) {
+        detail::require(
+            std::ranges::none_of(values, [](double value) { return std::isinf(value); }),
+            "a label must not be infinite");
+        Labels labels = of_classes(std::move(type), std::ssize(values), {}, {});
+        labels.numeric_ = true;
+        labels.values_ = std::move(values);
+        labels.list_labelled();
+        return labels;
     }
 
     [[nodiscard]] const std::string& type() const { return type_; }
@@ -51,7 +71,26 @@ public:
     [[nodiscard]] const std::vector<std::string>& class_names() const { return class_names_; }
     [[nodiscard]] bool multi_label() const { return multi_label_; }
 
-    /// The vertices that have a class, ascending.
+    [[nodiscard]] bool numeric() const { return numeric_; }
+    /// The width of a model's output: one for each class, or one for a number.
+    [[nodiscard]] Index outputs() const { return numeric_ ? 1 : classes(); }
+    [[nodiscard]] Index rows() const { return membership_.rows(); }
+
+    [[nodiscard]] bool has(Vertex vertex) const {
+        return !of(vertex).empty() || (numeric_ && !std::isnan(values_[vertex]));
+    }
+
+    /// The numbers of these vertices.
+    [[nodiscard]] std::vector<double> values(std::span<const Vertex> vertices) const {
+        std::vector<double> chosen(vertices.size());
+        std::ranges::transform(vertices, chosen.begin(), [&](Vertex vertex) {
+            detail::require_in_range(vertex, std::ssize(values_), "vertex");
+            return values_[vertex];
+        });
+        return chosen;
+    }
+
+    /// The vertices that have a label, ascending.
     [[nodiscard]] const std::vector<Vertex>& labelled() const { return labelled_; }
 
     /// The classes of one vertex, ascending.
@@ -73,11 +112,30 @@ public:
     }
 
 private:
+    void list_labelled() {
+        for (Vertex vertex = 0; vertex < rows(); ++vertex) {
+            if (has(vertex)) {
+                labelled_.push_back(vertex);
+            }
+        }
+    }
+
+    void require_one_class(const auto& name_of) const {
+        for (const Vertex vertex : labelled_) {
+            if (of(vertex).size() > 1 && !multi_label_) {
+                detail::fail(type_, " '", name_of(vertex),
+                             "' has several classes, but the labels are not multi-label");
+            }
+        }
+    }
+
     std::string type_;
     std::vector<std::string> class_names_;
     bool multi_label_ = false;
     Relation<> membership_;
     std::vector<Vertex> labelled_;
+    bool numeric_ = false;
+    std::vector<double> values_;
 };
 
 /// Which labelled vertices, or graphs, train a model, choose among its epochs, and score it.

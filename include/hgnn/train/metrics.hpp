@@ -1,8 +1,12 @@
-// Scores of a classifier, for one class per vertex or several.
+// Scores of predicted classes and numbers.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
@@ -15,6 +19,15 @@ struct Figure {
     std::string name{};             ///< for people
     std::optional<double> value{};  ///< none if nothing was scored
     std::string unit{};
+    bool lower_is_better = false;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("key", self.key);
+        visit("name", self.name);
+        visit("value", self.value);
+        visit("unit", self.unit);
+        visit("lower_is_better", self.lower_is_better);
+    }
 };
 
 struct ClassScores {
@@ -35,6 +48,12 @@ struct ClassScores {
     }
 };
 
+enum class ScoreKind : std::uint8_t { classes, two_classes, numbers };
+
+inline std::vector<std::string> names_of(ScoreKind /*any*/) {
+    return {"classes", "two_classes", "numbers"};
+}
+
 /// Precision, recall and F1 are in percent, and are 0 where their denominator is.
 struct Scores {
     Index vertices = 0;   ///< or graphs: how many were scored
@@ -42,12 +61,33 @@ struct Scores {
     double micro_f1 = 0;  ///< over all decisions; the accuracy, with one class per vertex
     std::vector<ClassScores> classes{};
 
+    ScoreKind kind = ScoreKind::classes;  ///< which of the rest are there
+    std::optional<double> auc{};          ///< in percent, with the second class as the positive one
+    std::optional<double> average_precision{};
+    std::optional<double> log_loss{};
+    std::optional<double> mae{};
+    std::optional<double> rmse{};
+    std::optional<double> r2{};
+    std::vector<Figure> baseline{};  ///< the figures() of the trivial predictor, where there is one
+
     [[nodiscard]] std::vector<Figure> figures() const {
         const auto if_any = [&](double value) {
             return vertices > 0 ? std::optional(value) : std::nullopt;
         };
-        return {{"macro_f1", "macro-F1", if_any(macro_f1), "%"},
-                {"micro_f1", "micro-F1", if_any(micro_f1), "%"}};
+        if (kind == ScoreKind::numbers) {
+            return {{"mae", "MAE", mae, "", true},
+                    {"rmse", "RMSE", rmse, "", true},
+                    {"r2", "R\u00B2", r2}};
+        }
+        std::vector<Figure> all = {{"macro_f1", "macro-F1", if_any(macro_f1), "%"},
+                                   {"micro_f1", "micro-F1", if_any(micro_f1), "%"}};
+        if (kind == ScoreKind::two_classes) {
+            all.insert(all.end(),
+                       {{"auc", "AUC", auc, "%"},
+                        {"average_precision", "average precision", average_precision, "%"},
+                        {"log_loss", "log loss", log_loss, "", true}});
+        }
+        return all;
     }
 
     static void visit_fields(auto& self, const auto& visit) {
@@ -55,6 +95,14 @@ struct Scores {
         visit("macro_f1", self.macro_f1);
         visit("micro_f1", self.micro_f1);
         visit("classes", self.classes);
+        visit("kind", self.kind, self.kind != ScoreKind::classes);
+        for (auto [name, figure] :
+             {std::pair("auc", &self.auc), std::pair("average_precision", &self.average_precision),
+              std::pair("log_loss", &self.log_loss), std::pair("mae", &self.mae),
+              std::pair("rmse", &self.rmse), std::pair("r2", &self.r2)}) {
+            visit(name, *figure, figure->has_value());
+        }
+        visit("baseline", self.baseline, !self.baseline.empty());
     }
 };
 
@@ -86,6 +134,31 @@ inline Scores score(const Relation<>& truth, const Relation<>& predicted) {
     }
     scores.macro_f1 = occurring > 0 ? scores.macro_f1 / occurring : 0;
     scores.micro_f1 = percent(2 * correct, truth.entries() + predicted.entries());
+    return scores;
+}
+
+/// R^2 is the share of the truth's variance that the answers explain. Where there is none, it is 1
+/// for perfect answers and otherwise 0.
+inline Scores score_numbers(const std::vector<double>& truth, const std::vector<double>& answers) {
+    detail::require(truth.size() == answers.size(), "shape mismatch: ", answers.size(),
+                    " answers for ", truth.size(), " numbers");
+    Scores scores{.vertices = std::ssize(truth), .kind = ScoreKind::numbers};
+    if (truth.empty()) {
+        return scores;
+    }
+    const auto count = static_cast<double>(truth.size());
+    const double mean = std::accumulate(truth.begin(), truth.end(), 0.0) / count;
+    double errors = 0;
+    double squares = 0;
+    double variance = 0;
+    for (std::size_t n = 0; n < truth.size(); ++n) {
+        errors += std::abs(answers[n] - truth[n]);
+        squares += (answers[n] - truth[n]) * (answers[n] - truth[n]);
+        variance += (truth[n] - mean) * (truth[n] - mean);
+    }
+    scores.mae = errors / count;
+    scores.rmse = std::sqrt(squares / count);
+    scores.r2 = variance > 0 ? 1 - squares / variance : (squares > 0 ? 0 : 1);
     return scores;
 }
 

@@ -1,0 +1,60 @@
+// When vertices, edges and labels came to be, and the edges that have values of their own.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hgnn/graph/labels.hpp"
+
+namespace hgnn {
+
+/// Seconds since 1970-01-01 UTC, or in data whose times are plain numbers, such a number.
+using Time = double;
+
+inline constexpr Time always = -std::numeric_limits<Time>::infinity();  ///< of what has no time
+/// Of a row whose time is blank. It might be the future, so no example sees it.
+inline constexpr Time never = std::numeric_limits<Time>::infinity();
+
+/// The edges of a type that has a time or features, in the order of their rows. Repeats stay apart
+/// here, though the graph has each pair once.
+template <Real Scalar>
+struct EdgeRows {
+    std::vector<Vertex> from{};
+    std::vector<Vertex> to{};
+    std::vector<Time> times{};  ///< empty if the type has none
+    Matrix<Scalar> features{};  ///< edges x width, which may be 0
+};
+
+/// By edge type.
+template <Real Scalar>
+using EdgeTables = std::map<std::string, EdgeRows<Scalar>, std::less<>>;
+
+/// An example is a question about a vertex at a time. One vertex may have many.
+struct Example {
+    Vertex vertex = 0;
+    Time time = 0;
+
+    bool operator==(const Example&) const = default;
+};
+
+struct Timeline {
+    bool dates = true;  ///< if not, the times are plain numbers
+    /// By vertex type, for those that have times. One that only other tables name is `always`.
+    std::map<std::string, std::vector<Time>, std::less<>> vertex_times{};
+
+    std::vector<Example> examples{};  ///< by time, and then by the vertex's id
+    Labels labels{};                  ///< with a row for each example; its type is their vertices'
+    /// How long after its time a label is known. Without it, no label is ever an input.
+    std::optional<Time> horizon{};
+
+    Split split{};  ///< of the examples
+    /// The scaling of features, and all else that is fitted, reads only what is before this time,
+    /// at which validation starts.
+    Time fitted_before = never;
+};
+
+}  // namespace hgnn
