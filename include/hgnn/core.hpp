@@ -1,6 +1,7 @@
 // Relations, their algebra, and message passing over them.
 #pragma once
 
+#include "hgnn/core/extremes.hpp"
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
 #include "hgnn/core/attention.hpp"

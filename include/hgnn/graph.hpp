@@ -1,6 +1,8 @@
 // Graphs, features, labels and relation sets.
 #pragma once
 
+#include "hgnn/graph/history_shape.hpp"
+#include "hgnn/graph/history.hpp"
 #include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/block.hpp"
 #include "hgnn/graph/dataset.hpp"

@@ -1,6 +1,7 @@
 // The named vertex and edge types of a heterogeneous graph.
 #pragma once
 
+#include <optional>
 #include <algorithm>
 #include <compare>
 #include <string>
@@ -140,6 +141,27 @@ inline std::string edge_type_name(std::string_view relation) {
 inline std::string qualified_name(const Schema& schema, const EdgeType& type) {
     return edge_type_name(concat(schema.vertex_types()[type.from], ".", type.name, ".",
                                  schema.vertex_types()[type.to]));
+}
+
+/// The edge type of `trained` that is `type` of `given`. A relation from a column has its ends in
+/// its name only where it joins several pairs of types, which may be so on one side alone.
+inline std::optional<Index> same_edge_type(const Schema& trained, const Schema& given,
+                                           const EdgeType& type) {
+    std::optional<Index> found;
+    for (Index number = 0; number < trained.edge_type_count(); ++number) {
+        const EdgeType& own = trained.edge_types()[number];
+        if (trained.vertex_types()[own.from] != given.vertex_types()[type.from] ||
+            trained.vertex_types()[own.to] != given.vertex_types()[type.to]) {
+            continue;
+        }
+        if (own.name == type.name) {
+            return number;
+        }
+        if (own.name == qualified_name(given, type) || type.name == qualified_name(trained, own)) {
+            found = number;
+        }
+    }
+    return found;
 }
 
 }  // namespace detail

@@ -23,27 +23,6 @@ inline std::string describe_types(const Schema& schema) {
     return join(types);
 }
 
-/// The edge type of `trained` that is `type` of `given`. A relation from a column has its ends in
-/// its name only where it joins several pairs of types, which may be so on one side alone.
-inline std::optional<Index> same_edge_type(const Schema& trained, const Schema& given,
-                                           const EdgeType& type) {
-    std::optional<Index> found;
-    for (Index number = 0; number < trained.edge_type_count(); ++number) {
-        const EdgeType& own = trained.edge_types()[number];
-        if (trained.vertex_types()[own.from] != given.vertex_types()[type.from] ||
-            trained.vertex_types()[own.to] != given.vertex_types()[type.to]) {
-            continue;
-        }
-        if (own.name == type.name) {
-            return number;
-        }
-        if (own.name == qualified_name(given, type) || type.name == qualified_name(trained, own)) {
-            found = number;
-        }
-    }
-    return found;
-}
-
 /// Whether a run knows its whole-number ids only as 1.0, 2.0 and so on.
 inline bool spelt_as_reals(const IdTable& ids) {
     bool any = false;
