@@ -158,7 +158,7 @@ private:
                 type = table.references.empty() ? node_type() : table.references[0].type;
             }
             table.references.push_back({{at}, type, "it holds ids that no table lists"});
-            std::ranges::stable_sort(table.references, {}, &Reference::columns);
+            std::ranges::sort(table.references, {}, &Reference::columns);
         }
     }
 

@@ -137,8 +137,8 @@ inline std::optional<Reference> guess_reference(const TableProfile& table, std::
             matches.emplace_back(table, column, other);
         }
     }
-    std::ranges::stable_sort(matches, std::greater(), [](const KeyMatch& match) {
-        return std::tuple(match.name, match.found, match.covered);
+    std::ranges::sort(matches, std::greater(), [](const KeyMatch& match) {
+        return std::tuple(match.name, match.found, match.covered, match.parent->name);
     });
     const auto complete =
         std::ranges::count_if(matches, [](auto& match) { return match.found >= 0.95; });
@@ -204,7 +204,7 @@ inline void guess_keys(std::vector<TableProfile>& tables, Notes& reasons) {
                 table.references.push_back(std::move(*reference));
             }
         }
-        std::ranges::stable_sort(table.references, {}, &Reference::columns);
+        std::ranges::sort(table.references, {}, &Reference::columns);
     }
 }
 
