@@ -46,6 +46,9 @@ struct LoadOptions {
     bool strict = false;
     /// If set, the manifest and every file that it names come from here, and never from the disk.
     const MemoryFiles* files = nullptr;
+    /// With `encoding`: the run was trained on examples with times, so Dataset::timeline is set
+    /// even where there are no examples.
+    bool timed = false;
 };
 
 /// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare", or the path of a

@@ -43,7 +43,14 @@ struct ColumnEncoding {
     bool folds_rare = false;  ///< whatever is not among `categories` counts as one more
     Index code_width = 0;     ///< 0: no codes, but a feature for each category
 
-    bool date = false;  ///< the value is a date, as a Time
+    bool date = false;          ///< the value is a date, as a Time
+    std::string date_format{};  ///< how its dates are spelt, if not as in ISO 8601
+
+    /// The range of (x - mean) / deviation in training. A later value is held within that or within
+    /// `usual_deviations`, whichever is wider, so that no one cell can swamp a prediction.
+    std::optional<double> least{};
+    std::optional<double> most{};
+    static constexpr double usual_deviations = 6;
 
     /// How many numbers a cell has, in a column that is not categorical.
     [[nodiscard]] std::size_t numbers() const { return std::max<std::size_t>(means.size(), 1); }
@@ -59,15 +66,25 @@ struct ColumnEncoding {
         return log ? std::copysign(std::log1p(std::abs(value)), value) : value;
     }
 
+    /// Of the n-th number of a cell.
+    [[nodiscard]] double standardised(double value, std::size_t n = 0) const {
+        return (transformed(value) - (means.empty() ? mean : means.at(n))) /
+               (means.empty() ? deviation : deviations.at(n));
+    }
+
+    [[nodiscard]] double bounded(double standard) const {
+        return least && most ? std::clamp(standard, std::min(*least, -usual_deviations),
+                                          std::max(*most, usual_deviations))
+                             : standard;
+    }
+
     /// `values` is numbers() numbers, any of which may be NaN, or none for a missing cell. `out` is
     /// width() zeros.
     template <Real Scalar>
     void encode_numbers(std::span<const double> values, Scalar* out) const {
         for (std::size_t n = 0; n < values.size(); ++n) {
             if (!std::isnan(values[n])) {
-                out[n] = static_cast<Scalar>(
-                    (transformed(values[n]) - (means.empty() ? mean : means.at(n))) /
-                    (means.empty() ? deviation : deviations.at(n)));
+                out[n] = static_cast<Scalar>(bounded(standardised(values[n], n)));
             }
         }
         if (values.empty() && marks_missing) {
@@ -134,10 +151,13 @@ struct ColumnEncoding {
         visit("means", self.means, !self.means.empty());
         visit("deviations", self.deviations, !self.means.empty());
         visit("date", self.date, self.date);
+        visit("date_format", self.date_format, !self.date_format.empty());
         visit("log", self.log, !self.categorical);
         visit("mean", self.mean, !self.categorical && self.means.empty());
         visit("deviation", self.deviation, !self.categorical && self.means.empty());
         visit("marks_missing", self.marks_missing, !self.categorical);
+        visit("least", self.least, self.least.has_value());
+        visit("most", self.most, self.most.has_value());
     }
 };
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,7 @@ namespace hgnn {
 struct EdgeTypeOptions {
     /// An edge holds both ways. One that is listed in both directions keeps the larger weight.
     bool symmetric = false;
+    bool one_way = false;  ///< paths follow it only from `from` to `to`
 };
 
 namespace detail {
@@ -67,8 +69,9 @@ public:
     /// Adds the two vertex types too, where they are new.
     Index add_edge_type(std::string_view name, std::string_view from, std::string_view to,
                         const EdgeTypeOptions& options = {}) {
-        const Index type = schema_.add_edge_type(
-            {std::string(name), add_vertex_type(from), add_vertex_type(to), options.symmetric});
+        const Index type =
+            schema_.add_edge_type({std::string(name), add_vertex_type(from), add_vertex_type(to),
+                                   options.symmetric, options.one_way});
         edges_.resize(schema_.edge_type_count());
         return type;
     }
@@ -111,7 +114,7 @@ public:
     }
 
     /// Adds the vertices and edges of a graph, matching types by name and vertices by id. Its types
-    /// must be declared here; an edge type is symmetric as it is declared here.
+    /// must be declared here; an edge type is symmetric or one-way as it is declared here.
     void add(const HeteroGraph& graph) {
         const Schema& other = graph.schema();
         std::vector<std::vector<Vertex>> numbers(other.vertex_type_count());
@@ -123,9 +126,10 @@ public:
         }
         for (Step step; step.edge_type < other.edge_type_count(); ++step.edge_type) {
             const EdgeType& type = other.type_of(step);
+            const EdgeType declared = schema_.edge_types()[schema_.edge_type(type.name)];
             const Index own = add_edge_type(
                 type.name, other.vertex_types()[type.from], other.vertex_types()[type.to],
-                {.symmetric = schema_.edge_types()[schema_.edge_type(type.name)].symmetric});
+                {.symmetric = declared.symmetric, .one_way = declared.one_way});
             detail::add_edges_of(graph, step, *this, own,
                                  [&](Index of, Vertex vertex) { return numbers[of][vertex]; });
         }
@@ -141,6 +145,12 @@ public:
     [[nodiscard]] Index edges_added(Index type) const {
         detail::require_in_range(type, schema_.edge_type_count(), "edge type");
         return std::ssize(edges_[type].ends);
+    }
+
+    /// Their ends, in the order in which they were added. Valid until the next change.
+    [[nodiscard]] std::span<const std::pair<Vertex, Vertex>> added_edges(Index type) const {
+        detail::require_in_range(type, schema_.edge_type_count(), "edge type");
+        return edges_[type].ends;
     }
 
     [[nodiscard]] HeteroGraph build() const& { return GraphBuilder(*this).build(); }

@@ -27,6 +27,9 @@ public:
             detail::require(!path.empty(), "a relation path needs at least one step");
             for (Step& step : path) {
                 step.reversed = step.reversed && !schema_.type_of(step).symmetric;
+                detail::require(!step.reversed || !schema_.type_of(step).one_way, "the edge type '",
+                                schema_.type_of(step).name,
+                                "' is one-way, so no path can follow it in reverse");
             }
             for (std::size_t k = 1; k < path.size(); ++k) {
                 const Index reached = schema_.to(path[k - 1]);

@@ -19,6 +19,7 @@ struct EdgeType {
     Index to = 0;
     /// An edge holds both ways, so the type gives one first-order relation and not two.
     bool symmetric = false;
+    bool one_way = false;  ///< it is followed only from `from` to `to`
 
     bool operator==(const EdgeType&) const = default;
 };
@@ -54,6 +55,8 @@ public:
         detail::require(!type.symmetric || type.from == type.to, "edge type '", type.name,
                         "' cannot be symmetric: it joins two vertex types, '",
                         vertex_types_[type.from], "' and '", vertex_types_[type.to], "'");
+        detail::require(!type.symmetric || !type.one_way, "edge type '", type.name,
+                        "' cannot be both symmetric and without a reverse");
         if (!has_edge_type(type.name)) {
             edge_types_.push_back(type);
         }
@@ -91,12 +94,13 @@ public:
         return std::ranges::find(edge_types_, name, &EdgeType::name) - edge_types_.begin();
     }
 
-    /// Every first-order relation: each edge type, and then its reverse unless it is symmetric.
+    /// Every first-order relation: each edge type, and then its reverse unless it is symmetric
+    /// or one-way.
     [[nodiscard]] std::vector<Step> steps() const {
         std::vector<Step> all;
         for (Index type = 0; type < edge_type_count(); ++type) {
             all.push_back({type, false});
-            if (!edge_types_[type].symmetric) {
+            if (!edge_types_[type].symmetric && !edge_types_[type].one_way) {
                 all.push_back({type, true});
             }
         }

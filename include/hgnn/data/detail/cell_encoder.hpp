@@ -9,13 +9,16 @@
 #include <vector>
 
 #include "hgnn/data/detail/vector_cell.hpp"
+#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 
 namespace hgnn::detail {
 
 class CellEncoder {
 public:
-    explicit CellEncoder(NumberReader numbers) : numbers_(std::move(numbers)) {}
+    /// A `date_format` takes the place of a column's own.
+    explicit CellEncoder(NumberReader numbers, std::string date_format = "")
+        : numbers_(std::move(numbers)), date_format_(std::move(date_format)) {}
 
     /// `out` is column.width() zeros. Returns how many of the cell's values were missing or
     /// unknown, or none if the cell is not what expected(column) says.
@@ -34,7 +37,8 @@ public:
             }
             return std::ssize(parts_) - std::ssize(categories_);
         }
-        const auto values = read(!column.means.empty(), cell, place);
+        const auto values =
+            column.date ? read_date(column, cell) : read(!column.means.empty(), cell, place);
         if (!values || (values->size() != column.numbers() && !values->empty())) {
             return std::nullopt;
         }
@@ -46,6 +50,11 @@ public:
 
     /// What a cell of a column that is not categorical must be, for messages.
     static std::string expected(const ColumnEncoding& column) {
+        if (column.date) {
+            return column.date_format.empty()
+                       ? "a date such as 2020-03-04"
+                       : concat("a date in the format \"", column.date_format, '"');
+        }
         return column.means.empty() ? "a plain number"
                                     : concat("a list of ", column.numbers(), " numbers");
     }
@@ -69,6 +78,30 @@ public:
         return values_;
     }
 
+    /// The same for a date, whose number is its Time.
+    std::optional<std::span<const double>> read_date(const ColumnEncoding& column,
+                                                     std::string_view cell) {
+        values_.clear();
+        if (const auto time =
+                parse_date(cell, date_format_.empty() ? column.date_format : date_format_)) {
+            values_.push_back(*time);
+        } else if (!is_missing_number(cell)) {
+            return std::nullopt;
+        }
+        return values_;
+    }
+
+    /// Whether the cell that was encoded last, in this column, had a number beyond its bounds.
+    [[nodiscard]] bool was_bounded(const ColumnEncoding& column) const {
+        for (std::size_t n = 0; column.least && n < values_.size(); ++n) {
+            const double standard = column.standardised(values_[n], n);
+            if (!std::isnan(standard) && column.bounded(standard) != standard) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /// The numbers of the known categories in the categorical cell that was encoded last.
     [[nodiscard]] const std::vector<Vertex>& categories() const { return categories_; }
 
@@ -76,6 +109,7 @@ public:
 
 private:
     NumberReader numbers_;
+    std::string date_format_;
     std::vector<std::string_view> parts_;
     std::vector<double> values_;
     std::vector<Vertex> categories_;

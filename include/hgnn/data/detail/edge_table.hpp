@@ -1,12 +1,16 @@
 // Reads the edge tables that a manifest names.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "hgnn/data/detail/edge_queue.hpp"
+#include "hgnn/data/detail/edge_values.hpp"
 #include "hgnn/data/detail/end_reader.hpp"
 #include "hgnn/data/detail/found_edges.hpp"
 
@@ -22,11 +26,16 @@ public:
                  wanted_columns({source.ends[0].cells.columns,
                                  source.ends[1].cells.columns,
                                  {source.weight, source.relation_column, source.ends[0].type_column,
-                                  source.ends[1].type_column}})),
+                                  source.ends[1].type_column, source.time_column},
+                                 FeatureTable::wanted(source.features)})),
           from_(table_, source.ends[0], loading),
           to_(table_, source.ends[1], loading),
           numbers_(table_.number_reader()),
-          weight_column_(source.weight.empty() ? 0 : table_.column(source.weight)) {}
+          weight_column_(source.weight.empty() ? 0 : table_.column(source.weight)),
+          times_(table_, source.time_column, source.table.format.date_format, loading.time_kind),
+          values_{&source, {table_, source.table.format, source.features, source.label_columns}} {
+        values_.cells = values_.table.no_rows();
+    }
 
     /// Returns the edge type, if the manifest names it. Otherwise the edges go to `found`.
     std::set<Index> read(FoundEdges& found) {
@@ -34,18 +43,23 @@ public:
             read_typed_rows(found);
             return {};
         }
-        const Index type =
-            loading_.builder.add_edge_type(source_.name, source_.ends[0].type, source_.ends[1].type,
-                                           {.symmetric = source_.symmetric});
+        const Index type = loading_.builder.add_edge_type(
+            source_.name, source_.ends[0].type, source_.ends[1].type,
+            {.symmetric = source_.symmetric, .one_way = source_.one_way});
         EdgeQueue queue(loading_.builder, type);
+        const bool has_values = source_.has_values();
+        std::vector<Vertex>& rows = values_.rows_of_edges[type];
         while (table_.next()) {
             const auto heads = from_.ids();
             const auto tails = to_.ids();
-            if (const std::size_t edges = heads.size() * tails.size();
-                edges == 1 && source_.weight.empty()) {
+            const std::size_t edges = heads.size() * tails.size();
+            if (edges == 1 && source_.weight.empty()) {
                 queue.push(heads, tails, std::nullopt);  // the usual row, with nothing to check
             } else {
                 queue.push(heads, tails, weight(edges));
+            }
+            if (has_values && edges > 0) {
+                rows.insert(rows.end(), edges, keep_values());
             }
         }
         queue.flush();
@@ -53,7 +67,22 @@ public:
         return {type};
     }
 
+    /// After read(), the times and features of the rows.
+    EdgeValues values() && { return std::move(values_); }
+
 private:
+    /// Returns the number of the current row among those that are kept.
+    Vertex keep_values() {
+        if (values_.rows == std::numeric_limits<Vertex>::max()) {
+            table_.fail<LimitError>("index overflow: more than 2^31 - 1 rows");
+        }
+        times_.read();
+        if (!source_.features.empty()) {
+            values_.table.append(table_, values_.cells);
+        }
+        return values_.rows++;
+    }
+
     void read_typed_rows(FoundEdges& found) {
         const bool named = source_.relation_column.empty();
         const std::size_t relation_column = named ? 0 : table_.column(source_.relation_column);
@@ -65,10 +94,17 @@ private:
                 weight(relation.empty() ? 0 : head_ids.size() * tail_ids.size());
             const auto& heads = from_.vertices(head_ids, relation);
             const auto& tails = to_.vertices(tail_ids, relation);
+            if (relation.empty() || heads.empty() || tails.empty()) {
+                continue;
+            }
+            const Vertex row = source_.has_values() ? keep_values() : -1;
             for (const TypedVertex head : heads) {
-                for (std::size_t n = 0; !relation.empty() && n < tails.size(); ++n) {
-                    found.edges(source_, relation, head.type, tails[n].type, table_)
-                        .push_back({head.vertex, tails[n].vertex, own_weight});
+                for (const TypedVertex tail : tails) {
+                    auto& group = found.group_of(source_, relation, head.type, tail.type, table_);
+                    group.edges.push_back({head.vertex, tail.vertex, own_weight});
+                    if (row >= 0) {
+                        group.rows.push_back(row);
+                    }
                 }
             }
         }
@@ -104,7 +140,7 @@ private:
         return number;
     }
 
-    void report() const {
+    void report() {
         Notes& notes = loading_.notes;
         numbers_.finish();
         from_.report(source_.allow_unmatched);
@@ -116,6 +152,7 @@ private:
                       notes);
         unwalkable_.remark(table_, "weights of 0 or less, which random walks do not follow", notes);
         unweighted_.report(table_, "rows without a weight, which counts as 1", notes);
+        values_.times = times_.finish("which no example sees", notes);
     }
 
     const EdgeSource& source_;
@@ -125,6 +162,8 @@ private:
     EndReader to_;
     NumberReader numbers_;
     std::size_t weight_column_;
+    TimeColumn times_;
+    EdgeValues values_;
     Tally blank_;
     Tally unweighted_;
     Tally unwalkable_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,11 +17,13 @@
 namespace hgnn::detail {
 
 /// What most of a column looks like. It is numeric if it has digits and no letters. That takes in
-/// "$1,200" and dates, which then fail with advice instead of becoming thousands of categories.
-inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial) {
+/// "$1,200", which then fails with advice instead of becoming thousands of categories.
+inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial,
+                                 std::string_view date_format) {
     Index numbers = 0;
     Index vectors = 0;
     Index texts = 0;
+    Index dates = 0;
     std::vector<double> values;
     for (Index n = 0; n < cells.size(); ++n) {
         const std::string_view cell = cells[n];
@@ -30,6 +33,12 @@ inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial) {
         const bool digits = cell.find_first_of("0123456789") != std::string_view::npos;
         const bool letters = std::ranges::any_of(
             cell, [](char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; });
+        constexpr std::size_t shortest_date = 6;
+        if (digits && cell.size() >= shortest_date && !trial.read(cell, 0) &&
+            (parse_date(cell, date_format) || is_usual_date(cell))) {
+            ++dates;
+            continue;
+        }
         // An accountant writes -5 as (5).
         const std::size_t least = cell.starts_with('[') ? 1 : 2;
         if (digits && cell.find_first_of("[, \t\n;") != std::string_view::npos &&
@@ -40,34 +49,88 @@ inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial) {
             ++(digits && (!letters || trial.read(cell, 0)) ? numbers : texts);
         }
     }
-    if (texts > numbers + vectors) {
+    if (dates > texts + numbers + vectors) {
+        return ColumnKind::date;
+    }
+    if (texts + dates > numbers + vectors) {
         return ColumnKind::categorical;
     }
     return vectors > numbers ? ColumnKind::vector : ColumnKind::numeric;
 }
 
+/// How the cells of a table are spelt, and where they stand.
+struct CellSpelling {
+    Places places;
+    NumberReader numbers;
+    std::string date_format;
+};
+
 /// Encodes the feature columns of some rows of a table.
 class ColumnEncoder {
 public:
     /// rows[n] is the place of the n-th cell of every column. `title` starts the notes.
-    ColumnEncoder(const Table& table, std::span<const Index> rows, std::string title,
+    ColumnEncoder(const CellSpelling& table, std::span<const Index> rows, std::string title,
                   Loading& loading)
-        : places_(table.places()),
+        : places_(table.places),
+          date_format_(table.date_format),
           title_(std::move(title)),
-          cells_(table.number_reader()),
+          cells_(table.numbers, table.date_format),
           rows_(rows),
           loading_(loading) {}
 
-    ColumnEncoding fit(const FeatureSource& source, const TextColumn& cells) {
-        const ColumnKind kind = source.kind ? *source.kind : suggested_kind(cells, numbers());
+    /// Hides from fit() the rows whose time is not before `end`. `times` is empty, or has one for
+    /// each row.
+    void fit_only_before(Time end, std::span<const Time> times) {
+        end_ = end;
+        times_ = times;
+    }
+
+    /// Among the rows that fit() sees.
+    [[nodiscard]] bool has_values(const TextColumn& cells) const {
+        for (Index n = 0; n < cells.size(); ++n) {
+            if (is_fitted(n) && !cells[n].empty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    ColumnEncoding fit(const FeatureSource& source, const TextColumn& all) {
+        fitted_ = true;
+        TextColumn early;
+        bool blank = !times_.empty();
+        for (Index n = 0; !times_.empty() && n < all.size(); ++n) {
+            if (is_fitted(n)) {
+                blank =
+                    blank && (source.kind == ColumnKind::categorical ? all[n].empty()
+                                                                     : is_missing_number(all[n]));
+                early.push_back(all[n]);
+            }
+        }
+        if (blank) {
+            // With no category it has no feature, whatever later rows hold.
+            ColumnEncoding unused{.name = source.column, .categorical = true};
+            loading_.notes.remark(about(unused),
+                                  "has no value before validation starts, so it is not used");
+            return unused;
+        }
+        const TextColumn& cells = times_.empty() ? all : early;
+        const ColumnKind kind =
+            source.kind ? *source.kind : suggested_kind(cells, numbers(), date_format_);
         ColumnEncoding encoding{.name = source.column,
                                 .categorical = kind == ColumnKind::categorical,
                                 .log = source.log,
-                                .delimiter = source.delimiter};
-        fitted_ = true;
+                                .delimiter = source.delimiter,
+                                .date = kind == ColumnKind::date};
+        if (encoding.date) {
+            const auto place_of = [&](Index n) { return places_(rows_[n]); };
+            encoding.date_format = date_format_.empty()
+                                       ? find_date_format(all, source.column, place_of)
+                                       : date_format_;
+        }
         if (!encoding.categorical) {
-            fit_scale(cells, kind == ColumnKind::vector, encoding);
-            if (kind == ColumnKind::vector && !source.kind) {
+            fit_scale(all, kind == ColumnKind::vector, encoding);
+            if (kind != ColumnKind::numeric && !source.kind) {
                 loading_.notes.remark(about(encoding), "is read as ",
                                       CellEncoder::expected(encoding));
             }
@@ -103,12 +166,17 @@ public:
                                           MatrixRef<Scalar> out) {
         std::vector<Relation<>::Entry> members;
         Index gaps = 0;
+        Index bounded = 0;
+        Index first_bounded = 0;
         for (Vertex n = 0; n < cells.size(); ++n) {
             const auto own = cells_.encode(encoding, cells[n], rows_[n], row_data(out, n));
             if (!own) {
                 refuse(encoding, cells, n);
             }
             gaps += *own;
+            if (cells_.was_bounded(encoding) && bounded++ == 0) {
+                first_bounded = n;
+            }
             if (!encoding.categorical && !out.row(n).allFinite()) {
                 fail_at(encoding, cells, n, "is too large");
             }
@@ -121,10 +189,13 @@ public:
         if (gaps > 0 && !encoding.categorical) {
             loading_.notes.add(about(encoding), "has ", gaps,
                                " missing values; they count as its mean");
-        } else if (gaps > 0 && !fitted_) {
+        } else if (gaps > 0 && !fitted_ && (encoding.width() > 0 || times_.empty())) {
             loading_.notes.add(about(encoding), "has ", gaps, " values that training ",
                                encoding.folds_rare ? "seldom or never saw; they count as one"
                                                    : "never saw; they count as blank");
+        }
+        if (bounded > 0) {
+            note_bounded(encoding, bounded, cells[first_bounded], rows_[first_bounded]);
         }
         return members;
     }
@@ -132,6 +203,32 @@ public:
     [[nodiscard]] const NumberReader& numbers() const { return cells_.numbers(); }
 
 private:
+    [[nodiscard]] bool is_fitted(Index row) const { return times_.empty() || times_[row] < end_; }
+
+    void note_bounded(const ColumnEncoding& encoding, Index count, std::string_view cell,
+                      Index place) {
+        const auto value = [&](double standard) {
+            if (!encoding.means.empty()) {
+                return standard;
+            }
+            const double x = encoding.mean + standard * encoding.deviation;
+            if (std::abs(x) <= 1e-12 * std::abs(encoding.mean)) {
+                return 0.0;  // but for rounding
+            }
+            return encoding.log ? std::copysign(std::expm1(std::abs(x)), x) : x;
+        };
+        const double least = encoding.least.value_or(0);
+        const double most = encoding.most.value_or(0);
+        const std::string note =
+            concat(about(encoding), "has ", count, " values far outside the training range of ",
+                   value(least), " to ", value(most),
+                   encoding.means.empty() ? "" : " deviations from the mean", " (first ",
+                   excerpt(cell), " at ", places_(place), "); they are held within ",
+                   value(encoding.bounded(always)), " to ", value(encoding.bounded(never)));
+        // Drift within the training data is nothing that strict reading could have mended.
+        fitted_ ? loading_.notes.remark(note) : loading_.notes.add(note);
+    }
+
     [[nodiscard]] std::string about(const ColumnEncoding& encoding) const {
         return concat(title_, ": the column '", encoding.name, "' ");
     }
@@ -144,6 +241,11 @@ private:
 
     [[noreturn]] void refuse(const ColumnEncoding& encoding, const TextColumn& cells,
                              Index n) const {
+        if (encoding.date) {
+            fail_at(encoding, cells, n,
+                    concat("is not ", CellEncoder::expected(encoding),
+                           R"(. Correct it, list it under "missing", or )", date_format_advice));
+        }
         fail_at(
             encoding, cells, n,
             concat("is not ", CellEncoder::expected(encoding),
@@ -159,10 +261,16 @@ private:
             double count = 0;
             double mean = 0;
             double squares = 0;
+            double least = std::numeric_limits<double>::infinity();
+            double most = -std::numeric_limits<double>::infinity();
         };
         std::vector<Spread> spreads;
         for (Index n = 0; n < cells.size(); ++n) {
-            const auto values = cells_.read(vector, cells[n], rows_[n]);
+            if (!is_fitted(n)) {
+                continue;
+            }
+            const auto values = encoding.date ? cells_.read_date(encoding, cells[n])
+                                              : cells_.read(vector, cells[n], rows_[n]);
             if (values && spreads.empty()) {
                 spreads.resize(values->size());
                 encoding.means.resize(vector ? values->size() : 0);
@@ -180,6 +288,8 @@ private:
                     const double gap = x - spread.mean;
                     spread.mean += gap / ++spread.count;
                     spread.squares += gap * (x - spread.mean);
+                    spread.least = std::min(spread.least, x);
+                    spread.most = std::max(spread.most, x);
                     if (!std::isfinite(spread.squares)) {
                         fail_at(encoding, cells, n, R"(is too large; give the column "log": true)");
                     }
@@ -188,18 +298,25 @@ private:
         }
         encoding.deviations.resize(encoding.means.size());
         for (std::size_t at = 0; at < spreads.size(); ++at) {
-            const auto& [count, mean, squares] = spreads[at];
+            const auto& [count, mean, squares, least, most] = spreads[at];
+            const double deviation = squares > 0 ? std::sqrt(squares) / std::sqrt(count) : 1;
             (vector ? encoding.means[at] : encoding.mean) = mean;
-            (vector ? encoding.deviations[at] : encoding.deviation) =
-                squares > 0 ? std::sqrt(squares) / std::sqrt(count) : 1;
+            (vector ? encoding.deviations[at] : encoding.deviation) = deviation;
+            if (count > 0 && !encoding.date) {  // later dates are beyond the range by nature
+                encoding.least = std::min(encoding.least.value_or(0), (least - mean) / deviation);
+                encoding.most = std::max(encoding.most.value_or(0), (most - mean) / deviation);
+            }
         }
     }
 
     Places places_;
+    std::string date_format_;
     std::string title_;
     CellEncoder cells_;
     std::span<const Index> rows_;
     Loading& loading_;
+    std::span<const Time> times_;
+    Time end_ = never;
     bool fitted_ = false;  // the categories come from these very cells
 };
 

@@ -26,9 +26,15 @@ public:
         std::optional<double> weight;
     };
 
-    /// The list for the edges of `entry` that have this relation and join these types.
-    std::vector<Edge>& edges(const EdgeSource& entry, std::string_view relation, Index from,
-                             Index to, const Table& table) {
+    struct Group {
+        std::vector<Edge> edges;
+        std::vector<const EdgeSource*> entries;
+        std::vector<Vertex> rows;  ///< of each edge, where the entry has a time or features
+    };
+
+    /// The edges of `entry` that have this relation and join these types.
+    Group& group_of(const EdgeSource& entry, std::string_view relation, Index from, Index to,
+                    const Table& table) {
         auto& groups = groups_.contains(relation) ? groups_.find(relation)->second
                                                   : groups_[std::string(relation)];
         const auto [group, fresh] = groups.try_emplace({from, to});
@@ -39,7 +45,7 @@ public:
         if (group->second.entries.empty() || group->second.entries.back() != &entry) {
             group->second.entries.push_back(&entry);
         }
-        return group->second.edges;
+        return group->second;
     }
 
     /// Adds the types in the order of their names, and each entry's to `types_of`.
@@ -55,7 +61,8 @@ public:
             for (auto& [ends, group] : groups) {
                 const Schema& schema = builder.schema();
                 EdgeType type{plain, ends[0], ends[1],
-                              group.entries[0]->symmetric && ends[0] == ends[1]};
+                              group.entries[0]->symmetric && ends[0] == ends[1],
+                              group.entries[0]->one_way};
                 if (groups.size() > 1 || (schema.has_edge_type(plain) &&
                                           schema.edge_types()[schema.edge_type(plain)] != type)) {
                     type.name = qualified_name(schema, type);
@@ -66,25 +73,33 @@ public:
                                    "; rename one");
                 const Index number = builder.add_edge_type(
                     type.name, schema.vertex_types()[type.from], schema.vertex_types()[type.to],
-                    {.symmetric = type.symmetric});
+                    {.symmetric = type.symmetric, .one_way = type.one_way});
+                rows_[number] = std::move(group.rows);
                 for (const Edge& edge : std::exchange(group.edges, {})) {
                     builder.add_edge(number, edge.from, edge.to, edge.weight);
                 }
                 for (const EdgeSource* entry : group.entries) {
+                    require<DataError>(
+                        entry == group.entries[0] ||
+                            (!entry->has_values() && !group.entries[0]->has_values() &&
+                             entry->one_way == type.one_way),
+                        "the relation ", excerpt(relation), " is in both '", group.entries[0]->name,
+                        "' and '", entry->name,
+                        R"(', which needs the same "reverse" in both, and no time or features; )"
+                        "give one entry a list of files");
                     types_of[entry].insert(number);
                 }
             }
         }
     }
 
-private:
-    struct Group {
-        std::vector<Edge> edges;
-        std::vector<const EdgeSource*> entries;
-    };
+    /// After move_into(), the Group::rows of an edge type.
+    std::vector<Vertex> take_rows(Index type) { return std::move(rows_[type]); }
 
+private:
     std::map<std::string, std::map<std::array<Index, 2>, Group>, std::less<>> groups_;
     Index count_ = 0;
+    std::map<Index, std::vector<Vertex>> rows_;
     bool renamed_ = false;
 };
 

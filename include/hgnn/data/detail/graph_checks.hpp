@@ -29,10 +29,13 @@ inline std::vector<Vertex> first_vertices(Index count) {
 inline void note_isolated(const HeteroGraph& graph, Index type, std::vector<Vertex> vertices,
                           const std::string& what, Notes& notes) {
     const std::size_t all = vertices.size();
-    for (const Step step : graph.schema().steps()) {
-        if (graph.schema().from(step) == type) {
-            std::erase_if(vertices,
-                          [&](Vertex vertex) { return !graph.edges(step).row(vertex).empty(); });
+    for (Index edge_type = 0; edge_type < graph.schema().edge_type_count(); ++edge_type) {
+        for (const Step step : {Step{edge_type, false}, Step{edge_type, true}}) {
+            if (graph.schema().from(step) == type) {
+                std::erase_if(vertices, [&](Vertex vertex) {
+                    return !graph.edges(step).row(vertex).empty();
+                });
+            }
         }
     }
     if (!vertices.empty()) {
@@ -78,7 +81,7 @@ inline void note_edge_counts(const HeteroGraph& graph, const EntryTypes& types_o
         }
         if (all == 0) {
             notes.remark(entry->table.name(), ": there is no '", entry->name, "' edge");
-        } else if (all > distinct) {
+        } else if (all > distinct && !entry->has_values()) {
             notes.add(entry->table.name(), ": repeated '", entry->name,
                       "' edges, merged: ", all - distinct);
         }
@@ -145,7 +148,7 @@ public:
     [[nodiscard]] Join of_labels(const Labels& labels, const std::string& table) const {
         Join join{type_, {table}, {table_.empty() ? other_tables(nullptr) : table_}};
         join.count(
-            ids_, [&](Vertex vertex) { return !labels.of(vertex).empty(); },
+            ids_, [&](Vertex vertex) { return labels.has(vertex); },
             [&](Vertex vertex) {
                 return vertex < listed_ ||
                        std::ranges::any_of(

@@ -17,7 +17,23 @@ namespace hgnn::detail {
 
 inline constexpr Index most_classes = 10'000;
 
-/// Labels before the graph is built, since a label table may add vertices to it.
+/// The rows of a label table that name a vertex. They are read before the graph is built, since
+/// they may add vertices to it.
+struct LabelCells {
+    TableOrigin origin;
+    NumberReader numbers;
+    bool flags = false;  ///< the classes are columns of yes or no
+    std::vector<Vertex> vertices{};
+    std::vector<Index> places{};
+    std::vector<Time> times{};  ///< empty if the rows have none
+    TextColumn values{};
+    std::vector<Index> ends{0};  ///< of each row's values
+
+    [[nodiscard]] Index rows() const { return std::ssize(vertices); }
+    [[nodiscard]] Index count(Index row) const { return ends[row + 1] - ends[row]; }
+    [[nodiscard]] std::string_view value(Index row, Index n) const { return values[ends[row] + n]; }
+};
+
 struct LabelRows {
     std::vector<std::string> classes;
     std::vector<Relation<>::Entry> pairs;
@@ -139,75 +155,40 @@ inline void note_suspect_classes(const LabelSource& source, bool flags, const La
     }
 }
 
-inline LabelRows read_label_table(const LabelSource& source, Loading& loading) {
+inline LabelCells read_label_table(const LabelSource& source, Loading& loading) {
     const bool flags = has_flag_columns(source, loading.spelling);
-    TypedRowReader reader(source.rows, source.cells.columns, loading.spelling);
+    TypedRowReader reader(source.rows, wanted_columns({source.cells.columns, {source.time_column}}),
+                          loading.spelling);
     const Table& table = reader.table();
     const Index type = loading.builder.schema().vertex_type(source.rows.type);
     CellReader cells(table, source.cells);
-    IdTable names;
+    TimeColumn times(table, source.time_column, source.rows.table.format.date_format,
+                     loading.time_kind);
+    IdTable listed;
     for (const std::string& name : source.classes) {
-        names.add(name);
+        listed.add(name);
     }
-    LabelRows rows;
-    std::vector<Index> first_pair;  // of each vertex, or -1
-    std::vector<Vertex> classes;
+    LabelCells rows{table.origin(), table.number_reader(), flags};
     Tally blank_id;
-    Tally unlabelled;
-    Tally repeated;
-    Tally conflicting;
     while (reader.next()) {
         if (reader.id().empty()) {
             blank_id.add(table.line());
             continue;
         }
-        const Vertex vertex = loading.builder.add_vertex(type, reader.id());
-        classes.clear();
+        rows.vertices.push_back(loading.builder.add_vertex(type, reader.id()));
+        rows.places.push_back(table.line());
+        times.read();
         for (const std::string_view name :
              flags ? flagged_columns(table, source) : cells.values()) {
-            if (source.classes.empty() || names.find(name)) {
-                classes.push_back(names.add(name));
+            if (source.classes.empty() || listed.find(name)) {
+                rows.values.push_back(name);
             }
         }
-        if (names.size() > most_classes) {
-            table.fail<LimitError>("more than ", most_classes, " classes");
-        }
-        std::ranges::sort(classes);
-        classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
-        first_pair.resize(loading.builder.ids(type).size(), -1);
-        Index& first = first_pair[vertex];
-        if (classes.empty()) {
-            unlabelled.add(table.line());
-        } else if (first < 0 || source.several_rows) {
-            first = first < 0 ? std::ssize(rows.pairs) : first;
-            for (const Vertex label : classes) {
-                rows.pairs.push_back({vertex, label});
-                rows.multi_label = rows.multi_label || label != rows.pairs[first].column;
-            }
-        } else {
-            const auto own = rows.pairs.begin() + first;
-            const auto end =
-                std::find_if(own, rows.pairs.end(), [&](auto& pair) { return pair.row != vertex; });
-            const bool same =
-                std::equal(own, end, classes.begin(), classes.end(),
-                           [](auto& pair, Vertex label) { return pair.column == label; });
-            (same ? repeated : conflicting).add(table.line());
-        }
+        rows.ends.push_back(rows.values.size());
     }
-    Notes& notes = loading.notes;
-    table.report(notes);
-    blank_id.report(table, "labels skipped for a blank id", notes);
-    unlabelled.remark(
-        table,
-        source.classes.empty() ? "rows without a label" : "rows without any of the listed classes",
-        notes);
-    repeated.report(table, "rows that repeat a label, merged", notes);
-    conflicting.report(
-        table,
-        R"(rows that give a vertex other labels, where the first stands unless "multi_label" is true)",
-        notes);
-    number_classes(source, names, rows);
-    note_suspect_classes(source, flags, rows, notes);
+    table.report(loading.notes);
+    blank_id.report(table, "labels skipped for a blank id", loading.notes);
+    rows.times = times.finish("which are no examples", loading.notes);
     return rows;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/cell_reader.hpp"
+#include "hgnn/data/detail/time_column.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 
 namespace hgnn::detail {
@@ -22,6 +23,7 @@ struct Loading {
     std::map<std::string, std::vector<Index>, std::less<>> types_of_entry{};
     /// For the names of categories, which a run must be able to store.
     std::size_t category_bytes_left = std::size_t{40} << 20U;
+    TimeKind time_kind{};
 
     /// The vertex type that a cell of the table's current row names.
     Index type_named(std::string_view name, const Table& table) {

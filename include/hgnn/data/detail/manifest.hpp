@@ -1,14 +1,17 @@
 // The manifest: a description of a user's tables. docs/manifests.md is its reference.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hgnn/formats/detail/table.hpp"
+#include "hgnn/graph/timeline.hpp"
 
 namespace hgnn::detail {
 
@@ -19,7 +22,10 @@ struct Cells {
     bool key = false;  ///< the columns make one value together
 };
 
-enum class ColumnKind : std::uint8_t { numeric, categorical, vector };
+enum class ColumnKind : std::uint8_t { numeric, categorical, vector, date };
+
+inline constexpr std::array<std::string_view, 4> column_kind_names = {"numeric", "categorical",
+                                                                      "vector", "date"};
 
 struct FeatureSource {
     std::string column{};
@@ -38,6 +44,10 @@ struct VertexSource {
     std::vector<FeatureSource> features{};
     std::filesystem::path vectors{};
     std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
+    std::string time_column{};
+    std::string time_via{};  ///< the edge type that leads to the vertex whose time it has
+
+    [[nodiscard]] bool has_time() const { return !time_column.empty() || !time_via.empty(); }
 };
 
 struct EndSource {
@@ -54,7 +64,12 @@ struct EdgeSource {
     std::string weight{};
     bool symmetric = false;
     bool allow_unmatched = false;
+    bool one_way = false;
+    std::string time_column{};
+    std::vector<FeatureSource> features{};
+    std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
 
+    [[nodiscard]] bool has_values() const { return !time_column.empty() || !features.empty(); }
     [[nodiscard]] bool has_type_columns() const {
         return !relation_column.empty() || ends[0].type.empty() || ends[1].type.empty();
     }
@@ -69,11 +84,25 @@ struct TypedRows {
     bool allow_unmatched = false;
 };
 
+/// A time or a duration.
+struct StatedTime {
+    Time value = 0;
+    bool date = false;  ///< it is a date or has a unit, and so is for data whose times are dates
+};
+
 struct LabelSource {
     TypedRows rows{};
     Cells cells{};
     std::vector<std::string> classes{};
     bool several_rows = false;  ///< the rows of one vertex add up
+    std::string time_column{};
+    std::optional<StatedTime> horizon{};
+    std::optional<bool> regression{};  ///< none: as the labels suggest
+
+    [[nodiscard]] bool means_classes() const {
+        return !classes.empty() || !cells.delimiter.empty() || cells.columns.size() > 1 ||
+               several_rows;
+    }
 };
 
 struct SplitSource {
@@ -89,6 +118,15 @@ struct Manifest {
     std::optional<LabelSource> labels{};
     std::optional<SplitSource> split{};
     bool allow_unmatched = false;
+    /// In place of `split`: when validation and the test start.
+    std::array<std::optional<StatedTime>, 2> split_times{};
+    std::string labelled_type{};  ///< which stays known where the labels are not read
+
+    /// Whether any vertices or edges have a time.
+    [[nodiscard]] bool has_timed_rows() const {
+        return std::ranges::any_of(vertices, &VertexSource::has_time) ||
+               std::ranges::any_of(edges, [](auto& entry) { return !entry.time_column.empty(); });
+    }
 };
 
 }  // namespace hgnn::detail

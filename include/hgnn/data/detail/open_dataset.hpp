@@ -34,8 +34,9 @@ Dataset<Scalar> open_tables(const std::string& source, Storage storage,
     if (!options.labels) {
         manifest.labels.reset();
         manifest.split.reset();
+        manifest.split_times = {};
     }
-    return read_manifest<Scalar>(manifest, options.encoding, options.strict);
+    return read_manifest<Scalar>(manifest, options.encoding, options.strict, options.timed);
 }
 
 }  // namespace detail

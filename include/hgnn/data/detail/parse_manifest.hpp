@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "hgnn/data/detail/manifest.hpp"
+#include "hgnn/data/detail/parse_times.hpp"
+#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/formats/detail/json_place.hpp"
 #include "hgnn/graph/schema.hpp"
 
@@ -50,7 +52,7 @@ public:
 private:
     static std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
         keys.insert(keys.end(), {"separator", "header", "quotes", "escapes", "decimal", "missing",
-                                 "comment", "allow_unmatched"});
+                                 "comment", "date_format", "allow_unmatched"});
         return keys;
     }
 
@@ -85,6 +87,12 @@ private:
         }
         if (place.has("comment")) {
             result.comment = place["comment"].value() == false ? "" : place["comment"].text();
+        }
+        result.date_format = place.text("date_format", result.date_format);
+        if (place.has("date_format") && !is_date_format(result.date_format)) {
+            place["date_format"].fail(
+                R"(expected "unix", "unix_ms", or a format with a year such as "%d/%m/%Y", )"
+                "made of %Y %y %m %b %d %a %H %I %M %S %f %p and %z");
         }
         result.header = place.flag("header", result.header);
         result.quotes = place.flag("quotes", result.quotes);
@@ -126,13 +134,11 @@ private:
     }
 
     static ColumnKind kind(const JsonPlace& place) {
-        const std::string name = place.text();
-        if (name != "numeric" && name != "categorical" && name != "vector") {
-            place.fail(R"(expected "numeric", "categorical" or "vector")");
+        const auto found = std::ranges::find(column_kind_names, place.text());
+        if (found == column_kind_names.end()) {
+            place.fail(R"(expected "numeric", "categorical", "vector" or "date")");
         }
-        return name == "numeric"
-                   ? ColumnKind::numeric
-                   : (name == "vector" ? ColumnKind::vector : ColumnKind::categorical);
+        return static_cast<ColumnKind>(found - column_kind_names.begin());
     }
 
     static FeatureSource feature(const JsonPlace& place) {
@@ -163,7 +169,8 @@ private:
         } else if (source.log || categorical) {
             source.kind = source.log ? ColumnKind::numeric : ColumnKind::categorical;
         }
-        if (source.kind == ColumnKind::categorical ? source.log : categorical) {
+        if ((source.kind == ColumnKind::categorical ? source.log : categorical) ||
+            (source.kind == ColumnKind::date && source.log)) {
             place.fail(
                 R"("log" is for numeric columns, and "delimiter" and "width" for categorical ones)");
         }
@@ -181,7 +188,7 @@ private:
 
     void add_vertices(const std::string& name, const JsonPlace& place) {
         at(place, [&] { stated_.add_vertex_type(name); });
-        const TableSource rows = table(place, {"id", "key", "type", "features"});
+        const TableSource rows = table(place, {"id", "key", "type", "features", "time"});
         VertexSource source{name, place.has("type") ? type_column(place["type"]) : "", rows,
                             id_cells(place, "id")};
         types_in_columns_ = types_in_columns_ || place.has("type");
@@ -200,6 +207,12 @@ private:
                 source.features.push_back(one);
             }
         }
+        if (place.has("time") && place["time"].value().is_object()) {
+            place["time"].allow_only({"via"});
+            source.time_via = place["time"]["via"].text();
+        } else {
+            source.time_column = place.text("time", "");
+        }
         manifest_.vertices.push_back(std::move(source));
     }
 
@@ -213,21 +226,33 @@ private:
     }
 
     void add_edges(const std::string& name, const JsonPlace& place) {
-        const TableSource rows = table(place, {"from", "to", "relation", "weight", "symmetric"});
-        const EdgeSource source{name,
-                                place.text("relation", ""),
-                                rows,
-                                {end(place["from"]), end(place["to"])},
-                                place.text("weight", ""),
-                                place.flag("symmetric", false),
-                                allows_unmatched(place)};
+        const TableSource rows = table(place, {"from", "to", "relation", "weight", "symmetric",
+                                               "reverse", "time", "features"});
+        EdgeSource source{name,
+                          place.text("relation", ""),
+                          rows,
+                          {end(place["from"]), end(place["to"])},
+                          place.text("weight", ""),
+                          place.flag("symmetric", false),
+                          allows_unmatched(place),
+                          !place.flag("reverse", true),
+                          place.text("time", "")};
+        for (const JsonPlace& item :
+             place.has("features") ? place["features"].elements() : std::vector<JsonPlace>()) {
+            source.features.push_back(feature(item));
+            if (item.value().is_string() && source.features.back().column.ends_with(".npy")) {
+                item.fail("the features of edges are columns of their table, and no .npy file");
+            }
+        }
         // A type from a column is not known yet, so the other end's stands in for it.
         const auto type_of = [&](int side) {
             const std::string& type =
                 source.ends[source.ends[side].type.empty() ? 1 - side : side].type;
             return stated_.add_vertex_type(type.empty() ? name : type);
         };
-        at(place, [&] { stated_.add_edge_type({name, type_of(0), type_of(1), source.symmetric}); });
+        at(place, [&] {
+            stated_.add_edge_type({name, type_of(0), type_of(1), source.symmetric, source.one_way});
+        });
         manifest_.edges.push_back(source);
     }
 
@@ -244,14 +269,29 @@ private:
     }
 
     void set_labels(const JsonPlace& place) {
-        const TypedRows rows =
-            typed_rows(place, place.text("type", ""),
-                       {"type", "id", "key", "column", "delimiter", "classes", "multi_label"});
-        const LabelSource labels{
+        const TypedRows rows = typed_rows(place, place.text("type", ""),
+                                          {"type", "id", "key", "column", "delimiter", "classes",
+                                           "multi_label", "time", "horizon", "task"});
+        LabelSource labels{
             rows,
             {place["column"].texts(), place.text("delimiter", "")},
             place.has("classes") ? place["classes"].texts() : std::vector<std::string>(),
-            place.flag("multi_label", false)};
+            place.flag("multi_label", false),
+            place.text("time", "")};
+        if (place.has("horizon")) {
+            labels.horizon = parse_duration(place["horizon"]);
+        }
+        if (place.has("task")) {
+            const std::string task = place["task"].text();
+            if (task != "classification" && task != "regression") {
+                place["task"].fail(R"(expected "classification" or "regression")");
+            }
+            if (task == "regression" && labels.means_classes()) {
+                place["task"].fail(R"(regression predicts one column of numbers, )"
+                                   R"(without "classes", "delimiter" or "multi_label")");
+            }
+            labels.regression = task == "regression";
+        }
         at(place["type"],
            [&] { static_cast<void>(types_in_columns_ ? 0 : stated_.vertex_type(rows.type)); });
         if (!place.flag("multi_label", true) &&
@@ -259,23 +299,29 @@ private:
             place["multi_label"].fail("cannot be false with several columns or a delimiter");
         }
         manifest_.labels = labels;
+        manifest_.labelled_type = rows.type;
         refuse_leaks(place, labels);
     }
 
     void refuse_leaks(const JsonPlace& place, const LabelSource& labels) {
-        std::vector<std::string> inputs;
+        std::vector<std::string> inputs = {labels.time_column};
         for (VertexSource& vertices : manifest_.vertices) {
             if (vertices.table.overlaps(labels.rows.table)) {
                 vertices.label_columns = labels.cells.columns;
-                inputs.push_back(vertices.type_column);
+                inputs.insert(inputs.end(), {vertices.type_column, vertices.time_column});
                 for (const FeatureSource& one : vertices.features) {
                     inputs.push_back(one.column);
                 }
             }
         }
-        for (const EdgeSource& edges : manifest_.edges) {
+        for (EdgeSource& edges : manifest_.edges) {
             if (edges.table.overlaps(labels.rows.table)) {
-                inputs.insert(inputs.end(), {edges.relation_column, edges.weight});
+                edges.label_columns = labels.cells.columns;
+                inputs.insert(inputs.end(),
+                              {edges.relation_column, edges.weight, edges.time_column});
+                for (const FeatureSource& one : edges.features) {
+                    inputs.push_back(one.column);
+                }
                 for (const EndSource& one : edges.ends) {
                     inputs.push_back(one.type_column);
                     std::ranges::copy(one.cells.columns, std::back_inserter(inputs));
@@ -289,9 +335,28 @@ private:
         }
     }
 
+    void set_split_times(const JsonPlace& place) {
+        place.allow_only({"validation", "test"});
+        const auto time = [&](const char* key) {
+            return place.has(key) ? std::optional(parse_stated_time(place[key])) : std::nullopt;
+        };
+        const auto validation = time("validation");
+        const auto test = time("test");
+        if (validation && test && validation->date == test->date &&
+            validation->value >= test->value) {
+            place.fail("validation must start before the test");
+        }
+        manifest_.split_times = {validation, test};
+    }
+
     void set_split(const JsonPlace& place) {
         if (!manifest_.labels) {
             place.fail("a split needs \"labels\"");
+        }
+        if (!place.has("file") && !place.has("train") &&
+            (place.has("validation") || place.has("test"))) {
+            set_split_times(place);
+            return;
         }
         const TypedRows rows = typed_rows(place, manifest_.labels->rows.type,
                                           {"id", "key", "column", "train", "validation", "test"});

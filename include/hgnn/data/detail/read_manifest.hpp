@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -9,8 +10,10 @@
 
 #include "hgnn/data/detail/edge_table.hpp"
 #include "hgnn/data/detail/graph_checks.hpp"
+#include "hgnn/data/detail/make_labels.hpp"
 #include "hgnn/data/detail/split_table.hpp"
-#include "hgnn/data/detail/vertex_table.hpp"
+#include "hgnn/data/detail/time_split.hpp"
+#include "hgnn/data/detail/vertex_times.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/graph/row_digest.hpp"
@@ -25,20 +28,34 @@ public:
                    Loading loading)
         : manifest_(manifest), trained_(trained), loading_(std::move(loading)) {
         for (const VertexSource& source : manifest.vertices) {
-            std::ranges::move(VertexTableReader<Scalar>(source, loading_).encode(trained),
-                              std::back_inserter(listed_));
+            waiting_.emplace_back(source, loading_, listings_);
+            if (!source.has_time()) {
+                encode(waiting_.back(), std::nullopt);  // at once, which frees its text
+                waiting_.pop_back();
+            }
         }
         FoundEdges found;
         for (const EdgeSource& source : manifest.edges) {
-            types_of_[&source] = EdgeTableReader(source, loading_).read(found);
+            EdgeTableReader reader(source, loading_);
+            types_of_[&source] = reader.read(found);
+            if (source.has_values()) {
+                edge_values_.push_back(std::move(reader).values());
+            }
         }
         found.move_into(loading_, types_of_);
+        for (EdgeValues& values : edge_values_) {
+            if (values.rows_of_edges.empty()) {
+                for (const Index type : types_of_[values.source]) {
+                    values.rows_of_edges[type] = found.take_rows(type);
+                }
+            }
+        }
         if (manifest.labels) {
             const Schema& schema = loading_.builder.schema();
             require<DataError>(schema.has_vertex_type(manifest.labels->rows.type), manifest.name,
                                ": labels.type: unknown vertex type '", manifest.labels->rows.type,
                                "'; the types are ", join(schema.vertex_types()));
-            label_rows_ = read_label_table(*manifest.labels, loading_);
+            label_cells_ = read_label_table(*manifest.labels, loading_);
         }
     }
 
@@ -63,28 +80,35 @@ public:
         return spelling;
     }
 
-    Dataset<Scalar> finish() && {
+    /// If `timed`, there is a timeline even without examples.
+    Dataset<Scalar> finish(bool timed) && {
         Notes& notes = loading_.notes;
         const std::vector<Index> listed_edges = loading_.listed_edges();
+        EdgeTables<Scalar> edge_tables;
+        for (EdgeValues& values : edge_values_) {
+            add_edge_rows(values, loading_.builder, edge_tables);
+        }
         HeteroGraph built = std::move(loading_.builder).build();
         Features<Scalar> features(built);
         Dataset<Scalar> data{std::move(built), std::move(features), {}};
+        data.edge_tables = std::move(edge_tables);
+        data.from_manifest = true;
         const HeteroGraph& graph = data.graph;
-        if (manifest_.labels) {
-            data.labels = Labels(graph, manifest_.labels->rows.type, label_rows_.classes,
-                                 label_rows_.pairs, {.multi_label = label_rows_.multi_label});
-        }
-        check_joins(graph, data.labels);
+        add_labels_and_times(timed, data);
+        const Labels of_examples =
+            data.timeline ? labelled_vertices(graph, *data.timeline) : Labels();
+        const Labels& labelled = data.timeline ? of_examples : data.labels;
+        check_joins(graph, labelled);
         note_edge_counts(graph, types_of_, listed_edges, notes);
         note_suspect_ids(graph, notes);
-        data.encoding = trained_.value_or(FeatureEncoding());
-        for (ListedVertices<Scalar>& listed : listed_) {
-            add_features(std::move(listed), data);
+        if (data.timeline && manifest_.labels) {
+            split_examples(graph, labelled, *data.timeline);
         }
+        add_all_features(data);
         if (manifest_.labels) {
-            note_isolated_labels(graph, data.labels, notes);
+            note_isolated_labels(graph, labelled, notes);
         }
-        if (manifest_.split) {
+        if (manifest_.split && !data.timeline) {
             data.split = read_split_table(*manifest_.split, graph, data.labels, loading_);
         }
         for (const auto& changed : loading_.spelling.changed) {
@@ -100,12 +124,142 @@ public:
     }
 
 private:
+    void encode(VertexTableReader<Scalar>& reader, const std::optional<Timeline>& timeline) {
+        std::ranges::move(reader.encode(trained_, timeline), std::back_inserter(listed_));
+    }
+
+    void add_labels_and_times(bool timed, Dataset<Scalar>& data) {
+        const HeteroGraph& graph = data.graph;
+        Notes& notes = loading_.notes;
+        Timeline timeline{loading_.time_kind.dates(),
+                          VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
+        const std::string& type = manifest_.labelled_type;
+        if (manifest_.labels && label_cells_) {
+            const LabelSource& source = *manifest_.labels;
+            LabelCells& cells = *label_cells_;
+            const bool own_times = !source.time_column.empty();
+            const bool have_times = own_times || timeline.vertex_times.contains(type);
+            if (have_times && !own_times) {
+                const std::vector<Time>& times = timeline.vertex_times.at(type);
+                for (const Vertex vertex : cells.vertices) {
+                    cells.times.push_back(times[vertex]);
+                }
+            }
+            check_stated_times(source, have_times);
+            const auto& validation = manifest_.split_times[0];
+            const auto& stated = validation ? validation : manifest_.split_times[1];
+            LabelMaker maker(source, std::move(cells), stated ? stated->value : never, notes);
+            if (have_times) {
+                maker.add_examples(graph.ids(graph.schema().vertex_type(type)), timeline);
+                timeline.horizon =
+                    source.horizon ? std::optional(source.horizon->value) : std::nullopt;
+            } else {
+                data.labels = maker.of_vertices(graph.vertex_count(type));
+            }
+            timed = have_times;
+            if (!timed && manifest_.has_timed_rows()) {
+                notes.remark(
+                    "the times of vertices and edges are not used, since the labels and "
+                    "their vertices have none; to predict from the past alone, "
+                    R"(give the labels a "time")");
+            }
+        }
+        if (timed) {
+            if (graph.schema().has_vertex_type(type)) {
+                data.labels = Labels::of_classes(type, graph.vertex_count(type), {}, {});
+            }
+            data.timeline = std::move(timeline);
+        }
+    }
+
+    void check_stated_times(const LabelSource& source, bool examples_have_times) const {
+        const TimeKind& kind = loading_.time_kind;
+        const auto check = [&](const std::optional<StatedTime>& time, const char* key,
+                               const char* for_dates) {
+            if (!time) {
+                return;
+            }
+            require<DataError>(
+                examples_have_times, manifest_.name, ": ", key,
+                R"(: the examples have no times; give the labels, or their vertices, a "time")");
+            require<DataError>(
+                !kind.seen(!time->date), manifest_.name, ": ", key,
+                ": the times in the tables are ",
+                time->date
+                    ? concat("plain numbers, so this must be one too. If they stand for dates, ",
+                             date_format_advice)
+                    : concat("dates, so this must be ", for_dates));
+        };
+        check(manifest_.split_times[0], "split.validation", R"(one too, such as "2020-03-04")");
+        check(manifest_.split_times[1], "split.test", R"(one too, such as "2020-03-04")");
+        if (source.horizon && (source.horizon->value > 0 || !examples_have_times)) {
+            check(source.horizon, "labels.horizon", R"(a number with a unit, such as "30d")");
+        }
+    }
+
+    /// Labels that only tell which vertices have an example.
+    static Labels labelled_vertices(const HeteroGraph& graph, const Timeline& timeline) {
+        const std::string& type = timeline.labels.type();
+        std::vector<double> marks(type.empty() ? 0 : graph.vertex_count(type),
+                                  std::numeric_limits<double>::quiet_NaN());
+        for (const Example& example : timeline.examples) {
+            marks[example.vertex] = 1;
+        }
+        return Labels::of_numbers(type, std::move(marks));
+    }
+
+    void split_examples(const HeteroGraph& graph, const Labels& labelled, Timeline& timeline) {
+        if (manifest_.split) {
+            split_as_vertices(read_split_table(*manifest_.split, graph, labelled, loading_),
+                              labelled.rows(), manifest_.split->rows.table.name(), timeline);
+        } else {
+            split_by_time(manifest_, !trained_, timeline, loading_.notes);
+        }
+    }
+
+    void add_all_features(Dataset<Scalar>& data) {
+        for (VertexTableReader<Scalar>& reader : waiting_) {
+            encode(reader, data.timeline);
+        }
+        data.encoding = trained_.value_or(FeatureEncoding());
+        for (ListedVertices<Scalar>& listed : listed_) {
+            add_features(std::move(listed), data);
+        }
+        for (const auto& [entry, types] : types_of_) {
+            for (const Index type : types) {
+                const std::string& name = data.graph.schema().edge_types()[type].name;
+                const auto trained = data.encoding.find(edge_encoding_key(name));
+                if (entry->features.empty() && trained != data.encoding.end()) {
+                    FeatureTable::require_columns({name}, {}, trained->second);
+                }
+            }
+        }
+        for (EdgeValues& values : edge_values_) {
+            add_edge_features(std::move(values), trained_, loading_, data);
+        }
+    }
+
+    /// Neighbours may lie in the future, so with times a vertex without a row has missing values.
+    static void pad_features(ListedVertices<Scalar>& listed, Index all) {
+        const Index count = listed.features.rows();
+        listed.features.conservativeResize(all, Eigen::NoChange);
+        listed.features.bottomRows(all - count).setZero();
+        Index end = 0;
+        for (const ColumnEncoding& column : listed.encoding) {
+            end += column.width();
+            if (!column.categorical && column.marks_missing) {
+                listed.features.col(end - 1).tail(all - count).setOnes();
+            }
+        }
+    }
+
     void check_joins(const HeteroGraph& graph, const Labels& labels) const {
         for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
-            const auto listed = std::ranges::find(listed_, type, &ListedVertices<Scalar>::type);
-            const bool has_table = listed != listed_.end();
-            const JoinChecker checker(graph, type, types_of_, has_table ? listed->table : "",
-                                      has_table ? listed->features.rows() : 0);
+            const auto listed = listings_.find(type);
+            const bool has_table = listed != listings_.end();
+            const JoinChecker checker(graph, type, types_of_,
+                                      has_table ? listed->second.source->table.name() : "",
+                                      has_table ? listed->second.count : 0);
             checker.check_edges();
             if (const auto& source = manifest_.labels;
                 source && !source->rows.allow_unmatched &&
@@ -123,13 +277,17 @@ private:
         const Index all = graph.vertex_count(listed.type);
         const Index count = listed.features.rows();
         if (count < all) {
-            loading_.notes.add(
-                listed.table, ": ", name, " ids that only other tables have",
-                listed.features.cols() > 0 ? ", given their neighbours' features: " : ": ",
-                all - count, " (first ", excerpt(graph.ids(listed.type)[count]), ")");
+            const char* given = data.timeline ? ", whose features count as missing: "
+                                              : ", given their neighbours' features: ";
+            loading_.notes.add(listed.table, ": ", name, " ids that only other tables have",
+                               listed.features.cols() > 0 ? given : ": ", all - count, " (first ",
+                               excerpt(graph.ids(listed.type)[count]), ")");
         }
         note_isolated(graph, listed.type, first_vertices(count), listed.table + ": vertices",
                       loading_.notes);
+        if (data.timeline) {
+            pad_features(listed, all);
+        }
         extend_features(graph, listed.type, std::move(listed.features), data.features);
         for (const auto& [column, members] : listed.categories) {
             const ColumnEncoding& encoding = listed.encoding[column];
@@ -149,19 +307,23 @@ private:
     Loading loading_;
     std::vector<ListedVertices<Scalar>> listed_;
     EntryTypes types_of_;
-    LabelRows label_rows_;
+    Listings listings_;
+    std::vector<VertexTableReader<Scalar>> waiting_;  // for the time at which validation starts
+    std::vector<EdgeValues> edge_values_;
+    std::optional<LabelCells> label_cells_;
 };
 
 template <Real Scalar>
 Dataset<Scalar> read_manifest(const Manifest& manifest,
-                              const std::optional<FeatureEncoding>& trained, bool strict) {
+                              const std::optional<FeatureEncoding>& trained, bool strict,
+                              bool timed = false) {
     // Whether 1.0 is 1 shows only when all ids are known. It seldom is not, so that is tried first.
     std::optional<ManifestReader<Scalar>> reader(std::in_place, manifest, trained,
                                                  Loading{Notes(strict)});
     if (IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
         reader.emplace(manifest, trained, Loading{Notes(strict), std::move(spelling)});
     }
-    return std::move(*reader).finish();
+    return std::move(*reader).finish(timed && trained);
 }
 
 }  // namespace hgnn::detail

@@ -64,7 +64,7 @@ inline Split read_split_table(const SplitSource& source, const HeteroGraph& grap
             continue;  // counted below, with the labelled vertices that are in no part
         }
         const auto vertex = ids.find(rows.id());
-        if (!vertex || labels.of(*vertex).empty()) {
+        if (!vertex || !labels.has(*vertex)) {
             unlabelled.add(table.line());
             join.left.add(rows.id(), false);
         } else if (const auto [first, fresh] = part_of.emplace(*vertex, *part); fresh) {

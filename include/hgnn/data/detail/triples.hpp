@@ -39,7 +39,7 @@ Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storag
             }
             const Vertex head = loading.builder.add_vertex(entity, table[0]);
             const Vertex tail = loading.builder.add_vertex(entity, table[2]);
-            auto& edges = found.edges(training, table[1], entity, entity, table);
+            auto& edges = found.group_of(training, table[1], entity, entity, table).edges;
             if (part == "train.txt") {
                 edges.push_back({head, tail, std::nullopt});
             }

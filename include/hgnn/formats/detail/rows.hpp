@@ -25,9 +25,10 @@ struct TableFormat {
     char decimal = 0;                    ///< 0: see NumberReader
     std::vector<std::string> missing{};  ///< cells that count as blank
     std::optional<std::string>
-        comment{};            ///< starts a comment line; empty: nothing does; none: see TextRows
-    bool short_rows = false;  ///< a row may end after its second cell, whichever are wanted
-    bool escapes = false;     ///< in quotes, a backslash may stand before a quote or a backslash
+        comment{};              ///< starts a comment line; empty: nothing does; none: see TextRows
+    bool short_rows = false;    ///< a row may end after its second cell, whichever are wanted
+    bool escapes = false;       ///< in quotes, a backslash may stand before a quote or a backslash
+    std::string date_format{};  ///< for parse_date; empty: as each column shows
 
     [[nodiscard]] Quoting quoting() const {
         if (!quotes) {

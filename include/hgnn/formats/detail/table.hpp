@@ -40,6 +40,19 @@ struct TableSource {
     }
 };
 
+/// What messages need of a table, which they may outlive.
+struct TableOrigin {
+    std::string name{};
+    Places places{};
+    bool in_database = false;
+
+    /// A place, for a message that has named the table.
+    [[nodiscard]] std::string within(Index place) const {
+        return places.parts.size() > 1 ? places(place)
+                                       : concat(in_database ? "row " : "line ", place);
+    }
+};
+
 /// The columns have the positions that they have in the first part, and other parts are matched to
 /// it by their headers. One part at a time is in memory.
 class Table {
@@ -141,11 +154,7 @@ public:
     [[nodiscard]] Index line() const { return part_ * Places::lines_per_part + rows_->line(); }
     [[nodiscard]] const Places& places() const { return places_; }
 
-    /// A place, for a message that has named the table.
-    [[nodiscard]] std::string within(Index place) const {
-        return places_.parts.size() > 1 ? places_(place)
-                                        : concat(source_.table.empty() ? "line " : "row ", place);
-    }
+    [[nodiscard]] TableOrigin origin() const { return {name_, places_, !source_.table.empty()}; }
 
     /// Adds what was passed over or guessed so far.
     void report(Notes& notes) const {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/formats/json_fields.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/known_labels.hpp"
 #include "hgnn/run/run_content.hpp"
@@ -83,7 +84,8 @@ inline KnownLabels decode_labels(const TensorFile& file, Index class_count,
     return {std::move(ids), std::move(membership), std::move(categories)};
 }
 
-inline Json encode_edge_types(const Schema& schema) {
+/// A type whose features are in `encoding` lists their columns.
+inline Json encode_edge_types(const Schema& schema, const FeatureEncoding& encoding = {}) {
     const auto& names = schema.vertex_types();
     Json list = Json::array();
     for (const EdgeType& type : schema.edge_types()) {
@@ -91,8 +93,24 @@ inline Json encode_edge_types(const Schema& schema) {
                         {"from", names[type.from]},
                         {"to", names[type.to]},
                         {"symmetric", type.symmetric}});
+        if (const auto own = encoding.find(edge_encoding_key(type.name)); own != encoding.end()) {
+            list.back()["columns"] = encode_fields(own->second);
+        }
+        if (type.one_way) {
+            list.back()["one_way"] = true;
+        }
     }
     return list;
+}
+
+/// Adds the columns of the edge types in the JSON of a schema.
+inline void decode_edge_columns(const Json& json, FeatureEncoding& encoding) {
+    for (const Json& type : json.at("edge_types")) {
+        if (type.contains("columns")) {
+            encoding[edge_encoding_key(type.at("name").get<std::string>())] =
+                decode_fields<std::vector<ColumnEncoding>>(type.at("columns"));
+        }
+    }
 }
 
 inline Schema decode_schema(const Json& json) {
@@ -104,7 +122,7 @@ inline Schema decode_schema(const Json& json) {
         schema.add_edge_type({type.at("name").get<std::string>(),
                               schema.vertex_type(type.at("from").get<std::string>()),
                               schema.vertex_type(type.at("to").get<std::string>()),
-                              type.at("symmetric").get<bool>()});
+                              type.at("symmetric").get<bool>(), type.value("one_way", false)});
     }
     return schema;
 }

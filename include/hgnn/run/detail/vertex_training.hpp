@@ -101,6 +101,10 @@ public:
         for (Json& type : document["schema"]["vertex_types"]) {
             type.erase("cells");
             type["embedded"] = false;
+            for (Json& column : type["columns"]) {
+                column.erase("least");
+                column.erase("most");
+            }
         }
         Digest digest;
         add_json(digest, document);

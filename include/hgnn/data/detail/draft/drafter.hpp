@@ -265,8 +265,7 @@ private:
                 reasons_.remark(table.name, ".", name, " is left out: ", use.reason);
                 continue;
             }
-            const char* kind =
-                std::array{"numeric", "categorical", "vector"}[static_cast<int>(*use.kind)];
+            const std::string kind(column_kind_names[static_cast<int>(*use.kind)]);
             reasons_.remark(table.name, ".", name, " is ", kind,
                             use.log ? ", on a log scale: " : ": ", use.reason);
             Json feature = {{"column", name}, {"type", kind}};

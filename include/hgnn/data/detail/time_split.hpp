@@ -1,0 +1,120 @@
+// Splits examples by time, so that a model is always judged on what came after its training.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hgnn/data/detail/manifest.hpp"
+#include "hgnn/formats/time.hpp"
+
+namespace hgnn::detail {
+
+/// How many of the examples, which are in the order of time, come before `time`.
+inline Index examples_before(std::span<const Example> examples, Time time) {
+    return std::ranges::lower_bound(examples, time, {}, &Example::time) - examples.begin();
+}
+
+/// The time, other than their first, before which the number of examples is closest to `wanted`.
+/// It is `never` if they all have one time.
+inline Time dividing_time(std::span<const Example> examples, double wanted) {
+    Time best = never;
+    double least = never;
+    for (std::size_t n = 1; n < examples.size(); ++n) {
+        const double gap = std::abs(static_cast<double>(n) - wanted);
+        if (examples[n].time != examples[n - 1].time && gap < least) {
+            least = gap;
+            best = examples[n].time;
+        }
+    }
+    return best;
+}
+
+/// Chooses the times that the manifest does not state, for about 70, 15 and 15 percent. If
+/// `to_train`, the first part must not be empty.
+inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& timeline,
+                          Notes& notes) {
+    const std::span<const Example> examples = timeline.examples;
+    const auto text = [&](Time time) { return tools::format_time(time, timeline.dates); };
+    const auto all = static_cast<double>(examples.size());
+    const auto& [stated_validation, stated_test] = manifest.split_times;
+    Time test = stated_test ? stated_test->value : never;
+    if (!stated_validation && !stated_test && !examples.empty()) {
+        // Two times must be left for training and validation.
+        const auto later = examples.subspan(examples_before(examples, dividing_time(examples, 0)));
+        test = dividing_time(later, static_cast<double>(later.size()) - 0.15 * all);
+    }
+    const auto early = examples.first(examples_before(examples, test));
+    const double wanted = stated_test ? static_cast<double>(early.size()) * 70 / 85 : 0.7 * all;
+    const Time validation =
+        stated_validation ? stated_validation->value : std::min(dividing_time(early, wanted), test);
+    Split& split = timeline.split;
+    for (Vertex n = 0; n < std::ssize(examples); ++n) {
+        const Time time = examples[n].time;
+        (time < validation ? split.train : (time < test ? split.validation : split.test))
+            .push_back(n);
+    }
+    timeline.fitted_before = validation;
+    if (!to_train) {
+        return;
+    }
+    require<DataError>(!examples.empty(), manifest.name,
+                       ": labels: no row has both a label and a time");
+    require<DataError>(validation != never, manifest.name, ": labels: all examples have the time ",
+                       text(examples[0].time),
+                       ", so none is left to validate on; add examples of an earlier time");
+    require<DataError>(!split.train.empty(), manifest.name, ": split: no example is before ",
+                       text(validation), " to train on; the first is at ", text(examples[0].time));
+    if (!stated_validation) {
+        notes.remark("the examples are split by time: ", split.train.size(), " to train on, ",
+                     split.validation.size(), " for validation from ", text(validation), ", and ",
+                     test == never ? "none for the test"
+                                   : concat(split.test.size(), " for the test from ", text(test)),
+                     R"(; to choose the times, give "split": {"validation": ..., "test": ...})");
+    } else if (split.validation.empty() || (stated_test && split.test.empty())) {
+        notes.remark("the split leaves no example for ",
+                     split.validation.empty() ? "validation" : "the test", "; the last is at ",
+                     text(examples.back().time));
+    }
+}
+
+/// Puts each example into its vertex's part. `table` is where those come from.
+inline void split_as_vertices(const Split& vertices, Index vertex_count, const std::string& table,
+                              Timeline& timeline) {
+    constexpr std::array names = {"training", "validation", "test"};
+    const std::array given = {&vertices.train, &vertices.validation, &vertices.test};
+    const std::array parts = {&timeline.split.train, &timeline.split.validation,
+                              &timeline.split.test};
+    std::vector<int> part_of(vertex_count, -1);
+    for (int part = 0; part < std::ssize(given); ++part) {
+        for (const Vertex vertex : *given[part]) {
+            part_of[vertex] = part;
+        }
+    }
+    for (Vertex n = 0; n < std::ssize(timeline.examples); ++n) {
+        if (const int part = part_of[timeline.examples[n].vertex]; part >= 0) {
+            parts[part]->push_back(n);
+        }
+    }
+    for (std::size_t later = 1; later < parts.size(); ++later) {
+        if (parts[later]->empty()) {
+            continue;
+        }
+        const Time start = timeline.examples[parts[later]->front()].time;
+        timeline.fitted_before = std::min(timeline.fitted_before, start);
+        for (std::size_t part = 0; part < later; ++part) {
+            const Time end =
+                parts[part]->empty() ? always : timeline.examples[parts[part]->back()].time;
+            require<DataError>(
+                end < start, table, ": the split is not in the order of time: ", names[part],
+                " examples go on until ", tools::format_time(end, timeline.dates), ", and ",
+                names[later], " examples start at ", tools::format_time(start, timeline.dates),
+                R"(. Split by time instead, with "split": {"validation": TIME, "test": TIME})");
+        }
+    }
+}
+
+}  // namespace hgnn::detail
