@@ -59,6 +59,8 @@ void embed(const Arguments& arguments);
 void train(const Arguments& arguments);
 void predict(const Arguments& arguments);
 void explain(const Arguments& arguments);
+void evaluate(const Arguments& arguments);
+void features(const Arguments& arguments);
 void wl(const Arguments& arguments);
 
 }  // namespace cli

@@ -9,7 +9,9 @@ namespace {
 std::string count_classes(std::size_t labelled, const std::vector<std::string>& names) {
     constexpr std::size_t most_named = 12;
     if (names.empty()) {
-        return "";
+        return labelled > 0
+                   ? hgnn::tools::concat(", ", labelled, " labelled with numbers, for regression")
+                   : "";
     }
     return hgnn::tools::concat(", ", labelled, " labelled in ", names.size(), " classes",
                                names.size() <= most_named ? ": " + hgnn::tools::join(names) : "");

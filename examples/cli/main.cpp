@@ -102,14 +102,17 @@ public:
                            "Save the learned vectors, as .npy or word2vec text");
 
         CLI::App& explain =
-            add_command("explain", "Show where one vertex's attention goes", cli::explain);
+            add_command("explain", "Show the reasons for one prediction", cli::explain);
         add_run(explain);
         add_list(explain, "--vertex", arguments_.vertices, "The vertex's id")
             ->required()
             ->expected(1);
-        explain.add_option("--top", arguments_.top, "Neighbours shown per relation")
+        explain.add_option("--top", arguments_.top, "Reasons shown, and neighbours per relation")
             ->check(CLI::Range(1, 1'000'000'000).description(""));
 
+        add_run(add_command("evaluate", "Score a saved run on labelled data", cli::evaluate));
+        add_feature_options(
+            add_command("features", "Save the path model's inputs, with names", cli::features));
         add_wl_options(add_command("wl", "Show what Weisfeiler-Leman tells apart", cli::wl));
         app_.add_subcommand("lp", "Solve a linear program by message passing");
         app_.add_subcommand("mip", "Learn to guide SCIP on a family of integer programs");
@@ -276,7 +279,8 @@ private:
         add_setting<Index>(app, "--max-width",
                            "For paths: project wider features; without it, only to fit the budget");
         add_setting<double>(app, "--threshold",
-                            "For paths: predict a multi-label class above this probability", "0.4");
+                            "Predict the second of two classes, or each of several, above this "
+                            "probability: 0.4 for several with paths, else 0.5");
         add_switch(app, "--no-label-propagation",
                    "For paths: do not read the neighbours' training labels", false);
         add_setting<Index>(
@@ -285,9 +289,14 @@ private:
         app.option_defaults()->group("Training");
         add_setting<Index>(app, "--batch-size",
                            "Examples in a step; 0 is 256 for paths, 32 for graphs, else all", "0");
-        add_setting<double>(app, "--train-size",
-                            "The share of labels to train on: 0.2 of vertices, 0.8 of graphs");
-        add_setting<double>(app, "--validation-size", "The share that chooses the epoch", "0.1");
+        add_split_options(app);
+        add_setting<std::string>(
+            app, "--metric", "The validation score that chooses the epoch, by its key in --json",
+            "loss");
+        add_setting<Index>(app, "--trials", "Train with so many seeds; --out keeps the first", "1");
+        add_setting<Index>(app, "--folds",
+                           "Cross-validate on so many folds; --out keeps the first");
+        add_switch(app, "--search", "Try a few settings, and keep the best on the validation set");
         add_setting<Index>(app, "--epochs", "The most epochs", "200");
         add_setting<Index>(
             app, "--patience",
@@ -298,6 +307,26 @@ private:
         add_switch(app, "--balance-classes", "Weigh classes by their rarity");
         app.add_flag("--multi-label", arguments_.multi_label,
                      "For movie: all genres, not only the first");
+    }
+
+    void add_split_options(CLI::App& app) {
+        add_setting<double>(
+            app, "--train-size",
+            "The share of labels to train on: 0.7 for a manifest, 0.8 of graphs, else 0.2");
+        add_setting<double>(app, "--validation-size",
+                            "The share that chooses the epoch: 0.15 beside that 0.7, else 0.1");
+    }
+
+    void add_feature_options(CLI::App& app) {
+        add_dataset(app);
+        app.add_option("--out", arguments_.out, "A .npy file, or any other name for CSV")
+            ->required();
+        add_split_options(app);
+        add_setting<Index>(app, "--max-width", "Project wider features");
+        add_switch(app, "--no-label-propagation", "Leave the neighbours' training labels out",
+                   false);
+        add_relation_options(app);
+        add_just_options(app);
     }
 
     void add_tu_options(CLI::App& app) {

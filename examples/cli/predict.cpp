@@ -1,6 +1,7 @@
 // hgnn predict and hgnn explain: a saved run applied to a data set.
 #include <unistd.h>
 
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -29,9 +30,18 @@ void with_predictor(const Arguments& arguments, const auto& use) {
 }
 
 Json to_json(const hgnn::Prediction<float>& prediction) {
-    return {{"id", prediction.id},
-            {"labels", prediction.labels},
-            {"probabilities", prediction.probabilities}};
+    Json object = {{"id", prediction.id}};
+    if (!prediction.time.empty()) {
+        object["time"] = prediction.time;
+    }
+    if (prediction.value) {
+        object["value"] = *prediction.value;
+    } else {
+        object["labels"] = prediction.labels;
+        object["probabilities"] = prediction.probabilities;
+    }
+    object["evidence"] = prediction.evidence;
+    return object;
 }
 
 void save_embeddings(const std::string& file, const std::string& type,
@@ -60,13 +70,15 @@ void print_predictions(const Arguments& arguments, const std::vector<std::string
     const auto cell = [terminal = isatty(STDOUT_FILENO) != 0](const std::string& text) {
         return csv_cell(terminal ? printable(text) : text);
     };
-    std::cout << "id,label";
+    std::cout << (classes.empty() ? "id,value" : "id,label");
     for (const std::string& name : classes) {
         std::cout << ',' << cell(name);
     }
     std::cout << '\n';
     for (const auto& prediction : predictions) {
-        std::cout << cell(prediction.id) << ',' << cell(join(prediction.labels, "|"));
+        std::cout << cell(prediction.id) << ','
+                  << (prediction.value ? hgnn::tools::shortest(*prediction.value)
+                                       : cell(join(prediction.labels, "|")));
         for (const float probability : prediction.probabilities) {
             std::cout << ',' << hgnn::tools::shortest(probability);
         }
@@ -74,16 +86,40 @@ void print_predictions(const Arguments& arguments, const std::vector<std::string
     }
 }
 
-void print_explanation(const Arguments& arguments, const hgnn::Predictor<float>& predictor) {
-    const auto prediction = predictor.predict(arguments.vertices.at(0));
+void add_reasons(const Arguments& arguments, const hgnn::Prediction<float>& prediction,
+                 const std::vector<hgnn::Reason>& reasons, Json& whole, std::ostream& text) {
+    whole["reasons"] = Json::array();
+    if (!reasons.empty()) {
+        text << "\nhow far each reason moved "
+             << (prediction.value ? "the value"
+                                  : "the probability of " + printable(prediction.labels.at(0)))
+             << ":\n";
+    }
+    for (int n = 0; n < arguments.top && n < std::ssize(reasons); ++n) {
+        const hgnn::Reason& reason = reasons[n];
+        whole["reasons"].push_back({{"path", reason.path},
+                                    {"column", reason.column},
+                                    {"category", reason.category},
+                                    {"statistic", reason.statistic},
+                                    {"value", examples::or_null(reason.value)},
+                                    {"usual", examples::or_null(reason.usual)},
+                                    {"effect", reason.effect},
+                                    {"text", reason.text}});
+        text << "  " << std::left << std::setw(10)
+             << hgnn::tools::concat(std::showpos,
+                                    std::setprecision(std::abs(reason.effect) < 1000 ? 3 : 9),
+                                    reason.effect)
+             << ' ' << printable(reason.text) << '\n';
+    }
+}
+
+void add_attention(const Arguments& arguments,
+                   const std::vector<hgnn::ExplainedRelation>& explained, Json& whole,
+                   std::ostream& text) {
     Json relations = Json::array();
     Json neighbors = Json::array();
-    std::ostringstream text;
-    text << std::fixed << std::setprecision(3)
-         << printable(predictor.run().target_type + ' ' + prediction.id + ": " +
-                      join(prediction.labels))
-         << '\n';
-    for (const hgnn::ExplainedRelation& relation : predictor.explain(prediction.id)) {
+    text << std::fixed << std::setprecision(3);
+    for (const hgnn::ExplainedRelation& relation : explained) {
         relations.push_back({{"name", relation.name},
                              {"beta", relation.weight},
                              {"neighbors", relation.neighbors.size()}});
@@ -96,11 +132,25 @@ void print_explanation(const Arguments& arguments, const hgnn::Predictor<float>&
             text << "  alpha " << alpha << "  " << printable(type) << ' ' << printable(id) << '\n';
         }
     }
+    whole.update(Json{{"relations", relations}, {"neighbors", neighbors}});
+}
+
+void print_explanation(const Arguments& arguments, const auto& predictor) {
+    const hgnn::Prediction<float> prediction = predictor.predict(arguments.vertices.at(0));
+    Json whole = to_json(prediction);
+    whole["classes"] = predictor.run().class_names;
+    std::ostringstream text;
+    text << printable(predictor.serving().type() + ' ' + prediction.id + ": " +
+                      (prediction.value ? hgnn::tools::concat(*prediction.value)
+                                        : join(prediction.labels)))
+         << (prediction.evidence ? "" : " (no evidence: it has no edge and no feature)") << '\n';
+    if constexpr (requires { predictor.reasons(""); }) {
+        add_reasons(arguments, prediction, predictor.reasons(prediction.id), whole, text);
+    }
+    if constexpr (requires { predictor.explain(""); }) {
+        add_attention(arguments, predictor.explain(prediction.id), whole, text);
+    }
     if (arguments.json) {
-        Json whole = to_json(prediction);
-        whole.update(Json{{"classes", predictor.run().class_names},
-                          {"relations", relations},
-                          {"neighbors", neighbors}});
         print(whole);
     } else {
         std::cout << text.str();
@@ -129,7 +179,7 @@ void predict(const Arguments& arguments) {
 
 void explain(const Arguments& arguments) {
     with_predictor(arguments, [&](const auto& predictor) {
-        if constexpr (requires { predictor.explain(""); }) {
+        if constexpr (requires { predictor.explain(""); } || requires { predictor.reasons(""); }) {
             print_explanation(arguments, predictor);
         } else {
             hgnn::tools::fail("the models for ", predictor.run().name,

@@ -1,71 +1,111 @@
 // hgnn train: from the data of any task to test scores and a saved run.
 #include <utility>
 
-#include "cli/common.hpp"
-#include "hgnn/run/plan_run.hpp"
+#include "cli/scores.hpp"
+#include "hgnn/run/trials.hpp"
 #include "support/progress_display.hpp"
 #include "support/stop_signal.hpp"
 
 namespace cli {
 namespace {
 
-void print_result(const Arguments& arguments, const hgnn::FitResult& result, std::string_view noun,
-                  double seconds) {
-    if (arguments.json) {
-        Json object;
-        for (const auto& [prefix, scores] :
-             {std::pair("", &result.test), std::pair("validation_", &result.validation)}) {
-            for (const hgnn::Figure& figure : scores->figures()) {
-                object[prefix + figure.key] = examples::or_null(figure.value);
-            }
+using Trials = std::vector<hgnn::Trial<hgnn::Scores>>;
+
+/// The test set, or without one the validation set.
+const hgnn::Scores& held_out(const hgnn::FitResult& result) {
+    return result.test.vertices > 0 ? result.test : result.validation;
+}
+
+auto means_of(const Trials& trials, hgnn::Scores hgnn::FitResult::* set) {
+    return hgnn::mean_figures(
+        trials, [&](const hgnn::FitResult& result) { return (result.*set).figures(); });
+}
+
+auto trivial_means(const Trials& trials) {
+    return hgnn::mean_figures(
+        trials, [](const hgnn::FitResult& result) { return held_out(result).baseline; });
+}
+
+/// The means of the scores, and the epochs of the first trial.
+Json trials_to_json(const Trials& trials) {
+    const hgnn::FitResult& first = trials.front().result;
+    Json object = {{"task", first.test.task()}};
+    object.update(figures_to_json(means_of(trials, &hgnn::FitResult::test)));
+    object.update(figures_to_json(means_of(trials, &hgnn::FitResult::validation), "validation_"));
+    object.update({{"baseline", figures_to_json(trivial_means(trials))},
+                   {"epochs", first.history.size()},
+                   {"best_epoch", first.best_epoch}});
+    return object;
+}
+
+void print_result(const Arguments& arguments, const Trials& trials, double seconds) {
+    const bool several = trials.size() > 1;
+    Json each = Json::array();
+    for (const auto& trial : trials) {
+        const std::string prefix =
+            several ? hgnn::tools::concat("trial ", each.size() + 1, ": ") : "";
+        for (const std::string& decision : trial.decisions) {
+            std::cerr << prefix << arguments.with_flags(decision) << '\n';
         }
-        object.update({{"epochs", result.history.size()},
-                       {"best_epoch", result.best_epoch},
-                       {"seconds", seconds}});
+        print_doubts(arguments, held_out(trial.result), prefix);
+        each.push_back(trial.varied);
+        each.back().update(trials_to_json({trial}));
+        if (several && !arguments.json) {
+            print_figures(prefix + trial.varied.dump(), held_out(trial.result).figures());
+        }
+    }
+    if (arguments.json) {
+        Json object = trials_to_json(trials);
+        object.update({{"seconds", seconds}, {"trials", each}});
         print(object);
         return;
     }
-    std::cout << "best epoch " << result.best_epoch << " of " << result.history.size() << '\n';
-    for (const auto& [name, scores] :
-         {std::pair("validation", &result.validation), std::pair("test", &result.test)}) {
-        std::cout << name << ": " << scores->vertices << ' ' << noun;
-        for (const hgnn::Figure& figure : scores->figures()) {
-            if (figure.value) {
-                std::cout << ", " << figure.name << ' '
-                          << hgnn::tools::with_decimals(*figure.value, 2);
-            }
-        }
-        std::cout << '\n';
+    const hgnn::FitResult& first = trials.front().result;
+    std::cout << (several ? hgnn::tools::concat("means of ", trials.size(), " trials")
+                          : hgnn::tools::concat("best epoch ", first.best_epoch, " of ",
+                                                first.history.size()))
+              << '\n';
+    for (const auto& [name, set] : {std::pair("validation", &hgnn::FitResult::validation),
+                                    std::pair("test", &hgnn::FitResult::test)}) {
+        print_figures(
+            hgnn::tools::concat(name, ": ", (first.*set).vertices, ' ', trials.front().examples),
+            means_of(trials, set));
+    }
+    if (held_out(first).vertices > 0) {
+        print_figures(trivial_heading(first.test), trivial_means(trials));
     }
     if (!arguments.out.empty()) {
-        std::cout << "saved in " << arguments.out << "; see "
-                  << (std::filesystem::path(arguments.out) / "report.html").string() << '\n';
+        std::cout << (several ? "the first trial is " : "") << "saved in " << arguments.out
+                  << "; see " << (std::filesystem::path(arguments.out) / "report.html").string()
+                  << '\n';
     }
 }
 
 void train_on(const auto& data, const Arguments& arguments, const examples::Stopwatch& stopwatch) {
     examples::ProgressDisplay display;
     const std::atomic<bool>* stop = nullptr;
-    const auto plan = hgnn::plan_run(data, {.settings = arguments.settings,
-                                            .folder = arguments.out,
-                                            .cache_folder = embedding_cache(arguments),
-                                            .title = arguments.dataset,
-                                            .progress = [&](const hgnn::Progress& progress) {
-                                                display.show(progress);
-                                                return stop == nullptr || !*stop;
-                                            }});
-    for (const std::string& note : plan.notes) {
-        print_notes({arguments.with_flags(note)});
-    }
-    if (!plan.reason.empty()) {
-        std::cerr << "chose --model " << plan.model << ": " << arguments.with_flags(plan.reason)
-                  << '\n';
-    }
-    stop = &examples::listen_for_stop();
+    const hgnn::RunRequest request{.settings = arguments.settings,
+                                   .folder = arguments.out,
+                                   .cache_folder = embedding_cache(arguments),
+                                   .title = arguments.dataset,
+                                   .progress = [&](const hgnn::Progress& progress) {
+                                       display.show(progress);
+                                       return stop == nullptr || !*stop;
+                                   }};
+    const auto on_plan = [&](const std::string& model, const std::string& reason,
+                             const std::vector<std::string>& notes) {
+        for (const std::string& note : notes) {
+            print_notes({arguments.with_flags(note)});
+        }
+        if (!reason.empty()) {
+            std::cerr << "chose --model " << model << ": " << arguments.with_flags(reason) << '\n';
+        }
+        stop = &examples::listen_for_stop();
+    };
     try {
-        const auto run = hgnn::train_planned(data, plan);
+        const Trials trials = hgnn::train_trials(data, request, on_plan);
         display.end_line();
-        print_result(arguments, run.result, run.name, stopwatch.seconds());
+        print_result(arguments, trials, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {
         throw hgnn::Cancelled(std::string(stopped.what()) +
                               (arguments.out.empty() ? "" : "; the same command resumes it"));

@@ -4,6 +4,7 @@
 #include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/block.hpp"
 #include "hgnn/graph/dataset.hpp"
+#include "hgnn/graph/edge_summary.hpp"
 #include "hgnn/graph/expand.hpp"
 #include "hgnn/graph/expand_limited.hpp"
 #include "hgnn/graph/feature_encoding.hpp"

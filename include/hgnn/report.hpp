@@ -4,4 +4,5 @@
 #include "hgnn/report/html.hpp"
 #include "hgnn/report/page.hpp"
 #include "hgnn/report/report.hpp"
+#include "hgnn/report/result_sections.hpp"
 #include "hgnn/report/svg.hpp"

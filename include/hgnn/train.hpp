@@ -1,6 +1,7 @@
 // Splits, the training loop and scores.
 #pragma once
 
+#include "hgnn/train/doubts.hpp"
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/fit_result.hpp"
 #include "hgnn/train/gradient_check.hpp"

@@ -16,7 +16,7 @@ TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
     CHECK(trained.result.test.micro_f1 == 100);
     CHECK(files_in(folder.path()) == std::vector<std::string>{"embedding.safetensors",
                                                               "model.safetensors", "report.html",
-                                                              "run.json"});
+                                                              "run.json", "seen.safetensors"});
 
     Features<float> features = data.features;
     features.set("product", just_embedding(data.graph, shop_options().just)["product"]);

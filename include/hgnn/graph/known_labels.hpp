@@ -3,6 +3,7 @@
 
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/labels.hpp"
@@ -34,6 +35,18 @@ public:
         }
     }
 
+    /// For numeric labels, which have no classes: one for each id, on the scale of a model's
+    /// outputs.
+    void set_numbers(std::vector<double> numbers) {
+        detail::require(numbers.empty() || std::ssize(numbers) == ids_.size(),
+                        "shape mismatch: ", numbers.size(), " known numbers for ", ids_.size(),
+                        " ids");
+        numbers_ = std::move(numbers);
+    }
+
+    [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
+    /// The width of the output of a model that reads these labels.
+    [[nodiscard]] Index outputs() const { return numbers_.empty() ? classes_.cols() : 1; }
     [[nodiscard]] const IdTable& ids() const { return ids_; }
     [[nodiscard]] const Relation<>& classes() const { return classes_; }
     /// Those of the known vertices, which still inform a graph that has lost them.
@@ -54,6 +67,7 @@ private:
     IdTable ids_;
     Relation<> classes_;
     CategoryColumns categories_;
+    std::vector<double> numbers_;
 };
 
 }  // namespace hgnn

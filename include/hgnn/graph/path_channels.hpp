@@ -36,6 +36,7 @@ struct ChannelOptions {
     Index folds = 2;
     std::uint64_t seed = 0;
     std::vector<std::string> category_columns{};
+    std::vector<Index> dropped{};  // places among all the channels; only those of paths can go
 };
 
 struct Channel {
@@ -90,7 +91,7 @@ public:
             digest.add(column);
         }
         digest.add(widths_).add(options_.classes).add(options_.max_width).add(options_.folds);
-        return digest.add(options_.seed).value();
+        return digest.add(options_.seed).add(options_.dropped).value();
     }
 
     [[nodiscard]] std::string name(const Channel& channel) const {
@@ -164,16 +165,21 @@ public:
 
 private:
     void add(Kind kind, Index path, Index width, const std::string& column = "") {
-        if (width > 0) {
+        if (width == 0) {
+            return;
+        }
+        const Index place = offered_++;
+        if (path < 0 || std::ranges::count(options_.dropped, place) == 0) {
             channels_.push_back({kind, path, width_, width, column});
             width_ += width;
         }
     }
 
+    /// -1 if the channel was dropped.
     [[nodiscard]] Index first_column(Kind kind, Index path) const {
-        return std::ranges::find_if(
-                   channels_, [&](const Channel& c) { return c.kind == kind && c.path == path; })
-            ->first;
+        const auto found = std::ranges::find_if(
+            channels_, [&](const Channel& c) { return c.kind == kind && c.path == path; });
+        return found != channels_.end() ? found->first : -1;
     }
 
     [[nodiscard]] Index narrowed(Index width) const {
@@ -214,8 +220,9 @@ private:
             const Index count = std::min(at_once, values.cols() - first);
             pull_along<Scalar>(graph, paths_, end, values.middleCols(first, count), EachStep::mean,
                                [&](Index n, const ConstMatrixRef<Scalar>& means) {
-                                   out.middleCols(first_column(Kind::features, n) + first, count) =
-                                       means;
+                                   if (const Index at = first_column(Kind::features, n); at >= 0) {
+                                       out.middleCols(at + first, count) = means;
+                                   }
                                });
         }
     }
@@ -232,12 +239,12 @@ private:
                            });
     }
 
-    /// A row for each known vertex: its classes in `width` columns, and a 1.
+    /// A row for each known vertex: its classes in `width` columns or its number, and a 1.
     template <Real Scalar>
     [[nodiscard]] Matrix<Scalar> label_vectors(const KnownLabels& known, Index width) const {
         const Index classes = options_.classes;
-        require(known.classes().cols() == classes, "shape mismatch: the known labels have ",
-                known.classes().cols(), " classes and the model has ", classes);
+        require(known.outputs() == classes, "shape mismatch: the known labels have ",
+                known.outputs(), " classes and the model has ", classes);
         const Matrix<Scalar> codes = width < classes
                                          ? projection<Scalar>(classes, width, -1)
                                          : Matrix<Scalar>(Matrix<Scalar>::Identity(width, width));
@@ -245,6 +252,9 @@ private:
         for (Index row = 0; row < vectors.rows(); ++row) {
             for (const Vertex label : known.classes().row(row)) {
                 vectors.row(row).head(width) += codes.row(label);
+            }
+            if (!known.numbers().empty()) {
+                vectors(row, 0) = static_cast<Scalar>(known.numbers()[row]);
             }
             vectors(row, width) = 1;
         }
@@ -292,6 +302,9 @@ private:
         for (const std::vector<Vertex>& fold : folds) {
             const auto take = [&](Index n, const ConstMatrixRef<Scalar>& means) {
                 const Index first = first_column(Kind::labels, n);
+                if (first < 0) {
+                    return;
+                }
                 parallel_rows(std::ssize(fold), width, [&](Index member) {
                     const auto mean = means.row(fold[member]);
                     out.row(fold[member]).segment(first, width) =
@@ -316,6 +329,7 @@ private:
     ChannelOptions options_;
     std::vector<Channel> channels_;
     Index width_ = 0;
+    Index offered_ = 0;  // channels, the dropped ones too
 };
 
 }  // namespace hgnn::detail

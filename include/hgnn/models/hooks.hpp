@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -128,6 +129,33 @@ template <class M>
 concept DescribesPropagation = requires(const M& model) {
     { model.propagation_key() } -> std::same_as<std::uint64_t>;
     { model.propagation_note() } -> std::same_as<std::string>;
+};
+
+/// For a PropagatingModel: the static without_labels(options) turns the propagation of labels off,
+/// so that validation can decide whether it helps.
+template <class M>
+concept LabelsOptional = requires(typename M::Options options) {
+    { M::without_labels(options) } -> std::same_as<typename M::Options>;
+};
+
+/// The static without_idle_inputs(options, shape, graph, training vertices) returns options with
+/// which it leaves out what is empty or repeated on that graph.
+template <class M>
+concept DropsInputs =
+    requires(typename M::Options options, const VertexShape& shape, const HeteroGraph& graph) {
+        {
+            M::without_idle_inputs(options, shape, graph, std::span<const Vertex>())
+        } -> std::same_as<typename M::Options>;
+    };
+
+/// For a PropagatingModel whose output for a vertex depends on one row of what it propagated.
+/// input_spans() describes that row from left to right, usual_input() is its mean in training, and
+/// outputs_for(rows) gives the outputs of any such rows. Predictor::reasons needs them.
+template <class M>
+concept NamesInputs = requires(const M& model, const Matrix<typename M::Scalar>& rows) {
+    { model.input_spans() } -> std::same_as<std::vector<InputSpan>>;
+    { model.usual_input() } -> std::same_as<Matrix<typename M::Scalar>>;
+    { model.outputs_for(rows) } -> std::same_as<Matrix<typename M::Scalar>>;
 };
 
 }  // namespace hooks

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,7 +47,7 @@ struct VertexShape {
     RelationPaths paths;
     std::vector<Index> feature_widths{};  ///< one per vertex type
     std::string type{};                   ///< of the vertices that it answers for
-    Index outputs = 0;                    ///< for each of them: the number of classes
+    Index outputs = 0;  ///< for each of them: the number of classes, or 1 for a number
     /// The columns of that type that Features::categories has. Empty when a run is loaded.
     std::vector<std::string> category_columns{};
 
@@ -87,6 +88,24 @@ struct RelationAttention {
     std::string relation{};
     double weight = 0;                                        ///< beta
     std::vector<std::pair<TypedVertex, double>> neighbors{};  ///< with alpha, averaged over heads
+};
+
+/// Some neighbouring columns of what a model's propagate() returns.
+struct InputSpan {
+    enum class Holds : std::uint8_t {
+        features,  ///< of `type`, or their mean at the end of `path`; projected if fewer than the
+                   ///< type's
+        labels,    ///< the mean of the known labels at the end of `path`
+        category,  ///< their mean among those that share `column`, and then how far it can be
+                   ///< trusted
+        count      ///< log(1 + the number of paths)
+    };
+
+    Holds holds = Holds::features;
+    std::string path{};  ///< empty for the vertex itself
+    Index type = 0;      ///< at its end
+    Index width = 0;
+    std::string column{};
 };
 
 namespace detail {

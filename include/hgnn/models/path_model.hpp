@@ -4,13 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/path_channels.hpp"
+#include "hgnn/graph/idle_channels.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/channel_encoder.hpp"
 #include "hgnn/nn/loss.hpp"
@@ -37,6 +38,8 @@ struct PathOptions {
     std::uint64_t seed = 0;  ///< of the initial weights, the folds and the projections
     /// With `labels`: the columns of Features::categories by which the labels are averaged too.
     std::vector<std::string> category_columns{};
+    /// The places, among all its channels, of those that it leaves out.
+    std::vector<Index> dropped_channels{};
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -50,6 +53,7 @@ struct PathOptions {
         visit("max_width", self.max_width);
         visit("seed", self.seed);
         visit("category_columns", self.category_columns, !self.category_columns.empty());
+        visit("dropped_channels", self.dropped_channels, !self.dropped_channels.empty());
     }
 };
 
@@ -119,6 +123,19 @@ public:
                     channels_fit(options.max_width + step, shape, vertices, bytes) ? step : 0;
             }
         }
+        return options;
+    }
+
+    static Options without_labels(Options options) {
+        options.labels = false;
+        return options;
+    }
+
+    static Options without_idle_inputs(Options options, const VertexShape& shape,
+                                       const HeteroGraph& graph, std::span<const Vertex> training) {
+        options.dropped_channels = detail::idle_channels(
+            graph, shape.paths, shape.feature_widths,
+            {options.labels ? shape.outputs : 0, 0, options.folds, options.seed}, training);
         return options;
     }
 
@@ -248,6 +265,41 @@ public:
         return all;
     }
 
+    [[nodiscard]] std::vector<InputSpan> input_spans() const {
+        using Kind = detail::Channel::Kind;
+        using Holds = InputSpan::Holds;
+        std::vector<InputSpan> spans;
+        for (const auto& [kind, path, first, width, column] : channels_.all()) {
+            if (kind == Kind::counts) {
+                for (Index n = 0; n < width; ++n) {
+                    spans.push_back({Holds::count, paths().name(n), paths().to(n), 1});
+                }
+            } else if (path < 0) {
+                spans.push_back({kind == Kind::self ? Holds::features : Holds::category, "",
+                                 channels_.type(), width, column});
+            } else {
+                spans.push_back({kind == Kind::labels ? Holds::labels : Holds::features,
+                                 paths().name(path), paths().to(path), width});
+            }
+        }
+        return spans;
+    }
+
+    [[nodiscard]] Matrix<Scalar> usual_input() const {
+        Matrix<Scalar> row(1, channels_.width());
+        for (Index c = 0; const detail::Channel& channel : channels_.all()) {
+            row.middleCols(channel.first, channel.width) = encoders_[c++].centre();
+        }
+        return row;
+    }
+
+    [[nodiscard]] Matrix<Scalar> outputs_for(const Matrix<Scalar>& rows) const {
+        Batch all{&rows, std::vector<Vertex>(rows.rows())};
+        std::iota(all.rows.begin(), all.rows.end(), 0);
+        State state;
+        return forward(all, Pass{}, state);
+    }
+
     static void visit_parameters(auto& self, const auto& visit) {
         for (auto& encoder : self.encoders_) {
             detail::ChannelEncoder<Scalar>::visit_parameters(encoder, visit);
@@ -261,7 +313,7 @@ private:
         : options_(options),
           channels_(std::move(paths), std::move(widths),
                     {options.labels ? options.classes : 0, options.max_width, options.folds,
-                     options.seed, options.category_columns}),
+                     options.seed, options.category_columns, options.dropped_channels}),
           encoders_(make_encoders(random)),
           semantic_("semantic", std::ssize(encoders_), options.hidden, options.semantic_width,
                     random),

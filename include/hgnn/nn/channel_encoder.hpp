@@ -53,6 +53,9 @@ public:
         norm_.scale.value.setConstant(static_cast<Scalar>(varies ? length / std::sqrt(spread) : 0));
     }
 
+    /// The mean of the rows that it was calibrated on.
+    [[nodiscard]] const Matrix<Scalar>& centre() const { return norm_.shift.value; }
+
     void forward(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows, const Pass& pass,
                  State& state) const {
         auto input = state.input.resize(std::ssize(rows), all.cols());

@@ -25,6 +25,10 @@ struct Report {
     Index best_epoch = 0;
     std::vector<std::pair<std::string, double>> relation_weights{};
     html::Markup results{};  ///< the task's sections on the answers
+    /// The trivial predictor's figures, and the warnings. They are shown with the scores at the
+    /// top.
+    std::vector<Figure> baseline{};
+    std::vector<std::string> doubts{};
 };
 
 namespace detail {
@@ -43,6 +47,28 @@ inline Markup score_tiles(const Report& page) {
         }
     }
     return element("div", {{"class", "tiles"}}, tiles);
+}
+
+inline Markup trust_sections(const Report& page) {
+    std::vector<std::string> figures;
+    for (const Figure& figure : page.baseline) {
+        if (figure.value) {
+            figures.push_back(figure.name + ' ' + with_decimals(*figure.value, 2) + figure.unit);
+        }
+    }
+    Markup sections =
+        figures.empty()
+            ? Markup()
+            : caption("The trivial predictor, which gives all examples one answer, has " +
+                      join(figures) + '.');
+    Markup warnings;
+    for (const std::string& doubt : page.doubts) {
+        warnings += element("li", {}, doubt);
+    }
+    if (!warnings.empty()) {
+        sections += report_section("Warnings", element("ul", {{"class", "notes"}}, warnings));
+    }
+    return sections;
 }
 
 inline Markup relation_weight_table(std::vector<std::pair<std::string, double>> weights) {
@@ -102,9 +128,10 @@ inline Markup training_sections(const Report& page) {
 /// The page. The same report gives the same bytes, in any locale and on any number of threads.
 inline std::string render_report(const Report& report) {
     detail::require_in_range(report.best_epoch, std::ssize(report.history) + 1, "the best epoch");
-    return html::html_page(report.title, detail::score_tiles(report),
-                           html::element("main", {}, detail::setup_sections(report), report.data,
-                                         detail::training_sections(report), report.results));
+    return html::html_page(
+        report.title, detail::score_tiles(report),
+        html::element("main", {}, detail::trust_sections(report), detail::setup_sections(report),
+                      report.data, detail::training_sections(report), report.results));
 }
 
 }  // namespace hgnn

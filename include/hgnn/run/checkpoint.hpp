@@ -37,11 +37,31 @@ public:
                                     path_.string());
         detail::require_known_version(state_, path_.string());
         const bool old = in_version_1 && state_["format_version"].get<int>() == 1;
+        if (old) {
+            // It stays of version 1 until it is finished, so that it is planned alike each time.
+            version_ = 1;
+            fingerprint_ = in_version_1();
+        }
         detail::require<DataError>(
-            state_.value("fingerprint", "") == (old ? in_version_1() : fingerprint_),
-            path_.string(),
+            state_.value("fingerprint", "") == fingerprint_, path_.string(),
             " is of an unfinished run with other data or settings. Finish that run, "
             "choose another folder, or delete the file");
+    }
+
+    /// Whether the folder holds one of format version 1, which needs that version's defaults.
+    static bool is_version_1(const std::filesystem::path& folder) {
+        const auto path = folder / detail::checkpoint_file;
+        if (std::error_code error;
+            folder.empty() || !std::filesystem::is_regular_file(path, error)) {
+            return false;
+        }
+        try {
+            const detail::TensorFile file(detail::read_file(path), path.string());
+            const detail::Json state = detail::parse_json(file.text("state"), path.string());
+            return state.contains("format_version") && state["format_version"] == detail::Json(1);
+        } catch (const Error&) {
+            return false;  // training reports the damage
+        }
     }
 
     /// False if there is nothing to go on from.
@@ -73,7 +93,7 @@ public:
         for_each_matrix(weights, state, [&](const std::string& name, const Matrix<Scalar>& matrix) {
             writer.add(name, matrix);
         });
-        const detail::Json scalars = {{"format_version", run_format_version},
+        const detail::Json scalars = {{"format_version", version_},
                                       {"fingerprint", fingerprint_},
                                       {"steps", state.optimizer.steps},
                                       {"best_epoch", state.best_epoch},
@@ -123,6 +143,7 @@ private:
 
     std::filesystem::path path_;
     std::string fingerprint_;
+    int version_ = run_format_version;
     std::optional<detail::TensorFile> saved_;
     detail::Json state_;
 };

@@ -22,7 +22,7 @@ ModelChoice choose_model(const Dataset<Scalar>& data, RunOptions options = {}) {
     constexpr Index many_relations = 128;
     constexpr Index neighbors = 16;
     constexpr Index batch_size = 1024;
-    detail::require_labels(data.labels);
+    detail::require_vertex_labels(data);
     RelationSetOptions relations =
         detail::relation_set_for<PathModel<Scalar>>({}, data.labels, options.relations);
     relations.merge_identical = false;

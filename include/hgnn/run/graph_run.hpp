@@ -46,6 +46,9 @@ struct GraphLabeling {
 
     std::vector<std::string> class_names{};
     GraphEncoding encoding{};
+    Objective objective{};
+    std::string graphs_digest{};  ///< of the graphs of training
+    std::vector<Vertex> test{};   ///< the places of the test set among those
 
     [[nodiscard]] Shape shape() const {
         return {encoding.width(), encoding.relations, std::ssize(class_names)};
@@ -54,16 +57,32 @@ struct GraphLabeling {
     void save(const SavedGraphModel auto& /*model*/, RunContent& content) const {
         content.document["class_names"] = class_names;
         content.document["encoding"] = encode_fields(encoding);
+        content.document["objective"] = encode_fields(objective);
+        content.document["graphs_digest"] = graphs_digest;
+        content.document["test"] = test;
     }
 
     static std::pair<GraphLabeling, Shape> load(const RunContent& content) {
-        const GraphLabeling task{content.document.at("class_names").get<std::vector<std::string>>(),
-                                 decode_fields<GraphEncoding>(content.document.at("encoding"))};
+        const GraphLabeling task{
+            content.document.at("class_names").get<std::vector<std::string>>(),
+            decode_fields<GraphEncoding>(content.document.at("encoding")),
+            decode_fields<Objective>(content.document.value("objective", detail::Json::object())),
+            content.document.value("graphs_digest", std::string()),
+            content.document.value("test", std::vector<Vertex>())};
         return {task, task.shape()};
     }
 };
 
 namespace detail {
+
+inline std::string digest_of_graphs(const GraphSet& graphs) {
+    Digest digest;
+    digest.add(graphs.offsets());
+    for (const GraphSet::Edges& edges : graphs.relations()) {
+        digest.add(edges.offsets()).add(edges.columns());
+    }
+    return digest.hex();
+}
 
 inline std::vector<std::int64_t> checked_numbers(const GraphDataset& data) {
     require(data.numbers.empty() || std::ssize(data.numbers) == data.graphs.size(),
@@ -125,9 +144,14 @@ public:
         for (const Vertex graph : graphs) {
             require_in_range(graph, size(), "graph");
         }
-        return classify(infer(model, graphs_, features_, graphs), task.class_names, false,
-                        threshold_of(model),
-                        [&](Index row) { return graph_id(numbers_, graphs[row]); });
+        return make_predictions(task.objective, task.class_names, outputs(task, model, graphs),
+                                [&](Index row) { return graph_id(numbers_, graphs[row]); });
+    }
+
+    template <SavedGraphModel M>
+    [[nodiscard]] Inference<Scalar> outputs(const GraphLabeling<Scalar>& /*task*/, const M& model,
+                                            std::span<const Vertex> graphs) const {
+        return infer(model, graphs_, features_, graphs);
     }
 
 private:

@@ -6,8 +6,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -63,8 +65,51 @@ bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Option
     given.take("checkpoint_seconds", options.checkpoint_seconds);
     given.take("batch_size", options.task.batch_size);
     given.take("balance_classes", options.task.balance_classes);
+    given.take("metric", options.fit.metric);
+    if (options.fit.metric == "loss") {
+        options.fit.metric.clear();
+    }
+    if constexpr (requires { options.task.threshold; }) {
+        given.take("threshold", options.task.threshold);
+    }
     const bool train = given.take("train_size", split.train);
     return given.take("validation_size", split.validation) || train;
+}
+
+/// The split that the settings "fold" and "fold_count" name, if they were given.
+std::optional<Split> take_fold(NamedSettings& given, const auto& labels, bool sized,
+                               std::uint64_t seed) {
+    Index count = 0;
+    if (!given.take("fold_count", count)) {
+        return std::nullopt;
+    }
+    require(!sized, "`folds` sets the split, so `train_size` and `validation_size` do not apply");
+    Index fold = 0;
+    given.take("fold", fold);
+    std::vector<Split> splits = stratified_folds(labels, {count, seed});
+    require_in_range(fold, count, "fold");
+    return std::move(splits[fold]);
+}
+
+template <class Options>
+void note_idle_threshold(bool applies, RunPlan<Options>& plan) {
+    if (plan.options.task.threshold && !applies) {
+        plan.notes.emplace_back(
+            "`threshold` has no effect: it is for two classes, or for several at once");
+    }
+}
+
+/// A user's own tables have no protocol to follow, so they get what predicts best.
+inline void take_table_defaults(const Json& settings, SplitOptions& split, RunOptions& options) {
+    constexpr double train = 0.7;
+    constexpr double validation = 0.15;
+    if (!settings.contains("train_size")) {
+        const bool given = settings.contains("validation_size");
+        split.train = given ? (1 - split.validation) * train / (1 - validation) : train;
+        split.validation = given ? split.validation : validation;
+    }
+    options.drop_idle_inputs = true;
+    options.tuning = {!settings.contains("order"), !settings.contains("labels")};
 }
 
 /// Makes M the plan's model, with its own defaults and then with what was given.
@@ -157,7 +202,17 @@ RunPlan<RunOptions> plan_run(const Dataset<Scalar>& data, const RunRequest& requ
     RunPlan<RunOptions> plan;
     RunOptions& options = plan.options;
     SplitOptions split;
-    if (detail::take_common(request, given, plan, split) && data.split) {
+    const bool sized = detail::take_common(request, given, plan, split);
+    if (data.from_manifest && !Checkpoint::is_version_1(request.folder)) {
+        detail::take_table_defaults(request.settings, split, options);
+    }
+    given.take("drop_idle_inputs", options.drop_idle_inputs);
+    detail::note_idle_threshold(data.labels.multi_label() || data.labels.classes() == 2, plan);
+    options.task.split = detail::take_fold(given, data.labels, sized, split.seed);
+    if (options.task.split && data.split) {
+        plan.notes.emplace_back("`folds` replaces the data set's own split");
+    }
+    if (sized && data.split) {
         plan.notes.emplace_back("a size was given, so a random split replaces the data set's own");
         options.task.split = stratified_split(data.labels, split);
     }
@@ -193,8 +248,11 @@ RunPlan<GraphRunOptions> plan_run(const GraphDataset& data, const RunRequest& re
     detail::NamedSettings given(request.settings);
     RunPlan<GraphRunOptions> plan;
     SplitOptions split{.train = detail::usual_graph_share};
-    detail::take_common(request, given, plan, split);
-    plan.options.task.split = stratified_split(detail::require_classes(data).classes, split);
+    const bool sized = detail::take_common(request, given, plan, split);
+    const auto fold =
+        detail::take_fold(given, detail::require_classes(data).classes, sized, split.seed);
+    plan.options.task.split = fold ? *fold : stratified_split(data.classes, split);
+    detail::note_idle_threshold(data.class_names.size() == 2, plan);
     if (plan.options.task.split->test.empty()) {
         plan.notes.emplace_back(
             "`train_size` and `validation_size` leave no graph for the test set");

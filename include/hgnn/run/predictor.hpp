@@ -53,6 +53,11 @@ public:
     /// The relations by beta, heaviest first, each with the vertex's neighbours by alpha.
     [[nodiscard]] std::vector<ExplainedRelation> explain(std::string_view id) const;
 
+    /// The columns that moved this prediction, strongest first. An effect is a change in the
+    /// number, or in the probability of the first predicted class. It is empty for a vertex without
+    /// evidence, and for a model that lacks hooks::NamesInputs.
+    [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const;
+
     /// A predictor for this graph plus the update, with no retraining. It copies the graph, so
     /// gather changes into one update where you can.
     [[nodiscard]] Predictor updated(const GraphUpdate& update) const;
@@ -92,6 +97,13 @@ std::vector<ExplainedRelation> Predictor<Scalar, Models>::explain(std::string_vi
     }
     detail::sort_descending(relations, &ExplainedRelation::weight);
     return relations;
+}
+
+template <Real Scalar, class Models>
+std::vector<Reason> Predictor<Scalar, Models>::reasons(std::string_view id) const {
+    return detail::visit_model(this->run().model, [&](const auto& model) {
+        return this->serving().reasons(this->run(), model, this->serving().example(id));
+    });
 }
 
 template <Real Scalar, class Models>

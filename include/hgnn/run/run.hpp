@@ -1,6 +1,7 @@
 // A run that labels vertices: saving and loading it.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <type_traits>
@@ -28,8 +29,9 @@ struct Run : TaskRun<VertexLabeling<Scalar>, Models> {
         static_cast<void>(schema().vertex_type(this->target_type));
         const Index outputs = detail::visit_model(
             this->model, [](const auto& any) -> Index { return any.classes(); });
-        detail::require(outputs == std::ssize(this->class_names), "shape mismatch: the model has ",
-                        outputs, " classes and there are ", this->class_names.size(), " names");
+        detail::require(outputs == std::max<Index>(std::ssize(this->class_names), 1),
+                        "shape mismatch: the model has ", outputs, " classes and there are ",
+                        this->class_names.size(), " names");
     }
     /// The same, with the names from the labels.
     Run(Models trained, const Labels& labels)
@@ -69,9 +71,9 @@ Run(AnyModel<Scalar>, const Source&) -> Run<Scalar>;
 template <Real Scalar>
 Run(AnyModel<Scalar>, std::string, std::vector<std::string>, bool) -> Run<Scalar>;
 
-/// Writes run.json, model.safetensors and, where the run needs them, embedding.safetensors and
-/// labels.safetensors. A run that is already in the folder is replaced, all at once; other files
-/// stay.
+/// Writes run.json, model.safetensors and, where the run needs them, embedding.safetensors,
+/// labels.safetensors and seen.safetensors. A run that is already in the folder is replaced, all at
+/// once; other files stay.
 template <Real Scalar>
 void save_run(const std::filesystem::path& folder, const Run<Scalar>& run) {
     save_run<VertexLabeling<Scalar>, AnyModel<Scalar>>(folder, run);

@@ -22,6 +22,12 @@ struct PruningOptions {
     Index epochs = 10;  ///< of each short training
 };
 
+/// What short trainings on the validation vertices decide, for a model that propagates beforehand.
+struct TuningOptions {
+    bool order = false;   ///< whether another order is clearly better than that of `relations`
+    bool labels = false;  ///< whether it is clearly better not to propagate the labels
+};
+
 struct RunOptions {
     ModelOptions model{};
     RelationSetOptions relations{};         ///< for REGATHER and the path model, which set `from`
@@ -35,6 +41,8 @@ struct RunOptions {
     double checkpoint_seconds = 5;         ///< the most training that a kill can undo
     PruningOptions pruning{};
     bool use_features = true;  ///< if not, every type gets a JUST embedding, whatever it came with
+    bool drop_idle_inputs = false;  ///< leave out what is empty or repeated, if the model can
+    TuningOptions tuning{};
 };
 
 }  // namespace hgnn

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "hgnn/report/report.hpp"
 #include "hgnn/run/task.hpp"
+#include "hgnn/train/doubts.hpp"
 #include "hgnn/train/fit.hpp"
 
 namespace hgnn {
@@ -60,6 +62,11 @@ std::string report_page(const T& task, const M& model, const E& examples, const 
                 .notes = options.notes,
                 .history = result.history,
                 .best_epoch = result.best_epoch};
+    if constexpr (std::derived_from<typename T::Scores, Scores>) {
+        const Scores& shown = result.test.vertices > 0 ? result.test : result.validation;
+        page.baseline = shown.baseline;
+        page.doubts = doubts(shown);
+    }
     if constexpr (hooks::WeighsChannels<M>) {
         page.relation_weights = model.channel_weights();
     } else if constexpr (hooks::WeighsRelations<M>) {

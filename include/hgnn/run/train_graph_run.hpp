@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/run/detail/class_report.hpp"
+#include "hgnn/report/result_sections.hpp"
 #include "hgnn/run/graph_run.hpp"
 #include "hgnn/run/train_task.hpp"
 
@@ -66,7 +66,11 @@ public:
     GraphTraining(const GraphDataset& data, const GraphRunOptions& options)
         : task_{require_classes(data).class_names, graph_encoding(data)},
           features_(graph_features<Scalar>(data, task_.encoding, no_notes_)),
-          examples_(data, features_, with_split(data, options.task)) {}
+          examples_(data, features_, with_split(data, options.task)) {
+        task_.objective = examples_.objective(examples_.labels(task_.class_names));
+        task_.graphs_digest = digest_of_graphs(data.graphs);
+        task_.test = examples_.split().test;
+    }
     GraphTraining(const GraphTraining&) = delete;
     GraphTraining& operator=(const GraphTraining&) = delete;
     ~GraphTraining() = default;
@@ -125,16 +129,15 @@ public:
                            encoding.labels.size(), ", and ", encoding.attributes.size(),
                            " attributes.")));
         const auto shown = shown_examples(examples.split());
-        ClassResults results{.examples = "graphs",
-                             .class_names = task.class_names,
-                             .truth = examples.targets(shown, model.classes())};
+        std::vector<std::string> ids;
         for (const Vertex graph : shown) {
-            results.ids.push_back(graph_id(numbers, graph));
+            ids.push_back(graph_id(numbers, graph));
         }
-        page.results = answer_sections(
-            std::move(results), examples.split(),
+        const Labels labels = examples.labels(task.class_names);
+        page.results = result_sections(
+            examples.objective(labels), labels, shown, ids,
             infer(model, graphs, examples.features(), shown, examples.options().batch_size),
-            threshold_of(model));
+            {"graphs", shown_set(examples.split())});
     }
 
 private:

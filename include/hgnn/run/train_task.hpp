@@ -134,6 +134,9 @@ inline Json encode_settings(const FitOptions& fit, const Json& of_task) {
                      {"learning_rate", fit.learning_rate},
                      {"weight_decay", fit.weight_decay},
                      {"seed", fit.seed}};
+    if (!fit.metric.empty()) {
+        settings["metric"] = fit.metric;
+    }
     if (!of_task.is_null()) {
         settings.update(of_task);
     }

@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "hgnn/graph/dataset.hpp"
+#include "hgnn/graph/edge_summary.hpp"
 #include "hgnn/run/detail/vertex_files.hpp"
 #include "hgnn/run/task.hpp"
+#include "hgnn/train/objective.hpp"
 
 namespace hgnn {
 
@@ -53,6 +55,20 @@ struct VertexLabeling {
     CellFormats cell_formats{};  ///< how the training tables spelled the cells of those columns
     StoredEmbedding<Scalar> embedding{};
     KnownLabels known_labels{};  ///< the training labels, for a model that propagates them
+    /// What the outputs mean. After your own `fit`, set it to task.objective(); numbers need it.
+    Objective objective{};
+    EdgeWidths edge_widths{};  ///< of the edge features that are summarised at their ends
+    IdTable seen{};  ///< the training and validation vertices, which evaluation leaves out
+
+    /// `objective`, once it is clear that it fits the labels.
+    [[nodiscard]] Objective checked_objective() const {
+        detail::require(
+            objective.numbers.has_value() == class_names.empty(),
+            "the run does not know what its outputs mean; set run.objective to task.objective()");
+        Objective own = objective;
+        own.multi_label = multi_label;
+        return own;
+    }
 
     /// Whether a type's features are JUST vectors.
     [[nodiscard]] bool embeds(Index type) const {
@@ -64,7 +80,7 @@ struct VertexLabeling {
     [[nodiscard]] bool gives_labels_to(const M& model) const {
         const bool reads = detail::reads_labels(model);
         detail::require(
-            !reads || known_labels.classes().cols() == model.classes(),
+            !reads || known_labels.outputs() == model.classes(),
             "the model reads the training labels; set run.known_labels to task.known_labels()");
         return reads;
     }
@@ -75,6 +91,19 @@ struct VertexLabeling {
             content.document["model"]["relations"] = model.paths().names();
         }
         save_types(model.schema(), model.feature_widths(), content);
+        content.document["objective"] = encode_fields(checked_objective());
+        for (const auto& [type, width] : edge_widths) {
+            const auto columns = encoding.find(edge_encoding_key(type));
+            content.document["edge_features"][type] = {
+                {"width", width},
+                {"columns", columns != encoding.end() ? encode_fields(columns->second)
+                                                      : detail::Json::array()}};
+        }
+        if (seen.size() > 0) {
+            detail::TensorWriter writer;
+            writer.add_text("ids", detail::encode_ids(seen));
+            content.files[detail::seen_file] = writer.bytes();
+        }
         if (gives_labels_to(model)) {
             content.files[detail::labels_file] = detail::encode_labels(known_labels);
         }
@@ -90,7 +119,7 @@ struct VertexLabeling {
             named_paths(schema, json.at("model").value("relations", std::vector<std::string>())),
             {},
             task.target_type,
-            std::ssize(task.class_names)};
+            std::max<Index>(std::ssize(task.class_names), 1)};
         std::vector<bool> embedded;
         for (const detail::Json& type : json.at("schema").at("vertex_types")) {
             const auto type_name = type.at("name").get<std::string>();
@@ -107,14 +136,36 @@ struct VertexLabeling {
             task.load_embedding(schema, detail::take_tensors(content, detail::embedding_file));
         }
         if (content.files.contains(detail::labels_file)) {
-            task.known_labels =
-                detail::decode_labels(detail::take_tensors(content, detail::labels_file),
-                                      shape.outputs, task.encoding[task.target_type]);
+            task.known_labels = detail::decode_labels(
+                detail::take_tensors(content, detail::labels_file), std::ssize(task.class_names),
+                task.encoding[task.target_type]);
         }
+        task.load_optional(content);
         return {std::move(task), std::move(shape)};
     }
 
 private:
+    /// What a run of format version 1 lacks.
+    void load_optional(RunContent& content) {
+        const detail::Json& json = content.document;
+        objective =
+            json.contains("objective")
+                ? decode_fields<Objective>(json.at("objective"))
+                : Objective{multi_label,
+                            detail::recovered_shares(
+                                known_labels,
+                                decode_fields<Scores>(json.at("metrics").at("validation")))};
+        const detail::Json edges = json.value("edge_features", detail::Json::object());
+        for (const auto& type : edges.items()) {
+            edge_widths[type.key()] = type.value().at("width").get<Index>();
+            encoding[edge_encoding_key(type.key())] =
+                decode_fields<std::vector<ColumnEncoding>>(type.value().at("columns"));
+        }
+        if (content.files.contains(detail::seen_file)) {
+            seen = detail::decode_ids(detail::take_tensors(content, detail::seen_file), "ids");
+        }
+    }
+
     void save_types(const Schema& schema, const std::vector<Index>& widths,
                     RunContent& content) const {
         const auto& names = schema.vertex_types();

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <type_traits>
 
@@ -59,8 +60,16 @@ using UsualExamples = std::conditional_t<VertexModel<M>, VertexTask<typename M::
 template <Model M, ExamplesFor<M> E>
 void train_on(M& model, const E& examples, const FitOptions& options,
               TrainingState<typename M::Scalar>& state) {
+    std::function<Figure()> metric;
+    if (!options.metric.empty()) {
+        require(!examples.split().validation.empty(), "`metric` needs validation examples");
+        metric = [&] {
+            return leading_figure(examples.scores(model, examples.split().validation).figures(),
+                                  options.metric);
+        };
+    }
     auto batches = examples.batches(model, options.seed);
-    fit(model, batches, examples.loss(), options, state);
+    fit(model, batches, examples.loss(), options, state, metric);
 }
 
 }  // namespace detail

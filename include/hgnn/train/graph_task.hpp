@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/mini_batches.hpp"
+#include "hgnn/train/objective.hpp"
 #include "hgnn/train/split.hpp"
 
 namespace hgnn {
@@ -56,9 +58,10 @@ Inference<typename M::Scalar> infer(const M& model, const GraphSet& graphs,
 struct GraphTaskOptions {
     /// Of the graphs. Without it, 80% train, 10% choose the epoch and 10% are the test set.
     std::optional<Split> split{};
-    Index batch_size = 32;         ///< the most graphs in a step
-    std::uint64_t seed = 0;        ///< of that split, and of each epoch's order
-    bool balance_classes = false;  ///< weigh classes by their rarity among the training graphs
+    Index batch_size = 32;              ///< the most graphs in a step
+    std::uint64_t seed = 0;             ///< of that split, and of each epoch's order
+    bool balance_classes = false;       ///< weigh classes by their rarity among the training graphs
+    std::optional<double> threshold{};  ///< see Objective
 };
 
 /// Refers to its graphs and features, which must outlive it.
@@ -125,8 +128,23 @@ public:
     template <GraphModel M>
     [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> graphs) const {
         const auto output = infer(model, *graphs_, *features_, graphs, options_.batch_size);
-        return score(targets(graphs, model.classes()),
-                     predicted_classes<Scalar>(output.logits, false));
+        const Labels all = labels(std::vector<std::string>(model.classes()));
+        return objective(all).template scores<Scalar>(all, graphs, output.logits);
+    }
+
+    /// A row for each graph.
+    [[nodiscard]] Labels labels(std::vector<std::string> class_names) const {
+        std::vector<Relation<>::Entry> pairs(classes_.size());
+        for (Vertex graph = 0; graph < std::ssize(classes_); ++graph) {
+            pairs[graph] = {graph, classes_[graph]};
+        }
+        return Labels::of_classes("graph", std::ssize(classes_), std::move(class_names), pairs);
+    }
+
+    /// `all` is what labels() returned.
+    [[nodiscard]] Objective objective(const Labels& all) const {
+        return split_.train.empty() ? Objective{.threshold = options_.threshold}
+                                    : Objective::fit(all, split_.train, options_.threshold);
     }
 
 private:

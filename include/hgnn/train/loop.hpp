@@ -4,14 +4,17 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <iomanip>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hgnn/core/progress.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/adam.hpp"
 #include "hgnn/nn/loss.hpp"
+#include "hgnn/train/metrics.hpp"
 
 namespace hgnn {
 
@@ -24,17 +27,21 @@ struct FitOptions {
     std::uint64_t seed = 0;  ///< of the dropout masks
     /// Called after each epoch, when the model and its TrainingState are fit to be saved.
     ProgressCallback progress{};
+    /// The key of the validation figure that chooses the epoch, such as "auc". Empty is the loss.
+    std::string metric{};
 };
 
 struct EpochRecord {
     double train_loss = 0;  ///< with dropout
     std::optional<double> validation_loss{};
+    std::optional<double> validation_metric{};  ///< of FitOptions::metric
 
     bool operator==(const EpochRecord&) const = default;
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("train_loss", self.train_loss);
         visit("validation_loss", self.validation_loss);
+        visit("validation_metric", self.validation_metric, self.validation_metric.has_value());
     }
 };
 
@@ -109,11 +116,19 @@ private:
     double rows_ = 0;
 };
 
+inline bool improves(const EpochRecord& now, const EpochRecord& best, bool lower_is_better) {
+    if (now.validation_metric && best.validation_metric &&
+        now.validation_metric != best.validation_metric) {
+        return (now.validation_metric < best.validation_metric) == lower_is_better;
+    }
+    return !now.validation_loss || now.validation_loss < best.validation_loss;
+}
+
 template <Real Scalar>
-void keep_if_best(const std::vector<Parameter<Scalar>*>& weights, TrainingState<Scalar>& state) {
-    if (state.best_epoch > 0 && state.history.back().validation_loss &&
-        state.history.back().validation_loss >=
-            state.history.at(state.best_epoch - 1).validation_loss) {
+void keep_if_best(const std::vector<Parameter<Scalar>*>& weights, TrainingState<Scalar>& state,
+                  bool lower_is_better) {
+    if (state.best_epoch > 0 &&
+        !improves(state.history.back(), state.history.at(state.best_epoch - 1), lower_is_better)) {
         return;
     }
     state.best_epoch = std::ssize(state.history);
@@ -138,19 +153,22 @@ void restore_best(const std::vector<Parameter<Scalar>*>& weights,
 inline std::string describe(const EpochRecord& record) {
     const auto rounded = [](double loss) { return concat(std::fixed, std::setprecision(4), loss); };
     return concat("loss ", rounded(record.train_loss),
-                  record.validation_loss ? ", validation " + rounded(*record.validation_loss) : "");
+                  record.validation_loss ? ", validation " + rounded(*record.validation_loss) : "",
+                  record.validation_metric ? ", metric " + rounded(*record.validation_metric) : "");
 }
 
 }  // namespace detail
 
 /// Trains from where `state` left off, and leaves the model as it was after the epoch with the
-/// lowest validation loss, or after the last epoch if there is no validation batch.
+/// lowest validation loss, or after the last epoch if there is no validation batch. metric(), if
+/// given, scores the model as it is, and then chooses the epoch; the loss breaks its ties.
 template <Model M, BatchSource<M> Source, Loss<typename M::Scalar, typename Source::Targets> L>
 void fit(M& model, Source& source, const L& loss, const FitOptions& options,
-         TrainingState<typename M::Scalar>& state) {
+         TrainingState<typename M::Scalar>& state, const std::function<Figure()>& metric = {}) {
     using Scalar = typename M::Scalar;
     using Targets = typename Source::Targets;
     detail::require_valid(options);
+    detail::require(options.metric.empty() || metric, "`metric` needs examples that can be scored");
     const auto weights = parameters(model);
     for (Parameter<Scalar>* parameter : weights) {
         parameter->gradient.setZero();
@@ -185,8 +203,9 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
         source.validation([&](const typename M::Batch& batch, const Targets& targets) {
             evaluate(batch, targets, {}, validation);
         });
-        state.history.push_back({train.value().value_or(0), validation.value()});
-        detail::keep_if_best(weights, state);
+        const Figure figure = metric ? metric() : Figure();
+        state.history.push_back({train.value().value_or(0), validation.value(), figure.value});
+        detail::keep_if_best(weights, state, figure.lower_is_better);
         detail::report(options.progress, {"training", epoch + 1, options.epochs,
                                           detail::describe(state.history.back())});
     }

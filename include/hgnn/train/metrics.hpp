@@ -30,6 +30,21 @@ struct Figure {
     }
 };
 
+/// The figure with the key `metric`. Without one it is the AUC where there is one, or else the
+/// first.
+inline Figure leading_figure(const std::vector<Figure>& figures, const std::string& metric = "") {
+    std::vector<std::string> keys;
+    for (const Figure& figure : figures) {
+        if (metric.empty() ? figure.key == "auc" && figure.value : figure.key == metric) {
+            return figure;
+        }
+        keys.push_back(figure.key);
+    }
+    detail::require(metric.empty(), "there is no `metric` '", metric,
+                    "' for these labels; they have loss, ", detail::join(keys));
+    return figures.empty() ? Figure() : figures.front();
+}
+
 struct ClassScores {
     Index support = 0;    ///< vertices that have the class
     Index predicted = 0;  ///< vertices that were given the class
@@ -69,6 +84,10 @@ struct Scores {
     std::optional<double> rmse{};
     std::optional<double> r2{};
     std::vector<Figure> baseline{};  ///< the figures() of the trivial predictor, where there is one
+
+    [[nodiscard]] std::string task() const {
+        return kind == ScoreKind::numbers ? "regression" : "classification";
+    }
 
     [[nodiscard]] std::vector<Figure> figures() const {
         const auto if_any = [&](double value) {

@@ -138,6 +138,19 @@ struct Objective {
         return output;
     }
 
+    /// Puts the trivial output, if it is known, in each row n of `outputs` for which rows[n] is one
+    /// of `chosen`, which is ascending.
+    template <Real Scalar>
+    void answer_trivially(std::span<const Vertex> rows, std::span<const Vertex> chosen,
+                          Matrix<Scalar>& outputs) const {
+        const Matrix<Scalar> trivial = trivial_output<Scalar>();
+        for (Index n = 0; n < outputs.rows() && trivial.cols() == outputs.cols(); ++n) {
+            if (std::ranges::binary_search(chosen, rows[n])) {
+                outputs.row(n) = trivial;
+            }
+        }
+    }
+
     /// Examples x classes.
     template <Real Scalar>
     [[nodiscard]] Relation<> chosen_classes(const ConstMatrixRef<Scalar>& logits,
@@ -158,9 +171,11 @@ struct Objective {
     [[nodiscard]] Scores scores(const Labels& labels, std::span<const Vertex> rows,
                                 const ConstMatrixRef<Scalar>& outputs,
                                 double model_threshold = 0.5) const {
-        const Matrix<Scalar> trivial = trivial_output<Scalar>().replicate(outputs.rows(), 1);
         Scores result = own_scores<Scalar>(labels, rows, outputs, model_threshold);
-        result.baseline = own_scores<Scalar>(labels, rows, trivial, model_threshold).figures();
+        if (numbers || !shares.empty()) {
+            const Matrix<Scalar> trivial = trivial_output<Scalar>().replicate(outputs.rows(), 1);
+            result.baseline = own_scores<Scalar>(labels, rows, trivial, model_threshold).figures();
+        }
         return result;
     }
 

@@ -72,6 +72,24 @@ Split stratify(std::vector<Vertex> vertices, Index classes,
     return split;
 }
 
+/// The class, or the first of several, or for numbers the tenth that each of `vertices` is in.
+inline std::vector<Vertex> strata_of(const Labels& labels, std::span<const Vertex> vertices) {
+    std::vector<Vertex> strata;
+    std::vector<double> sorted = labels.numeric() ? labels.values(vertices) : std::vector<double>();
+    for (const Vertex vertex : vertices) {
+        require(labels.has(vertex), "vertex ", vertex, " has no label");
+        strata.push_back(labels.numeric() ? 0 : labels.of(vertex).front());
+    }
+    const std::vector<double> values = sorted;
+    std::ranges::sort(sorted);
+    const Index bins = std::clamp<Index>(std::ssize(sorted) / 10, 1, 10);
+    for (std::size_t n = 0; n < values.size(); ++n) {
+        const Index rank = std::ranges::lower_bound(sorted, values[n]) - sorted.begin();
+        strata[n] = static_cast<Vertex>(rank * bins / std::ssize(sorted));
+    }
+    return strata;
+}
+
 /// Each example of a split must be one of `count`, and in it once. name(example) is for messages.
 void require_valid(const Split& split, Index count, const char* noun,
                    const std::invocable<Vertex> auto& name) {
@@ -92,9 +110,20 @@ void require_valid(const Split& split, Index count, const char* noun,
 }  // namespace detail
 
 /// Splits `vertices`, all labelled, so that each class has about the same share in every part. A
-/// vertex with several classes counts under its rarest. Each part is ascending.
+/// vertex with several classes counts under its rarest, and a number under its quantile. Each part
+/// is ascending.
 inline Split stratified_split(const Labels& labels, std::vector<Vertex> vertices,
                               const SplitOptions& options) {
+    if (labels.numeric()) {
+        const std::vector<Vertex> strata = detail::strata_of(labels, vertices);
+        std::vector<Vertex> of_row(labels.rows());
+        for (std::size_t n = 0; n < strata.size(); ++n) {
+            of_row[vertices[n]] = strata[n];
+        }
+        return detail::stratify(
+            std::move(vertices), strata.empty() ? 0 : std::ranges::max(strata) + 1,
+            [&](Vertex vertex) { return std::span(of_row).subspan(vertex, 1); }, options);
+    }
     return detail::stratify(
         std::move(vertices), labels.classes(), [&](Vertex vertex) { return labels.of(vertex); },
         options);
@@ -148,6 +177,19 @@ inline std::vector<Split> stratified_folds(std::span<const Vertex> classes,
             (fold_of[item] == fold ? split.test : rest).push_back(item);
         }
         ++fold;
+    }
+    return splits;
+}
+
+/// The same over the labelled vertices.
+inline std::vector<Split> stratified_folds(const Labels& labels, const FoldOptions& options = {}) {
+    std::vector<Split> splits =
+        stratified_folds(detail::strata_of(labels, labels.labelled()), options);
+    for (Split& split : splits) {
+        for (auto* part : {&split.train, &split.validation, &split.test}) {
+            std::ranges::transform(*part, part->begin(),
+                                   [&](Vertex item) { return labels.labelled()[item]; });
+        }
     }
     return splits;
 }

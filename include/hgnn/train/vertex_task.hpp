@@ -1,6 +1,7 @@
-// Vertex classification: the examples that `fit` trains on.
+// Classes or numbers of vertices: the examples that `fit` trains on.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/mini_batches.hpp"
+#include "hgnn/train/objective.hpp"
 #include "hgnn/train/split.hpp"
 
 namespace hgnn {
@@ -26,7 +28,10 @@ struct VertexTaskOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one batch
     /// The most vertices in a step. 0 is the model's own: 256 for the path model, else all.
     Index batch_size = 0;
-    const Team* team = nullptr;  ///< divides REGATHER's or HAN's relations among processes
+    const Team* team = nullptr;         ///< divides REGATHER's or HAN's relations among processes
+    std::optional<double> threshold{};  ///< see Objective
+    /// Ascending: the vertices of which nothing is known. They are scored with the trivial output.
+    std::vector<Vertex> without_evidence{};
 };
 
 /// Refers to its graph, features and labels, which must outlive it.
@@ -44,11 +49,16 @@ public:
           class_weights_(options.class_weights),
           memory_budget_(options.memory_budget),
           batch_size_(options.batch_size),
-          team_(options.team) {
+          team_(options.team),
+          without_evidence_(options.without_evidence) {
         detail::require(batch_size_ >= 0, "the batch size must not be negative, got ", batch_size_);
         features.check(graph);
         labels.check(graph);
         check_split();
+        objective_ = Objective::fit(labels, split_.train, options.threshold);
+        detail::require(
+            !labels.numeric() || (!options.balance_classes && class_weights_.empty()),
+            "the labels are numbers, so there are no classes to weigh (`balance_classes`)");
         if (options.balance_classes) {
             detail::require(class_weights_.empty(),
                             "give class_weights or balance_classes, not both");
@@ -70,12 +80,27 @@ public:
     [[nodiscard]] const Labels& labels() const { return *labels_; }
     [[nodiscard]] const Split& split() const { return split_; }
     [[nodiscard]] const std::vector<double>& class_weights() const { return class_weights_; }
+    [[nodiscard]] const Objective& objective() const { return objective_; }
     [[nodiscard]] Index batch_size() const { return batch_size_; }
     [[nodiscard]] const Team* team() const { return team_; }
 
     /// The labels of the training vertices.
     [[nodiscard]] KnownLabels known_labels() const {
-        return {*graph_, *labels_, split_.train, given_->categories(labels_->type())};
+        KnownLabels known(*graph_, *labels_, split_.train, given_->categories(labels_->type()));
+        known.set_numbers(objective_.targets(*labels_, split_.train).outputs);
+        return known;
+    }
+
+    /// The same task with at most so many training and validation vertices, and no test set. Call
+    /// it after prepared_for, so that all the training labels have been propagated.
+    [[nodiscard]] VertexTask sampled(std::size_t most, std::uint64_t seed) const {
+        VertexTask task = *this;
+        task.split_.test.clear();
+        for (auto* part : {&task.split_.train, &task.split_.validation}) {
+            Random(seed).shuffle(*part);
+            part->resize(std::min(most, part->size()));
+        }
+        return task;
     }
 
     /// The same task with the features that `model` reads. Calls that take it need not propagate.
@@ -104,8 +129,8 @@ public:
     /// Calibrates the model, for which the task must be prepared, and starts its batches.
     template <VertexModel M>
     [[nodiscard]] auto batches(M& model, std::uint64_t seed) const {
-        detail::require(model.classes() == labels_->classes(), "shape mismatch: the model has ",
-                        model.classes(), " classes and the labels have ", labels_->classes());
+        detail::require(model.classes() == labels_->outputs(), "shape mismatch: the model has ",
+                        model.classes(), " classes and the labels have ", labels_->outputs());
         detail::require(team_ == nullptr || hooks::TrainsInTeams<M>,
                         "only REGATHER and HAN train across processes");
         if constexpr (hooks::Calibrates<M>) {
@@ -121,29 +146,28 @@ public:
                 return std::pair(
                     model.batch(*graph_, features(),
                                 {labels_->type(), vertices, purpose, memory_budget_, draw, team_}),
-                    labels_->targets(vertices));
+                    objective_.targets(*labels_, vertices));
             });
     }
 
-    /// Cross-entropy: softmax for one class per vertex, and binary for several.
-    [[nodiscard]] auto loss() const {
-        return [several = labels_->multi_label(), binary = MultiLabelLoss<Scalar>(class_weights_),
-                softmax = SoftmaxLoss<Scalar>(class_weights_)](const ConstMatrixRef<Scalar>& logits,
-                                                               const Relation<>& targets,
-                                                               const MatrixRef<Scalar>& gradient) {
-            return several ? binary(logits, targets, gradient) : softmax(logits, targets, gradient);
-        };
+    [[nodiscard]] auto loss() const { return objective_.loss<Scalar>(class_weights_); }
+
+    /// The model's output for some vertices, or the trivial one where there is no evidence.
+    template <VertexModel M>
+    [[nodiscard]] Inference<Scalar> outputs(const M& model, std::span<const Vertex> vertices,
+                                            const Team* team = nullptr) const {
+        BatchRequest asked = request(vertices);
+        asked.team = team;
+        Inference<Scalar> output = infer(model, *graph_, prepared_for(model).features(), asked);
+        objective_.answer_trivially(vertices, without_evidence_, output.logits);
+        return output;
     }
 
     /// The model's scores on some labelled vertices.
     template <VertexModel M>
     [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> vertices) const {
-        BatchRequest asked = request(vertices);
-        asked.team = team_;
-        const auto output = infer(model, *graph_, prepared_for(model).features(), asked);
-        return score(labels_->targets(vertices),
-                     predicted_classes<Scalar>(output.logits, labels_->multi_label(),
-                                               detail::threshold_of(model)));
+        return objective_.scores<Scalar>(*labels_, vertices, outputs(model, vertices, team_).logits,
+                                         detail::threshold_of(model));
     }
 
 private:
@@ -153,7 +177,7 @@ private:
                               [&](Vertex vertex) { return detail::concat("'", ids[vertex], "'"); });
         for (const auto* part : {&split_.train, &split_.validation, &split_.test}) {
             for (const Vertex vertex : *part) {
-                detail::require(!labels_->of(vertex).empty(), "'", ids[vertex],
+                detail::require(labels_->has(vertex), "'", ids[vertex],
                                 "' is in the split but has no label");
             }
         }
@@ -169,6 +193,8 @@ private:
     std::size_t memory_budget_;
     Index batch_size_;
     const Team* team_;
+    std::vector<Vertex> without_evidence_;
+    Objective objective_;
     std::shared_ptr<const Features<Scalar>> propagated_;
     std::optional<std::uint64_t> propagation_key_;  // of the model that it was propagated for
 };

@@ -19,7 +19,9 @@ public:
 
     explicit LossAxes(std::span<const EpochRecord> history) : epochs_(std::ssize(history)) {
         double largest = 0;
-        for (const auto& [train, validation] : history) {
+        for (const EpochRecord& record : history) {
+            const double train = record.train_loss;
+            const std::optional<double>& validation = record.validation_loss;
             require<NumericError>(std::isfinite(train) && std::isfinite(validation.value_or(0)),
                                   "a loss in the report is not finite");
             largest = std::max({largest, train, validation.value_or(0)});

@@ -16,7 +16,7 @@ inline Markup schema_section(const Schema& schema, const std::vector<Index>& ver
                              const std::string& target_type) {
     return report_section(
         "Schema",
-        caption("The type that is classified is highlighted. An arrow with two heads is a "
+        caption("The type that is labelled is highlighted. An arrow with two heads is a "
                 "symmetric edge type."),
         SchemaDrawing(schema, vertex_counts, edge_counts, target_type).markup(),
         edge_type_table(schema, edge_counts));

@@ -9,6 +9,7 @@
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/known_labels.hpp"
 #include "hgnn/run/run_content.hpp"
+#include "hgnn/train/metrics.hpp"
 
 namespace hgnn::detail {
 
@@ -55,9 +56,13 @@ inline std::vector<Relation<>::Entry> read_pairs(const TensorFile& file,
 }
 
 /// "rows" and "classes" list the pairs (place in "ids", class), and "rows.COLUMN" and
-/// "categories.COLUMN" the pairs (place in "ids", category).
+/// "categories.COLUMN" the pairs (place in "ids", category). Numeric labels are in "numbers".
 inline std::string encode_labels(const KnownLabels& known) {
     TensorWriter writer;
+    if (const std::vector<double>& numbers = known.numbers(); !numbers.empty()) {
+        writer.add<double>(
+            "numbers", Eigen::Map<const Matrix<double>>(numbers.data(), std::ssize(numbers), 1));
+    }
     add_pairs(writer, "rows", "classes", known.classes());
     for (const auto& [column, members] : known.categories()) {
         add_pairs(writer, "rows." + column, "categories." + column, members);
@@ -80,7 +85,30 @@ inline KnownLabels decode_labels(const TensorFile& file, Index class_count,
                                                                   "categories." + column.name)));
         }
     }
-    return {std::move(ids), std::move(membership), std::move(categories)};
+    KnownLabels known(std::move(ids), std::move(membership), std::move(categories));
+    if (std::ranges::count(names, "numbers") > 0) {
+        const Matrix<double> numbers = file.matrix<double>("numbers");
+        known.set_numbers({numbers.data(), numbers.data() + numbers.size()});
+    }
+    return known;
+}
+
+/// For a run that saved no Objective: the classes' shares among its known labels, or else among its
+/// validation vertices. Empty if it has neither.
+inline std::vector<double> recovered_shares(const KnownLabels& known, const Scores& validation) {
+    std::vector<double> shares;
+    if (known.ids().size() > 0) {
+        shares.resize(known.classes().cols());
+        for (const Vertex label : known.classes().columns()) {
+            shares[label] += 1 / static_cast<double>(known.ids().size());
+        }
+    } else if (validation.vertices > 0) {
+        for (const ClassScores& one : validation.classes) {
+            shares.push_back(static_cast<double>(one.support) /
+                             static_cast<double>(validation.vertices));
+        }
+    }
+    return shares;
 }
 
 inline Json encode_edge_types(const Schema& schema) {

@@ -1,6 +1,7 @@
 // A graph and its features, as a run's model reads them.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,9 +10,11 @@
 #include <vector>
 
 #include "hgnn/graph/derive_features.hpp"
+#include "hgnn/graph/evidence.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/graph/row_digest.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
+#include "hgnn/run/detail/vertex_columns.hpp"
 #include "hgnn/run/graph_update.hpp"
 #include "hgnn/run/prediction.hpp"
 #include "hgnn/run/task_predictor.hpp"
@@ -28,8 +31,13 @@ public:
     VertexServing(const Labeling& task, const M& model, Dataset<Scalar> data,
                   const PredictorOptions& options)
         : VertexServing(task, matched(task, model.schema(), data, options), options) {
-        take_features(task, model.feature_widths(), data);
-        propagate(task, model);
+        std::vector<Index> widths = model.feature_widths();
+        for (Index type = 0; type < features_.types(); ++type) {
+            widths.at(type) -= summary_width(graph_.schema(), task.edge_widths, type);
+        }
+        take_features(task, widths, data);
+        take_edge_features(task, data);
+        prepare(task, model);
     }
 
     [[nodiscard]] const HeteroGraph& graph() const { return graph_; }
@@ -46,9 +54,21 @@ public:
     [[nodiscard]] std::vector<Prediction<Scalar>> answers(const Labeling& task, const M& model,
                                                           std::span<const Vertex> vertices) const {
         const IdTable& ids = graph_.ids(graph_.schema().vertex_type(type_));
-        return classify(infer(model, graph_, inputs(), request(vertices)), task.class_names,
-                        task.multi_label, threshold_of(model),
-                        [&](Index row) { return std::string(ids[vertices[row]]); });
+        auto predictions = make_predictions(
+            task.checked_objective(), task.class_names, outputs(task, model, vertices),
+            [&](Index row) { return std::string(ids[vertices[row]]); }, threshold_of(model));
+        for (std::size_t n = 0; n < vertices.size(); ++n) {
+            predictions[n].evidence = has_evidence(vertices[n]);
+        }
+        return predictions;
+    }
+
+    template <SavedVertexModel M>
+    [[nodiscard]] Inference<Scalar> outputs(const Labeling& task, const M& model,
+                                            std::span<const Vertex> vertices) const {
+        Inference<Scalar> output = infer(model, graph_, inputs(), request(vertices));
+        task.checked_objective().answer_trivially(vertices, without_evidence_, output.logits);
+        return output;
     }
 
     template <SavedVertexModel M>
@@ -67,11 +87,42 @@ public:
         }
     }
 
+    /// Empty if the model does not name its inputs, or there is no evidence.
+    template <SavedVertexModel M>
+    [[nodiscard]] std::vector<Reason> reasons([[maybe_unused]] const Labeling& task,
+                                              [[maybe_unused]] const M& model,
+                                              [[maybe_unused]] Vertex vertex) const {
+        if constexpr (hooks::NamesInputs<M>) {
+            if (has_evidence(vertex)) {
+                const Objective objective = task.checked_objective();
+                const std::vector<std::string> labels =
+                    answers(task, model, {&vertex, 1}).front().labels;
+                const Index chosen = labels.empty()
+                                         ? 0
+                                         : std::ranges::find(task.class_names, labels.front()) -
+                                               task.class_names.begin();
+                return find_reasons<Scalar>(
+                    inputs()[type_].row(vertex), model.usual_input(),
+                    input_columns(task, graph_.schema(), model.feature_widths(),
+                                  model.input_spans()),
+                    [&](const Matrix<Scalar>& rows) {
+                        return explained_answers(objective, model.outputs_for(rows), chosen);
+                    });
+            }
+        }
+        return {};
+    }
+
+    /// Whether the vertices' ids are row numbers that name other things than in training.
+    [[nodiscard]] bool has_other_rows() const {
+        return other_rows_[graph_.schema().vertex_type(type_)];
+    }
+
     template <SavedVertexModel M>
     [[nodiscard]] VertexServing updated(const Labeling& task, const M& model,
                                         const GraphUpdate& update) const {
         VertexServing next = grown(task, update);
-        next.propagate(task, model);
+        next.prepare(task, model);
         return next;
     }
 
@@ -81,6 +132,19 @@ private:
         Notes notes;
         std::vector<bool> other_rows;
     };
+
+    /// Gives them the names that their edge types have in the run.
+    static void rename_edge_tables(const Schema& trained, Dataset<Scalar>& data) {
+        EdgeTables<Scalar> renamed;
+        for (const EdgeType& type : data.graph.schema().edge_types()) {
+            const auto own = same_edge_type(trained, data.graph.schema(), type);
+            if (const auto rows = data.edge_tables.find(type.name);
+                own && rows != data.edge_tables.end()) {
+                renamed[trained.edge_types()[*own].name] = std::move(rows->second);
+            }
+        }
+        data.edge_tables = std::move(renamed);
+    }
 
     /// Takes the graph out of `data`.
     static NotedGraph matched(const Labeling& task, const Schema& schema, Dataset<Scalar>& data,
@@ -93,6 +157,7 @@ private:
                 spelt_as_reals(task.known_labels.ids());
         }
         const bool has_target = data.graph.schema().has_vertex_type(task.target_type);
+        rename_edge_tables(schema, data);
         Notes notes(options.strict);
         HeteroGraph graph = match_graph(std::move(data.graph), schema, as_reals,
                                         data.types_from_columns && has_target, notes);
@@ -133,6 +198,7 @@ private:
             }
             detached_labels_.emplace(std::move(unmatched), task.known_labels.classes(),
                                      task.known_labels.categories());
+            detached_labels_->set_numbers(task.known_labels.numbers());
         }
         const StoredEmbedding<Scalar>& stored = task.embedding;
         if (stored.used.empty()) {
@@ -165,16 +231,12 @@ private:
     [[nodiscard]] const KnownLabels& known_labels(const Labeling& task) const {
         return detached_labels_ ? *detached_labels_ : task.known_labels;
     }
-    [[nodiscard]] const Features<Scalar>& inputs() const {
-        return propagated_ ? *propagated_ : features_;
+    [[nodiscard]] const Features<Scalar>& inputs() const { return inputs_ ? *inputs_ : features_; }
+    [[nodiscard]] bool has_evidence(Vertex vertex) const {
+        return !std::ranges::binary_search(without_evidence_, vertex);
     }
     [[nodiscard]] BatchRequest request(std::span<const Vertex> vertices) const {
         return {type_, vertices, Purpose::inference, options_.memory_budget};
-    }
-
-    static std::vector<ColumnEncoding> columns_of(const FeatureEncoding& encoding,
-                                                  const std::string& type) {
-        return encoding.contains(type) ? encoding.at(type) : std::vector<ColumnEncoding>();
     }
 
     void set_categories(const std::string& type, const std::vector<ColumnEncoding>& columns,
@@ -226,12 +288,64 @@ private:
         formats_.insert(task.cell_formats.begin(), task.cell_formats.end());
     }
 
+    void take_edge_features(const Labeling& task, Dataset<Scalar>& data) {
+        for (const auto& [name, width] : task.edge_widths) {
+            if (graph_.edge_count(name) == 0) {
+                continue;
+            }
+            const auto rows = data.edge_tables.find(name);
+            require(rows != data.edge_tables.end() && rows->second.features.cols() == width,
+                    "the model was trained on ", width, " features of the '", name,
+                    "' edges, which the data does not have");
+            const std::string key = edge_encoding_key(name);
+            require(
+                !data.encoding.contains(key) ||
+                    data.encoding.at(key) == columns_of(task.encoding, key),
+                "the features of '", name,
+                "' are not scaled as in training; load the data with {.encoding = run.encoding}");
+            edge_tables_[name] = std::move(rows->second);
+        }
+    }
+
+    /// A new edge counts as one whose cells are all blank.
+    void add_edge_rows(const Labeling& task, const std::vector<NewEdge>& edges) {
+        for (const auto& [name, width] : task.edge_widths) {
+            EdgeRows<Scalar>& rows = edge_tables_[name];
+            const EdgeType& ends = graph_.schema().edge_types()[graph_.schema().edge_type(name)];
+            const auto number = [&](Index type, const std::string& id) {
+                return graph_.vertex(name_of(type), known_spelling(graph_.ids(type), id));
+            };
+            const Index before = std::ssize(rows.from);
+            for (const NewEdge& edge : edges) {
+                if (edge.type == name) {
+                    rows.from.push_back(number(ends.from, edge.from));
+                    rows.to.push_back(number(ends.to, edge.to));
+                }
+            }
+            rows.features.conservativeResize(std::ssize(rows.from), width);
+            rows.features.bottomRows(rows.features.rows() - before).rowwise() =
+                blank_row<Scalar>(task.encoding, edge_encoding_key(name), width).row(0);
+        }
+    }
+
     template <SavedVertexModel M>
-    void propagate([[maybe_unused]] const Labeling& task, [[maybe_unused]] const M& model) {
+    void prepare(const Labeling& task, [[maybe_unused]] const M& model) {
+        const Index type = graph_.schema().vertex_type(type_);
+        without_evidence_ =
+            without_evidence(graph_, features_, task.encoding, type_, task.embeds(type));
+        if (!without_evidence_.empty()) {
+            notes_.remark(type_,
+                          " ids with no edge and no feature, whose answers rest on no evidence: ",
+                          without_evidence_.size(), ", the first ",
+                          excerpt(graph_.ids(type)[without_evidence_.front()]));
+        }
+        if (!task.edge_widths.empty()) {
+            append_edge_summaries(graph_.schema(), task.edge_widths, edge_tables_,
+                                  inputs_.emplace(features_));
+        }
         if constexpr (PropagatingModel<M>) {
             static_cast<void>(task.gives_labels_to(model));
-            propagated_ =
-                model.propagate(graph_, features_, known_labels(task), options_.memory_budget);
+            inputs_ = model.propagate(graph_, inputs(), known_labels(task), options_.memory_budget);
         }
     }
 
@@ -256,6 +370,8 @@ private:
         }
         VertexServing next(task, {std::move(builder).build(), Notes(), other_rows_}, options_);
         next.formats_ = formats_;
+        next.edge_tables_ = edge_tables_;
+        next.add_edge_rows(task, update.edges);
         for (Index type = 0; type < features_.types(); ++type) {
             if (!task.embeds(type)) {
                 carry_features(task, type, update, next);
@@ -310,7 +426,9 @@ private:
     std::string type_;
     HeteroGraph graph_;
     Features<Scalar> features_;
-    std::optional<Features<Scalar>> propagated_;
+    EdgeTables<Scalar> edge_tables_;
+    std::optional<Features<Scalar>> inputs_;  // what the model reads, if not features_
+    std::vector<Vertex> without_evidence_;
     CellFormats formats_;
     PredictorOptions options_;
     Notes notes_;

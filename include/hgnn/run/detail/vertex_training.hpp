@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "hgnn/data/embedding_cache.hpp"
+#include "hgnn/graph/evidence.hpp"
 #include "hgnn/graph/pruning.hpp"
 #include "hgnn/report/report.hpp"
-#include "hgnn/run/detail/class_report.hpp"
+#include "hgnn/report/result_sections.hpp"
+#include "hgnn/run/detail/tuning.hpp"
 #include "hgnn/run/detail/vertex_shape.hpp"
 
 namespace hgnn::detail {
@@ -22,13 +24,22 @@ public:
     VertexTraining(const Dataset<Scalar>& data, const RunOptions& options)
         : data_(data),
           options_(options),
+          labels_(require_vertex_labels(data)),
           features_(options.use_features ? data.features : Features<Scalar>(data.graph)),
           given_widths_(features_.widths()),
-          examples_(data.graph, features_, require_labels(data.labels), task_options()),
+          examples_(data.graph, features_, labels_, task_options()),
           task_{data.labels.type(), data.labels.class_names(), data.labels.multi_label()} {
         if (options.use_features) {
             task_.encoding = data.encoding;
             task_.cell_formats = data.cell_formats;
+            task_.edge_widths = edge_widths(data.edge_tables);
+        }
+        task_.objective = examples_.objective();
+        const IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(labels_.type()));
+        for (const auto* part : {&examples_.split().train, &examples_.split().validation}) {
+            for (const Vertex vertex : *part) {
+                task_.seen.add(ids[vertex]);
+            }
         }
     }
     VertexTraining(const VertexTraining&) = delete;
@@ -39,8 +50,15 @@ public:
     [[nodiscard]] const Team* team() const { return options_.task.team; }
 
     template <SavedVertexModel M>
-    M make(const typename M::Options& options) {
-        M model = make_for<M>(options, paths_for<M>(options));
+    M make(typename M::Options options) {
+        RelationSetOptions relations = options_.relations;
+        if constexpr (PropagatingModel<M> && hooks::ReadsRelationSet<M> &&
+                      hooks::LabelsOptional<M>) {
+            const Tuned best = tuned<M>(options);
+            relations.order = best.order;
+            options = best.labels ? options : M::without_labels(options);
+        }
+        M model = make_for<M>(options, paths_for<M>(options, relations));
         if (reads_labels(model)) {
             task_.known_labels = examples_.known_labels();
         }
@@ -49,7 +67,7 @@ public:
 
     template <SavedVertexModel M>
     VertexTask<Scalar> prepared_for(const M& model) {
-        embed();
+        complete_features();
         if constexpr (hooks::DescribesPropagation<M>) {
             report(options_.fit.progress, {"propagating", 0, 1, model.propagation_note()});
         }
@@ -65,6 +83,12 @@ public:
                          {"balance_classes", options_.task.balance_classes}};
         if (!options_.task.class_weights.empty()) {
             settings["class_weights"] = options_.task.class_weights;
+        }
+        if (options_.task.threshold) {
+            settings["threshold"] = *options_.task.threshold;
+        }
+        if (!decisions_.empty()) {
+            settings["decisions"] = decisions_;
         }
         if (options_.task.batch_size > 0) {
             settings["batch_size"] = options_.task.batch_size;
@@ -87,6 +111,11 @@ public:
 
     void fingerprint(Digest& digest) const {
         add_numbers(digest);
+        for (const auto& entry : task_.edge_widths) {
+            const EdgeRows<Scalar>& rows = data_.edge_tables.at(entry.first);
+            digest.add(rows.from).add(rows.to).add(
+                std::span(rows.features.data(), rows.features.size()));
+        }
         for (Index type = 0; type < features_.types(); ++type) {
             const IdTable& ids = data_.graph.ids(type);
             for (Index vertex = 0; vertex < ids.size(); ++vertex) {
@@ -98,6 +127,8 @@ public:
     /// It covered no ids, and the keys that run.json had then.
     [[nodiscard]] std::string version_1_fingerprint(Json document) const {
         document.erase("task");
+        document.erase("objective");
+        document["settings"].erase("threshold");
         for (Json& type : document["schema"]["vertex_types"]) {
             type.erase("cells");
             type["embedded"] = false;
@@ -112,9 +143,7 @@ public:
     static void add_sections(Report& page, const VertexLabeling<Scalar>& task, const M& model,
                              const VertexTask<Scalar>& examples) {
         const auto shown = shown_examples(examples.split());
-        add_sections(page, task, examples,
-                     infer(model, examples.graph(), examples.features(), examples.request(shown)),
-                     threshold_of(model));
+        add_sections(page, task, examples, examples.outputs(model, shown), threshold_of(model));
     }
 
 private:
@@ -132,27 +161,40 @@ private:
         page.data = schema_section(schema, vertex_counts, edge_counts, task.target_type);
 
         const auto shown = shown_examples(examples.split());
-        ClassResults results{.class_names = task.class_names,
-                             .multi_label = task.multi_label,
-                             .truth = examples.labels().targets(shown)};
+        std::vector<std::string> ids;
         for (const Vertex vertex : shown) {
-            results.ids.emplace_back(graph.ids(schema.vertex_type(task.target_type))[vertex]);
+            ids.emplace_back(graph.ids(schema.vertex_type(task.target_type))[vertex]);
         }
-        page.results = answer_sections(std::move(results), examples.split(), output, threshold);
+        page.results =
+            result_sections(examples.objective(), examples.labels(), shown, ids, output,
+                            {.set = shown_set(examples.split()), .model_threshold = threshold});
     }
 
     [[nodiscard]] VertexTaskOptions task_options() const {
         VertexTaskOptions options = options_.task;
         options.split = options.split ? options.split : data_.split;
+        features_.check(data_.graph);
+        options.without_evidence =
+            without_evidence(data_.graph, features_, data_.encoding, labels_.type(),
+                             features_[labels_.type()].cols() == 0);
         return options;
     }
 
     [[nodiscard]] bool embeds() const { return std::ranges::count(given_widths_, 0) > 0; }
 
-    /// Gives the types without features a JUST embedding, once, which the run keeps.
+    void complete_features() {
+        if (!features_complete_) {
+            embed();
+            append_edge_summaries(data_.graph.schema(), task_.edge_widths, data_.edge_tables,
+                                  features_);
+            features_complete_ = true;
+        }
+    }
+
+    /// Gives the types without features a JUST embedding, which the run keeps.
     void embed() {
         StoredEmbedding<Scalar>& stored = task_.embedding;
-        if (!embeds() || !stored.used.empty()) {
+        if (!embeds()) {
             return;
         }
         const auto vectors =
@@ -168,24 +210,76 @@ private:
     }
 
     template <SavedVertexModel M>
-    [[nodiscard]] M make_for(const typename M::Options& options, RelationPaths paths) const {
+    [[nodiscard]] M make_for(typename M::Options options, RelationPaths paths) const {
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));
         if constexpr (hooks::FitsBudget<M>) {
-            return M(shape, M::within_budget(options, shape, data_.graph.vertex_count(shape.type),
-                                             options_.task.memory_budget));
-        } else {
-            return M(shape, options);
+            options = M::within_budget(options, shape, data_.graph.vertex_count(shape.type),
+                                       options_.task.memory_budget);
         }
+        if constexpr (hooks::DropsInputs<M>) {
+            if (options_.drop_idle_inputs) {
+                options =
+                    M::without_idle_inputs(options, shape, data_.graph, examples_.split().train);
+            }
+        }
+        return M(shape, options);
+    }
+
+    /// Each try propagates over the whole graph, so a large one keeps the defaults.
+    template <SavedVertexModel M>
+    Tuned tuned(const typename M::Options& options) {
+        constexpr Index most_edges = 5'000'000;
+        constexpr std::size_t fewest_examples = 20;
+        constexpr Index most_relations = 64;  // of a higher order
+        const TuningOptions& tuning = options_.tuning;
+        const Tuned usual{options_.relations.order, true};
+        if ((!tuning.order && !tuning.labels) || options_.pruning.keep > 0 ||
+            data_.graph.edge_count() > most_edges ||
+            examples_.split().validation.size() < fewest_examples) {
+            return usual;
+        }
+        complete_features();
+        const Tuned best = tune(usual, tuning, [&](Tuned choice) {
+            RelationSetOptions relations = options_.relations;
+            relations.order = choice.order;
+            if (choice.order > usual.order) {
+                relations.max_relations = std::min(relations.max_relations, most_relations);
+            }
+            FitOptions brief = options_.fit;
+            brief.progress = [&](const Progress& progress) {
+                report(options_.fit.progress,
+                       {"tuning", progress.done, progress.total,
+                        concat("order ", choice.order, choice.labels ? "" : ", no labels")});
+                return true;
+            };
+            try {
+                const auto own = choice.labels ? options : M::without_labels(options);
+                M scout = make_for<M>(own, paths_for<M>(own, relations));
+                return scouted_losses(scout, examples_, brief);
+            } catch (const LimitError&) {
+                return std::vector<double>();
+            }
+        });
+        if (tuning.order) {
+            decisions_.push_back(concat("validation ", best.order == usual.order ? "kept" : "chose",
+                                        " `order` ", best.order));
+        }
+        if (tuning.labels) {
+            decisions_.emplace_back(best.labels
+                                        ? "validation kept label propagation"
+                                        : "validation turned label propagation off (`labels`)");
+        }
+        return best;
     }
 
     template <SavedVertexModel M>
-    RelationPaths paths_for([[maybe_unused]] const typename M::Options& options) {
+    RelationPaths paths_for([[maybe_unused]] const typename M::Options& options,
+                            [[maybe_unused]] const RelationSetOptions& relations) {
         constexpr bool prunes = hooks::ReadsRelationSet<M> && hooks::WeighsRelations<M>;
         require(prunes || options_.pruning.keep == 0, "the relations of ", M::name,
                 " are not a set that can be pruned (`keep_relations`)");
         if constexpr (hooks::ReadsRelationSet<M>) {
-            const RelationSetOptions set =
-                relation_set_for<M>(options, data_.labels, options_.relations);
+            const RelationSetOptions set = relation_set_for<M>(options, data_.labels, relations);
             if constexpr (prunes) {
                 if (options_.pruning.keep > 0) {
                     return pruned_paths(data_.graph, set, options_.pruning.keep,
@@ -206,7 +300,7 @@ private:
     template <SavedVertexModel M>
     std::vector<double> scouted_weights(const typename M::Options& options,
                                         const RelationPaths& paths) {
-        embed();
+        complete_features();
         FitOptions brief = options_.fit;
         brief.epochs = options_.pruning.epochs;
         brief.progress = [&](const Progress& progress) {
@@ -239,21 +333,27 @@ private:
     void add_numbers(Digest& digest) const {
         add_structure(digest, data_.graph);
         for (Index type = 0; type < features_.types(); ++type) {
-            digest.add(
-                std::span(features_[type].data(), features_[type].rows() * given_widths_[type]));
+            digest.add(std::span(data_.features[type].data(),
+                                 features_[type].rows() * given_widths_[type]));
         }
         for (const auto* part : {&examples_.split().train, &examples_.split().validation}) {
             const Relation<> targets = data_.labels.targets(*part);
             digest.add(*part).add(targets.offsets()).add(targets.columns());
+            if (labels_.numeric()) {
+                digest.add(labels_.values(*part));
+            }
         }
     }
 
     const Dataset<Scalar>& data_;
     const RunOptions& options_;
+    const Labels& labels_;
     Features<Scalar> features_;
     std::vector<Index> given_widths_;
     VertexTask<Scalar> examples_;
     VertexLabeling<Scalar> task_;
+    bool features_complete_ = false;
+    std::vector<std::string> decisions_;
 };
 
 }  // namespace hgnn::detail

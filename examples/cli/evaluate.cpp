@@ -1,0 +1,35 @@
+// hgnn evaluate: the scores of a saved run on labelled data.
+#include "cli/scores.hpp"
+#include "hgnn/run/evaluate_run.hpp"
+
+namespace cli {
+
+void evaluate(const Arguments& arguments) {
+    std::visit(
+        [&](auto run) {
+            const std::string noun(run.name);
+            auto data = hgnn::load_labelled_for(run, arguments.dataset, load_options(arguments));
+            describe(arguments, data);
+            const hgnn::Evaluation evaluation = hgnn::evaluate_run(
+                std::move(run), std::move(data),
+                {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
+            const hgnn::Scores& scores = evaluation.scores;
+            print_notes(evaluation.notes);
+            print_doubts(arguments, scores);
+            if (arguments.json) {
+                Json object = {{"task", scores.task()}, {"examples", scores.vertices}};
+                object.update(figures_to_json(scores.figures()));
+                object["baseline"] = figures_to_json(scores.baseline);
+                print(object);
+                return;
+            }
+            print_figures(hgnn::tools::concat("test: ", scores.vertices, ' ', noun),
+                          scores.figures());
+            if (!scores.baseline.empty()) {
+                print_figures(trivial_heading(scores), scores.baseline);
+            }
+        },
+        hgnn::load_any_run(arguments.run));
+}
+
+}  // namespace cli

@@ -1,0 +1,29 @@
+// hgnn features: the path model's channels, for any other learner.
+#include "cli/common.hpp"
+#include "hgnn/run/path_features.hpp"
+#include "support/progress_display.hpp"
+
+namespace cli {
+
+void features(const Arguments& arguments) {
+    hgnn::tools::require_writable(arguments.out);
+    const auto data = load(arguments);
+    examples::ProgressDisplay display;
+    const auto table = hgnn::path_features(data, {.settings = arguments.settings,
+                                                  .cache_folder = embedding_cache(arguments),
+                                                  .progress = [&](const hgnn::Progress& progress) {
+                                                      display.show(progress);
+                                                      return true;
+                                                  }});
+    display.end_line();
+    hgnn::write_features(arguments.out, table);
+    if (arguments.json) {
+        print(
+            {{"rows", table.ids.size()}, {"columns", table.names.size()}, {"file", arguments.out}});
+    } else {
+        std::cout << "saved " << table.ids.size() << " rows of " << table.names.size()
+                  << " features in " << arguments.out << '\n';
+    }
+}
+
+}  // namespace cli
