@@ -58,6 +58,38 @@ TEST_CASE("every model trains, saves and predicts from the command line") {
                has(model.starts_with("just") ? "no attention to explain" : "  product p"));
 }
 
+TEST_CASE("an amount is predicted, evaluated, explained and exported from the command line") {
+    const Shell shell;
+    std::string rows = "id,x,shop,amount\n";
+    for (int n = 0; n < 80; ++n) {
+        rows += detail::concat('p', n, ',', n % 17, ",s", n % 5, ',',
+                               10.5 + 3 * (n % 17) + n * 0.01, '\n');
+    }
+    shell.write("p.csv", rows);
+    shell.write("m.json",
+                R"({"vertices": {"person": {"file": "p.csv", "id": "id", "features": ["x"]}},
+        "edges": {"visits": {"file": "p.csv", "from": {"type": "person", "column": "id"},
+                             "to": {"type": "shop", "column": "shop"}}},
+        "labels": {"type": "person", "file": "p.csv", "id": "id", "column": "amount"}})");
+    const auto trained = shell
+                             .run(
+                                 "hgnn train m.json --dimension 4 --walks 2 --epochs 60 --metric "
+                                 "mae --trials 2 --out run --json")
+                             .json();
+    CHECK(trained["task"] == "regression");
+    CHECK(trained["mae"] < trained["baseline"]["mae"]);
+    CHECK(trained["trials"].size() == 2);
+    CHECK(shell.run("hgnn evaluate run m.json --json").json()["mae"] ==
+          trained["trials"][0]["mae"]);
+    CHECK(shell.run("hgnn predict run m.json").out.starts_with("id,value\np0,"));
+    const auto why = shell.run("hgnn explain run m.json --vertex p16 --json").json()["reasons"][0];
+    CHECK(why["column"] == "x");
+    CHECK_THAT(why["value"].get<double>(), near(16, 1e-3));
+    CHECK(shell.run("hgnn features m.json --dimension 4 --walks 2 --out f.csv --json")
+              .json()["rows"] == 80);
+    CHECK(shell.read("f.csv").starts_with("id,part,label,x,"));
+}
+
 TEST_CASE("after Ctrl-C and a kill, the same command ends with the same run") {
     const Shell shell;
     const std::string model = GENERATE("regather", "paths --batch-size 32");

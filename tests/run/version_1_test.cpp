@@ -68,6 +68,9 @@ TEST_CASE("a checkpoint of format version 1 is taken up, with the same settings 
     CHECK_FAILS(DataError, "other data or settings",
                 train_run(data, plan_run(data, request).options));
     request.settings["epochs"] = 8;
+    RunRequest interrupted = request;
+    interrupted.progress = [](const Progress& progress) { return progress.stage != "training"; };
+    CHECK_THROWS_AS(train_run(data, plan_run(data, interrupted).options), Cancelled);
     const Run<float> run = train_run(data, plan_run(data, request).options);
     CHECK(resumed);
     CHECK(distance(shop_probabilities(run).cast<double>(), predicted_by_version_1(name, "id", 2)) <

@@ -31,16 +31,13 @@ EdgeWidths edge_widths(const EdgeTables<Scalar>& tables) {
 }
 
 /// The ends that `type` is, in the order in which their columns are appended. Both ends of a
-/// symmetric edge type are one.
+/// symmetric edge type are one, and a one-way type tells its `to` end nothing.
 inline std::vector<Step> summarized_ends(const Schema& schema, const EdgeWidths& widths,
                                          Index type) {
     std::vector<Step> ends;
-    for (const auto& entry : widths) {
-        for (const bool reversed : {false, true}) {
-            const Step end{schema.edge_type(entry.first), reversed};
-            if (schema.from(end) == type && !(reversed && schema.type_of(end).symmetric)) {
-                ends.push_back(end);
-            }
+    for (const Step end : schema.steps()) {
+        if (schema.from(end) == type && widths.contains(schema.type_of(end).name)) {
+            ends.push_back(end);
         }
     }
     return ends;

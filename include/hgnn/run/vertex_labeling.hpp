@@ -92,12 +92,8 @@ struct VertexLabeling {
         }
         save_types(model.schema(), model.feature_widths(), content);
         content.document["objective"] = encode_fields(checked_objective());
-        for (const auto& [type, width] : edge_widths) {
-            const auto columns = encoding.find(edge_encoding_key(type));
-            content.document["edge_features"][type] = {
-                {"width", width},
-                {"columns", columns != encoding.end() ? encode_fields(columns->second)
-                                                      : detail::Json::array()}};
+        if (!edge_widths.empty()) {
+            content.document["edge_widths"] = edge_widths;
         }
         if (seen.size() > 0) {
             detail::TensorWriter writer;
@@ -155,12 +151,11 @@ private:
                             detail::recovered_shares(
                                 known_labels,
                                 decode_fields<Scores>(json.at("metrics").at("validation")))};
-        const detail::Json edges = json.value("edge_features", detail::Json::object());
-        for (const auto& type : edges.items()) {
-            edge_widths[type.key()] = type.value().at("width").get<Index>();
-            encoding[edge_encoding_key(type.key())] =
-                decode_fields<std::vector<ColumnEncoding>>(type.value().at("columns"));
+        const detail::Json widths = json.value("edge_widths", detail::Json::object());
+        for (const auto& type : widths.items()) {
+            edge_widths[type.key()] = type.value().get<Index>();
         }
+        detail::decode_edge_columns(json.at("schema"), encoding);
         if (content.files.contains(detail::seen_file)) {
             seen = detail::decode_ids(detail::take_tensors(content, detail::seen_file), "ids");
         }
@@ -182,7 +177,7 @@ private:
             }
         }
         content.document["schema"] = {{"vertex_types", types},
-                                      {"edge_types", detail::encode_edge_types(schema)}};
+                                      {"edge_types", detail::encode_edge_types(schema, encoding)}};
         content.document["target_type"] = target_type;
         content.document["class_names"] = class_names;
         content.document["multi_label"] = multi_label;
