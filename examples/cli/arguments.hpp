@@ -36,6 +36,7 @@ struct Arguments {
     std::function<std::string(std::string)> with_flags;
 
     std::string run;
+    std::optional<std::string> at;
     std::vector<std::string> vertices;
     std::string embeddings;
     int top = 5;

@@ -33,6 +33,19 @@ void describe(const Arguments& arguments, const hgnn::Dataset<float>& data) {
               << '\n';
 }
 
+void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data) {
+    print_notes(data.notes);
+    const hgnn::Timeline& timeline = data.timeline.value();
+    hgnn::Index edges = data.graph.edge_count();
+    for (const auto& [type, rows] : data.edge_tables) {
+        edges += std::ssize(rows.from) - data.graph.edge_count(type);
+    }
+    std::cerr << printable(arguments.dataset) << ": " << data.graph.vertex_count() << " vertices, "
+              << edges << " edges"
+              << printable(count_classes(timeline.examples.size(), timeline.labels.class_names()))
+              << '\n';
+}
+
 void describe(const Arguments& arguments, const hgnn::GraphDataset& data) {
     print_notes(data.notes);
     std::cerr << printable(arguments.dataset) << ": " << data.graphs.size() << " graphs with "
@@ -50,7 +63,8 @@ hgnn::LoadOptions load_options(const Arguments& arguments) {
 hgnn::AnyData<float> load_any(const Arguments& arguments) {
     auto any = hgnn::load_any_data(arguments.dataset, load_options(arguments),
                                    {arguments.edge_labels, arguments.directed});
-    auto* data = std::get_if<hgnn::Dataset<float>>(&any);
+    hgnn::Dataset<float>* data = std::get_if<hgnn::TimedDataset<float>>(&any);
+    data = data != nullptr ? data : std::get_if<hgnn::Dataset<float>>(&any);
     hgnn::tools::require(
         !arguments.multi_label || (data != nullptr && data->labels.multi_label()),
         "--multi-label is for movie; no vertex of ", arguments.dataset,
@@ -66,7 +80,9 @@ hgnn::AnyData<float> load_any(const Arguments& arguments) {
 hgnn::Dataset<float> load(const Arguments& arguments) {
     hgnn::tools::require(!hgnn::names_graphs(arguments.dataset), arguments.dataset,
                          " is a TU folder of many graphs, and this command takes one graph");
-    return std::get<hgnn::Dataset<float>>(load_any(arguments));
+    auto any = load_any(arguments);
+    auto* timed = std::get_if<hgnn::TimedDataset<float>>(&any);
+    return std::move(timed != nullptr ? *timed : std::get<hgnn::Dataset<float>>(any));
 }
 
 std::filesystem::path embedding_cache(const Arguments& arguments) {

@@ -7,14 +7,17 @@ namespace cli {
 
 void features(const Arguments& arguments) {
     hgnn::tools::require_writable(arguments.out);
-    const auto data = load(arguments);
+    auto data = load(arguments);
     examples::ProgressDisplay display;
-    const auto table = hgnn::path_features(data, {.settings = arguments.settings,
-                                                  .cache_folder = embedding_cache(arguments),
-                                                  .progress = [&](const hgnn::Progress& progress) {
-                                                      display.show(progress);
-                                                      return true;
-                                                  }});
+    const hgnn::RunRequest request{.settings = arguments.settings,
+                                   .cache_folder = embedding_cache(arguments),
+                                   .progress = [&](const hgnn::Progress& progress) {
+                                       display.show(progress);
+                                       return true;
+                                   }};
+    const auto table = data.timeline
+                           ? hgnn::path_features(hgnn::TimedDataset(std::move(data)), request)
+                           : hgnn::path_features(data, request);
     display.end_line();
     hgnn::write_features(arguments.out, table);
     if (arguments.json) {

@@ -96,6 +96,7 @@ public:
         CLI::App& predict =
             add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
         add_run(predict);
+        add_time(predict);
         add_list(predict, "--vertex,--graph", arguments_.vertices,
                  "Only the vertex with this id, or the graph with this number; repeatable");
         predict.add_option("--embeddings", arguments_.embeddings,
@@ -104,6 +105,7 @@ public:
         CLI::App& explain =
             add_command("explain", "Show the reasons for one prediction", cli::explain);
         add_run(explain);
+        add_time(explain);
         add_list(explain, "--vertex", arguments_.vertices, "The vertex's id")
             ->required()
             ->expected(1);
@@ -205,6 +207,12 @@ private:
         app.add_option("RUN", arguments_.run, "The folder that hgnn train --out wrote")->required();
         add_dataset(app, ", or a TU folder");
         add_memory_budget(app);
+    }
+
+    void add_time(CLI::App& app) {
+        app.add_option("--at", arguments_.at,
+                       "Forecast as of this time; without it, after the last row")
+            ->type_name("TIME");
     }
 
     void add_memory_budget(CLI::App& app) {
@@ -310,6 +318,8 @@ private:
     }
 
     void add_split_options(CLI::App& app) {
+        add_setting<std::string>(app, "--frozen-at", "No example sees a row from this time on")
+            ->type_name("TIME");
         add_setting<double>(
             app, "--train-size",
             "The share of labels to train on: 0.7 for a manifest, 0.8 of graphs, else 0.2");

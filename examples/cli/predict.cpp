@@ -20,9 +20,17 @@ void with_predictor(const Arguments& arguments, const auto& use) {
         [&](auto run) {
             auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
             describe(arguments, data);
-            const auto predictor = hgnn::make_predictor(
-                std::move(run), std::move(data),
-                {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
+            hgnn::PredictorOptions options{arguments.relations.memory_budget, arguments.strict};
+            if constexpr (std::same_as<decltype(data), hgnn::TimedDataset<float>>) {
+                if (arguments.at) {
+                    options.at =
+                        hgnn::tools::time_named(*arguments.at, data.timeline.value().dates, "--at");
+                }
+            } else {
+                hgnn::tools::require(!arguments.at,
+                                     "--at is for a run that was trained with times");
+            }
+            const auto predictor = hgnn::make_predictor(std::move(run), std::move(data), options);
             print_notes(predictor.serving().notes());
             use(predictor);
         },
@@ -140,7 +148,8 @@ void print_explanation(const Arguments& arguments, const auto& predictor) {
     Json whole = to_json(prediction);
     whole["classes"] = predictor.run().class_names;
     std::ostringstream text;
-    text << printable(predictor.serving().type() + ' ' + prediction.id + ": " +
+    text << printable(predictor.serving().type() + ' ' + prediction.id +
+                      (prediction.time.empty() ? "" : " as of " + prediction.time) + ": " +
                       (prediction.value ? hgnn::tools::concat(*prediction.value)
                                         : join(prediction.labels)))
          << (prediction.evidence ? "" : " (no evidence: it has no edge and no feature)") << '\n';

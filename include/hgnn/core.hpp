@@ -1,13 +1,13 @@
 // Relations, their algebra, and message passing over them.
 #pragma once
 
-#include "hgnn/core/extremes.hpp"
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
 #include "hgnn/core/attention.hpp"
 #include "hgnn/core/dense.hpp"
 #include "hgnn/core/digest.hpp"
 #include "hgnn/core/error.hpp"
+#include "hgnn/core/extremes.hpp"
 #include "hgnn/core/fields.hpp"
 #include "hgnn/core/matrix.hpp"
 #include "hgnn/core/parallel.hpp"

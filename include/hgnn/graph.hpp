@@ -1,8 +1,6 @@
 // Graphs, features, labels and relation sets.
 #pragma once
 
-#include "hgnn/graph/history_shape.hpp"
-#include "hgnn/graph/history.hpp"
 #include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/block.hpp"
 #include "hgnn/graph/dataset.hpp"
@@ -17,6 +15,8 @@
 #include "hgnn/graph/graph_encoding.hpp"
 #include "hgnn/graph/graph_set.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/graph/history.hpp"
+#include "hgnn/graph/history_shape.hpp"
 #include "hgnn/graph/id_table.hpp"
 #include "hgnn/graph/known_labels.hpp"
 #include "hgnn/graph/labels.hpp"

@@ -15,5 +15,7 @@
 #include "hgnn/models/path_model.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/smooth_mwu.hpp"
+#include "hgnn/models/timed_model.hpp"
+#include "hgnn/models/timed_models.hpp"
 #include "hgnn/models/variable_classes.hpp"
 #include "hgnn/models/vertex_models.hpp"

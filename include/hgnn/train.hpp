@@ -14,4 +14,5 @@
 #include "hgnn/train/objective.hpp"
 #include "hgnn/train/ranking_metrics.hpp"
 #include "hgnn/train/split.hpp"
+#include "hgnn/train/timed_task.hpp"
 #include "hgnn/train/vertex_task.hpp"

@@ -60,4 +60,14 @@ inline std::string format_time(Time time, bool dates) {
     return text + 'Z';
 }
 
+/// A date, or a number for data whose times are numbers. Otherwise it throws an ArgumentError
+/// that names `setting`.
+inline Time time_named(const std::string& text, bool dates, const char* setting) {
+    const auto time = dates ? parse_time(text) : parse<double>(text);
+    require(time && std::isfinite(*time), setting, " must be ",
+            dates ? "a date such as 2020-03-04" : "a number", ", as the data's times are, got ",
+            detail::excerpt(text));
+    return time.value_or(0);
+}
+
 }  // namespace hgnn::tools

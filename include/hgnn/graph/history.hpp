@@ -26,22 +26,29 @@ struct PastLabels {
 /// The edge type, and its vertex type, by which a History leads from a vertex to its past labels.
 inline constexpr std::string_view past_labels_name = "(labels)";
 
+/// A database that is no longer brought up to date.
+struct Freeze {
+    Time at = never;  ///< no example sees a row from this time on
+    /// How long after that there are still examples. The earlier ones see the graph as it was up to
+    /// so long before their time, so that training meets data as stale as the later ones do.
+    Time lasting = 0;
+};
+
 /// Refers to the data, which must have a timeline.
 template <Real Scalar>
 class History {
 public:
     /// An edge as its start sees it.
     struct Entry {
-        Time time;    ///< the later of its own and its end's, or `always`
+        Time time;  ///< the later of its own and its end's, or `always`
         Vertex end;
         Vertex edge;  ///< its row of edge_features(), or -1
     };
 
-    /// `schema` may have types that the data lacks, which are empty, and past_labels_name. No
-    /// example sees what is from `frozen_at` on.
+    /// `schema` may have types that the data lacks, which are empty, and past_labels_name.
     History(const Dataset<Scalar>& data, Schema schema, PastLabels<Scalar> labels = {},
-            Time frozen_at = never)
-        : data_(&data), schema_(std::move(schema)), labels_(std::move(labels)), frozen_at_(frozen_at) {
+            const Freeze& freeze = {})
+        : data_(&data), schema_(std::move(schema)), labels_(std::move(labels)), freeze_(freeze) {
         detail::require(data.timeline.has_value(), "the data has no times");
         const Schema& given = data.graph.schema();
         std::vector<Index> given_type(schema_.edge_type_count(), -1);
@@ -62,12 +69,17 @@ public:
             }
         }
     }
-    History(const Dataset<Scalar>&&, Schema, PastLabels<Scalar> = {}, Time = never) = delete;
+    History(const Dataset<Scalar>&&, Schema, PastLabels<Scalar> = {}, const Freeze& = {}) = delete;
 
     [[nodiscard]] const Schema& schema() const { return schema_; }
 
     /// The time as of which an example at `time` sees the graph.
-    [[nodiscard]] Time as_of(Time time) const { return std::min(time, frozen_at_); }
+    [[nodiscard]] Time as_of(Time time) const {
+        if (time >= freeze_.at || freeze_.lasting == 0) {
+            return std::min(time, freeze_.at);
+        }
+        return time - freeze_.lasting * Random(tools::Digest().add(time).value()).uniform();
+    }
 
     [[nodiscard]] Index vertex_count(Index type) const { return features(type).rows(); }
 
@@ -89,10 +101,18 @@ public:
         return found != all.end() ? found->second : std::span<const Time>();
     }
 
+    /// Whether the edges, or the vertices that they lead to, have times.
+    [[nodiscard]] bool has_times(Step step) const {
+        const EdgeRows<Scalar>* table = tables_[step.edge_type];
+        return !times(schema_.to(step)).empty() ||
+               (table != nullptr && table->times.size() == table->from.size());
+    }
+
     /// An example is about its vertex, so it sees that one from its time on, and not only after.
     [[nodiscard]] bool sees_own_vertex(Index type, const Example& example) const {
         const std::span<const Time> all = times(type);
-        return all.empty() || (all[example.vertex] <= example.time && all[example.vertex] < frozen_at_);
+        return all.empty() ||
+               (all[example.vertex] <= example.time && all[example.vertex] < freeze_.at);
     }
 
     /// The edges of a vertex that are strictly before `time`, oldest first.
@@ -119,7 +139,8 @@ private:
         std::vector<Index> next = rows.offsets;
         list([&](Vertex start, const Entry& entry) { rows.entries[next[start]++] = entry; });
         detail::for_each_row(rows.offsets, [&](Index row, int /*worker*/) {
-            std::sort(rows.entries.begin() + rows.offsets[row], rows.entries.begin() + rows.offsets[row + 1],
+            std::sort(rows.entries.begin() + rows.offsets[row],
+                      rows.entries.begin() + rows.offsets[row + 1],
                       [&](const Entry& a, const Entry& b) {
                           return a.time != b.time ? a.time < b.time : tie(a) < tie(b);
                       });
@@ -139,12 +160,16 @@ private:
     void list_edges(Step step, Step given, Rows& rows) {
         const HeteroGraph& graph = data_->graph;
         const std::span<const Time> end_times = times(schema_.to(step));
-        const auto time_of = [&](Vertex end) { return end_times.empty() ? always : end_times[end]; };
+        const auto time_of = [&](Vertex end) {
+            return end_times.empty() ? always : end_times[end];
+        };
         const auto found = data_->edge_tables.find(graph.schema().type_of(given).name);
         if (found == data_->edge_tables.end()) {
             const IdTable& ids = graph.ids(graph.schema().to(given));
             std::vector<std::uint64_t> digests(ids.size());
-            std::ranges::generate(digests, [&, end = Index{0}]() mutable { return tools::Digest().add(ids[end++]).value(); });
+            std::ranges::generate(digests, [&, end = Index{0}]() mutable {
+                return tools::Digest().add(ids[end++]).value();
+            });
             const auto list = [&](const auto& emit) {
                 for (Vertex start = 0; start < graph.edges(given).rows(); ++start) {
                     for (const Vertex end : graph.edges(given).row(start)) {
@@ -173,7 +198,7 @@ private:
     const Dataset<Scalar>* data_;
     Schema schema_;
     PastLabels<Scalar> labels_;
-    Time frozen_at_;
+    Freeze freeze_;
     std::vector<Rows> rows_;                       // along and against each edge type
     std::vector<const EdgeRows<Scalar>*> tables_;  // by edge type, or null
     Matrix<Scalar> nothing_;

@@ -17,7 +17,7 @@ namespace hgnn {
 struct StepProfile {
     std::string name{};
     bool many = false;  ///< some vertex has several edges
-    double pace = 0;    ///< the median time between two edges of one vertex; 0 if they have no times
+    double pace = 0;  ///< the median time between two edges of one vertex; 0 if they have no times
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("name", self.name);
@@ -41,21 +41,24 @@ struct HistoryShape {
     RelationPaths paths;  ///< by rising order; all start at `type`
     std::string type{};   ///< of the examples' vertices
     Index outputs = 0;
-    std::vector<StepProfile> steps{};  ///< those that have edges
+    std::vector<StepProfile> steps{};              ///< those that have edges
     std::vector<FeatureLayout> vertex_features{};  ///< by vertex type
     std::vector<FeatureLayout> edge_features{};    ///< by edge type
+    bool dates = true;                             ///< if not, the times are plain numbers
 
     [[nodiscard]] const Schema& schema() const { return paths.schema(); }
 
     [[nodiscard]] const StepProfile& profile(Step step) const {
         const auto found = std::ranges::find(steps, schema().name(step), &StepProfile::name);
-        detail::require(found != steps.end(), "the relation '", schema().name(step), "' has no profile");
+        detail::require(found != steps.end(), "the relation '", schema().name(step),
+                        "' has no profile");
         return *found;
     }
 
     /// The steps of a path, without a last one to past labels.
     [[nodiscard]] int order(const RelationPath& path) const {
-        return static_cast<int>(path.size()) - (schema().type_of(path.back()).name == past_labels_name ? 1 : 0);
+        return static_cast<int>(path.size()) -
+               (schema().type_of(path.back()).name == past_labels_name ? 1 : 0);
     }
 
     /// The same with only the paths up to an order.
@@ -120,12 +123,16 @@ inline RelationPaths paths_into_past(const HistoryShape& shape, int order, Index
     const auto extend = [&](bool to_labels) {
         std::vector<RelationPath> longer;
         for (const RelationPath& path : last) {
-            const Index end = path.empty() ? schema.vertex_type(shape.type) : schema.to(path.back());
+            const Index end =
+                path.empty() ? schema.vertex_type(shape.type) : schema.to(path.back());
             for (const Step step : schema.steps()) {
-                const auto profile = std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
-                const bool back = !path.empty() && path.back().edge_type == step.edge_type &&
-                                  (path.back().reversed != step.reversed || schema.type_of(step).symmetric);
-                if (schema.from(step) == end && profile != shape.steps.end() && (profile->many || !back) &&
+                const auto profile =
+                    std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
+                const bool back =
+                    !path.empty() && path.back().edge_type == step.edge_type &&
+                    (path.back().reversed != step.reversed || schema.type_of(step).symmetric);
+                if (schema.from(step) == end && profile != shape.steps.end() &&
+                    (profile->many || !back) &&
                     (schema.type_of(step).name == past_labels_name) == to_labels) {
                     longer.push_back(path);
                     longer.back().push_back(step);

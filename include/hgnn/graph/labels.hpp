@@ -90,6 +90,17 @@ public:
         return chosen;
     }
 
+    /// The labels of these rows, as rows 0, 1 and so on.
+    [[nodiscard]] Labels select(std::span<const Vertex> rows) const {
+        Labels chosen = numeric_ ? of_numbers(type_, values(rows))
+                                 : of_classes(type_, 0, class_names_, {}, {multi_label_});
+        if (!numeric_) {
+            chosen.membership_ = targets(rows);
+            chosen.list_labelled();
+        }
+        return chosen;
+    }
+
     /// The vertices that have a label, ascending.
     [[nodiscard]] const std::vector<Vertex>& labelled() const { return labelled_; }
 

@@ -25,7 +25,7 @@ namespace hgnn::detail {
 /// Some columns of a path's channel.
 struct Summary {
     enum class Kind : std::uint8_t {
-        mean,     // of the first `width` values
+        mean,  // of the first `width` values
         minimum,
         maximum,
         any,      // 1 if there is a visit
@@ -62,7 +62,8 @@ public:
             add(Kind::tenure, 0, 1);
             add(Kind::mean, 0, values_.numbers());
             for (const double factor : paces) {
-                add(Kind::mean, factor * pace, factor == paces[1] ? values_.width() : values_.numbers());
+                add(Kind::mean, factor * pace,
+                    factor == paces[1] ? values_.width() : values_.numbers());
                 add(Kind::count, factor * pace, 1);
             }
         }
@@ -76,23 +77,33 @@ public:
 
     /// Fills its columns of `out`, which has a row for each example.
     template <Real Scalar>
-    void compute(const History<Scalar>& history, std::span<const Example> examples, MatrixRef<Scalar> out) const {
+    void compute(const History<Scalar>& history, std::span<const Example> examples,
+                 MatrixRef<Scalar> out) const {
         Visits<Scalar> found = visit(history, examples);
         const auto offsets = std::span<const Index>(found.rows.offsets);
         for (const Summary& summary : summaries_) {
             auto columns = out.middleCols(summary.first, summary.width);
-            const ConstMatrixRef<Scalar> values = found.values.leftCols(std::min(summary.width, values_.width()));
+            const ConstMatrixRef<Scalar> values =
+                found.values.leftCols(std::min(summary.width, values_.width()));
             if (summary.kind == Kind::mean) {
-                aggregate(weighted(found, summary.scale), ScaledRows<Scalar>{values}, RowSum<Scalar>(columns));
+                aggregate(weighted(found, summary.scale), ScaledRows<Scalar>{values},
+                          RowSum<Scalar>(columns));
             } else if (summary.kind == Kind::minimum || summary.kind == Kind::maximum) {
-                aggregate(Relation<Weighted<Scalar>>(found.rows),
-                          [&](Index /*example*/, Index visit, Scalar /*entry*/) { return values.row(visit); },
-                          RowExtreme<Scalar>(columns, summary.kind == Kind::minimum ? Extreme::minimum : Extreme::maximum));
+                aggregate(
+                    Relation<Weighted<Scalar>>(found.rows),
+                    [&](Index /*example*/, Index visit, Scalar /*entry*/) {
+                        return values.row(visit);
+                    },
+                    RowExtreme<Scalar>(columns, summary.kind == Kind::minimum ? Extreme::minimum
+                                                                              : Extreme::maximum));
             } else {
                 for (Index n = 0; n < out.rows(); ++n) {
-                    const auto own = std::span(found.all).subspan(offsets[n], offsets[n + 1] - offsets[n]);
-                    columns(n, 0) = static_cast<Scalar>(
-                        own.empty() ? 0 : tally(summary, own, found.counts[n], history.as_of(examples[n].time)));
+                    const auto own =
+                        std::span(found.all).subspan(offsets[n], offsets[n + 1] - offsets[n]);
+                    columns(n, 0) =
+                        static_cast<Scalar>(own.empty() ? 0
+                                                        : tally(summary, own, found.counts[n],
+                                                                history.as_of(examples[n].time)));
                 }
             }
         }
@@ -132,19 +143,22 @@ private:
         found.values.resize(found.rows.cols, values_.width());
         for (std::size_t n = 0; n < examples.size(); ++n) {
             const Index count = offsets[n + 1] - offsets[n];
-            values_.gather<Scalar>(history, std::span(found.all).subspan(offsets[n], count), examples[n].time,
-                                   found.values.middleRows(offsets[n], count));
+            values_.gather<Scalar>(history, std::span(found.all).subspan(offsets[n], count),
+                                   examples[n].time, found.values.middleRows(offsets[n], count));
         }
         return found;
     }
 
     /// s exp(-a / tau), with the age a counted back from `time`.
     static double weight(const Visit& visit, Time time, double scale) {
-        constexpr double negligible = 30;  // and past it the sums would be of slow, subnormal numbers
+        constexpr double negligible =
+            30;  // and past it the sums would be of slow, subnormal numbers
         if (scale == forever || visit.time == time) {
             return visit.share;
         }
-        return time - visit.time < negligible * scale ? visit.share * std::exp((visit.time - time) / scale) : 0;
+        return time - visit.time < negligible * scale
+                   ? visit.share * std::exp((visit.time - time) / scale)
+                   : 0;
     }
 
     template <Real Scalar>
@@ -157,7 +171,8 @@ private:
                 latest = std::max(latest, found.all[at].time);
             }
             for (Index at = rows.offsets[n]; at < rows.offsets[n + 1]; ++at) {
-                total += rows.values[at] = static_cast<Scalar>(weight(found.all[at], latest, scale));
+                total += rows.values[at] =
+                    static_cast<Scalar>(weight(found.all[at], latest, scale));
             }
             for (Index at = rows.offsets[n]; at < rows.offsets[n + 1]; ++at) {
                 rows.values[at] = static_cast<Scalar>(rows.values[at] / total);
@@ -166,7 +181,8 @@ private:
         return Relation<Weighted<Scalar>>(std::move(rows));
     }
 
-    [[nodiscard]] double tally(const Summary& summary, std::span<const Visit> visits, double count, Time time) const {
+    [[nodiscard]] double tally(const Summary& summary, std::span<const Visit> visits, double count,
+                               Time time) const {
         if (summary.kind == Kind::any) {
             return 1;
         }
@@ -183,7 +199,10 @@ private:
             latest = std::max(latest, visit.time);
             earliest = visit.time != always ? std::min(earliest, visit.time) : earliest;
         }
-        return latest == always ? 0 : std::log1p((time - (summary.kind == Kind::silence ? latest : earliest)) / walk_.pace());
+        return latest == always
+                   ? 0
+                   : std::log1p((time - (summary.kind == Kind::silence ? latest : earliest)) /
+                                walk_.pace());
     }
 
     PastWalk walk_;
@@ -204,16 +223,20 @@ public:
     }
 
     [[nodiscard]] const std::vector<PastChannel>& all() const { return channels_; }
-    [[nodiscard]] Index width() const { return channels_.back().first() + channels_.back().width(); }
+    [[nodiscard]] Index width() const {
+        return channels_.back().first() + channels_.back().width();
+    }
 
     /// Examples x width(). A row has the same bits whichever other examples there are.
     template <Real Scalar>
-    [[nodiscard]] Matrix<Scalar> compute(const History<Scalar>& history, std::span<const Example> examples) const {
+    [[nodiscard]] Matrix<Scalar> compute(const History<Scalar>& history,
+                                         std::span<const Example> examples) const {
         constexpr Index at_once = 32;  // whose visits' values fit the cache
         Matrix<Scalar> out(std::ssize(examples), width());
         parallel_blocks(out.rows(), at_once, [&](Index first, Index count) {
             for (const PastChannel& channel : channels_) {
-                channel.compute<Scalar>(history, examples.subspan(first, count), out.middleRows(first, count));
+                channel.compute<Scalar>(history, examples.subspan(first, count),
+                                        out.middleRows(first, count));
             }
         });
         return out;

@@ -24,8 +24,8 @@ class PastWalk {
 public:
     static constexpr std::size_t most_on_the_way = 4;
 
-    /// An empty path ends at the example's own vertex. `most` limits the edges of each vertex in the
-    /// fan; 0 leaves it to the path.
+    /// An empty path ends at the example's own vertex. `most` limits the edges of each vertex in
+    /// the fan; 0 leaves it to the path.
     PastWalk(const HistoryShape& shape, RelationPath path, std::size_t most = 0)
         : path_(std::move(path)), type_(shape.schema().vertex_type(shape.type)), end_type_(type_) {
         Index fans = 0;
@@ -35,8 +35,10 @@ public:
             fans += profile.many ? 1 : 0;
             fan_ = profile.many ? n : fan_;
             // Ages are judged by the pace of the fan, or else of the last step with times.
-            pace_ = profile.pace > 0 && (profile.many || pace_ == 0 || fan_ < 0) ? profile.pace : pace_;
-            edge_type_ = shape.edge_features[path_[n].edge_type].width > 0 ? path_[n].edge_type : -1;
+            pace_ =
+                profile.pace > 0 && (profile.many || pace_ == 0 || fan_ < 0) ? profile.pace : pace_;
+            edge_type_ =
+                shape.edge_features[path_[n].edge_type].width > 0 ? path_[n].edge_type : -1;
             end_type_ = shape.schema().to(path_[n]);
         }
         most_ = most > 0 ? most : (fans > 1 ? 32 : 1024);
@@ -51,7 +53,8 @@ public:
     /// Appends the example's visits to `visits`. Returns the mean number of edges that the fan has
     /// at a vertex, which counts those too that are not among the latest.
     template <Real Scalar>
-    double walk(const History<Scalar>& history, const Example& example, std::vector<Visit>& visits) {
+    double walk(const History<Scalar>& history, const Example& example,
+                std::vector<Visit>& visits) {
         here_.assign(history.sees_own_vertex(type_, example) ? 1 : 0, {example.vertex});
         double count = 0;
         for (Index n = 0; n < std::ssize(path_); ++n) {
@@ -61,12 +64,14 @@ public:
             }
             next_.clear();
             for (const Visit& from : here_) {
-                const auto entries = history.before(path_[n], from.end, history.as_of(example.time));
+                const auto entries =
+                    history.before(path_[n], from.end, history.as_of(example.time));
                 count += n == fan_ ? from.share * static_cast<double>(entries.size()) : 0;
                 double share = from.share;
                 for (std::size_t back = 1; back <= std::min(most, entries.size()); ++back) {
                     const auto& entry = entries[entries.size() - back];
-                    next_.push_back({entry.end, entry.edge, entry.time != always ? entry.time : from.time, share});
+                    next_.push_back({entry.end, entry.edge,
+                                     entry.time != always ? entry.time : from.time, share});
                     share /= n < fan_ && entry.time != always ? 2 : 1;
                 }
             }
@@ -81,14 +86,17 @@ private:
     void narrow() {
         next_.clear();
         for (const Visit& visit : here_) {
-            if (const auto same = std::ranges::find(next_, visit.end, &Visit::end); same != next_.end()) {
+            if (const auto same = std::ranges::find(next_, visit.end, &Visit::end);
+                same != next_.end()) {
                 same->share += visit.share;
             } else {
                 next_.push_back(visit);
             }
         }
         while (next_.size() > 2 * most_on_the_way) {
-            next_.erase(std::ranges::min_element(next_.rbegin(), next_.rend(), {}, &Visit::share).base() - 1);
+            next_.erase(
+                std::ranges::min_element(next_.rbegin(), next_.rend(), {}, &Visit::share).base() -
+                1);
         }
         double total = 0;
         for (const Visit& visit : next_) {

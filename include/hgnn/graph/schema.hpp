@@ -1,9 +1,9 @@
 // The named vertex and edge types of a heterogeneous graph.
 #pragma once
 
-#include <optional>
 #include <algorithm>
 #include <compare>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>

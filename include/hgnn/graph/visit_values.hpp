@@ -1,9 +1,9 @@
 // The values that a path leads an example to.
 #pragma once
 
-#include <tuple>
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "hgnn/graph/past_walk.hpp"
@@ -17,21 +17,23 @@ public:
     struct Value {
         bool of_edge;
         Index feature;
-        bool number;      // if not, it is a category or part of a vector, of which a mean says enough
+        bool number;  // if not, it is a category or part of a vector, of which a mean says enough
         double date_mean;
         double date_deviation;  // 0 unless it is a date
         Index missing_mark;     // of a date, or -1
     };
 
     VisitValues(const HistoryShape& shape, const PastWalk& walk)
-        : end_type_(walk.end_type()), edge_type_(walk.edge_type()) {
+        : end_type_(walk.end_type()), edge_type_(walk.edge_type()), dates_(shape.dates) {
         if (edge_type_ >= 0) {
             add(shape.edge_features[edge_type_], true);
         }
         add(shape.vertex_features[end_type_], false);
-        std::ranges::sort(values_, {}, [](const Value& value) { return std::tuple(!value.number, !value.of_edge, value.feature); });
+        std::ranges::sort(values_, {}, [](const Value& value) {
+            return std::tuple(!value.number, !value.of_edge, value.feature);
+        });
         numbers_ = std::ranges::count(values_, true, &Value::number);
-}
+    }
 
     [[nodiscard]] const std::vector<Value>& all() const { return values_; }
     [[nodiscard]] Index width() const { return std::ssize(values_); }
@@ -39,7 +41,8 @@ public:
 
     /// Fills a row of `out` for each visit.
     template <Real Scalar>
-    void gather(const History<Scalar>& history, std::span<const Visit> visits, Time time, MatrixRef<Scalar> out) const {
+    void gather(const History<Scalar>& history, std::span<const Visit> visits, Time time,
+                MatrixRef<Scalar> out) const {
         const Matrix<Scalar>& ends = history.features(end_type_);
         const Matrix<Scalar>& edges = edge_type_ >= 0 ? history.edge_features(edge_type_) : ends;
         for (Index row = 0; const Visit& visit : visits) {
@@ -49,8 +52,10 @@ public:
             for (const Value& value : values_) {
                 const Scalar* features = value.of_edge ? of_edge : of_end;
                 *cell = features[value.feature];
-                if (value.date_deviation > 0 && (value.missing_mark < 0 || features[value.missing_mark] == 0)) {
-                    *cell = static_cast<Scalar>((time - value.date_mean) / value.date_deviation - *cell);
+                if (value.date_deviation > 0 &&
+                    (value.missing_mark < 0 || features[value.missing_mark] == 0)) {
+                    *cell = static_cast<Scalar>((time - value.date_mean) / value.date_deviation -
+                                                *cell);
                 }
                 ++cell;
             }
@@ -64,7 +69,7 @@ private:
         for (const ColumnEncoding& column : layout.columns) {
             for (Index n = 0; n < column.width(); ++n, ++feature) {
                 values_.push_back({of_edge, feature, column.width() <= few, column.mean,
-                                   column.date && n == 0 ? column.deviation : 0,
+                                   dates_ && column.date && n == 0 ? column.deviation : 0,
                                    column.marks_missing ? feature + 1 : -1});
             }
         }
@@ -75,6 +80,7 @@ private:
 
     Index end_type_;
     Index edge_type_;
+    bool dates_;
     std::vector<Value> values_;
     Index numbers_ = 0;
 };

@@ -20,10 +20,13 @@ struct TimedInputs {
 /// batch(inputs, chosen, purpose) makes a batch of the examples with those numbers. It must read
 /// the history only by History::before, as of each example's time.
 template <class M>
-concept TimedModel = Model<M> && requires(const M& model, const TimedInputs<typename M::Scalar>& inputs) {
-    { model.batch(inputs, std::span<const Vertex>(), Purpose::inference) } -> std::same_as<typename M::Batch>;
-    { model.shape() } -> std::same_as<const HistoryShape&>;
-};
+concept TimedModel =
+    Model<M> && requires(const M& model, const TimedInputs<typename M::Scalar>& inputs) {
+        {
+            model.batch(inputs, std::span<const Vertex>(), Purpose::inference)
+        } -> std::same_as<typename M::Batch>;
+        { model.shape() } -> std::same_as<const HistoryShape&>;
+    };
 
 /// A timed model that a run can train, save, load and serve.
 template <class M>
@@ -31,19 +34,16 @@ concept SavedTimedModel = TimedModel<M> && SavedModel<M, HistoryShape>;
 
 namespace hooks {
 
-/// summarise(history, examples) gives a row for each example, once, for its batches to read. A model
-/// that is made for a lower order of the same shape can read them too.
+/// summarise(history, examples) gives a row for each example, once, for its batches to read. A
+/// model that is made for a lower order of the same shape can read them too. usual_summaries() is
+/// their mean in training, and its options have `dropout`, on which validation then decides.
 template <class M>
 concept Summarises = requires(const M& model, const History<typename M::Scalar>& history) {
-    { model.summarise(history, std::span<const Example>()) } -> std::same_as<Matrix<typename M::Scalar>>;
-};
-
-/// members() says that it is an ensemble of so many, which divide each training batch among them.
-/// An epoch then has every example that often. Its options have `members`.
-template <class M>
-concept IsEnsemble = requires(const M& model, typename M::Options options) {
-    { model.members() } -> std::convertible_to<Index>;
-    options.members = Index();
+    {
+        model.summarise(history, std::span<const Example>())
+    } -> std::same_as<Matrix<typename M::Scalar>>;
+    { model.usual_summaries() } -> std::same_as<const Matrix<typename M::Scalar>&>;
+    model.options().dropout;
 };
 
 }  // namespace hooks

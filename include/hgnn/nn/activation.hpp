@@ -24,6 +24,19 @@ void activate(Activation activation, Index size, Scalar* values) {
     }
 }
 
+/// z / sqrt(1 + (z / 3)^2), in place. It leaves usual standardised values as they are, and lets
+/// none weigh more than three deviations.
+template <Real Scalar>
+void soft_limit(Index size, Scalar* values) {
+    using P = Pack<Scalar>;
+    const P far = P::all(1e6);  // whose square is still finite
+    const auto limit = [&](P any) {
+        const P z = min(max(any, P::all(0) - far), far);
+        return z / sqrt(P::all(1) + z * z / P::all(9));
+    };
+    map_packs(size, values, limit, values);
+}
+
 /// y_gradient = z_gradient times the slope at the output z. The two may be one array.
 template <Real Scalar>
 void scale_by_slope(Activation activation, Index size, const Scalar* z, const Scalar* z_gradient,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
@@ -66,6 +67,14 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
     const P rate = all(options.learning_rate / (1 - std::pow(options.beta1, step)));
     const P correction = all(1 / std::sqrt(1 - std::pow(options.beta2, step)));
 
+    // Weight decay drives an unused weight towards zero for ever, and arithmetic on subnormal
+    // numbers is dozens of times slower.
+    const P tiny =
+        P::all(std::numeric_limits<Scalar>::min() / std::numeric_limits<Scalar>::epsilon());
+    const auto flushed = [zero = P::all(0)](P x, P least) {
+        return if_positive(least - max(x, zero - x), zero, x);
+    };
+
     detail::parallel_tasks(std::ssize(parameters), [&](Index n, int /*worker*/) {
         if (!parameters[n]->learned) {
             return;
@@ -76,7 +85,7 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
         Scalar* first = state.first_moments[n].data();
         Scalar* second = state.second_moments[n].data();
         const auto average = [&](double beta, P old, P fresh) {
-            return all(beta) * old + all(1 - beta) * fresh;
+            return flushed(all(beta) * old + all(1 - beta) * fresh, tiny);
         };
         detail::add_scaled(size, gradient, static_cast<Scalar>(options.weight_decay), value);
         detail::map_packs(
@@ -87,7 +96,8 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
         detail::map_packs(
             size, value,
             [&](P x, P m, P v) {
-                return x - rate * m / (sqrt(v) * correction + all(options.epsilon));
+                return flushed(x - rate * m / (sqrt(v) * correction + all(options.epsilon)),
+                               sqrt(tiny));
             },
             value, first, second);
         parameters[n]->gradient.setZero();

@@ -12,6 +12,7 @@
 
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
+#include "hgnn/run/forecaster.hpp"
 #include "hgnn/run/graph_run.hpp"
 #include "hgnn/run/predictor.hpp"
 
@@ -19,9 +20,9 @@ namespace hgnn {
 
 /// Later versions may add tasks, so visit these with a generic lambda.
 template <Real Scalar>
-using AnyRun = std::variant<Run<Scalar>, GraphRun<Scalar>>;
+using AnyRun = std::variant<Run<Scalar>, GraphRun<Scalar>, ForecastRun<Scalar>>;
 template <Real Scalar>
-using AnyData = std::variant<Dataset<Scalar>, GraphDataset>;
+using AnyData = std::variant<Dataset<Scalar>, GraphDataset, TimedDataset<Scalar>>;
 
 /// Loads the run of any built-in task and model.
 template <Real Scalar = float>
@@ -29,6 +30,9 @@ AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
     RunContent content = read_run_content(folder);
     if (content.document.at("task") == GraphLabeling<Scalar>::name) {
         return detail::decode_run<GraphLabeling<Scalar>, AnyGraphModel<Scalar>>(std::move(content));
+    }
+    if (content.document.at("task") == Forecasting<Scalar>::name) {
+        return detail::decode_run<Forecasting<Scalar>, AnyTimedModel<Scalar>>(std::move(content));
     }
     return Run<Scalar>(
         detail::decode_run<VertexLabeling<Scalar>, AnyModel<Scalar>>(std::move(content)));
@@ -51,17 +55,20 @@ AnyData<Scalar> load_any_data(const std::string& source, const LoadOptions& opti
     }
     detail::require(!tu.edge_labels && !tu.directed,
                     "`edge_labels` and `directed` are for TU folders");
-    return load_dataset<Scalar>(source, options);
+    Dataset<Scalar> data = load_dataset<Scalar>(source, options);
+    return data.timeline ? AnyData<Scalar>(TimedDataset(std::move(data)))
+                         : AnyData<Scalar>(std::move(data));
 }
 
-/// Loads data to predict on, as the run's training data was loaded. A label table may name vertices
-/// that no other table has, so the labels are read where they can be.
-template <Real Scalar, class Models>
-Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string& source,
-                              LoadOptions options = {}) {
+namespace detail {
+
+/// A label table may name vertices that no other table has, so the labels are read where they can
+/// be.
+template <Real Scalar>
+Dataset<Scalar> load_to_predict(const std::string& source, LoadOptions options) {
     detail::require(options.files != nullptr || !names_graphs(source), source,
                     " is a TU folder, and the run labels the vertices of one graph");
-    options.encoding = run.encoding;
+
     try {
         return load_dataset<Scalar>(source, options);
     } catch (const detail::JoinError&) {
@@ -72,6 +79,25 @@ Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string&
         data.notes.push_back(detail::concat("predicting without the labels: ", error.what()));
         return data;
     }
+}
+
+}  // namespace detail
+
+/// Loads data to predict on, as the run's training data was loaded.
+template <Real Scalar, class Models>
+Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string& source,
+                              LoadOptions options = {}) {
+    options.encoding = run.encoding;
+    return detail::load_to_predict<Scalar>(source, std::move(options));
+}
+
+/// The same for forecasts.
+template <Real Scalar, class Models>
+TimedDataset<Scalar> load_data_for(const ForecastRun<Scalar, Models>& run,
+                                   const std::string& source, LoadOptions options = {}) {
+    options.encoding = run.encoding;
+    options.timed = true;
+    return TimedDataset(detail::load_to_predict<Scalar>(source, std::move(options)));
 }
 
 /// The same for whole graphs, from a TU folder, whose classes are not read.
@@ -94,6 +120,13 @@ Predictor<Scalar, Models> make_predictor(Run<Scalar, Models> run, Dataset<Scalar
 template <Real Scalar, class Models>
 GraphPredictor<Scalar, Models> make_predictor(GraphRun<Scalar, Models> run, GraphDataset data,
                                               const PredictorOptions& options = {}) {
+    return {std::move(run), std::move(data), options};
+}
+
+template <Real Scalar, class Models>
+Forecaster<Scalar, Models> make_predictor(ForecastRun<Scalar, Models> run,
+                                          TimedDataset<Scalar> data,
+                                          const PredictorOptions& options = {}) {
     return {std::move(run), std::move(data), options};
 }
 

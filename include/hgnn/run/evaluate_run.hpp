@@ -114,6 +114,33 @@ Evaluation evaluate_run(GraphRun<Scalar, Models> run, GraphDataset data,
     return detail::evaluate_rows(predictor, predictor.run().objective, labels, std::move(rows));
 }
 
+/// Scores the examples that are later than all that the run has learned from, each as of its own
+/// time.
+template <Real Scalar, class Models>
+Evaluation evaluate_run(ForecastRun<Scalar, Models> run, TimedDataset<Scalar> data,
+                        const PredictorOptions& options = {}) {
+    const Forecaster<Scalar, Models> forecaster(std::move(run), std::move(data), options);
+    const ForecastRun<Scalar, Models>& own = forecaster.run();
+    const Timeline& timeline = forecaster.serving().timeline();
+    std::vector<Vertex> rows = timeline.labels.labelled();
+    std::erase_if(rows,
+                  [&](Vertex row) { return timeline.examples[row].time <= own.learned_until; });
+    Evaluation evaluation{.notes = forecaster.serving().data_notes()};
+    const Labels labels = detail::in_classes_of(own.class_names, own.objective.multi_label,
+                                                timeline.labels, rows, evaluation.notes);
+    detail::require(
+        !rows.empty(),
+        "the data has no labelled example later than those that the run has learned from");
+    std::vector<Example> examples(rows.size());
+    std::ranges::transform(rows, examples.begin(),
+                           [&](Vertex row) { return timeline.examples[row]; });
+    const Matrix<Scalar> outputs = detail::visit_model(own.model, [&](const auto& model) {
+        return forecaster.serving().outputs(model, examples).logits;
+    });
+    evaluation.scores = own.objective.template scores<Scalar>(labels, rows, outputs);
+    return evaluation;
+}
+
 /// Loads data with its labels, as the run's training data was loaded.
 template <Real Scalar, class Models>
 Dataset<Scalar> load_labelled_for(const Run<Scalar, Models>& run, const std::string& source,
@@ -129,7 +156,16 @@ GraphDataset load_labelled_for(const GraphRun<Scalar, Models>& run, const std::s
                             !run.encoding.attributes.empty(), true, options.strict});
 }
 
+template <Real Scalar, class Models>
+TimedDataset<Scalar> load_labelled_for(const ForecastRun<Scalar, Models>& run,
+                                       const std::string& source, LoadOptions options = {}) {
+    options.encoding = run.encoding;
+    return TimedDataset(load_dataset<Scalar>(source, options));
+}
+
 #ifdef HGNN_COMPILED
+extern template Evaluation evaluate_run(ForecastRun<float>, TimedDataset<float>,
+                                        const PredictorOptions&);
 extern template Evaluation evaluate_run(Run<float>, Dataset<float>, const PredictorOptions&);
 extern template Evaluation evaluate_run(GraphRun<float>, GraphDataset, const PredictorOptions&);
 #endif

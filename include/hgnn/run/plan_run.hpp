@@ -16,6 +16,7 @@
 
 #include "hgnn/run/choose_model.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
+#include "hgnn/run/train_forecast_run.hpp"
 #include "hgnn/run/train_graph_run.hpp"
 #include "hgnn/run/train_run.hpp"
 
@@ -60,7 +61,10 @@ bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Option
     options.fit.progress = request.progress;
     given.take("model", plan.model);
     given.take("seed", split.seed);
-    options.fit.seed = options.task.seed = split.seed;
+    options.fit.seed = split.seed;
+    if constexpr (requires { options.task.seed; }) {
+        options.task.seed = split.seed;
+    }
     given.take("epochs", options.fit.epochs);
     given.take("checkpoint_seconds", options.checkpoint_seconds);
     given.take("batch_size", options.task.batch_size);
@@ -206,6 +210,8 @@ RunPlan<RunOptions> plan_run(const Dataset<Scalar>& data, const RunRequest& requ
     if (data.from_manifest && !Checkpoint::is_version_1(request.folder)) {
         detail::take_table_defaults(request.settings, split, options);
     }
+    detail::require(!request.settings.contains("frozen_at"),
+                    "`frozen_at` needs examples with times");
     given.take("drop_idle_inputs", options.drop_idle_inputs);
     detail::note_idle_threshold(data.labels.multi_label() || data.labels.classes() == 2, plan);
     options.task.split = detail::take_fold(given, data.labels, sized, split.seed);
@@ -271,7 +277,55 @@ RunPlan<GraphRunOptions> plan_run(const GraphDataset& data, const RunRequest& re
     return plan;
 }
 
+/// Plans a run that forecasts. Without a `model`, it takes the first that has all the other
+/// settings, which is usually the path model.
+template <Real Scalar>
+RunPlan<ForecastOptions> plan_run(const TimedDataset<Scalar>& data,
+                                  const RunRequest& request = {}) {
+    constexpr Index examples_in_all_epochs = 5'000'000;
+    const Timeline& timeline = data.timeline.value();
+    detail::NamedSettings given(request.settings);
+    RunPlan<ForecastOptions> plan;
+    ForecastOptions& options = plan.options;
+    options.fit.epochs = std::clamp<Index>(
+        examples_in_all_epochs / (std::ssize(timeline.split.train) + 1), 10, options.fit.epochs);
+    SplitOptions split;
+    detail::require(!detail::take_common(request, given, plan, split) &&
+                        !request.settings.contains("fold_count"),
+                    "a random split would train on the future, so `train_size`, `validation_size` "
+                    "and `folds` do not apply to "
+                    R"(examples with times; give the manifest a "split" by time)");
+    detail::note_idle_threshold(timeline.labels.multi_label() || timeline.labels.classes() == 2,
+                                plan);
+    given.take("order", options.order);
+    given.take("labels", options.labels);
+    given.take("max_relations", options.max_relations);
+    given.take("memory_budget", options.memory_budget);
+    options.tune_regularisation =
+        !request.settings.contains("dropout") && !request.settings.contains("weight_decay");
+    if (std::string time; given.take("frozen_at", time)) {
+        options.frozen_at = tools::time_named(time, timeline.dates, "`frozen_at`");
+        if (!timeline.examples.empty() && options.frozen_at < timeline.examples.back().time) {
+            plan.notes.emplace_back(
+                "the examples before `frozen_at` are given data as stale as those after it");
+        }
+    }
+    if (plan.model.empty()) {
+        const auto likely = detail::likely_models<AnyTimedModel<Scalar>>(given, options);
+        plan.model = likely[0];
+        plan.reason = likely.size() > 1 ? "it is the quickest for examples with times"
+                                        : "the other options are for it";
+    }
+    detail::finish_plan<AnyTimedModel<Scalar>>(given, plan.model, Forecasting<Scalar>::name, plan);
+    return plan;
+}
+
 /// Trains as planned, whatever the task is.
+template <Real Scalar>
+ForecastRun<Scalar> train_planned(const TimedDataset<Scalar>& data,
+                                  const RunPlan<ForecastOptions>& plan) {
+    return train_forecast_run(data, plan.options);
+}
 template <Real Scalar>
 Run<Scalar> train_planned(const Dataset<Scalar>& data, const RunPlan<RunOptions>& plan) {
     return train_run(data, plan.options);
@@ -282,6 +336,8 @@ GraphRun<Scalar> train_planned(const GraphDataset& data, const RunPlan<GraphRunO
 }
 
 #ifdef HGNN_COMPILED
+extern template RunPlan<ForecastOptions> plan_run<float>(const TimedDataset<float>&,
+                                                         const RunRequest&);
 extern template RunPlan<RunOptions> plan_run<float>(const Dataset<float>&, const RunRequest&);
 extern template RunPlan<GraphRunOptions> plan_run<float>(const GraphDataset&, const RunRequest&);
 #endif

@@ -43,6 +43,7 @@ struct ChannelColumn {
     bool date = false;  ///< the value is in seconds since 1970
     Kind kind = Kind::number;
     std::optional<NumberScale> numbers{};  ///< for a numeric label, in place of the scaling above
+    double unit = 1;                       ///< multiplies the value last
 
     /// An input in the user's units.
     [[nodiscard]] double value(double input) const {
@@ -50,7 +51,7 @@ struct ChannelColumn {
         if (numbers) {
             return numbers->value(input);
         }
-        return log ? std::copysign(std::expm1(std::abs(x)), x) : x;
+        return unit * (log ? std::copysign(std::expm1(std::abs(x)), x) : x);
     }
 
     /// Such as "mean(buys: city=Oslo)".

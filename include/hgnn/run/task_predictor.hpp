@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/timeline.hpp"
 #include "hgnn/run/task.hpp"
 
 namespace hgnn {
@@ -17,6 +19,8 @@ namespace hgnn {
 struct PredictorOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one call
     bool strict = false;  ///< refuse data whose types are not those of the run
+    /// For forecasts: their time. Without it, just after the last row of the data.
+    std::optional<Time> at{};
 };
 
 /// A task that can answer. Its `Serving` holds one `Data`, encoded as in training, and is made by

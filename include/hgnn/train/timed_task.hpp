@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -27,34 +29,40 @@ Inference<typename M::Scalar> infer(const M& model, const TimedInputs<typename M
     typename M::State state;
     for (std::size_t first = 0; first < chosen.size(); first += at_once) {
         const auto part = chosen.subspan(first, std::min(at_once, chosen.size() - first));
-        detail::infer_rows(model, model.batch(inputs, part, Purpose::inference), static_cast<Index>(first), state, result);
+        detail::infer_rows(model, model.batch(inputs, part, Purpose::inference),
+                           static_cast<Index>(first), state, result);
     }
     return result;
 }
 
 struct TimedTaskOptions {
-    Index batch_size = 0;          ///< the most examples in a step of one member; 0 is the model's own
+    Index batch_size = 0;  ///< the most examples in a step; 0 is 256, or fewer on small data
     bool balance_classes = false;  ///< weigh classes by their rarity among the training examples
     std::optional<double> threshold{};  ///< see Objective
-    std::uint64_t seed = 0;             ///< unused by a split in time, which has no chance in it
 };
 
 /// Refers to the history and the timeline, which must outlive it.
 template <Real Scalar>
 class TimedTask {
 public:
-    TimedTask(const History<Scalar>& history, const Timeline& timeline, const TimedTaskOptions& options = {})
+    TimedTask(const History<Scalar>& history, const Timeline& timeline,
+              const TimedTaskOptions& options = {})
         : history_(&history), timeline_(&timeline), options_(options) {
-        detail::require(!timeline.split.train.empty(), "the split leaves no training example of the ", timeline.examples.size());
-        detail::require(options.batch_size >= 0, "the batch size must not be negative, got ", options.batch_size);
-        detail::require(!options.balance_classes || !labels().numeric(), "`balance_classes` does not apply to numbers");
+        detail::require(!timeline.split.train.empty(),
+                        "the split leaves no training example of the ", timeline.examples.size());
+        detail::require(options.batch_size >= 0, "the batch size must not be negative, got ",
+                        options.batch_size);
+        detail::require(!options.balance_classes || !labels().numeric(),
+                        "`balance_classes` does not apply to numbers");
         objective_ = Objective::fit(labels(), split().train, options.threshold);
     }
 
     [[nodiscard]] const Split& split() const { return timeline_->split; }
     [[nodiscard]] const Labels& labels() const { return timeline_->labels; }
     [[nodiscard]] const Objective& objective() const { return objective_; }
-    [[nodiscard]] TimedInputs<Scalar> inputs() const { return {history_, timeline_->examples, summaries_.get()}; }
+    [[nodiscard]] TimedInputs<Scalar> inputs() const {
+        return {history_, timeline_->examples, summaries_.get()};
+    }
 
     /// The same task with the summaries that `model` reads, unless it has them already.
     template <TimedModel M>
@@ -63,7 +71,8 @@ public:
         if constexpr (hooks::Summarises<M>) {
             const std::vector<std::string> paths = model.shape().paths.names();
             if (!summaries_ || std::ranges::mismatch(paths, summarised_).in1 != paths.end()) {
-                task.summaries_ = std::make_shared<const Matrix<Scalar>>(model.summarise(*history_, timeline_->examples));
+                task.summaries_ = std::make_shared<const Matrix<Scalar>>(
+                    model.summarise(*history_, timeline_->examples));
                 task.summarised_ = paths;
             }
         }
@@ -76,35 +85,28 @@ public:
         if constexpr (hooks::Calibrates<M>) {
             model.calibrate(model.batch(inputs(), split().train, Purpose::inference));
         }
-        Index members = 1;
-        if constexpr (hooks::IsEnsemble<M>) {
-            members = model.members();
-        }
-        auto repeated = std::make_shared<Split>(Split{{}, split().validation});
-        for (Index n = 0; n < members; ++n) {
-            std::ranges::copy(split().train, std::back_inserter(repeated->train));
-        }
-        // Few examples get smaller batches, so that an epoch still has enough steps to be judged by.
-        Index size = std::clamp<Index>(std::ssize(split().train) / STEPS, 16, 256);
-        if constexpr (hooks::UsualBatchSize<M>) {
-            size = std::min(size, M::usual_batch_size);
-        }
-        size = options_.batch_size > 0 ? options_.batch_size : size;
-        return MiniBatches(*repeated, {size * members, derive_seed(seed, -1)},
-                           [this, &model, repeated](std::span<const Vertex> chosen, Purpose purpose, std::uint64_t /*draw*/) {
-                               return std::pair(model.batch(inputs(), chosen, purpose), objective_.targets(labels(), chosen));
-                           });
+        // Few examples get smaller batches, so that an epoch has enough steps to be judged by.
+        const Index usual = std::clamp<Index>(std::ssize(split().train) / 32, 16, 256);
+        return MiniBatches(
+            split(), {options_.batch_size > 0 ? options_.batch_size : usual, derive_seed(seed, -1)},
+            [this, &model](std::span<const Vertex> chosen, Purpose purpose,
+                           std::uint64_t /*draw*/) {
+                return std::pair(model.batch(inputs(), chosen, purpose),
+                                 objective_.targets(labels(), chosen));
+            });
     }
 
     [[nodiscard]] auto loss() const {
-        return objective_.loss<Scalar>(options_.balance_classes
-                                           ? balanced_class_weights(labels().targets(split().train), labels().multi_label())
-                                           : std::vector<double>());
+        return objective_.loss<Scalar>(
+            options_.balance_classes
+                ? balanced_class_weights(labels().targets(split().train), labels().multi_label())
+                : std::vector<double>());
     }
 
     template <TimedModel M>
     [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> chosen) const {
-        return objective_.scores<Scalar>(labels(), chosen, infer(model, prepared_for(model).inputs(), chosen).logits);
+        return objective_.scores<Scalar>(labels(), chosen,
+                                         infer(model, prepared_for(model).inputs(), chosen).logits);
     }
 
 private:

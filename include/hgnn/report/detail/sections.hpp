@@ -1,9 +1,11 @@
 // The sections that the built-in tasks add to a report.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/report/detail/classes.hpp"
 #include "hgnn/report/detail/embeddings.hpp"
 #include "hgnn/report/detail/schema.hpp"
@@ -20,6 +22,17 @@ inline Markup schema_section(const Schema& schema, const std::vector<Index>& ver
                 "symmetric edge type."),
         SchemaDrawing(schema, vertex_counts, edge_counts, target_type).markup(),
         edge_type_table(schema, edge_counts));
+}
+
+inline Markup schema_section(const HeteroGraph& graph, const std::string& target_type) {
+    const Schema& schema = graph.schema();
+    std::vector<Index> vertex_counts(schema.vertex_type_count());
+    std::ranges::generate(vertex_counts,
+                          [&, type = Index{0}]() mutable { return graph.vertex_count(type++); });
+    std::vector<Index> edge_counts(schema.edge_type_count());
+    std::ranges::transform(schema.edge_types(), edge_counts.begin(),
+                           [&](const EdgeType& type) { return graph.edge_count(type.name); });
+    return schema_section(schema, vertex_counts, edge_counts, target_type);
 }
 
 /// The true and the predicted classes of the examples of one set.

@@ -156,13 +156,7 @@ private:
                              double threshold) {
         const HeteroGraph& graph = examples.graph();
         const Schema& schema = graph.schema();
-        std::vector<Index> vertex_counts(schema.vertex_type_count());
-        std::ranges::generate(
-            vertex_counts, [&, type = Index{0}]() mutable { return graph.vertex_count(type++); });
-        std::vector<Index> edge_counts(schema.edge_type_count());
-        std::ranges::transform(schema.edge_types(), edge_counts.begin(),
-                               [&](const EdgeType& type) { return graph.edge_count(type.name); });
-        page.data = schema_section(schema, vertex_counts, edge_counts, task.target_type);
+        page.data = schema_section(graph, task.target_type);
 
         const auto shown = shown_examples(examples.split());
         std::vector<std::string> ids;

@@ -1,0 +1,16 @@
+// The models of timed examples that runs and the command know by name. A new one needs its header,
+// and its place in this list.
+#pragma once
+
+#include <variant>
+
+#include "hgnn/models/timed_path_model.hpp"
+#include "hgnn/models/timed_regather.hpp"
+
+namespace hgnn {
+
+/// Later versions may add models, so visit it with a generic lambda.
+template <Real Scalar>
+using AnyTimedModel = std::variant<TimedPathModel<Scalar>, TimedRegather<Scalar>>;
+
+}  // namespace hgnn
