@@ -71,9 +71,10 @@ TEST_CASE("a draft finds keys by names and values, and leaves out what is no fea
                 "orders-1.customer_id > customers"});
     CHECK(draft.manifest["vertices"]["customers"] == detail::Json::parse(R"({
         "file": "customers.csv", "missing": ["NULL"], "id": "id", "features": [
+            {"column": "born", "type": "date"},
             {"column": "zip", "type": "categorical"}, {"column": "spend", "type": "numeric", "log": true},
             {"column": "size", "type": "numeric"}, {"column": "tags", "type": "categorical", "delimiter": "|"}]})"));
-    CHECK_THAT(reasons, has("customers.born is left out: it looks like dates") &&
+    CHECK_THAT(reasons, has("customers.born is a date") &&
                             has("customers.tier_name is left out: it is the target") &&
                             has("orders.status_id is categorical") &&
                             has("products.vector is vector"));
@@ -130,6 +131,48 @@ TEST_CASE("a draft is not misled by small numbers, repeated words or copies of t
                has("stats.flag is left out: it is the target") && has("legend.csv is left out"));
 }
 
+TEST_CASE("a draft finds times, and leaves out what tells of the future") {
+    const TemporaryFolder folder;
+    std::string users = "user_id,birth_date\n";
+    std::string orders = "order_id,user_id,shipped,order_date,total\n";
+    std::string items = "id,order_id,size\n";
+    std::string rates = "user_id,order_id,stars,timestamp\n";
+    std::string spend = "user_id,date,total\n";
+    std::string gone = "user_id,date,gone\n";
+    for (int n = 0; n < 28; ++n) {
+        users += detail::concat(n, ",", 1950 + n, "-01-01\n");
+        orders += detail::concat(n, ',', n / 2, ",2020-03-0", n % 3 + 1, ',', n + 1, ".2.2020,",
+                                 n % 5, '\n');
+        items += detail::concat(n, ',', n / 3, ',', n % 4, '\n');
+        rates += detail::concat(n / 4, ',', n % 9, ',', n % 5, ',', 1'580'000'000 + n / 2, '\n');
+        spend += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 6, ".5\n");
+        gone += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 2, '\n');
+    }
+    folder.write("users.csv", users);
+    folder.write("orders.csv", orders);
+    folder.write("items.csv", items);
+    folder.write("rates.csv", rates);
+    folder.write("spend.csv", spend);
+    folder.write("gone.csv", gone);
+    const ManifestDraft draft = draft_manifest(folder.path(), {"spend.total", folder.path()});
+    INFO(draft.manifest.dump(1));
+    const detail::Json& vertices = draft.manifest["vertices"];
+    CHECK(vertices.size() == 3);
+    CHECK(!vertices["users"].contains("time"));
+    CHECK(vertices["orders"].at("time") == "order_date");
+    CHECK(vertices["orders"].at("features").dump() == R"([{"column":"total","type":"numeric"}])");
+    CHECK(vertices["items"].at("time").at("via") == "items_order_id");
+    CHECK(draft.manifest["labels"] == detail::Json::parse(R"({"type": "users", "file": "spend.csv",
+        "id": "user_id", "column": "total", "task": "regression", "time": "date"})"));
+    CHECK_THAT(detail::join(draft.reasons),
+               has("orders.shipped is left out: it is later than order_date") &&
+                   has("gone is left out: it has the id and time columns of spend"));
+    const auto data = load_draft(folder, draft);
+    CHECK(data.timeline.value_or(Timeline()).examples.size() == 28);
+    CHECK(data.edge_tables.at("rates").times.at(27) == 1'580'000'013);
+    CHECK(data.edge_tables.at("rates").features.cols() == 1);
+}
+
 #ifdef HGNN_WITH_SQLITE
 TEST_CASE("a draft takes a database's keys, and gives the target no edge") {
     const TemporaryFolder folder;
@@ -169,6 +212,18 @@ TEST_CASE("the draft for the Formula 1 tables has the foreign keys of a written 
     CHECK(links_of(written).size() == 13);
     CHECK(links_of(draft.manifest) == links_of(written));
     CHECK(load_draft(folder, draft).graph.schema().vertex_type_count() == 9);
+}
+
+TEST_CASE("the draft for a Formula 1 task has its examples, and no other task", "[data]") {
+    SKIP_WITHOUT_DATA();
+    const ManifestDraft draft = draft_manifest(data_dir() / "f1", {"task_position.position"});
+    INFO(detail::join(draft.reasons, "\n"));
+    CHECK_THAT(draft.manifest["vertices"].dump() + draft.manifest["edges"].dump(), !has("task_"));
+    const auto timeline = load_draft(TemporaryFolder(), draft).timeline.value_or(Timeline());
+    CHECK(timeline.labels.type() == "drivers");
+    CHECK(timeline.labels.numeric());
+    CHECK(timeline.examples.size() == 7453 + 499 + 760);
+    CHECK(timeline.vertex_times.size() == 6);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
+#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/formats/detail/program_text.hpp"
 #include "hgnn/formats/detail/safetensors.hpp"
 #include "hgnn/formats/dimacs.hpp"
@@ -114,6 +115,13 @@ void parse(char kind, std::string_view input) {
             next_file(input, detail::concat("tu/T_", part, ".txt"));
         }
         read_tu("tu", {.edge_labels = true, .attributes = true});
+    } else if (kind == 'W') {
+        const std::string_view format = next_part(input);
+        detail::is_date_format(format);
+        detail::DateFormatFinder().add(input);
+        if (const auto time = detail::parse_date(input, format)) {
+            tools::format_time(*time, true);
+        }
     } else if (kind == 'P') {
         GraphBuilder builder;
         builder.add_edge_type("w", "a", "b");

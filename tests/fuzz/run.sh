@@ -46,6 +46,13 @@ printf 'QOBJSENSE\n MAX\nNAME\nCOLUMNS\n x c 1D2 r 1\n' >seeds/mps
 printf 'Dc a path\np edge 3 4\nd 1 L2\nv 0.5\nx MAXLENGTH 1\ne 1 2\ne 3 2\n' >seeds/dimacs
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
 printf 'U1, 2\n2,1\n%%%%\n2\n2\n4\n%%%%\n0\n1\n0\n-1\n%%%%\n0,1\n1.5e19\n9007199254740993\n%%%%\n1\n2\n3\n%%%%\n-1\n300' >seeds/tu-gaps
+printf '%s\n%%%%\n%s' 'W%Y%m%d' '2020-02-29T23:59:60.25+05:30' >seeds/time-iso
+printf '%s\n%%%%\n%s' 'W%a %d %b %y %I:%M:%S.%f %p %z' 'Wed 4 March 20 1:02:03.5 PM -0800' >seeds/time-stated
+printf '%s\n%%%%\n%s' 'Wunix_ms' '1583280000123' >seeds/time-unix
+printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","time":"d","features":["n","d"]},"v":{"file":"t","id":"b","time":{"via":"e"}}},
+"edges":{"e":{"file":"t","from":{"type":"v","column":"b"},"to":{"type":"u","column":"a","delimiter":"|"},"time":"d","features":["n"],"reverse":false}},
+"labels":{"type":"u","file":"t","id":"a","column":"y","time":"d","horizon":"2d"},"split":{"test":"2020-03-27"}}' \
+    $'a,b,d,n,y\n1,1,3/25/2020,1,.5\n2,2,3/26/2020 1:00 PM,2,1\n3,3,2020-03-27,99,2\n3|1,4,,,\n' >seeds/timed
 printf 'Pw/~w' >seeds/path
 "$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1100 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds

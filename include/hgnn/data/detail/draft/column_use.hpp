@@ -13,6 +13,7 @@
 #include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/data/detail/vector_cell.hpp"
+#include "hgnn/formats/detail/date_format.hpp"
 
 namespace hgnn::detail {
 
@@ -28,6 +29,20 @@ inline bool looks_like_time(std::string_view value) {
     return value.size() >= 4 && is_digits(value.substr(0, 1)) &&
            value.find_first_not_of("0123456789-/:.+ TZUCAPM") == std::string_view::npos &&
            (marks(':') > 0 || marks('-') >= 2 || marks('/') == 2 || marks('.') == 2);
+}
+
+/// None unless all values are dates.
+inline std::optional<DateFormatFinder> date_formats_of(const ColumnProfile& column) {
+    DateFormatFinder finder;
+    bool any = false;
+    for (Index n = 0; n < column.distinct(); ++n) {
+        if (finder.add(column.values[n])) {
+            any = true;
+        } else if (!is_missing_number(column.values[n])) {
+            return std::nullopt;
+        }
+    }
+    return any ? std::optional(finder) : std::nullopt;
 }
 
 inline bool holds_lists(const ColumnProfile& column) {
@@ -108,6 +123,17 @@ inline bool holds_vectors(const ColumnProfile& column, NumberReader reader) {
 inline ColumnUse choose_use(const TableProfile& table, const ColumnProfile& column) {
     if (column.distinct() == 0 || (column.distinct() == 1 && column.filled == table.rows)) {
         return {{}, column.distinct() == 0 ? "it is blank" : "it has only one value"};
+    }
+    if (!column.unfit.empty()) {
+        return {{}, column.unfit};
+    }
+    if (const auto dates = date_formats_of(column)) {
+        return dates->ambiguous()
+                   ? ColumnUse{{},
+                               concat(
+                                   R"(its dates can be read in more than one way; state the table's "date_format": )",
+                                   dates->choices())}
+                   : ColumnUse{ColumnKind::date, "all its values are dates"};
     }
     const NumberReader fresh({{table.name}}, table.source.format.separator == ";", 0);
     NumberReader reader = fresh;

@@ -11,7 +11,9 @@
 #include "hgnn/data/detail/draft/column_use.hpp"
 #include "hgnn/data/detail/draft/find_keys.hpp"
 #include "hgnn/data/detail/draft/find_tables.hpp"
+#include "hgnn/data/detail/draft/find_times.hpp"
 #include "hgnn/data/detail/draft/target.hpp"
+#include "hgnn/data/detail/label_task.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/formats/json.hpp"
 #include "hgnn/graph/schema.hpp"
@@ -27,15 +29,25 @@ public:
                       : std::filesystem::absolute(options.folder).lexically_normal()),
           tables_(find_tables(source, reasons_)) {
         guess_keys(tables_, reasons_);
-        if (!options.target.empty()) {
-            const Target target = find_target(options.target, tables_, reasons_);
-            hide_target(tables_, target, reasons_);
-            target_ = target.table;
-            target_column_ = target.column;
+        const Target target =
+            options.target.empty() ? Target() : find_target(options.target, tables_, reasons_);
+        target_ = target.table;
+        target_column_ = target.column;
+        for (TableProfile& table : tables_) {
+            if (&table == target_) {
+                table.columns[target_column_].shows_target = true;
+            }
+            find_own_time(table);
+        }
+        find_inherited_times(tables_);
+        if (target_ != nullptr) {
+            hide_target(tables_, target, holds_timed_labels(), reasons_);
+            find_inherited_times(tables_);  // without the references that gave the target away
         }
         for (TableProfile& table : tables_) {
             add_types_without_table(table);
         }
+        timed_labels_ = holds_timed_labels();
         for (TableProfile& table : tables_) {
             if (!is_linked(table) && (&table == target_ || tables_.size() == 1)) {
                 link_by_categories(table);
@@ -51,6 +63,9 @@ public:
             }
             if (!is_linked(table) && &table != target_) {
                 reasons_.remark(table.name, " is left out: nothing links it to another table");
+            } else if (timed_labels_ && !is_referred_to(table) &&
+                       (&table == target_ || is_shaped_like(table, *target_))) {
+                note_outcomes(table);
             } else if (is_junction(table)) {
                 write_junction(table);
             } else {
@@ -74,26 +89,49 @@ private:
 
     static bool is_free(const TableProfile& table, std::size_t at) {
         return !table.refers_by(at) && table.key != std::vector{at} &&
-               !table.columns[at].shows_target;
+               !table.columns[at].shows_target && table.columns[at].name != table.time;
     }
     [[nodiscard]] bool is_referred_to(const TableProfile& table) const {
-        return std::ranges::any_of(tables_, [&](const TableProfile& other) {
-            return std::ranges::count(other.references, table.name, &Reference::type) > 0;
-        });
+        return detail::is_referred_to(table, tables_);
     }
     [[nodiscard]] bool is_linked(const TableProfile& table) const {
         return !table.references.empty() || is_referred_to(table);
     }
 
+    /// How many columns would make features.
+    static Index feature_count(const TableProfile& table) {
+        return std::ranges::count_if(table.columns, [&, at = std::size_t{0}](auto& column) mutable {
+            return is_free(table, at++) && choose_use(table, column).kind.has_value();
+        });
+    }
+
+    /// Whether the target's table says what became of things of another type, at many times.
+    [[nodiscard]] bool holds_timed_labels() const {
+        return target_ != nullptr && tables_.size() > 1 && is_about_things_at_times(*target_) &&
+               !is_referred_to(*target_) &&
+               (feature_count(*target_) == 0 ||
+                has_word(target_->name, {"label", "task", "target"}));
+    }
+
+    void note_outcomes(const TableProfile& table) {
+        if (&table != target_) {
+            reasons_.remark(table.name, " is left out: it has the id and time columns of ",
+                            target_->name, ", so it may hold outcomes from after those times");
+            return;
+        }
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            if (is_free(table, at)) {
+                reasons_.remark(table.name, ".", table.columns[at].name,
+                                " is left out: it stands beside the labels, and may be an outcome");
+            }
+        }
+    }
+
     /// Its rows are pairs of other things, and not things of their own.
     [[nodiscard]] bool is_junction(const TableProfile& table) const {
         const bool own_key = table.key.size() == 1 && !table.refers_by(table.key[0]);
-        const bool only_ends =
-            std::ranges::none_of(table.columns, [&, at = std::size_t{0}](auto& column) mutable {
-                return is_free(table, at++) && choose_use(table, column).kind.has_value();
-            });
         return table.references.size() == 2 && &table != target_ && !is_referred_to(table) &&
-               (!own_key || only_ends);
+               (!own_key || feature_count(table) == 0);
     }
 
     [[nodiscard]] std::string unused_type_name(std::string name) const {
@@ -208,6 +246,9 @@ private:
         if (!format.missing.empty()) {
             entry["missing"] = format.missing;
         }
+        if (!format.date_format.empty()) {
+            entry["date_format"] = format.date_format;
+        }
         return entry;
     }
 
@@ -222,8 +263,9 @@ private:
         }
     }
 
-    void write_edges(const std::string& name, const TableProfile& table, const Reference& from,
-                     const Reference& to) {
+    /// Returns the name that the edges got.
+    std::string write_edges(const std::string& name, const TableProfile& table,
+                            const Reference& from, const Reference& to) {
         Json entry = source_of(table);
         for (const auto& [end, reference] : {std::pair("from", &from), std::pair("to", &to)}) {
             entry[end]["type"] = reference->type;
@@ -239,17 +281,25 @@ private:
             unused += '_';
         }
         manifest_["edges"][unused] = std::move(entry);
+        return unused;
     }
 
     void write_junction(const TableProfile& table) {
         reasons_.remark(table.name, " is edges: each row joins a ", table.references[0].type,
                         " to a ", table.references[1].type);
-        write_edges(table.name, table, table.references[0], table.references[1]);
-        for (std::size_t at = 0; at < table.columns.size(); ++at) {
-            if (is_free(table, at)) {
-                reasons_.remark(table.name, ".", table.columns[at].name,
-                                " is left out: edges have no features");
-            }
+        const std::string name =
+            write_edges(table.name, table, table.references[0], table.references[1]);
+        Json& entry = manifest_["edges"][name];
+        write_time(table, entry);
+        if (Json features = features_of(table); !features.empty()) {
+            entry["features"] = std::move(features);
+        }
+    }
+
+    void write_time(const TableProfile& table, Json& entry) {
+        if (!table.time.empty()) {
+            entry["time"] = table.time;
+            reasons_.remark(table.name, ".", table.time, " is the time of its rows");
         }
     }
 
@@ -266,8 +316,8 @@ private:
                 continue;
             }
             const std::string kind(column_kind_names[static_cast<int>(*use.kind)]);
-            reasons_.remark(table.name, ".", name, " is ", kind,
-                            use.log ? ", on a log scale: " : ": ", use.reason);
+            reasons_.remark(table.name, ".", name, " is ", use.kind == ColumnKind::date ? "a " : "",
+                            kind, use.log ? ", on a log scale: " : ": ", use.reason);
             Json feature = {{"column", name}, {"type", kind}};
             if (use.log) {
                 feature["log"] = true;
@@ -288,7 +338,7 @@ private:
     void write_vertices(const TableProfile& table) {
         Json features = features_of(table);
         if (&table == target_ && subject_of_target() != nullptr && features.empty() &&
-            table.references.size() == 1) {
+            table.references.size() == 1 && table.time.empty()) {
             return;  // it holds nothing but the labels
         }
         reasons_.remark(table.name, " is vertices, ",
@@ -297,18 +347,41 @@ private:
                                                    ": ", table.key_reason));
         Json entry = source_of(table);
         set_id(entry, "id", table, table.key);
+        write_time(table, entry);
         if (!features.empty()) {
             entry["features"] = std::move(features);
         }
         manifest_["vertices"][table.name] = std::move(entry);
         for (const Reference& reference : table.references) {
-            write_edges(concat(table.name, "_", join(table.names(reference.columns), "_")), table,
-                        {table.key, table.name}, reference);
+            const std::string name =
+                write_edges(concat(table.name, "_", join(table.names(reference.columns), "_")),
+                            table, {table.key, table.name}, reference);
+            if (reference.columns == table.time_via) {
+                manifest_["vertices"][table.name]["time"] = {{"via", name}};
+                reasons_.remark("each row of ", table.name, " has the time of its row of ",
+                                reference.type);
+            }
         }
     }
 
+    /// Sets "task", and returns what that means.
+    std::string write_task(const ColumnProfile& column, Json& labels) const {
+        TaskGuesser guesser({{{target_->name}}, target_->source.format.separator == ";", 0});
+        for (const Vertex cell : column.cells) {
+            guesser.add(cell == ColumnProfile::blank ? "" : column.values[cell]);
+        }
+        const TaskGuess guess = std::move(guesser).guess(column.name);
+        labels["task"] = guess.regression ? "regression" : "classification";
+        if (guess.regression) {
+            return "a number to predict, since " + guess.reason;
+        }
+        return concat(
+            "each of its ", column.distinct(), " values is a class",
+            column.distinct() * 2 > column.filled ? ", which suits neither amounts nor ids" : "");
+    }
+
     void write_labels() {
-        const Reference* subject = subject_of_target();
+        const Reference* subject = timed_labels_ ? target_->references.data() : subject_of_target();
         const ColumnProfile& column = target_->columns[target_column_];
         Json labels = {{"type", subject != nullptr ? subject->type : target_->name}};
         labels.update(source_of(*target_));
@@ -319,10 +392,18 @@ private:
             labels["delimiter"] = "|";
             reasons_.remark(about, ": its cells list classes between |");
         } else {
-            reasons_.remark(about, ": each of its ", column.distinct(), " values is a class",
-                            has_fractions(column.values) || column.distinct() * 2 > column.filled
-                                ? ", which suits neither amounts nor ids"
-                                : "");
+            reasons_.remark(about, ": ", write_task(column, labels));
+        }
+        if (subject != nullptr && !target_->time.empty()) {
+            labels["time"] = target_->time;
+        }
+        const auto labelled =
+            std::ranges::find(tables_, labels["type"].get<std::string>(), &TableProfile::name);
+        if (labels.contains("time")) {
+            reasons_.remark("each label is predicted from what came before its ", target_->time);
+        } else if (labelled != tables_.end() && labelled->has_time()) {
+            reasons_.remark("each label is predicted from what came before its row of ",
+                            labelled->name, R"(; to use later rows too, remove that "time")");
         }
         manifest_["labels"] = std::move(labels);
     }
@@ -332,6 +413,7 @@ private:
     std::vector<TableProfile> tables_;
     const TableProfile* target_ = nullptr;
     std::size_t target_column_ = 0;
+    bool timed_labels_ = false;
 
     Json manifest_ = {{"vertices", Json::object()}, {"edges", Json::object()}};
 };

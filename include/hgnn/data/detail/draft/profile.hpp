@@ -23,6 +23,7 @@ struct ColumnProfile {
     std::vector<Vertex> cells{};  ///< for each row, the number of its value
     Index filled = 0;
     bool shows_target = false;
+    std::string unfit{};  ///< why it can be no feature, where other columns show that
 
     [[nodiscard]] Index distinct() const { return values.size(); }
 
@@ -52,7 +53,10 @@ struct TableProfile {
     std::vector<std::size_t> key{};
     std::string key_reason{};
     std::vector<Reference> references{};
+    std::string time{};                   ///< the column that says when a row came to be
+    std::vector<std::size_t> time_via{};  ///< or the columns of the reference that leads to that
 
+    [[nodiscard]] bool has_time() const { return !time.empty() || !time_via.empty(); }
     [[nodiscard]] bool in_key(std::size_t column) const {
         return std::ranges::count(key, column) > 0;
     }

@@ -88,13 +88,15 @@ inline std::vector<Vertex> labels_of_rows(const TableProfile& table, const Targe
 }
 
 /// Marks the target, the columns that have its name, and those that are it under other names. Then
-/// removes the references that these make.
-inline void hide_target(std::vector<TableProfile>& tables, const Target& target, Notes& reasons) {
+/// removes the references that these make. If the target is `later` than all rows that its examples
+/// see, a table with times may keep a column of its name, which holds past values.
+inline void hide_target(std::vector<TableProfile>& tables, const Target& target, bool later,
+                        Notes& reasons) {
     for (TableProfile& table : tables) {
         const std::vector<Vertex> labels = labels_of_rows(table, target);
         for (std::size_t at = 0; at < table.columns.size(); ++at) {
             ColumnProfile& column = table.columns[at];
-            const bool named = table.source.format.header &&
+            const bool named = table.source.format.header && !(later && table.has_time()) &&
                                same_letters(column.name, target.labels().name) &&
                                !table.in_key(at) && !names_edge_end(column.name);
             column.shows_target = &column == &target.labels() || named || mirrors(column, labels);

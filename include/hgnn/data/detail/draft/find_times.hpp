@@ -1,0 +1,203 @@
+// Which column says when a row came to be, and which dates would tell of its future.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/column_use.hpp"
+
+namespace hgnn::detail {
+
+inline bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(words_of(name), [&](auto& word) { return is_any_of(word, wanted); });
+}
+
+inline bool names_birth(std::string_view column) {
+    return has_word(column, {"birth", "birthday", "birthdate", "dateofbirth", "dob", "born"});
+}
+
+/// Such a date is filled in after the row was made.
+inline bool names_later_event(std::string_view column) {
+    return has_word(column, {"ship",     "shipped",  "delivered", "delivery",  "close",    "closed",
+                             "end",      "ended",    "finished",  "completed", "resolved", "paid",
+                             "returned", "canceled", "cancelled", "churn",     "churned",  "last",
+                             "update",   "updated",  "modified",  "deleted",   "death",    "died",
+                             "due",      "expiry",   "expire",    "expiration"});
+}
+
+/// How surely a column of dates is the time of its table's rows. 0 rules it out.
+inline int time_rank(const TableProfile& table, const ColumnProfile& column) {
+    if (names_birth(column.name) || names_later_event(column.name) || column.distinct() < 3 ||
+        column.filled * 10 < table.rows * 9) {
+        return 0;
+    }
+    const auto is_plain = [](auto& word) {
+        return is_any_of(word, {"date", "time", "datetime", "timestamp", "day", "at", "ts"});
+    };
+    Words words = words_of(column.name);
+    std::erase_if(words, is_plain);
+    if (words.empty() || has_word(column.name, {"created", "creation"})) {
+        return 3;
+    }
+    return join(words, "").starts_with(subject_of(table.name)) ? 2 : 1;
+}
+
+/// For a column that is named like a time, the format in which its numbers are plausible dates.
+inline std::string numeric_date_format(const ColumnProfile& column) {
+    if (column.distinct() == 0 || is_id_name(column.name) ||
+        !has_word(column.name, {"date", "time", "datetime", "timestamp", "ts", "created"})) {
+        return "";
+    }
+    constexpr Time earliest = 3e8;  // 1979
+    constexpr Time latest = 4e9;    // 2096
+    for (const char* format : {"%Y%m%d", "unix", "unix_ms"}) {
+        if (column.share([&](auto value) {
+                const auto time = parse<double>(value) ? parse_date(value, format) : std::nullopt;
+                return time && *time < latest &&
+                       *time > (counts_from_1970(format) ? earliest : -latest);
+            }) == 1) {
+            return format;
+        }
+    }
+    return "";
+}
+
+struct DateColumn {
+    std::size_t at = 0;
+    std::string format{};
+    bool numbers = false;       ///< so that a manifest must state the format
+    std::vector<Time> times{};  ///< by row, with NaN for a blank
+};
+
+inline std::vector<DateColumn> date_columns(const TableProfile& table) {
+    std::vector<DateColumn> all;
+    for (std::size_t at = 0; at < table.columns.size(); ++at) {
+        const ColumnProfile& column = table.columns[at];
+        const auto finder = date_formats_of(column);
+        const bool spelt = finder && !finder->ambiguous();
+        DateColumn dates{at, spelt ? finder->format() : numeric_date_format(column), !spelt};
+        if (column.shows_target || table.refers_by(at) || (!spelt && dates.format.empty())) {
+            continue;
+        }
+        for (const Vertex cell : column.cells) {
+            const std::string_view text = cell == ColumnProfile::blank ? "" : column.values[cell];
+            dates.times.push_back(parse_date(text, dates.format).value_or(std::nan("")));
+        }
+        all.push_back(std::move(dates));
+    }
+    return all;
+}
+
+/// In how many rows one date is after another.
+inline Index rows_after(const DateColumn& one, const DateColumn& other) {
+    Index count = 0;
+    for (std::size_t row = 0; row < one.times.size(); ++row) {
+        count += one.times[row] > other.times[row] ? 1 : 0;
+    }
+    return count;
+}
+
+/// The best named column of dates, and of two such the earlier.
+inline void find_own_time(TableProfile& table) {
+    const std::vector<DateColumn> all = date_columns(table);
+    const DateColumn* best = nullptr;
+    int best_rank = 0;
+    for (const DateColumn& dates : all) {
+        const int rank = time_rank(table, table.columns[dates.at]);
+        if (rank > best_rank || (best != nullptr && rank == best_rank &&
+                                 rows_after(*best, dates) > rows_after(dates, *best))) {
+            best = &dates;
+            best_rank = rank;
+        }
+    }
+    if (best != nullptr) {
+        table.time = table.columns[best->at].name;
+        table.source.format.date_format = best->numbers ? best->format : "";
+    }
+    for (const DateColumn& dates : all) {
+        ColumnProfile& column = table.columns[dates.at];
+        if (&dates == best) {
+            continue;
+        }
+        if (best != nullptr && rows_after(dates, *best) > 0) {
+            column.unfit = concat("it is later than ", table.time, ", so it tells of the future");
+        } else if (names_later_event(column.name)) {
+            column.unfit = "going by its name, this date is filled in after the row is made";
+        } else if (best != nullptr && best->numbers && !dates.numbers && !dates.format.empty()) {
+            column.unfit = concat("its dates are not spelt as those of ", table.time);
+        }
+    }
+}
+
+inline bool is_referred_to(const TableProfile& table, const std::vector<TableProfile>& all) {
+    return std::ranges::any_of(all, [&](const TableProfile& other) {
+        return std::ranges::count(other.references, table.name, &Reference::type) > 0;
+    });
+}
+
+/// A table without a time belongs to one with a time that it refers to, as results do to a race.
+/// One that others refer to lists things in their own right, unless it is named after its parent.
+inline void find_inherited_times(std::vector<TableProfile>& tables) {
+    for (TableProfile& table : tables) {
+        table.time_via.clear();
+    }
+    for (bool changed = true; std::exchange(changed, false);) {
+        for (TableProfile& table : tables) {
+            if (table.has_time()) {
+                continue;
+            }
+            std::tuple<bool, int, Index> best{false, 0, 0};
+            for (const Reference& reference : table.references) {
+                const auto parent = std::ranges::find(tables, reference.type, &TableProfile::name);
+                if (parent == tables.end() || &*parent == &table || !parent->has_time() ||
+                    table.columns[reference.columns[0]].filled * 10 < table.rows * 9) {
+                    continue;
+                }
+                const bool named = subject_of(table.name).starts_with(subject_of(parent->name));
+                const int rank =
+                    parent->time.empty()
+                        ? 2
+                        : time_rank(*parent, parent->columns[parent->column(parent->time)]);
+                if (const std::tuple claim(named, rank, parent->rows);
+                    claim > best && (named || !is_referred_to(table, tables))) {
+                    best = claim;
+                    table.time_via = reference.columns;
+                    changed = true;
+                }
+            }
+        }
+    }
+}
+
+/// Whether each row is about one thing at one time, and has no id of its own.
+inline bool is_about_things_at_times(const TableProfile& table) {
+    const bool own_key = table.key.size() == 1 && table.columns[table.key[0]].name != table.time;
+    return !table.time.empty() && table.references.size() == 1 && !own_key;
+}
+
+/// Whether a table has the id and time columns of the labels, with one row for each pair as
+/// outcomes have, and events need not.
+inline bool is_shaped_like(const TableProfile& table, const TableProfile& labels) {
+    if (!is_about_things_at_times(table) || !same_letters(table.time, labels.time) ||
+        table.names(table.references[0].columns) != labels.names(labels.references[0].columns)) {
+        return false;
+    }
+    std::vector<std::size_t> columns = table.references[0].columns;
+    columns.push_back(table.column(table.time));
+    std::set<std::vector<Vertex>> seen;
+    std::vector<Vertex> cells(columns.size());
+    for (Index row = 0; row < table.rows; ++row) {
+        std::ranges::transform(columns, cells.begin(),
+                               [&](std::size_t at) { return table.columns[at].cells[row]; });
+        seen.insert(cells);
+    }
+    return std::ssize(seen) * 100 >= table.rows * 99;
+}
+
+}  // namespace hgnn::detail
