@@ -155,6 +155,11 @@ TEST_CASE("whole graphs go from a TU folder to a saved run and predictions") {
               .json()["micro_f1"] == 100);
     CHECK_THAT(shell.run("hgnn predict run tu").out, has("id,label,-1,5\n1,-1,") && has("\n40,5,"));
 
+    const auto scored = shell.run("hgnn evaluate run tu --json").json();
+    CHECK(scored["examples"] == 4);
+    CHECK(scored["auc"] == 100);
+    CHECK(scored["baseline"]["auc"] == 50);
+
     shell.write("new/N_A.txt", "1, 2\n");
     shell.write("new/N_graph_indicator.txt", "1\n1\n");
     shell.write("new/N_edge_labels.txt", "2\n");

@@ -1,3 +1,4 @@
+#include "hgnn/graph/generators.hpp"
 #include "hgnn/run/choose_model.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"

@@ -119,7 +119,7 @@ template <Real Scalar, class Models>
 Dataset<Scalar> load_labelled_for(const Run<Scalar, Models>& run, const std::string& source,
                                   LoadOptions options = {}) {
     options.encoding = run.encoding;
-    options.multi_label = run.multi_label && source == "movie";
+    options.multi_label = run.multi_label;
     return load_dataset<Scalar>(source, options);
 }
 template <Real Scalar, class Models>

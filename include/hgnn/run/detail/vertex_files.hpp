@@ -105,8 +105,10 @@ inline std::vector<double> recovered_shares(const KnownLabels& known, const Scor
         }
     } else if (validation.vertices > 0) {
         for (const ClassScores& one : validation.classes) {
-            shares.push_back(static_cast<double>(one.support) /
-                             static_cast<double>(validation.vertices));
+            // One more of each, since a small set may lack a class.
+            shares.push_back(
+                static_cast<double>(one.support + 1) /
+                static_cast<double>(validation.vertices + std::ssize(validation.classes)));
         }
     }
     return shares;
