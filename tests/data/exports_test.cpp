@@ -223,6 +223,15 @@ TEST_CASE("two edge tables must share some ids, and a sample of a table joins th
     CHECK_NOTHROW(tables.patch(R"({"edges": {"sells": {"allow_unmatched": true}}})").load());
 }
 
+TEST_CASE("a class of one row among large ones is reported") {
+    std::string people = "person,a,b,group\n0,0,0,x.\n";
+    for (int n = 1; n < 30; ++n) {
+        people += detail::concat(n, n % 2 == 0 ? ",0,0,x\n" : ",0,0,y\n");
+    }
+    CHECK_THAT(Visits().write("people.csv", people).notes(),
+               has("only one row has the class 'x.'"));
+}
+
 TEST_CASE("strict reading refuses whatever is dropped, merged or guessed") {
     CHECK_NOTHROW(Visits().load(true));
     const auto [file, row, cause] = GENERATE(table<std::string, std::string, std::string>({

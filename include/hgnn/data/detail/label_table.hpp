@@ -127,14 +127,20 @@ inline void number_classes(const LabelSource& source, const IdTable& names, Labe
 inline void note_suspect_classes(const LabelSource& source, bool flags, const LabelRows& rows,
                                  Notes& notes) {
     const std::string table = source.rows.table.name() + ": ";
-    std::vector<bool> has_member(rows.classes.size());
+    std::vector<Index> members(rows.classes.size());
     for (const auto& pair : rows.pairs) {
-        has_member[pair.column] = true;
+        ++members[pair.column];
+    }
+    // Among classes that are large, one of a single row is usually another one misspelt.
+    if (const auto single = std::ranges::find(members, 1);
+        single != members.end() && rows.pairs.size() >= 10 * members.size()) {
+        notes.remark(table, "only one row has the class ",
+                     excerpt(rows.classes[single - members.begin()]));
     }
     for (const std::string& name :
          flags&& source.classes.empty() ? source.cells.columns : source.classes) {
         if (const auto found = std::ranges::find(rows.classes, name);
-            found == rows.classes.end() || !has_member[found - rows.classes.begin()]) {
+            found == rows.classes.end() || members[found - rows.classes.begin()] == 0) {
             notes.remark(table, "no vertex has the class ", excerpt(name));
         }
     }

@@ -267,7 +267,8 @@ private:
             }
             const bool from_table = data.encoding.contains(name);
             const bool fits = data.features[name].cols() == widths[type];
-            const bool same = !from_table || data.encoding.at(name) == trained;
+            const bool same =
+                !from_table || std::ranges::equal(data.encoding.at(name), trained, scales_alike);
             require((fits && same) || !from_table || !trained.empty(),
                     "the run does not know how the columns of '", name,
                     "' become the model's features, which are ", widths[type],
