@@ -251,6 +251,14 @@ private:
         }
     }
 
+    /// A run of format version 1 has no range for a column.
+    static bool scales_alike(ColumnEncoding given, const ColumnEncoding& trained) {
+        if (!trained.least) {
+            given.least = given.most = std::nullopt;
+        }
+        return given == trained;
+    }
+
     /// Takes the features of the types that the run does not embed.
     void take_features(const Labeling& task, const std::vector<Index>& widths,
                        const Dataset<Scalar>& data) {
