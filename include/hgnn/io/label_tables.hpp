@@ -1,1 +1,1 @@
-#include "hgnn/data/detail/label_tables.hpp"  // IWYU pragma: export
+#include "hgnn/data/detail/label_table.hpp"  // IWYU pragma: export
