@@ -15,4 +15,5 @@
 #include "hgnn/formats/sample_file.hpp"
 #include "hgnn/formats/solution_files.hpp"
 #include "hgnn/formats/text.hpp"
+#include "hgnn/formats/time.hpp"
 #include "hgnn/formats/vectors.hpp"

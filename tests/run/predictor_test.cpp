@@ -105,8 +105,11 @@ TEST_CASE("an update reads cells as the manifest says, also from a saved run") {
                    age.mean;
         };
         CHECK_THAT(age_of("31,5"), near(31.5, 1e-4));
-        CHECK_THAT(age_of("1.031"), near(1031, 1e-3));
+        // It is read as 1031, and then held within six deviations.
+        CHECK_THAT(age_of("1.031"), near(age.mean + 6 * age.deviation, 1e-3));
         CHECK_THAT(age_of("-999"), near(age.mean));
+        CHECK_THAT(detail::join(predictor.updated({{{"customer", "x", {{"age", "999"}}}}}).notes()),
+                   has("the age of 'x' is '999', far from"));
     }
 }
 

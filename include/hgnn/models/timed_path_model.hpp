@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -34,6 +36,9 @@ struct TimedPathOptions {
 /// With z an example's summaries, standardised:
 ///
 ///     h = ReLU(soft_limit(z) W + b),   output = MLP(h)
+///
+/// Inference uses a running mean of the weights. Those of one step are noisy, and a small
+/// validation set would pick the epoch by that noise.
 template <Real Number>
 class TimedPathModel {
 public:
@@ -60,7 +65,17 @@ public:
     };
 
     TimedPathModel(HistoryShape shape, const Options& options)
-        : TimedPathModel(std::move(shape), options, Random(options.seed)) {}
+        : options_(options),
+          shape_(std::move(shape)),
+          channels_(shape_),
+          norm_("summaries", channels_.width()),
+          learning_(make_network("", true)),
+          averaged_(make_network("averaged.", false)) {
+        detail::require_dropout_rate(options.dropout);
+        detail::require(channels_.width() > 0,
+                        "an example sees nothing: its vertex has no feature and no earlier edge");
+        steps_.learned = false;
+    }
 
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const HistoryShape& shape() const { return shape_; }
@@ -124,11 +139,12 @@ public:
             detail::soft_limit(input.cols(), detail::row_data(input, row));
         });
         dropout<Scalar>(input, options_.dropout, pass.part(0));
-        auto hidden = state.hidden.resize(input.rows(), first_.out());
-        first_.forward(input, hidden);
+        const Network& network = pass.training ? learning_ : averaged_;
+        auto hidden = state.hidden.resize(input.rows(), network.first.out());
+        network.first.forward(input, hidden);
         detail::activate(Activation::relu, hidden.size(), hidden.data());
         dropout<Scalar>(hidden, options_.dropout, pass.part(1));
-        return head_.forward(hidden, state.head);
+        return network.head.forward(hidden, state.head);
     }
 
     /// Adds to the parameters' gradients, after a training pass over the same batch.
@@ -136,10 +152,25 @@ public:
                   const ConstMatrixRef<Scalar>& output_gradient) {
         detail::require(state.pass.training, "backward must follow a training pass");
         state.gradient.resize(state.hidden.rows(), state.hidden.cols()) =
-            head_.backward(state.hidden.view(), state.head, output_gradient);
+            learning_.head.backward(state.hidden.view(), state.head, output_gradient);
         dropout<Scalar>(state.gradient.view(), options_.dropout, state.pass.part(1));
         detail::scale_by_slope(Activation::relu, state.hidden, state.gradient);
-        first_.backward(state.input.view(), state.gradient.view());
+        learning_.first.backward(state.input.view(), state.gradient.view());
+    }
+
+    /// Moves the averaged weights towards the new ones. Early steps are soon forgotten.
+    void after_step(const State& /*state*/) {
+        constexpr Scalar soonest = 4;
+        constexpr Scalar latest = 1000;
+        Scalar& steps = steps_.value(0, 0);
+        steps = std::min(steps + 1, latest);
+        const Scalar rate = soonest / (steps + soonest - 1);
+        const Scalar tiny = std::sqrt(std::numeric_limits<Scalar>::min());  // see adam_step
+        const auto fresh = parameters(std::as_const(learning_));
+        for (std::size_t n = 0; Parameter<Scalar> * mean : parameters(averaged_)) {
+            mean->value += rate * (fresh[n++]->value - mean->value);
+            mean->value = (mean->value.array().abs() < tiny).select(Scalar{0}, mean->value);
+        }
     }
 
     /// The learned vectors h of the examples asked for, after forward.
@@ -149,36 +180,51 @@ public:
 
     static void visit_parameters(auto& self, const auto& visit) {
         detail::FixedNorm<Scalar>::visit_parameters(self.norm_, visit);
-        Linear<Scalar>::visit_parameters(self.first_, visit);
-        Mlp<Scalar>::visit_parameters(self.head_, visit);
+        Network::visit_parameters(self.learning_, visit);
+        Network::visit_parameters(self.averaged_, visit);
+        visit(self.steps_);
     }
 
 private:
-    TimedPathModel(HistoryShape shape, const Options& options, Random random)
-        : options_(options),
-          shape_(std::move(shape)),
-          channels_(shape_),
-          norm_("summaries", channels_.width()),
-          first_("first", channels_.width(),
-                 detail::require_width(options.hidden, "the hidden width"), random),
-          head_("head", {options.hidden, options.hidden, shape_.outputs}, Activation::identity,
-                random, Activation::elu) {
-        detail::require_dropout_rate(options.dropout);
-        detail::require(channels_.width() > 0,
-                        "an example sees nothing: its vertex has no feature and no earlier edge");
+    struct Network {
+        using Scalar = Number;
+
+        Linear<Scalar> first;
+        Mlp<Scalar> head;
+
+        static void visit_parameters(auto& self, const auto& visit) {
+            Linear<Scalar>::visit_parameters(self.first, visit);
+            Mlp<Scalar>::visit_parameters(self.head, visit);
+        }
+    };
+
+    [[nodiscard]] Network make_network(const std::string& prefix, bool learned) const {
+        Random random(options_.seed);
+        const Index hidden = detail::require_width(options_.hidden, "the hidden width");
+        Network network{{prefix + "first", channels_.width(), hidden, random},
+                        {prefix + "head",
+                         {hidden, hidden, shape_.outputs},
+                         Activation::identity,
+                         random,
+                         Activation::elu}};
         // Random weights on thousands of columns are noise that few examples could never train
         // away.
-        for (Parameter<Scalar>* parameter : parameters(first_)) {
+        for (Parameter<Scalar>* parameter : parameters(network.first)) {
             parameter->value /= 10;
         }
+        for (Parameter<Scalar>* parameter : parameters(network)) {
+            parameter->learned = learned;
+        }
+        return network;
     }
 
     Options options_;
     HistoryShape shape_;
     detail::PastChannels channels_;
     detail::FixedNorm<Scalar> norm_;
-    Linear<Scalar> first_;
-    Mlp<Scalar> head_;
+    Network learning_;
+    Network averaged_;
+    Parameter<Scalar> steps_{"averaged.steps", 1, 1};
 };
 
 }  // namespace hgnn

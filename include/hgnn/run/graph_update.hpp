@@ -9,7 +9,9 @@
 
 #include "hgnn/core/relation.hpp"
 #include "hgnn/data/detail/cell_encoder.hpp"
+#include "hgnn/formats/detail/notes.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
+#include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
 
@@ -45,7 +47,7 @@ using CategoryPairs = std::map<std::string, std::vector<Relation<>::Entry>>;
 template <Real Scalar>
 Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& encoding,
                              const CellFormats& formats, Index width, Vertex number,
-                             CategoryPairs& pairs) {
+                             CategoryPairs& pairs, Notes& notes) {
     const auto found = encoding.find(vertex.type);
     const std::vector<ColumnEncoding> none;
     const auto& columns = found != encoding.end() ? found->second : none;
@@ -77,6 +79,14 @@ Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& enc
             for (const Vertex category : cells.categories()) {
                 pairs[column.name].push_back({number, category});
             }
+        }
+        const auto at_bound = [&](Scalar value) {
+            return value == static_cast<Scalar>(column.bounded(always)) ||
+                   value == static_cast<Scalar>(column.bounded(never));
+        };
+        if (column.least && std::any_of(out, out + column.numbers(), at_bound)) {
+            notes.remark("the ", column.name, " of '", vertex.id, "' is ", excerpt(cell),
+                         ", far from what training saw, so its effect is bounded");
         }
         out += column.width();
     }

@@ -414,7 +414,7 @@ private:
                     replaced[number] = true;
                     partial.set({type, number},
                                 encode_vertex<Scalar>(*vertex, task.encoding, formats_, old.cols(),
-                                                      number, pairs));
+                                                      number, pairs, next.notes_));
                 }
             }
         }
