@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the peers, builds the benchmarks, and prints hgnn's ratios to the peers from one run.
 # Usage: benchmarks/run.sh [--help] [PART...]
+#        benchmarks/run.sh forecasts    (needs f1/ in $HGNN_DATA_DIR, and only LightGBM)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -20,6 +21,12 @@ need_peer() {
 }
 
 need_toolchain
+if [[ ${1:-} == forecasts ]]; then
+    need_peer lightgbm python=3.12 lightgbm pandas scikit-learn
+    build release hgnn_cli
+    exec "$peers/lightgbm/bin/python" "$root/benchmarks/forecasts.py" \
+        --hgnn "$root/build/release/bin/hgnn" --f1 "${HGNN_DATA_DIR:?set it to the folder that holds f1/}/f1"
+fi
 need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
 need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors networkx
 need_peer highs highs

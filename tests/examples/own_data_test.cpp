@@ -216,6 +216,31 @@ TEST_CASE("a drafted manifest trains unedited, and is never overwritten") {
     CHECK_THAT(strict.err, has("--strict refuses that"));
 }
 
+TEST_CASE("the second tutorial goes from the Formula 1 tables to a forecast and its reasons",
+          "[data]") {
+    SKIP_WITHOUT_DATA();
+    const Shell shell;
+    const auto trained =
+        shell
+            .run(
+                copy_of("examples/f1.json") +
+                "cp \"$HGNN_DATA_DIR\"/f1/*.csv . && hgnn train f1.json --order 1 --out run --json")
+            .json();
+    CHECK(trained["task"] == "regression");
+    CHECK(trained["mae"] < 0.7 * trained["baseline"]["mae"].get<double>());
+    CHECK(shell.run("hgnn evaluate run f1.json --json").json()["mae"] == trained["mae"]);
+    const auto explained =
+        shell.run("hgnn explain run f1.json --vertex 1 --at 2015-06-01 --json").json();
+    CHECK(explained["time"] == "2015-06-01");
+    CHECK(explained["value"] < 7);
+    CHECK(explained["reasons"][0]["path"] == "drove");
+    CHECK_THAT(shell.run("hgnn predict run f1.json --at 2015-06-01").out,
+               Catch::StartsWith("id,value\n1,"));
+    CHECK_THAT(shell.run("hgnn predict run f1.json --at June").err, has("--at must be a date"));
+    CHECK_THAT(shell.run("hgnn features f1.json --order 1 --out f.csv && head -1 f.csv").out,
+               has("id,time,part,label,days since dob,"));
+}
+
 TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;
