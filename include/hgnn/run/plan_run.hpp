@@ -305,7 +305,8 @@ RunPlan<ForecastOptions> plan_run(const TimedDataset<Scalar>& data,
         !request.settings.contains("dropout") && !request.settings.contains("weight_decay");
     if (std::string time; given.take("frozen_at", time)) {
         options.frozen_at = tools::time_named(time, timeline.dates, "`frozen_at`");
-        if (!timeline.examples.empty() && options.frozen_at < timeline.examples.back().time) {
+        if (timeline.labels.numeric() && !timeline.examples.empty() &&
+            options.frozen_at < timeline.examples.back().time) {
             plan.notes.emplace_back(
                 "the examples before `frozen_at` are given data as stale as those after it");
         }

@@ -31,9 +31,7 @@ public:
           timeline_(data.timeline.value()),
           options_(options),
           task_(make_task()),
-          history_(data, make_schema(), task_.past_labels(timeline_),
-                   {options.frozen_at,
-                    std::max(timeline_.examples.back().time - options.frozen_at, 0.0)}),
+          history_(data, make_schema(), task_.past_labels(timeline_), make_freeze()),
           examples_(history_, timeline_, options.task),
           shape_(make_shape()) {}
     ForecastTraining(const ForecastTraining&) = delete;
@@ -156,6 +154,13 @@ private:
                 std::ranges::all_of(timeline_.examples, [&](const Example& example) {
                     return example.time == times->second[example.vertex];
                 })};
+    }
+
+    /// A number must shrink towards the usual as its evidence grows stale, which only training on
+    /// stale data teaches. Which examples are the likelier ones is better learned from fresh data.
+    [[nodiscard]] Freeze make_freeze() const {
+        const Time lasting = std::max(timeline_.examples.back().time - options_.frozen_at, 0.0);
+        return {options_.frozen_at, timeline_.labels.numeric() ? lasting : 0};
     }
 
     [[nodiscard]] Schema make_schema() const {
