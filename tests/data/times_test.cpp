@@ -99,7 +99,7 @@ TEST_CASE("without a split, examples are divided at about 70 and 85 percent of t
     CHECK_THAT(tables.notes(),
                has("28 to train on, 6 for validation from 14, and 6 for the test from 17"));
     tables.write("y.csv", "person,t,y\na,1,p\nb,1,q\n");
-    CHECK_FAILS(DataError, "all examples have the time 1", tables.load());
+    CHECK_THAT(tables.notes(), has("all examples have the time 1, so they are split at random"));
 }
 
 TEST_CASE("labels without a time have that of their vertex, or leave times unused") {

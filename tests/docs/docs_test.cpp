@@ -5,6 +5,7 @@
 #include "support/examples.hpp"
 #include "support/files.hpp"
 #include "support/shop.hpp"
+#include "support/timed_shop.hpp"
 
 namespace testing {
 namespace {
@@ -27,6 +28,9 @@ void paths_page() {
 void tables_page() {
 #include "tables.inc"
 }
+void forecasts_page() {
+#include "forecasts.inc"
+}
 void wl_page() {
 #include "wl.inc"
 }
@@ -47,6 +51,11 @@ static_assert(std::is_function_v<decltype(train_run<float>)> &&
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
     std::filesystem::copy(fixture("shop"), folder.path());
+    const Visits churn = timed_shop(0);
+    folder.write("churn.json", churn.manifest.dump());
+    for (const auto& [name, bytes] : churn.files) {
+        folder.write(name, std::get<std::string>(bytes));
+    }
     const auto before = std::filesystem::current_path();
     std::filesystem::current_path(folder.path());
     CHECK_NOTHROW(readme());
@@ -54,6 +63,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(runs_page());
     CHECK_NOTHROW(paths_page());
     CHECK_NOTHROW(tables_page());
+    CHECK_NOTHROW(forecasts_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());

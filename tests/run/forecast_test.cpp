@@ -169,6 +169,33 @@ TEST_CASE("a vertex that is its own example sees itself, and nothing else of its
                 forecaster_on(run, tables, 50).predict("u"));
 }
 
+TEST_CASE("an edge has the time of its row, and an id without a row may be the future") {
+    Visits tables = one_buyer();
+    tables.patch(
+        R"({"edges": {"pays_by": {"file": "orders", "from": {"type": "customer", "column": "customer"},
+                                           "to": {"type": "way", "column": "way"}}}})");
+    CHECK_THAT(summaries_of(tables, {0, 3}).at("count(pays_by)"), near(2, 1e-5));
+    tables.patch(
+        R"({"vertices": {"note": {"file": "notes", "id": "id", "time": "day"}}, "edges": {"has": {"file": "has",
+        "from": {"type": "customer", "column": "customer"}, "to": {"type": "note", "column": "id"}}}})");
+    tables.write("notes", "id,day\nm,1\nn,2\n").write("has", "customer,id\na,m\na,n\na,unlisted\n");
+    CHECK_THAT(summaries_of(tables, {0, 9}).at("count(has)"), near(2, 1e-5));
+}
+
+TEST_CASE("examples of one time are split by chance, and labels that ripen late are noted") {
+    Visits tables = timed_shop(8);
+    CHECK_THAT(tables.patch(R"({"labels": {"horizon": 25}})").notes(),
+               has("known only after the test starts, which may flatter its scores: 24"));
+    std::string labels = "customer,day,size\n";
+    for (int n = 0; n < 12; ++n) {
+        labels += detail::concat(n, n % 2 == 0 ? ",50,big\n" : ",50,small\n");
+    }
+    const Timeline timeline =
+        tables.write("labels", labels).patch(R"({"split": null})").load().timeline.value();
+    CHECK((timeline.split.train.size() == 9 && timeline.split.test.size() == 1 &&
+           timeline.fitted_before == 50));
+}
+
 TEST_CASE("what would read the future is refused") {
     Visits tables = timed_shop(6);
     CHECK_FAILS(ArgumentError, "`model` gat is not for forecasts",

@@ -49,6 +49,8 @@ struct LoadOptions {
     /// With `encoding`: the run was trained on examples with times, so Dataset::timeline is set
     /// even where there are no examples.
     bool timed = false;
+    /// For a manifest that states no "task": whether its labels are numbers, as a run has them.
+    std::optional<bool> numeric_labels{};
 };
 
 /// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare", or the path of a

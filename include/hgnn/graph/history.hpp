@@ -104,15 +104,17 @@ public:
     /// Whether the edges, or the vertices that they lead to, have times.
     [[nodiscard]] bool has_times(Step step) const {
         const EdgeRows<Scalar>* table = tables_[step.edge_type];
-        return !times(schema_.to(step)).empty() ||
+        return data_->timeline.value().vertex_times.contains(
+                   schema_.vertex_types()[schema_.to(step)]) ||
+               vertex_count(schema_.to(step)) == 0 ||
                (table != nullptr && table->times.size() == table->from.size());
     }
 
-    /// An example is about its vertex, so it sees that one from its time on, and not only after.
+    /// An example is about its vertex, so it sees that one at its very time too, frozen or not.
     [[nodiscard]] bool sees_own_vertex(Index type, const Example& example) const {
         const std::span<const Time> all = times(type);
-        return all.empty() ||
-               (all[example.vertex] <= example.time && all[example.vertex] < freeze_.at);
+        return all.empty() || all[example.vertex] == example.time ||
+               all[example.vertex] < std::min(example.time, freeze_.at);
     }
 
     /// The edges of a vertex that are strictly before `time`, oldest first.
@@ -160,8 +162,11 @@ private:
     void list_edges(Step step, Step given, Rows& rows) {
         const HeteroGraph& graph = data_->graph;
         const std::span<const Time> end_times = times(schema_.to(step));
-        const auto time_of = [&](Vertex end) {
-            return end_times.empty() ? always : end_times[end];
+        // If neither an edge nor its end says when they came to be, though their kind has times, it
+        // may be the future.
+        const auto time_of = [&](Vertex end, Time own) {
+            const Time time = end_times.empty() ? own : std::max(own, end_times[end]);
+            return time == always && !end_times.empty() ? never : time;
         };
         const auto found = data_->edge_tables.find(graph.schema().type_of(given).name);
         if (found == data_->edge_tables.end()) {
@@ -173,7 +178,7 @@ private:
             const auto list = [&](const auto& emit) {
                 for (Vertex start = 0; start < graph.edges(given).rows(); ++start) {
                     for (const Vertex end : graph.edges(given).row(start)) {
-                        emit(start, {time_of(end), end, -1});
+                        emit(start, {time_of(end, always), end, -1});
                     }
                 }
             };
@@ -186,9 +191,9 @@ private:
         const auto list = [&, both_ways = schema_.type_of(step).symmetric](const auto& emit) {
             for (Vertex edge = 0; edge < std::ssize(starts); ++edge) {
                 const Time own = table.times.empty() ? always : table.times[edge];
-                emit(starts[edge], {std::max(own, time_of(ends[edge])), ends[edge], edge});
+                emit(starts[edge], {time_of(ends[edge], own), ends[edge], edge});
                 if (both_ways && starts[edge] != ends[edge]) {
-                    emit(ends[edge], {std::max(own, time_of(starts[edge])), starts[edge], edge});
+                    emit(ends[edge], {time_of(starts[edge], own), starts[edge], edge});
                 }
             }
         };

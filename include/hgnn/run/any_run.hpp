@@ -88,6 +88,7 @@ template <Real Scalar, class Models>
 Dataset<Scalar> load_data_for(const Run<Scalar, Models>& run, const std::string& source,
                               LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.numeric_labels = run.class_names.empty();
     return detail::load_to_predict<Scalar>(source, std::move(options));
 }
 
@@ -96,6 +97,7 @@ template <Real Scalar, class Models>
 TimedDataset<Scalar> load_data_for(const ForecastRun<Scalar, Models>& run,
                                    const std::string& source, LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.numeric_labels = run.class_names.empty();
     options.timed = true;
     return TimedDataset(detail::load_to_predict<Scalar>(source, std::move(options)));
 }

@@ -126,6 +126,10 @@ Evaluation evaluate_run(ForecastRun<Scalar, Models> run, TimedDataset<Scalar> da
     std::erase_if(rows,
                   [&](Vertex row) { return timeline.examples[row].time <= own.learned_until; });
     Evaluation evaluation{.notes = forecaster.serving().data_notes()};
+    if (own.settings.contains("frozen_at")) {
+        evaluation.notes.emplace_back(
+            "training froze the data; here each example sees all rows before its time");
+    }
     const Labels labels = detail::in_classes_of(own.class_names, own.objective.multi_label,
                                                 timeline.labels, rows, evaluation.notes);
     detail::require(
@@ -146,6 +150,7 @@ template <Real Scalar, class Models>
 Dataset<Scalar> load_labelled_for(const Run<Scalar, Models>& run, const std::string& source,
                                   LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.numeric_labels = run.class_names.empty();
     options.multi_label = run.multi_label;
     return load_dataset<Scalar>(source, options);
 }
@@ -160,6 +165,7 @@ template <Real Scalar, class Models>
 TimedDataset<Scalar> load_labelled_for(const ForecastRun<Scalar, Models>& run,
                                        const std::string& source, LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.numeric_labels = run.class_names.empty();
     return TimedDataset(load_dataset<Scalar>(source, options));
 }
 

@@ -10,6 +10,7 @@
 
 #include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/formats/detail/number_reader.hpp"
+#include "hgnn/graph/id_spelling.hpp"
 
 namespace hgnn::detail {
 
@@ -33,7 +34,8 @@ public:
         }
     }
 
-    /// Amounts thin out into values that occur once or twice, whereas nearly all codes repeat.
+    /// Amounts thin out into values that occur once or twice, whereas nearly all codes repeat. So
+    /// do ages and counts, and then only the name tells.
     [[nodiscard]] TaskGuess guess(std::string_view column) && {
         constexpr Index few = 20;
         constexpr Index too_many_for_codes = 500;
@@ -52,8 +54,12 @@ public:
         if (std::ranges::any_of(numbers_, [](double x) { return x != std::floor(x); })) {
             return {true, "its numbers have fractions"};
         }
-        const bool codes =
-            padded_ || is_id_name(column) || (5 * rare < distinct && distinct < too_many_for_codes);
+        const bool named =
+            is_digits(column) ||
+            has_word(column, {"label", "class", "category", "type", "kind", "genre", "group",
+                              "cluster", "community", "topic", "area", "target", "y"});
+        const bool codes = padded_ || is_id_name(column) ||
+                           (named && 5 * rare < distinct && distinct < too_many_for_codes);
         return {distinct > few && !codes,
                 concat("it has ", distinct, " different whole numbers",
                        distinct > few && codes ? ", which look like codes" : "")};

@@ -36,6 +36,9 @@ Dataset<Scalar> open_tables(const std::string& source, Storage storage,
         manifest.split.reset();
         manifest.split_times = {};
     }
+    if (manifest.labels && !manifest.labels->regression && !manifest.labels->means_classes()) {
+        manifest.labels->regression = options.numeric_labels;
+    }
     return read_manifest<Scalar>(manifest, options.encoding, options.strict, options.timed);
 }
 

@@ -40,6 +40,7 @@ public:
         for (const std::string& name : root_["edges"].keys()) {
             add_edges(name, root_["edges"][name]);
         }
+        inherit_times();
         if (root_.has("labels")) {
             set_labels(root_["labels"]);
         }
@@ -50,6 +51,41 @@ public:
     }
 
 private:
+    /// An edge from a row that has a time came to be with that row. Unless the row is one of its
+    /// ends, nothing else would keep it from examples of an earlier time.
+    void inherit_times() {
+        for (EdgeSource& edges : manifest_.edges) {
+            const auto is_own_table = [&](const auto& entry) {
+                return entry.table.overlaps(edges.table);
+            };
+            const auto is_end = [&](const VertexSource& rows) {
+                return is_own_table(rows) && rows.has_time() &&
+                       (edges.ends[0].type == rows.name || edges.ends[1].type == rows.name ||
+                        !rows.type_column.empty());
+            };
+            if (!edges.time_column.empty() || std::ranges::any_of(manifest_.vertices, is_end)) {
+                continue;
+            }
+            const auto take = [&](const auto& entry) {
+                if (edges.time_column.empty() && is_own_table(entry) &&
+                    !entry.time_column.empty()) {
+                    edges.time_column = entry.time_column;
+                    edges.table.format.date_format = entry.table.format.date_format;
+                }
+            };
+            std::ranges::for_each(manifest_.vertices, take);
+            std::ranges::for_each(manifest_.edges, take);
+            for (const VertexSource& rows : manifest_.vertices) {
+                if (edges.time_column.empty() && is_own_table(rows) && rows.has_time()) {
+                    root_["edges"][edges.name].fail(
+                        "its rows have times as '", rows.name,
+                        "', and these edges would show them to earlier examples; make '", rows.name,
+                        "' one of the ends");
+                }
+            }
+        }
+    }
+
     static std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
         keys.insert(keys.end(), {"separator", "header", "quotes", "escapes", "decimal", "missing",
                                  "comment", "date_format", "allow_unmatched"});

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "hgnn/core/random.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/formats/time.hpp"
 
@@ -33,6 +35,45 @@ inline Time dividing_time(std::span<const Example> examples, double wanted) {
     return best;
 }
 
+inline bool has_one_time(std::span<const Example> examples) {
+    return !examples.empty() && examples.front().time == examples.back().time;
+}
+
+/// Examples of one time all see the same past, so chance may divide them.
+inline void split_by_chance(Timeline& timeline) {
+    std::vector<Vertex> order(timeline.examples.size());
+    std::iota(order.begin(), order.end(), 0);
+    Random(0).shuffle(order);
+    Split& split = timeline.split;
+    for (std::size_t n = 0; n < order.size(); ++n) {
+        const std::size_t percent = 100 * n / order.size();
+        (percent < 70 ? split.train : (percent < 85 ? split.validation : split.test))
+            .push_back(order[n]);
+    }
+    for (auto* part : {&split.train, &split.validation, &split.test}) {
+        std::ranges::sort(*part);
+    }
+    timeline.fitted_before = timeline.examples[0].time;
+}
+
+/// A model that has learned from such labels could not have existed when the test starts.
+inline void note_unripe_labels(const Timeline& timeline, Notes& notes) {
+    if (!timeline.horizon || timeline.split.test.empty()) {
+        return;
+    }
+    const Time start = timeline.examples[timeline.split.test[0]].time;
+    const auto unripe = std::ranges::count_if(timeline.examples, [&](const Example& example) {
+        return example.time < start && example.time + *timeline.horizon > start;
+    });
+    if (unripe > 0) {
+        notes.add(
+            "training or validation labels that are known only after the test starts, which may "
+            "flatter its scores: ",
+            unripe, "; leave a gap of one horizon before ",
+            tools::format_time(start, timeline.dates));
+    }
+}
+
 /// Chooses the times that the manifest does not state, for about 70, 15 and 15 percent. If
 /// `to_train`, the first part must not be empty.
 inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& timeline,
@@ -41,6 +82,12 @@ inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& tim
     const auto text = [&](Time time) { return tools::format_time(time, timeline.dates); };
     const auto all = static_cast<double>(examples.size());
     const auto& [stated_validation, stated_test] = manifest.split_times;
+    if (!stated_validation && !stated_test && has_one_time(examples)) {
+        split_by_chance(timeline);
+        notes.remark("all examples have the time ", text(examples[0].time),
+                     ", so they are split at random");
+        return;
+    }
     Time test = stated_test ? stated_test->value : never;
     if (!stated_validation && !stated_test && !examples.empty()) {
         // Two times must be left for training and validation.
@@ -68,6 +115,7 @@ inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& tim
                        ", so none is left to validate on; add examples of an earlier time");
     require<DataError>(!split.train.empty(), manifest.name, ": split: no example is before ",
                        text(validation), " to train on; the first is at ", text(examples[0].time));
+    note_unripe_labels(timeline, notes);
     if (!stated_validation) {
         notes.remark("the examples are split by time: ", split.train.size(), " to train on, ",
                      split.validation.size(), " for validation from ", text(validation), ", and ",
@@ -109,9 +157,10 @@ inline void split_as_vertices(const Split& vertices, Index vertex_count, const s
             const Time end =
                 parts[part]->empty() ? always : timeline.examples[parts[part]->back()].time;
             require<DataError>(
-                end < start, table, ": the split is not in the order of time: ", names[part],
-                " examples go on until ", tools::format_time(end, timeline.dates), ", and ",
-                names[later], " examples start at ", tools::format_time(start, timeline.dates),
+                end < start || has_one_time(timeline.examples), table,
+                ": the split is not in the order of time: ", names[part], " examples go on until ",
+                tools::format_time(end, timeline.dates), ", and ", names[later],
+                " examples start at ", tools::format_time(start, timeline.dates),
                 R"(. Split by time instead, with "split": {"validation": TIME, "test": TIME})");
         }
     }

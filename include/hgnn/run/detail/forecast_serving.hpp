@@ -259,10 +259,11 @@ private:
         notes_.remark(
             own_times ? concat("each ", type_, " is forecast as of its own time, as in training")
                       : concat("forecasts are as of ", format_time(time, timeline().dates)));
-        if (!own_times && time <= task.learned_until) {
-            notes_.remark("the run has learned from labels up to ",
-                          format_time(task.learned_until, timeline().dates),
-                          ", so forecasts for that time are better than any could have been");
+        if (!own_times && time <= task.learned_until + task.horizon.value_or(0)) {
+            notes_.remark(
+                "the run has learned from labels known up to ",
+                format_time(task.learned_until + task.horizon.value_or(0), timeline().dates),
+                ", so forecasts for that time are better than any could have been");
         }
         if (!unknown_.empty()) {
             notes_.remark(type_,

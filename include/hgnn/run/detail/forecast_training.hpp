@@ -78,8 +78,14 @@ public:
         if (options_.frozen_at != never) {
             settings["frozen_at"] = format_time(options_.frozen_at, timeline_.dates);
         }
-        if (!options_.decisions.empty()) {
-            settings["decisions"] = options_.decisions;
+        std::vector<std::string> decisions = options_.decisions;
+        if (const std::vector<std::string> unseen = unseen_steps(); !unseen.empty()) {
+            decisions.push_back(concat("no training example sees an edge of ", join(unseen),
+                                       ": none is strictly before the example's time. If they are "
+                                       "known by then, give the labels a later \"time\""));
+        }
+        if (!decisions.empty()) {
+            settings["decisions"] = decisions;
         }
         return settings;
     }
@@ -154,6 +160,28 @@ private:
                 std::ranges::all_of(timeline_.examples, [&](const Example& example) {
                     return example.time == times->second[example.vertex];
                 })};
+    }
+
+    /// The relations from the examples' vertices that have edges, but none that training sees.
+    [[nodiscard]] std::vector<std::string> unseen_steps() const {
+        const Schema& schema = history_.schema();
+        std::vector<std::string> names;
+        for (const Step step : schema.steps()) {
+            const auto any_before = [&](bool own_time) {
+                return std::ranges::any_of(timeline_.split.train, [&](Vertex row) {
+                    const Example& example = timeline_.examples[row];
+                    return !history_
+                                .before(step, example.vertex,
+                                        own_time ? example.time : timeline_.fitted_before)
+                                .empty();
+                });
+            };
+            if (schema.from(step) == schema.vertex_type(shape_.type) && !any_before(true) &&
+                any_before(false)) {
+                names.push_back(schema.name(step));
+            }
+        }
+        return names;
     }
 
     /// A number must shrink towards the usual as its evidence grows stale, which only training on

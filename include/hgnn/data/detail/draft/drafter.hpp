@@ -110,6 +110,7 @@ private:
         return target_ != nullptr && tables_.size() > 1 && is_about_things_at_times(*target_) &&
                !is_referred_to(*target_) &&
                (feature_count(*target_) == 0 ||
+                (is_panel(*target_) && is_shaped_like(*target_, *target_)) ||
                 has_word(target_->name, {"label", "task", "target"}));
     }
 

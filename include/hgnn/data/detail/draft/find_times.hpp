@@ -14,10 +14,6 @@
 
 namespace hgnn::detail {
 
-inline bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted) {
-    return std::ranges::any_of(words_of(name), [&](auto& word) { return is_any_of(word, wanted); });
-}
-
 inline bool names_birth(std::string_view column) {
     return has_word(column, {"birth", "birthday", "birthdate", "dateofbirth", "dob", "born"});
 }
@@ -33,7 +29,10 @@ inline bool names_later_event(std::string_view column) {
 
 /// How surely a column of dates is the time of its table's rows. 0 rules it out.
 inline int time_rank(const TableProfile& table, const ColumnProfile& column) {
-    if (names_birth(column.name) || names_later_event(column.name) || column.distinct() < 3 ||
+    // Labels may all be of one day.
+    const bool few =
+        column.distinct() < 3 && std::ranges::none_of(table.columns, &ColumnProfile::shows_target);
+    if (names_birth(column.name) || names_later_event(column.name) || few ||
         column.filled * 10 < table.rows * 9) {
         return 0;
     }
@@ -179,6 +178,13 @@ inline void find_inherited_times(std::vector<TableProfile>& tables) {
 inline bool is_about_things_at_times(const TableProfile& table) {
     const bool own_key = table.key.size() == 1 && table.columns[table.key[0]].name != table.time;
     return !table.time.empty() && table.references.size() == 1 && !own_key;
+}
+
+/// Whether the rows ask about the same things on a few shared dates, which events do not.
+inline bool is_panel(const TableProfile& table) {
+    const Index dates = table.columns[table.column(table.time)].distinct();
+    const Index things = table.columns[table.references[0].columns[0]].distinct();
+    return table.rows >= 5 * dates && (dates == 1 || table.rows >= 2 * things);
 }
 
 /// Whether a table has the id and time columns of the labels, with one row for each pair as

@@ -44,6 +44,10 @@ inline Words words_of(std::string_view name) {
     return words;
 }
 
+inline bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(words_of(name), [&](auto& word) { return is_any_of(word, wanted); });
+}
+
 inline bool is_id_word(std::string_view word) {
     return is_any_of(word,
                      {"id", "key", "pk", "fk", "uuid", "guid", "ref", "code", "no", "nr", "sku"});
