@@ -8,7 +8,7 @@ namespace {
 
 using namespace hgnn;
 
-using Names = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 TEST_CASE("an edge table reads the same however it was exported") {
     const char* numbered = R"("header": false, "from": {"column": 1}, "to": {"column": 2})";
@@ -49,18 +49,18 @@ TEST_CASE("an id that starts with a comment mark is an id") {
     tables.patch(R"({"vertices": null, "labels": null})");
     tables.write("visits.csv", "person,shop\n#1,a\nann,b\n# 1 fan,c\n%x,d\n");
     CHECK(named_edges(tables.load().graph) ==
-          Names{"visits #1 a", "visits ann b", "visits # 1 fan c", "visits %x d"});
+          Texts{"visits #1 a", "visits ann b", "visits # 1 fan c", "visits %x d"});
     tables.patch(
         R"({"edges": {"visits": {"header": false, "from": {"column": 1}, "to": {"column": 2}}}})");
     tables.write("visits.csv", "# tags\n#cats,1\n#dogs,2\n");
-    CHECK(named_edges(tables.load().graph) == Names{"visits #cats 1", "visits #dogs 2"});
+    CHECK(named_edges(tables.load().graph) == Texts{"visits #cats 1", "visits #dogs 2"});
     CHECK_THAT(tables.notes(), has("visits.csv:1: this line and any like it are skipped"));
     tables.write("visits.csv", "# a,1\n7,2\n").patch(R"({"comment": false})");
-    CHECK(named_edges(tables.load().graph) == Names{"visits # a 1", "visits 7 2"});
+    CHECK(named_edges(tables.load().graph) == Texts{"visits # a 1", "visits 7 2"});
 }
 
 TEST_CASE("several numbers of a vertex read the same however they were exported") {
-    const auto [cells, features] = GENERATE(table<Names, std::string>({
+    const auto [cells, features] = GENERATE(table<Texts, std::string>({
         {{"[0.5, 7]", "[1.5, 3]", "[-2, 4]", "[0, 0]"}, R"("v")"},
         {{"[ 0.5  7. ]", "[1.5\n 3.]", "[-2.  4.]", "[0. 0.]"}, R"("v")"},
         {{"0.5 7", "1.5 3", "-2 4", "0 0"}, R"("v")"},
@@ -120,7 +120,7 @@ TEST_CASE("a key of several columns is one id, and no two keys are the same one"
     tables.write("shops.csv", "n,t,size\n1,a,1\n11,b,2\nc,a|b,3\nb|c,a,4\n");
     tables.write("visits.csv", "person,town,n\n1,a,1.0\n2,b,11\n3,a|b,c\n4,a,b|c\n4,a,\n");
     CHECK(named_edges(tables.load().graph) ==
-          Names{"visits 1 a|1", "visits 2 b|11", R"(visits 3 a\|b|c)", R"(visits 4 a|b\|c)"});
+          Texts{"visits 1 a|1", "visits 2 b|11", R"(visits 3 a\|b|c)", R"(visits 4 a|b\|c)"});
     CHECK(tables.load().graph.vertex_count("shop") == 4);
 }
 
@@ -146,12 +146,12 @@ TEST_CASE("one table of vertices and one of edges hold every type") {
     tables.write("links.csv",
                  "a,how,b\nd1,treats,p1\nd1,up/down,g1\np1,up/down,g1\nd2,treats,p9\n");
     const auto data = tables.load();
-    CHECK(data.graph.schema().vertex_types() == Names{"drug", "gene", "ill"});
+    CHECK(data.graph.schema().vertex_types() == Texts{"drug", "gene", "ill"});
     CHECK(named_edges(data.graph) ==
-          Names{"treats d1 p1", "drug.up:down.gene d1 g1", "ill.up:down.gene p1 g1"});
+          Texts{"treats d1 p1", "drug.up:down.gene d1 g1", "ill.up:down.gene p1 g1"});
     CHECK(data.features.widths() == std::vector<Index>{1, 0, 1});
     CHECK(data.features["drug"] == Matrix<float>{{-1}, {1}});
-    CHECK(data.labels.class_names() == Names{"x", "y"});
+    CHECK(data.labels.class_names() == Texts{"x", "y"});
     CHECK_THAT(tables.notes(),
                has("ids that no node has, which give no edge: 1 (first at line 5)"));
     tables.write("links.csv", "a,how,b\nd1,a/b,p1\nd2,a:b,p1\n");
@@ -169,7 +169,7 @@ TEST_CASE("a folder of triples has the edges of train.txt, and the entities of a
     MemoryFiles files{{"kg/train.txt", "a\t/r/1\tb\r\nb\tq\t1.0\r\n"},
                       {"kg/test.txt", "1\tnew\ta\n"}};
     const auto data = load_dataset("kg", {.files = &files});
-    CHECK(named_edges(data.graph) == Names{":r:1 a b", "q b 1.0"});
+    CHECK(named_edges(data.graph) == Texts{":r:1 a b", "q b 1.0"});
     CHECK(data.graph.vertex_count() == 4);
     CHECK(data.graph.schema().edge_type_count() == 3);
     files["kg/valid.txt"] = "a r b 2020\n";
@@ -180,11 +180,11 @@ TEST_CASE("a folder of triples has the edges of train.txt, and the entities of a
 TEST_CASE("1.0 is the id 1, except among ids such as 1.5, and 007 is not 7") {
     Visits tables;
     tables.write("visits.csv", "person,shop\n1.0,007\n2,7\n3,7.0\n");
-    CHECK(named_edges(tables.load().graph) == Names{"visits 1 007", "visits 2 7", "visits 3 7"});
+    CHECK(named_edges(tables.load().graph) == Texts{"visits 1 007", "visits 2 7", "visits 3 7"});
     CHECK_THAT(tables.notes(), has("visits.csv:2: person ids such as '1.0' are read as"));
     tables.write("visits.csv", "person,shop\n1.0,250.0\n2,250.00\n3,250\n4,250.1\n");
     CHECK(named_edges(tables.load().graph) ==
-          Names{"visits 1 250.0", "visits 2 250.00", "visits 3 250", "visits 4 250.1"});
+          Texts{"visits 1 250.0", "visits 2 250.00", "visits 3 250", "visits 4 250.1"});
 }
 
 TEST_CASE("a join that matches almost nothing is refused with an id from each side") {

@@ -12,7 +12,7 @@ namespace {
 using namespace hgnn;
 
 /// People place orders, which have items, and rate shops. Times are days.
-Visits timed_shop() {
+Visits dated_visits() {
     Visits tables;
     tables.manifest = detail::Json::parse(R"({
         "vertices": {
@@ -39,7 +39,7 @@ Visits timed_shop() {
 Timeline timeline_of(Visits& tables) { return tables.load().timeline.value_or(Timeline()); }
 
 TEST_CASE("a manifest with times gives examples, and a split by time") {
-    Visits tables = timed_shop();
+    Visits tables = dated_visits();
     const auto data = tables.load();
     const Timeline timeline = timeline_of(tables);
     CHECK(!timeline.dates);
@@ -76,8 +76,8 @@ TEST_CASE("a manifest with times gives examples, and a split by time") {
 }
 
 TEST_CASE("later rows change neither the encoding nor the features of earlier ones") {
-    const auto data = timed_shop().load();
-    Visits tables = timed_shop();
+    const auto data = dated_visits().load();
+    Visits tables = dated_visits();
     tables.write("orders.csv", "id,person,t,x,c\n1,b,1,1,p\n2,a,2,3,q\n3,a,5,4,r\n4,a,9,,z\n");
     tables.write("items.csv", "id,order,n\n1,2,10\n2,1,30\n3,4,1e9\n");
     tables.write("rates.csv", "person,shop,t,stars\na,s,1,1\na,s|u,2,5\n");
@@ -90,7 +90,7 @@ TEST_CASE("later rows change neither the encoding nor the features of earlier on
 }
 
 TEST_CASE("without a split, examples are divided at about 70 and 85 percent of them") {
-    Visits tables = timed_shop();
+    Visits tables = dated_visits();
     std::string labels = "person,t,y\n";
     for (int n = 0; n < 40; ++n) {
         labels += detail::concat(n % 2 == 0 ? "a," : "b,", n / 2, ",c", n % 3, '\n');
@@ -103,7 +103,7 @@ TEST_CASE("without a split, examples are divided at about 70 and 85 percent of t
 }
 
 TEST_CASE("labels without a time have that of their vertex, or leave times unused") {
-    Visits tables = timed_shop();
+    Visits tables = dated_visits();
     tables.write("y.csv", "person,y,part\n1,p,train\n2,q,train\n3,p,val\n4,q,test\n");
     tables.patch(R"({"labels": {"type": "order", "time": null}})");
     CHECK(timeline_of(tables).examples == std::vector<Example>{{0, 1}, {1, 2}, {2, 5}, {3, 8}});
@@ -134,7 +134,7 @@ TEST_CASE("mistakes about times are named") {
         {R"({"vertices": {"item": {"time": {"via": "by"}}}})", "not an edge type of 'item'"},
     }));
     const std::string& wrong = patch;
-    CHECK_FAILS(DataError, complaint, timed_shop().patch(wrong).load());
+    CHECK_FAILS(DataError, complaint, dated_visits().patch(wrong).load());
 }
 
 TEST_CASE("dates are read where the whole column leaves no doubt") {
@@ -162,9 +162,10 @@ TEST_CASE("a date is a feature, and any other number is held near its training r
     const auto data = tables.load();
     CHECK(data.encoding.at("person")[0].date);
     detail::CategoryPairs pairs;
+    detail::Notes notes;
     CHECK(detail::encode_vertex<float>({"person", "9", {{"a", "24/1/2020"}, {"b", "-1e30"}}},
-                                       data.encoding, data.cell_formats, 2, 0,
-                                       pairs) == Matrix<float>{{10, -6}});
+                                       data.encoding, data.cell_formats, 2, 0, pairs,
+                                       notes) == Matrix<float>{{10, -6}});
     tables.write("people.csv", "person,a,b,group\n1,2020-01-14,99999999,x\n2,15/1/2020,4,y\n");
     LoadOptions options = tables.options();
     options.encoding = data.encoding;

@@ -102,7 +102,7 @@ TEST_CASE("mini-batches with sampled neighbours learn the demo, and visit each v
     Matrix<double> seen = Matrix<double>::Zero(1, 4);
     task.batches(model, 0).training(0, [&](const auto& batch, const auto& targets) {
         sizes.push_back(batch.blocks[0].relation.rows());
-        seen += dense(targets).colwise().sum();
+        seen += dense(targets.classes).colwise().sum();
         for (const Block& block : batch.blocks) {
             CHECK(block.relation.entries() <= 25 * (4 + 1));
         }
