@@ -128,7 +128,8 @@ private:
     }
 
     template <Real Scalar>
-    Visits<Scalar> visit(const History<Scalar>& history, std::span<const Example> examples) const {
+    [[nodiscard]] Visits<Scalar> visit(const History<Scalar>& history,
+                                       std::span<const Example> examples) const {
         Visits<Scalar> found{{}, {}, {std::ssize(examples), 0}, {}};
         PastWalk walk = walk_;
         std::vector<Index>& offsets = found.rows.offsets;

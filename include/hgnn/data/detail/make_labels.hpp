@@ -175,7 +175,7 @@ private:
                                  most_classes, " classes");
             }
             std::ranges::sort(own);
-            own.erase(std::unique(own.begin(), own.end()), own.end());
+            own.erase(std::ranges::unique(own).begin(), own.end());
             if (Index& first = first_pair[owner]; first < 0 || source_.several_rows) {
                 first = first < 0 ? std::ssize(rows.pairs) : first;
                 for (const Vertex label : own) {

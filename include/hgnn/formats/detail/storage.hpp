@@ -41,9 +41,9 @@ inline bool name_matches(std::string_view pattern, std::string_view name) {
 }
 
 inline bool path_matches(const std::filesystem::path& pattern, const std::filesystem::path& path) {
-    return std::equal(
-        pattern.begin(), pattern.end(), path.begin(), path.end(),
-        [](const auto& a, const auto& b) { return name_matches(a.string(), b.string()); });
+    return std::ranges::equal(pattern, path, [](const auto& a, const auto& b) {
+        return name_matches(a.string(), b.string());
+    });
 }
 
 /// A key by which part-2 sorts before part-10.

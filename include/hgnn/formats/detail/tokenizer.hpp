@@ -105,9 +105,8 @@ private:
     }
 
     void pass_line_end() {
-        if (at_ < text_.size() && text_[at_++] == '\r' && at_ < text_.size() &&
-            text_[at_] == '\n') {
-            ++at_;
+        if (at_ < text_.size()) {
+            at_ += text_[at_] == '\r' && text_.substr(at_ + 1, 1) == "\n" ? 2 : 1;
         }
     }
 

@@ -111,7 +111,7 @@ private:
         }
     }
 
-    double loss_with(ForecastOptions options) const {
+    [[nodiscard]] double loss_with(ForecastOptions options) const {
         constexpr Index most_epochs = 50;
         M model(training_.shape().up_to(options.order.value_or(0)), model_options(options));
         FitOptions fit = options.fit;

@@ -151,7 +151,7 @@ private:
                               const PredictorOptions& options) {
         const std::vector<IdTable>& stored = task.embedding.ids;
         std::vector<bool> as_reals(schema.vertex_type_count());
-        std::transform(stored.begin(), stored.end(), as_reals.begin(), spelt_as_reals);
+        std::ranges::transform(stored, as_reals.begin(), spelt_as_reals);
         if (stored.empty()) {
             as_reals[schema.vertex_type(task.target_type)] =
                 spelt_as_reals(task.known_labels.ids());
@@ -407,13 +407,14 @@ private:
         // Of several entries for one vertex, the last stands.
         std::vector<bool> replaced(next.graph_.vertex_count(type));
         CategoryPairs pairs;
-        for (auto vertex = update.vertices.rbegin(); vertex != update.vertices.rend(); ++vertex) {
-            if (vertex->type == name_of(type) && has_features(*vertex)) {
-                const Vertex number = next.graph_.vertex(vertex->type, vertex->id);
+        for (std::size_t n = update.vertices.size(); n-- > 0;) {
+            const NewVertex& vertex = update.vertices[n];
+            if (vertex.type == name_of(type) && has_features(vertex)) {
+                const Vertex number = next.graph_.vertex(vertex.type, vertex.id);
                 if (!replaced[number]) {
                     replaced[number] = true;
                     partial.set({type, number},
-                                encode_vertex<Scalar>(*vertex, task.encoding, formats_, old.cols(),
+                                encode_vertex<Scalar>(vertex, task.encoding, formats_, old.cols(),
                                                       number, pairs, next.notes_));
                 }
             }

@@ -50,7 +50,9 @@ public:
     [[nodiscard]] const Team* team() const { return options_.task.team; }
 
     template <SavedVertexModel M>
-    M make(typename M::Options options) {
+    M make(const typename M::Options& given) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): some hooks change it.
+        typename M::Options options = given;
         RelationSetOptions relations = options_.relations;
         if constexpr (PropagatingModel<M> && hooks::ReadsRelationSet<M> &&
                       hooks::LabelsOptional<M>) {
@@ -208,7 +210,9 @@ private:
     }
 
     template <SavedVertexModel M>
-    [[nodiscard]] M make_for(typename M::Options options, RelationPaths paths) const {
+    [[nodiscard]] M make_for(const typename M::Options& given, RelationPaths paths) const {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): some hooks change it.
+        typename M::Options options = given;
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));
         if constexpr (hooks::FitsBudget<M>) {
             options = M::within_budget(options, shape, data_.graph.vertex_count(shape.type),

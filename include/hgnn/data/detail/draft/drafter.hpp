@@ -184,7 +184,8 @@ private:
             const ColumnProfile& column = table.columns[at];
             const bool named =
                 is_id_name(column.name) || names_edge_end(column.name) || is_shared(table, column);
-            if (!is_free(table, at) || !(named || (pairs && at < 2)) || column.distinct() < 2 ||
+            const bool holds_ids = named || (pairs && at < 2);
+            if (!is_free(table, at) || !holds_ids || column.distinct() < 2 ||
                 has_fractions(column.values) || column.share(looks_like_time) > 0.5) {
                 continue;
             }
