@@ -151,7 +151,9 @@ private:
                               const PredictorOptions& options) {
         const std::vector<IdTable>& stored = task.embedding.ids;
         std::vector<bool> as_reals(schema.vertex_type_count());
-        std::ranges::transform(stored, as_reals.begin(), spelt_as_reals);
+        for (std::size_t type = 0; type < stored.size(); ++type) {
+            as_reals[type] = spelt_as_reals(stored[type]);
+        }
         if (stored.empty()) {
             as_reals[schema.vertex_type(task.target_type)] =
                 spelt_as_reals(task.known_labels.ids());
