@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/formats/text.hpp"
 #include "hgnn/graph/past_channels.hpp"
 #include "hgnn/run/reasons.hpp"
 
