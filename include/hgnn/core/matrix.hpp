@@ -10,6 +10,7 @@
 #include <iterator>
 #include <memory>
 #include <new>
+#include <numeric>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -122,6 +123,13 @@ bool may_overlap(const A& a, const B& b) {
 }
 
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+/// 0, 1, ..., count - 1
+inline std::vector<Vertex> first_vertices(Index count) {
+    std::vector<Vertex> vertices(count);
+    std::iota(vertices.begin(), vertices.end(), 0);
+    return vertices;
+}
 
 }  // namespace detail
 

@@ -9,6 +9,7 @@
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/graph/labels.hpp"
+#include "hgnn/graph/links.hpp"
 #include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
@@ -34,6 +35,8 @@ struct Dataset {
     /// Set if the examples have times. Then `labels` has only their type, and `split` is not set.
     std::optional<Timeline> timeline{};
     bool from_manifest = false;  ///< it is a user's own tables, and no benchmark with a protocol
+    /// Set if the task is to predict edges. A `timeline` then has no examples.
+    std::optional<LinkTargets> links{};
 };
 
 }  // namespace hgnn

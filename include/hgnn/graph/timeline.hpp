@@ -1,10 +1,13 @@
 // When vertices, edges and labels came to be, and the edges that have values of their own.
 #pragma once
 
+#include <cmath>
+#include <concepts>
 #include <functional>
 #include <limits>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -57,4 +60,24 @@ struct Timeline {
     Time fitted_before = never;
 };
 
+namespace detail {
+
+/// The time, other than their first, before which the number of items is closest to `wanted`. They
+/// are in the order of time. It is `never` if they all have one time.
+template <class Item, std::invocable<const Item&> TimeOf = std::identity>
+Time dividing_time(std::span<const Item> items, double wanted, const TimeOf& time_of = {}) {
+    Time best = never;
+    double least = never;
+    for (std::size_t n = 1; n < items.size(); ++n) {
+        const double gap = std::abs(static_cast<double>(n) - wanted);
+        const Time time = std::invoke(time_of, items[n]);
+        if (time != std::invoke(time_of, items[n - 1]) && gap < least) {
+            least = gap;
+            best = time;
+        }
+    }
+    return best;
+}
+
+}  // namespace detail
 }  // namespace hgnn

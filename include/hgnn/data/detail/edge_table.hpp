@@ -67,6 +67,9 @@ public:
         return {type};
     }
 
+    /// All edges go to `found`, and none to the graph.
+    void read_apart(FoundEdges& found) { read_typed_rows(found); }
+
     /// After read(), the times and features of the rows.
     EdgeValues values() && { return std::move(values_); }
 

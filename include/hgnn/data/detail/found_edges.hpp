@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/loading.hpp"
+#include "hgnn/graph/links.hpp"
 
 namespace hgnn::detail {
 
@@ -91,6 +92,27 @@ public:
                 }
             }
         }
+    }
+
+    /// In place of move_into(): the edges, under those of the schema's `types` that they have.
+    [[nodiscard]] std::vector<Link> links(const Schema& schema, const std::set<Index>& types,
+                                          const std::string& table, Notes& notes) const {
+        std::vector<Link> all;
+        for (const auto& [relation, groups] : groups_) {
+            for (const auto& [ends, group] : groups) {
+                const auto type =
+                    same_edge_type(schema, schema, {edge_type_name(relation), ends[0], ends[1]});
+                if (!type || !types.contains(*type)) {
+                    notes.add(table, ": rows of ", excerpt(relation),
+                              ", which no edge has, left out: ", group.edges.size());
+                    continue;
+                }
+                for (const Edge& edge : group.edges) {
+                    all.push_back({*type, edge.from, edge.to});
+                }
+            }
+        }
+        return all;
     }
 
     /// After move_into(), the Group::rows of an edge type.

@@ -18,12 +18,6 @@ namespace hgnn::detail {
 /// The edge types that each entry of a manifest gave.
 using EntryTypes = std::map<const EdgeSource*, std::set<Index>>;
 
-inline std::vector<Vertex> first_vertices(Index count) {
-    std::vector<Vertex> vertices(count);
-    std::iota(vertices.begin(), vertices.end(), 0);
-    return vertices;
-}
-
 /// Vertices that no edge touches usually mean that two tables spell ids differently, or that a row
 /// such as a total is no vertex at all. `what` says which vertices these are.
 inline void note_isolated(const HeteroGraph& graph, Index type, std::vector<Vertex> vertices,

@@ -111,6 +111,11 @@ struct SplitSource {
     std::array<std::string, 3> masks{};  ///< train, validation and test; any may be empty
 };
 
+struct LinkSource {
+    std::size_t entry = 0;                                 ///< among Manifest::edges
+    std::array<std::optional<TableSource>, 2> held_out{};  ///< for validation and the test
+};
+
 struct Manifest {
     std::string name{};
     std::vector<VertexSource> vertices{};
@@ -121,6 +126,7 @@ struct Manifest {
     /// In place of `split`: when validation and the test start.
     std::array<std::optional<StatedTime>, 2> split_times{};
     std::string labelled_type{};  ///< which stays known where the labels are not read
+    std::optional<LinkSource> links{};
 
     /// Whether any vertices or edges have a time.
     [[nodiscard]] bool has_timed_rows() const {

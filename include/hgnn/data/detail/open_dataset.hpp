@@ -35,6 +35,9 @@ Dataset<Scalar> open_tables(const std::string& source, Storage storage,
         manifest.labels.reset();
         manifest.split.reset();
         manifest.split_times = {};
+        if (manifest.links) {
+            manifest.links->held_out = {};
+        }
     }
     if (manifest.labels && !manifest.labels->regression && !manifest.labels->means_classes()) {
         manifest.labels->regression = options.numeric_labels;

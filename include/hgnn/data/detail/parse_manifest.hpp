@@ -29,7 +29,7 @@ public:
           manifest_{path.string()} {}
 
     Manifest parse() {
-        root_.allow_only(with_shared_keys({"vertices", "edges", "labels", "split"}));
+        root_.allow_only(with_shared_keys({"vertices", "edges", "labels", "links", "split"}));
         defaults_ = format(root_);
         manifest_.allow_unmatched = allows_unmatched(root_);
         if (root_.has("vertices")) {
@@ -43,6 +43,9 @@ public:
         inherit_times();
         if (root_.has("labels")) {
             set_labels(root_["labels"]);
+        }
+        if (root_.has("links")) {
+            set_links(root_["links"]);
         }
         if (root_.has("split")) {
             set_split(root_["split"]);
@@ -143,11 +146,15 @@ private:
                                     std::vector<std::string> other_keys) const {
         other_keys.insert(other_keys.begin(), {"file", "table"});
         place.allow_only(with_shared_keys(std::move(other_keys)));
-        TableSource source{{}, format(place), place.text("table", ""), storage_};
-        for (const std::string& file : place["file"].texts()) {
-            source.files.push_back((folder_ / file).lexically_normal());
+        return {files(place["file"]), format(place), place.text("table", ""), storage_};
+    }
+
+    [[nodiscard]] std::vector<std::filesystem::path> files(const JsonPlace& place) const {
+        std::vector<std::filesystem::path> paths;
+        for (const std::string& file : place.texts()) {
+            paths.push_back((folder_ / file).lexically_normal());
         }
-        return source;
+        return paths;
     }
 
     /// `usual` is the key that names the columns where "key" does not.
@@ -371,6 +378,46 @@ private:
         }
     }
 
+    void set_links(const JsonPlace& place) {
+        place.allow_only({"edge", "validation", "test"});
+        if (manifest_.labels) {
+            place.fail(R"(a manifest asks one question, so it has either "labels" or "links")");
+        }
+        const std::vector<std::string> names = root_["edges"].keys();
+        const auto found = std::ranges::find(names, place["edge"].text());
+        if (found == names.end()) {
+            place["edge"].fail(excerpt(place["edge"].text()),
+                               R"( is not under "edges", which has )", join(names));
+        }
+        LinkSource links{static_cast<std::size_t>(found - names.begin())};
+        for (std::size_t part = 0; const char* key : {"validation", "test"}) {
+            if (place.has(key)) {
+                links.held_out[part] = held_out_table(place[key], manifest_.edges[links.entry]);
+            }
+            ++part;
+        }
+        manifest_.links = links;
+    }
+
+    /// Names of files, which are read as the entry's are, or a table with its own keys.
+    [[nodiscard]] TableSource held_out_table(const JsonPlace& place,
+                                             const EdgeSource& entry) const {
+        TableSource source = entry.table;
+        if (place.value().is_object()) {
+            source = table(place, {});
+        } else {
+            source.table.clear();
+            source.files = files(place);
+        }
+        for (const EdgeSource& edges : manifest_.edges) {
+            if (edges.table.overlaps(source)) {
+                place.fail("this table also gives the '", edges.name,
+                           "' edges, which would show the model its answers");
+            }
+        }
+        return source;
+    }
+
     void set_split_times(const JsonPlace& place) {
         place.allow_only({"validation", "test"});
         const auto time = [&](const char* key) {
@@ -386,8 +433,20 @@ private:
     }
 
     void set_split(const JsonPlace& place) {
+        if (manifest_.links) {
+            if (place.has("file")) {
+                place.fail(R"(links are split by times here, or by tables under "links")");
+            }
+            set_split_times(place);
+            for (const std::size_t part : {0, 1}) {
+                if (manifest_.split_times[part] && manifest_.links->held_out[part]) {
+                    place.fail(R"(a part that has a table under "links" cannot have a time too)");
+                }
+            }
+            return;
+        }
         if (!manifest_.labels) {
-            place.fail("a split needs \"labels\"");
+            place.fail(R"(a split needs "labels" or "links")");
         }
         if (!place.has("file") && !place.has("train") &&
             (place.has("validation") || place.has("test"))) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "hgnn/data/detail/edge_table.hpp"
 #include "hgnn/data/detail/graph_checks.hpp"
+#include "hgnn/data/detail/link_tables.hpp"
 #include "hgnn/data/detail/make_labels.hpp"
 #include "hgnn/data/detail/split_table.hpp"
 #include "hgnn/data/detail/time_split.hpp"
@@ -48,6 +50,12 @@ public:
                 for (const Index type : types_of_[values.source]) {
                     values.rows_of_edges[type] = found.take_rows(type);
                 }
+            }
+        }
+        for (std::size_t part = 0; manifest.links && part < held_out_.size(); ++part) {
+            if (const auto& table = manifest.links->held_out[part]) {
+                held_out_[part] =
+                    read_held_out(manifest.edges[manifest.links->entry], *table, loading_);
             }
         }
         if (manifest.labels) {
@@ -133,6 +141,10 @@ private:
         Notes& notes = loading_.notes;
         Timeline timeline{loading_.time_kind.dates(),
                           VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
+        if (manifest_.links) {
+            add_links(*manifest_.links, std::move(timeline), data);
+            return;
+        }
         const std::string& type = manifest_.labelled_type;
         if (manifest_.labels && label_cells_) {
             const LabelSource& source = *manifest_.labels;
@@ -172,28 +184,70 @@ private:
         }
     }
 
-    void check_stated_times(const LabelSource& source, bool examples_have_times) const {
-        const TimeKind& kind = loading_.time_kind;
-        const auto check = [&](const std::optional<StatedTime>& time, const char* key,
-                               const char* for_dates) {
-            if (!time) {
-                return;
+    void add_links(const LinkSource& source, Timeline timeline, Dataset<Scalar>& data) {
+        Notes& notes = loading_.notes;
+        const EdgeSource& entry = manifest_.edges[source.entry];
+        const std::set<Index>& types = types_of_[&entry];
+        LinkTargets& links = data.links.emplace(LinkTargets{{types.begin(), types.end()}});
+        for (std::size_t part = 0; auto* held : {&links.validation, &links.test}) {
+            if (const auto& table = source.held_out[part]) {
+                *held = held_out_[part].links(data.graph.schema(), types, table->name(), notes);
+                if (!entry.allow_unmatched) {
+                    check_held_out_ids(data.graph, **held, table->name());
+                }
             }
-            require<DataError>(
-                examples_have_times, manifest_.name, ": ", key,
-                R"(: the examples have no times; give the labels, or their vertices, a "time")");
-            require<DataError>(
-                !kind.seen(!time->date), manifest_.name, ": ", key,
-                ": the times in the tables are ",
-                time->date
-                    ? concat("plain numbers, so this must be one too. If they stand for dates, ",
-                             date_format_advice)
-                    : concat("dates, so this must be ", for_dates));
-        };
-        check(manifest_.split_times[0], "split.validation", R"(one too, such as "2020-03-04")");
-        check(manifest_.split_times[1], "split.test", R"(one too, such as "2020-03-04")");
+            ++part;
+        }
+        const bool stated = manifest_.split_times[0] || manifest_.split_times[1];
+        std::vector<Time> times;
+        if (stated || !entry.time_column.empty()) {
+            times = sorted_moments(moments_by_time(data, timeline), links.edge_types);
+        }
+        const bool timed = !times.empty() && times.front() != times.back();
+        check_split_times(
+            timed ? ""
+                  : concat("the '", entry.name,
+                           R"(' edges have no times, or just one; give them a "time")"));
+        if (timed) {
+            split_links_by_time(manifest_, times, !trained_, timeline, links, notes);
+            data.timeline = std::move(timeline);
+        } else if (manifest_.has_timed_rows()) {
+            notes.remark("times are not used, since the '", entry.name,
+                         "' edges have none, or just one; to predict from the past alone, ",
+                         R"(give them a "time")");
+        }
+    }
+
+    /// `lack` says why no time can be stated, if none can.
+    void check_time(const std::optional<StatedTime>& time, const char* key, const char* for_dates,
+                    const std::string& lack) const {
+        if (!time) {
+            return;
+        }
+        require<DataError>(lack.empty(), manifest_.name, ": ", key, ": ", lack);
+        require<DataError>(
+            !loading_.time_kind.seen(!time->date), manifest_.name, ": ", key,
+            ": the times in the tables are ",
+            time->date ? concat("plain numbers, so this must be one too. If they stand for dates, ",
+                                date_format_advice)
+                       : concat("dates, so this must be ", for_dates));
+    }
+
+    void check_split_times(const std::string& lack) const {
+        const char* date = R"(one too, such as "2020-03-04")";
+        check_time(manifest_.split_times[0], "split.validation", date, lack);
+        check_time(manifest_.split_times[1], "split.test", date, lack);
+    }
+
+    void check_stated_times(const LabelSource& source, bool examples_have_times) const {
+        const std::string lack =
+            examples_have_times
+                ? ""
+                : R"(the examples have no times; give the labels, or their vertices, a "time")";
+        check_split_times(lack);
         if (source.horizon && (source.horizon->value > 0 || !examples_have_times)) {
-            check(source.horizon, "labels.horizon", R"(a number with a unit, such as "30d")");
+            check_time(source.horizon, "labels.horizon", R"(a number with a unit, such as "30d")",
+                       lack);
         }
     }
 
@@ -311,6 +365,7 @@ private:
     std::vector<VertexTableReader<Scalar>> waiting_;  // for the time at which validation starts
     std::vector<EdgeValues> edge_values_;
     std::optional<LabelCells> label_cells_;
+    std::array<FoundEdges, 2> held_out_;
 };
 
 template <Real Scalar>

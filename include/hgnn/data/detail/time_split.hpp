@@ -20,21 +20,6 @@ inline Index examples_before(std::span<const Example> examples, Time time) {
     return std::ranges::lower_bound(examples, time, {}, &Example::time) - examples.begin();
 }
 
-/// The time, other than their first, before which the number of examples is closest to `wanted`.
-/// It is `never` if they all have one time.
-inline Time dividing_time(std::span<const Example> examples, double wanted) {
-    Time best = never;
-    double least = never;
-    for (std::size_t n = 1; n < examples.size(); ++n) {
-        const double gap = std::abs(static_cast<double>(n) - wanted);
-        if (examples[n].time != examples[n - 1].time && gap < least) {
-            least = gap;
-            best = examples[n].time;
-        }
-    }
-    return best;
-}
-
 inline bool has_one_time(std::span<const Example> examples) {
     return !examples.empty() && examples.front().time == examples.back().time;
 }
@@ -91,13 +76,15 @@ inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& tim
     Time test = stated_test ? stated_test->value : never;
     if (!stated_validation && !stated_test && !examples.empty()) {
         // Two times must be left for training and validation.
-        const auto later = examples.subspan(examples_before(examples, dividing_time(examples, 0)));
-        test = dividing_time(later, static_cast<double>(later.size()) - 0.15 * all);
+        const auto later =
+            examples.subspan(examples_before(examples, dividing_time(examples, 0, &Example::time)));
+        test = dividing_time(later, static_cast<double>(later.size()) - 0.15 * all, &Example::time);
     }
     const auto early = examples.first(examples_before(examples, test));
     const double wanted = stated_test ? static_cast<double>(early.size()) * 70 / 85 : 0.7 * all;
-    const Time validation =
-        stated_validation ? stated_validation->value : std::min(dividing_time(early, wanted), test);
+    const Time validation = stated_validation
+                                ? stated_validation->value
+                                : std::min(dividing_time(early, wanted, &Example::time), test);
     Split& split = timeline.split;
     for (Vertex n = 0; n < std::ssize(examples); ++n) {
         const Time time = examples[n].time;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
@@ -13,12 +14,14 @@
 
 namespace hgnn::detail {
 
-/// Only train.txt gives edges. The other two files add the entities and relations that it lacks.
+/// Only train.txt gives edges. The other two files are held out, and add the entities and
+/// relations that it lacks.
 template <Real Scalar>
 Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storage, bool strict) {
     Loading loading{Notes(strict)};
     const Index entity = loading.builder.add_vertex_type("entity");
     FoundEdges found;
+    std::map<std::string, FoundEdges> held_out;
     EdgeSource training{"training"};
     for (const std::string part : {"train.txt", "valid.txt", "test.txt"}) {
         const auto file = folder / (storage.exists(folder / part) ? part : part + ".gz");
@@ -39,10 +42,11 @@ Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storag
             }
             const Vertex head = loading.builder.add_vertex(entity, table[0]);
             const Vertex tail = loading.builder.add_vertex(entity, table[2]);
-            auto& edges = found.group_of(training, table[1], entity, entity, table).edges;
-            if (part == "train.txt") {
-                edges.push_back({head, tail, std::nullopt});
+            auto* group = &found.group_of(training, table[1], entity, entity, table);
+            if (part != "train.txt") {
+                group = &held_out[part].group_of(training, table[1], entity, entity, table);
             }
+            group->edges.push_back({head, tail, std::nullopt});
         }
         table.report(loading.notes);
     }
@@ -53,12 +57,19 @@ Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storag
     note_edge_counts(graph, types_of, listed, loading.notes);
     note_isolated(graph, entity, first_vertices(graph.vertex_count()),
                   folder.string() + ": entities", loading.notes);
+    const std::set<Index>& types = types_of.at(&training);
+    LinkTargets links{{types.begin(), types.end()}, true};
+    for (const auto& [part, edges] : held_out) {
+        (part == "test.txt" ? links.test : links.validation) =
+            edges.links(graph.schema(), types, part, loading.notes);
+    }
     Features<Scalar> features(graph);
     return {.graph = std::move(graph),
             .features = std::move(features),
             .labels = {},
             .notes = loading.notes.all(),
-            .types_from_columns = true};
+            .types_from_columns = true,
+            .links = std::move(links)};
 }
 
 }  // namespace hgnn::detail
