@@ -2,6 +2,8 @@
 #pragma once
 
 #include "hgnn/models/branching_gnn.hpp"
+#include "hgnn/models/complex.hpp"
+#include "hgnn/models/decoded.hpp"
 #include "hgnn/models/gat.hpp"
 #include "hgnn/models/gin.hpp"
 #include "hgnn/models/graph_classifier.hpp"
@@ -9,9 +11,12 @@
 #include "hgnn/models/han.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/models/k_gnn.hpp"
+#include "hgnn/models/link_model.hpp"
+#include "hgnn/models/link_models.hpp"
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/mip_gnn.hpp"
 #include "hgnn/models/model.hpp"
+#include "hgnn/models/nbfnet.hpp"
 #include "hgnn/models/path_model.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/smooth_mwu.hpp"
@@ -19,3 +24,4 @@
 #include "hgnn/models/timed_models.hpp"
 #include "hgnn/models/variable_classes.hpp"
 #include "hgnn/models/vertex_models.hpp"
+#include "hgnn/models/walks.hpp"

@@ -17,4 +17,5 @@
 #include "hgnn/nn/loss.hpp"
 #include "hgnn/nn/mlp.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/nn/ranking_loss.hpp"
 #include "hgnn/nn/semantic_attention.hpp"

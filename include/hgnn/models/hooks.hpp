@@ -20,6 +20,7 @@ struct UsualTraining {
     std::optional<Index> patience{};
     std::optional<double> learning_rate{};
     std::optional<double> weight_decay{};
+    std::optional<Index> epochs{};
 };
 
 namespace hooks {
@@ -27,6 +28,13 @@ namespace hooks {
 /// after_step(state) follows each optimiser step, to keep statistics of that pass for inference.
 template <class M>
 concept AfterStep = requires(M& model, typename M::State& state) { model.after_step(state); };
+
+/// penalise(batch) follows each backward pass. It adds the gradient of a regulariser, and returns
+/// the regulariser's value.
+template <class M>
+concept Penalises = requires(M& model, const typename M::Batch& batch) {
+    { model.penalise(batch) } -> std::convertible_to<double>;
+};
 
 /// calibrate(batch) sees all the training vertices before training, to fit a scaling to them.
 template <class M>

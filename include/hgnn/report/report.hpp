@@ -33,16 +33,19 @@ struct Report {
 
 namespace detail {
 
+inline std::string figure_text(const Figure& figure) {
+    const double value = figure.value.value_or(0);
+    return with_decimals(value, figure.unit.empty() && std::abs(value) < 1 ? 4 : 2) + figure.unit;
+}
+
 inline Markup score_tiles(const Report& page) {
     Markup tiles;
     for (const auto& [set, figures] :
          {std::pair("test ", &page.test), std::pair("validation ", &page.validation)}) {
         for (const Figure& figure : *figures) {
             if (figure.value) {
-                tiles +=
-                    element("div", {{"class", "tile"}},
-                            element("strong", {}, with_decimals(*figure.value, 2), figure.unit),
-                            set, figure.name);
+                tiles += element("div", {{"class", "tile"}},
+                                 element("strong", {}, figure_text(figure)), set, figure.name);
             }
         }
     }
@@ -53,7 +56,7 @@ inline Markup trust_sections(const Report& page) {
     std::vector<std::string> figures;
     for (const Figure& figure : page.baseline) {
         if (figure.value) {
-            figures.push_back(figure.name + ' ' + with_decimals(*figure.value, 2) + figure.unit);
+            figures.push_back(figure.name + ' ' + figure_text(figure));
         }
     }
     Markup sections =

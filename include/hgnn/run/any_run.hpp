@@ -1,8 +1,9 @@
 // Runs and data of whichever built-in task, for programs that take both by name.
 //
-//     auto run = load_any_run("runs/shop");
-//     std::visit([](auto& own) { const auto predictor = make_predictor(own, load_data_for(own,
-//     "shop.json")); }, run);
+//     const auto serve = [](auto run) {
+//         const auto predictor = make_predictor(run, load_data_for(run, "shop.json"));
+//     };
+//     std::visit(serve, load_any_run("runs/shop"));
 #pragma once
 
 #include <filesystem>
@@ -15,14 +16,16 @@
 #include "hgnn/run/forecaster.hpp"
 #include "hgnn/run/graph_run.hpp"
 #include "hgnn/run/predictor.hpp"
+#include "hgnn/run/recommender.hpp"
 
 namespace hgnn {
 
 /// Later versions may add tasks, so visit these with a generic lambda.
 template <Real Scalar>
-using AnyRun = std::variant<Run<Scalar>, GraphRun<Scalar>, ForecastRun<Scalar>>;
+using AnyRun = std::variant<Run<Scalar>, GraphRun<Scalar>, ForecastRun<Scalar>, LinkRun<Scalar>>;
 template <Real Scalar>
-using AnyData = std::variant<Dataset<Scalar>, GraphDataset, TimedDataset<Scalar>>;
+using AnyData =
+    std::variant<Dataset<Scalar>, GraphDataset, TimedDataset<Scalar>, LinkDataset<Scalar>>;
 
 /// Loads the run of any built-in task and model.
 template <Real Scalar = float>
@@ -33,6 +36,9 @@ AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
     }
     if (content.document.at("task") == Forecasting<Scalar>::name) {
         return detail::decode_run<Forecasting<Scalar>, AnyTimedModel<Scalar>>(std::move(content));
+    }
+    if (content.document.at("task") == Linking<Scalar>::name) {
+        return detail::decode_run<Linking<Scalar>, AnyLinkModel<Scalar>>(std::move(content));
     }
     return Run<Scalar>(
         detail::decode_run<VertexLabeling<Scalar>, AnyModel<Scalar>>(std::move(content)));
@@ -56,6 +62,9 @@ AnyData<Scalar> load_any_data(const std::string& source, const LoadOptions& opti
     detail::require(!tu.edge_labels && !tu.directed,
                     "`edge_labels` and `directed` are for TU folders");
     Dataset<Scalar> data = load_dataset<Scalar>(source, options);
+    if (data.links) {
+        return LinkDataset(std::move(data));
+    }
     return data.timeline ? AnyData<Scalar>(TimedDataset(std::move(data)))
                          : AnyData<Scalar>(std::move(data));
 }
@@ -102,6 +111,18 @@ TimedDataset<Scalar> load_data_for(const ForecastRun<Scalar, Models>& run,
     return TimedDataset(detail::load_to_predict<Scalar>(source, std::move(options)));
 }
 
+/// The same for links. Tables of held-out edges are not read, and the manifest need not have
+/// "links".
+template <Real Scalar, class Models>
+LinkDataset<Scalar> load_data_for(const LinkRun<Scalar, Models>& run, const std::string& source,
+                                  LoadOptions options = {}) {
+    options.encoding = run.encoding;
+    options.labels = false;
+    Dataset<Scalar> data = load_dataset<Scalar>(source, options);
+    data.links = data.links.value_or(LinkTargets());
+    return LinkDataset(std::move(data));
+}
+
 /// The same for whole graphs, from a TU folder, whose classes are not read.
 template <Real Scalar, class Models>
 GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::string& source,
@@ -129,6 +150,12 @@ template <Real Scalar, class Models>
 Forecaster<Scalar, Models> make_predictor(ForecastRun<Scalar, Models> run,
                                           TimedDataset<Scalar> data,
                                           const PredictorOptions& options = {}) {
+    return {std::move(run), std::move(data), options};
+}
+
+template <Real Scalar, class Models>
+Recommender<Scalar, Models> make_predictor(LinkRun<Scalar, Models> run, LinkDataset<Scalar> data,
+                                           const PredictorOptions& options = {}) {
     return {std::move(run), std::move(data), options};
 }
 

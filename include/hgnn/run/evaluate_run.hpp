@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hgnn/run/any_run.hpp"
+#include "hgnn/run/evaluate_links.hpp"
 
 namespace hgnn {
 

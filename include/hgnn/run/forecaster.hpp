@@ -2,8 +2,9 @@
 //
 //     auto run = load_forecast_run("runs/churn");
 //     auto data = load_data_for(run, "shop.json");
-//     const Forecaster forecaster(std::move(run), std::move(data), {.at =
-//     tools::parse_time("2024-05-01")}); const auto forecast = forecaster.predict("customer-17");
+//     const PredictorOptions options{.at = tools::parse_time("2024-05-01")};
+//     const Forecaster forecaster(std::move(run), std::move(data), options);
+//     const auto forecast = forecaster.predict("customer-17");
 #pragma once
 
 #include <string>

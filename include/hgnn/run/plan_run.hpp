@@ -14,10 +14,12 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/run/choose_link_model.hpp"
 #include "hgnn/run/choose_model.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
 #include "hgnn/run/train_forecast_run.hpp"
 #include "hgnn/run/train_graph_run.hpp"
+#include "hgnn/run/train_link_run.hpp"
 #include "hgnn/run/train_run.hpp"
 
 namespace hgnn {
@@ -46,6 +48,11 @@ inline std::vector<std::string> model_names() {
     for (std::string& name : detail::ModelList<AnyGraphModel<float>>::names()) {
         names.push_back(std::move(name));
     }
+    for (std::string& name : detail::ModelList<AnyLinkModel<float>>::names()) {
+        if (std::ranges::count(names, name) == 0) {
+            names.push_back(std::move(name));
+        }
+    }
     return names;
 }
 
@@ -68,7 +75,9 @@ bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Option
     given.take("epochs", options.fit.epochs);
     given.take("checkpoint_seconds", options.checkpoint_seconds);
     given.take("batch_size", options.task.batch_size);
-    given.take("balance_classes", options.task.balance_classes);
+    if constexpr (requires { options.task.balance_classes; }) {
+        given.take("balance_classes", options.task.balance_classes);
+    }
     given.take("metric", options.fit.metric);
     if (options.fit.metric == "loss") {
         options.fit.metric.clear();
@@ -130,6 +139,10 @@ void take_model(NamedSettings& given, Options& options) {
     options.fit.patience = usual.patience;
     options.fit.learning_rate = usual.learning_rate;
     options.fit.weight_decay = usual.weight_decay;
+    if constexpr (hooks::TrainingDefaults<M>) {
+        options.fit.epochs = M::usual_training.epochs.value_or(options.fit.epochs);
+    }
+    given.take("epochs", options.fit.epochs);
     given.take("patience", options.fit.patience);
     given.take("learning_rate", options.fit.learning_rate);
     given.take("weight_decay", options.fit.weight_decay);
@@ -173,6 +186,33 @@ void finish_plan(NamedSettings& given, std::string_view name, std::string_view t
     if (const auto left = given.left(); !left.empty()) {
         fail("`", left[0], "` does not apply to `model` ", plan.model);
     }
+}
+
+/// `shares` has those that were given.
+template <Real Scalar>
+LinkSplitOptions link_shares(const Dataset<Scalar>& data, const Json& settings,
+                             const SplitOptions& shares) {
+    const bool train = settings.contains("train_size");
+    const bool validation = settings.contains("validation_size");
+    require(!settings.contains("fold_count"), "`folds` does not apply to links; use `trials`");
+    require(
+        !data.timeline || (!train && !validation),
+        "a random split would train on the future, so `train_size` and `validation_size` do not "
+        R"(apply to links with times; give the manifest a "split" by time)");
+    require(!train || !data.links.value().test,
+            "the test edges have a table, so `train_size` does not apply");
+    require(!validation || !data.links.value().validation,
+            "the validation edges have a table, so `validation_size` does not apply");
+    LinkSplitOptions split{.seed = shares.seed};
+    if (train || validation) {
+        split.validation = data.links.value().validation ? 0 : shares.validation;
+    }
+    if (train) {
+        require(shares.train > 0 && shares.train + split.validation.value_or(0) <= 1 + 1e-9,
+                "`train_size` must be above 0, and with `validation_size` at most 1");
+        split.test = std::max(1 - shares.train - split.validation.value_or(0), 0.0);
+    }
+    return split;
 }
 
 inline void take_graph_settings(NamedSettings& given, RunOptions& options) {
@@ -321,7 +361,40 @@ RunPlan<ForecastOptions> plan_run(const TimedDataset<Scalar>& data,
     return plan;
 }
 
+/// Plans a run that predicts links. Without a `model`, it takes choose_link_model's, or if that
+/// lacks one of the other settings, the first that has them all.
+template <Real Scalar>
+RunPlan<LinkOptions> plan_run(const LinkDataset<Scalar>& data, const RunRequest& request = {}) {
+    detail::NamedSettings given(request.settings);
+    RunPlan<LinkOptions> plan;
+    LinkOptions& options = plan.options;
+    SplitOptions shares;
+    detail::take_common(request, given, plan, shares);
+    options.task.split = detail::link_shares(data, request.settings, shares);
+    given.take("memory_budget", options.task.memory_budget);
+    if (plan.model.empty()) {
+        const auto likely = detail::likely_models<AnyLinkModel<Scalar>>(given, options);
+        LinkModelChoice choice = choose_link_model(data);
+        if (std::ranges::count(likely, choice.model) == 0) {
+            choice = {likely[0], "the other options are for it"};
+        }
+        plan.model = std::move(choice.model);
+        plan.reason = std::move(choice.reason);
+    }
+    detail::finish_plan<AnyLinkModel<Scalar>>(given, plan.model, Linking<Scalar>::name, plan);
+    // A softmax over all candidates grows overconfident while its ranking still improves.
+    if (!request.settings.contains("metric") && plan.model != Walks<Scalar>::name &&
+        LinkTask<Scalar>(data, options.task).validation().queries().size() > 0) {
+        options.fit.metric = "mrr";
+    }
+    return plan;
+}
+
 /// Trains as planned, whatever the task is.
+template <Real Scalar>
+LinkRun<Scalar> train_planned(const LinkDataset<Scalar>& data, const RunPlan<LinkOptions>& plan) {
+    return train_link_run(data, plan.options);
+}
 template <Real Scalar>
 ForecastRun<Scalar> train_planned(const TimedDataset<Scalar>& data,
                                   const RunPlan<ForecastOptions>& plan) {
@@ -337,6 +410,7 @@ GraphRun<Scalar> train_planned(const GraphDataset& data, const RunPlan<GraphRunO
 }
 
 #ifdef HGNN_COMPILED
+extern template RunPlan<LinkOptions> plan_run<float>(const LinkDataset<float>&, const RunRequest&);
 extern template RunPlan<ForecastOptions> plan_run<float>(const TimedDataset<float>&,
                                                          const RunRequest&);
 extern template RunPlan<RunOptions> plan_run<float>(const Dataset<float>&, const RunRequest&);

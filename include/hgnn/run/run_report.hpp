@@ -62,8 +62,9 @@ std::string report_page(const T& task, const M& model, const E& examples, const 
                 .notes = options.notes,
                 .history = result.history,
                 .best_epoch = result.best_epoch};
-    if constexpr (std::derived_from<typename T::Scores, Scores>) {
-        const Scores& shown = result.test.vertices > 0 ? result.test : result.validation;
+    if constexpr (std::derived_from<typename T::Scores, Scores> ||
+                  std::same_as<typename T::Scores, LinkScores>) {
+        const auto& shown = result.test.examples() > 0 ? result.test : result.validation;
         page.baseline = shown.baseline;
         page.doubts = doubts(shown);
     }

@@ -19,7 +19,8 @@ namespace hgnn {
 struct PredictorOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one call
     bool strict = false;  ///< refuse data whose types are not those of the run
-    /// For forecasts: their time. Without it, just after the last row of the data.
+    /// For forecasts, and links with times: the time of the answers. Without it, just after the
+    /// last row of the data.
     std::optional<Time> at{};
 };
 

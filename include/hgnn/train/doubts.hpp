@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/train/link_scores.hpp"
 #include "hgnn/train/metrics.hpp"
 
 namespace hgnn {
@@ -53,6 +54,21 @@ inline std::vector<std::string> doubts(const Scores& scores) {
                                        scores.kind == ScoreKind::two_classes
                                            ? "; go by its probabilities, or set a `threshold`"
                                            : ""));
+    }
+    return found;
+}
+
+inline std::vector<std::string> doubts(const LinkScores& scores) {
+    std::vector<std::string> found;
+    const double popular = leading_figure(scores.baseline).value.value_or(0);
+    if (scores.links > 0 && scores.mrr <= 1.01 * popular) {
+        found.push_back(detail::concat("the model is no better than popularity, as far as ",
+                                       scores.links, " links can tell: its MRR is ",
+                                       std::setprecision(4), scores.mrr, " against ", popular));
+    }
+    if (scores.repeated > 0) {
+        found.push_back(detail::concat(
+            "held-out edges that the graph has too, which are not scored: ", scores.repeated));
     }
     return found;
 }

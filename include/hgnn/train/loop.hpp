@@ -79,6 +79,7 @@ template <class M>
 FitOptions usual_fit_options() {
     FitOptions options;
     if constexpr (hooks::TrainingDefaults<M>) {
+        options.epochs = M::usual_training.epochs.value_or(options.epochs);
         options.patience = M::usual_training.patience.value_or(options.patience);
         options.learning_rate = M::usual_training.learning_rate.value_or(options.learning_rate);
         options.weight_decay = M::usual_training.weight_decay.value_or(options.weight_decay);
@@ -193,6 +194,9 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
             evaluate(batch, targets, {true, derive_seed(options.seed, state.optimizer.steps)},
                      train);
             model.backward(batch, activations, gradient.view());
+            if constexpr (hooks::Penalises<M>) {
+                model.penalise(batch);
+            }
             adam_step(weights, adam, state.optimizer);
             if constexpr (hooks::AfterStep<M>) {
                 model.after_step(activations);

@@ -85,6 +85,7 @@ struct Scores {
     std::optional<double> r2{};
     std::vector<Figure> baseline{};  ///< the figures() of the trivial predictor, where there is one
 
+    [[nodiscard]] Index examples() const { return vertices; }
     [[nodiscard]] std::string task() const {
         return kind == ScoreKind::numbers ? "regression" : "classification";
     }

@@ -88,7 +88,7 @@ public:
                 summaries = model.summarise(history_, part);
             }
             const Inference<Scalar> output =
-                infer(model, {&history_, part, &summaries}, first_rows(std::ssize(part)));
+                infer(model, {&history_, part, &summaries}, first_vertices(std::ssize(part)));
             all.embeddings.resize(all.logits.rows(), output.embeddings.cols());
             all.logits.middleRows(first, output.logits.rows()) = output.logits;
             all.embeddings.middleRows(first, output.embeddings.rows()) = output.embeddings;
@@ -128,7 +128,7 @@ public:
             }
             const Matrix<Scalar> row = model.summarise(history_, {&examples_.at(number), 1});
             const auto logits_of = [&](const Matrix<Scalar>& rows) {
-                return infer(model, {&history_, {}, &rows}, first_rows(rows.rows())).logits;
+                return infer(model, {&history_, {}, &rows}, first_vertices(rows.rows())).logits;
             };
             const auto labels = answers(task, model, {&number, 1})[0].labels;
             const Index chosen = labels.empty() ? 0
@@ -164,12 +164,6 @@ public:
     }
 
 private:
-    static std::vector<Vertex> first_rows(Index count) {
-        std::vector<Vertex> rows(count);
-        std::iota(rows.begin(), rows.end(), 0);
-        return rows;
-    }
-
     [[nodiscard]] const IdTable& ids() const {
         return data_->graph.ids(data_->graph.schema().vertex_type(type_));
     }

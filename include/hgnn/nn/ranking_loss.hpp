@@ -1,0 +1,87 @@
+// The loss of link models: a softmax over the candidates of each query.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/simd.hpp"
+
+namespace hgnn {
+
+/// What is right for one row of scores, by their columns.
+struct RankingTarget {
+    Index first = 0;  ///< the candidates are `count` columns from this one
+    Index count = 0;
+    std::vector<Vertex> answers{};
+    std::vector<Vertex> excluded{};  ///< neither right nor wrong, such as the edges that are known
+    double weight = 1;
+};
+
+/// The weighted mean over the rows of -log softmax, averaged over a row's answers. A row without
+/// answers adds nothing.
+template <Real Scalar>
+struct RankingLoss {
+    double operator()(const ConstMatrixRef<Scalar>& logits,
+                      const std::vector<RankingTarget>& targets, MatrixRef<Scalar> gradient) const {
+        detail::require_shape(logits, std::ssize(targets), logits.cols(), "the matrix of scores");
+        detail::require_shape(gradient, logits.rows(), logits.cols(), "the gradient of the scores");
+        double total = 0;
+        for (const RankingTarget& target : targets) {
+            detail::require(target.first >= 0 && target.first + target.count <= logits.cols(),
+                            "shape mismatch: a query has more candidates than there are scores");
+            total += target.answers.empty() ? 0 : target.weight;
+        }
+        std::vector<double> losses(targets.size());
+        detail::parallel_rows(logits.rows(), logits.cols(), [&](Index row) {
+            const RankingTarget& target = targets[row];
+            Scalar* out = detail::row_data(gradient, row);
+            std::fill(out, out + target.first, Scalar{0});
+            std::fill(out + target.first + (target.answers.empty() ? 0 : target.count),
+                      out + logits.cols(), Scalar{0});
+            if (!target.answers.empty()) {
+                losses[row] =
+                    of_row(detail::row_data(logits, row), target, target.weight / total, out);
+            }
+        });
+        return std::accumulate(losses.begin(), losses.end(), 0.0);
+    }
+
+private:
+    static double of_row(const Scalar* logits, const RankingTarget& target, double weight,
+                         Scalar* gradient) {
+        using P = detail::Pack<Scalar>;
+        Eigen::Map<Eigen::Array<Scalar, Eigen::Dynamic, 1>> own(gradient + target.first,
+                                                                target.count);
+        std::copy_n(logits + target.first, target.count, own.data());
+        for (const Vertex column : target.excluded) {
+            gradient[column] = std::numeric_limits<Scalar>::lowest() / 2;
+        }
+        const Scalar top = own.maxCoeff();
+        // What lies far below the top becomes 0, since subnormal gradients are slow to multiply.
+        const auto odds = [&](P x) {
+            const P gap = x - P::all(top);
+            return if_positive(gap + P::all(40), exp(max(gap, P::all(-40))), P::all(0));
+        };
+        detail::map_packs(own.size(), own.data(), odds, own.data());
+        P lanes = P::all(0);
+        Index at = 0;
+        for (; at + P::size <= own.size(); at += P::size) {
+            lanes = lanes + P::load(own.data() + at);
+        }
+        const double sum = (lanes + P::load(own.data() + at, own.size() - at)).sum();
+        own *= static_cast<Scalar>(weight / sum);
+        const double each = weight / static_cast<double>(target.answers.size());
+        double loss = 0;
+        for (const Vertex column : target.answers) {
+            gradient[column] -= static_cast<Scalar>(each);
+            loss += each * (top + std::log(sum) - logits[column]);
+        }
+        return loss;
+    }
+};
+
+}  // namespace hgnn

@@ -1,0 +1,99 @@
+// Brings the graph of new data into the terms of a link model, and adds to it.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/stored_rows.hpp"
+#include "hgnn/models/link_model.hpp"
+#include "hgnn/run/detail/match_graph.hpp"
+#include "hgnn/run/graph_update.hpp"
+
+namespace hgnn::detail {
+
+/// The vertices of a type keep their numbers. A type that the data lacks is empty, and features
+/// that it lacks are zeros.
+template <Real Scalar>
+LinkGraph<Scalar> in_terms_of(const LinkShape& shape, const LinkGraph<Scalar>& given,
+                              bool drop_unknown, Notes& notes) {
+    const Schema& schema = shape.schema();
+    HeteroGraph graph = match_graph(
+        given.graph(), schema, std::vector<bool>(schema.vertex_type_count()), drop_unknown, notes);
+    Features<Scalar> features(graph);
+    for (Index type = 0; type < features.types(); ++type) {
+        const std::string& name = schema.vertex_types()[type];
+        const bool has_own =
+            given.schema().has_vertex_type(name) && given.features()[name].cols() > 0;
+        features.set(type, has_own ? given.features()[name]
+                                   : Matrix<Scalar>::Zero(graph.vertex_count(type),
+                                                          shape.feature_widths[type]));
+    }
+    if (!shape.ids.empty()) {
+        const std::vector<Vertex> rows = stored_rows(graph, shape.ids);
+        const auto unknown = std::ranges::count(rows, -1);
+        if (2 * unknown > std::ssize(rows)) {
+            notes.remark("the model has learned a vector for each vertex, and training saw only ",
+                         std::ssize(rows) - unknown, " of these ", rows.size(),
+                         "; for other graphs, train `model` nbfnet or walks");
+        }
+    }
+    return {std::move(graph), std::move(features), shape.steps};
+}
+
+/// Without the links of a type that the model does not predict.
+inline std::vector<Link> in_terms_of(const LinkShape& shape, const Schema& given,
+                                     std::span<const Link> links) {
+    std::vector<Index> types;
+    for (const EdgeType& type : given.edge_types()) {
+        const Index own = same_edge_type(shape.schema(), given, type).value_or(-1);
+        types.push_back(std::ranges::count(shape.steps, Step{own, false}) > 0 ? own : -1);
+    }
+    std::vector<Link> kept;
+    for (const Link link : links) {
+        if (types[link.edge_type] >= 0) {
+            kept.push_back({types[link.edge_type], link.from, link.to});
+        }
+    }
+    return kept;
+}
+
+template <Real Scalar>
+LinkGraph<Scalar> with_update(const LinkGraph<Scalar>& old, const LinkShape& shape,
+                              const GraphUpdate& update, const FeatureEncoding& encoding,
+                              const CellFormats& formats, Notes& notes) {
+    const Schema& schema = old.schema();
+    GraphBuilder builder(old.graph());
+    const auto add = [&](Index type, const std::string& id) {
+        return builder.add_vertex(type, known_spelling(builder.ids(type), id));
+    };
+    std::vector<TypedVertex> described;
+    for (const NewVertex& vertex : update.vertices) {
+        const Index type = schema.vertex_type(vertex.type);
+        described.push_back({type, add(type, vertex.id)});
+    }
+    for (const NewEdge& edge : update.edges) {
+        const Step step{schema.edge_type(edge_type_name(edge.type)), false};
+        const Vertex from = add(schema.from(step), edge.from);
+        builder.add_edge(step.edge_type, from, add(schema.to(step), edge.to));
+    }
+    HeteroGraph graph = std::move(builder).build();
+    Features<Scalar> features(graph);
+    for (Index type = 0; type < features.types(); ++type) {
+        const Matrix<Scalar>& before = old.features()[type];
+        Matrix<Scalar> rows = Matrix<Scalar>::Zero(graph.vertex_count(type), before.cols());
+        rows.topRows(before.rows()) = before;
+        for (std::size_t n = 0; n < described.size(); ++n) {
+            const NewVertex& vertex = update.vertices[n];
+            if (described[n].type == type && (!vertex.columns.empty() || !vertex.vector.empty())) {
+                CategoryPairs unused;
+                rows.row(described[n].vertex) = encode_vertex<Scalar>(
+                    vertex, encoding, formats, rows.cols(), described[n].vertex, unused, notes);
+            }
+        }
+        features.set(type, std::move(rows));
+    }
+    return {std::move(graph), std::move(features), shape.steps};
+}
+
+}  // namespace hgnn::detail
