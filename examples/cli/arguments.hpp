@@ -40,6 +40,9 @@ struct Arguments {
     std::vector<std::string> vertices;
     std::string embeddings;
     int top = 5;
+    int recommendations = 10;
+    std::string edge;
+    std::vector<std::string> targets;
 
     std::string method = "1-wl";
     std::optional<hgnn::Index> rounds;
@@ -59,6 +62,7 @@ void relations(const Arguments& arguments);
 void embed(const Arguments& arguments);
 void train(const Arguments& arguments);
 void predict(const Arguments& arguments);
+void recommend(const Arguments& arguments);
 void explain(const Arguments& arguments);
 void evaluate(const Arguments& arguments);
 void features(const Arguments& arguments);

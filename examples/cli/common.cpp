@@ -17,6 +17,19 @@ std::string count_classes(std::size_t labelled, const std::vector<std::string>& 
                                names.size() <= most_named ? ": " + hgnn::tools::join(names) : "");
 }
 
+/// Null for whole graphs.
+hgnn::Dataset<float>* one_graph(hgnn::AnyData<float>& any) {
+    return std::visit(
+        []<class Data>([[maybe_unused]] Data& data) -> hgnn::Dataset<float>* {
+            if constexpr (std::derived_from<Data, hgnn::Dataset<float>>) {
+                return &data;
+            } else {
+                return nullptr;
+            }
+        },
+        any);
+}
+
 }  // namespace
 
 void print_notes(const std::vector<std::string>& notes) {
@@ -46,6 +59,20 @@ void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data)
               << '\n';
 }
 
+void describe(const Arguments& arguments, const hgnn::LinkDataset<float>& data) {
+    print_notes(data.notes);
+    const hgnn::LinkTargets& links = data.links.value();
+    std::cerr << printable(arguments.dataset) << ": " << data.graph.vertex_count() << " vertices, "
+              << data.graph.edge_count() << " edges";
+    if (links.edge_types.size() == 1) {
+        std::cerr << ", to predict '" << printable(data.graph.schema().name({links.edge_types[0]}))
+                  << "'";
+    } else if (!links.edge_types.empty()) {
+        std::cerr << ", to predict " << links.edge_types.size() << " types";
+    }
+    std::cerr << '\n';
+}
+
 void describe(const Arguments& arguments, const hgnn::GraphDataset& data) {
     print_notes(data.notes);
     std::cerr << printable(arguments.dataset) << ": " << data.graphs.size() << " graphs with "
@@ -63,8 +90,7 @@ hgnn::LoadOptions load_options(const Arguments& arguments) {
 hgnn::AnyData<float> load_any(const Arguments& arguments) {
     auto any = hgnn::load_any_data(arguments.dataset, load_options(arguments),
                                    {arguments.edge_labels, arguments.directed});
-    hgnn::Dataset<float>* data = std::get_if<hgnn::TimedDataset<float>>(&any);
-    data = data != nullptr ? data : std::get_if<hgnn::Dataset<float>>(&any);
+    hgnn::Dataset<float>* data = one_graph(any);
     hgnn::tools::require(
         !arguments.multi_label || (data != nullptr && data->labels.multi_label()),
         "--multi-label is for movie; no vertex of ", arguments.dataset,
@@ -81,8 +107,7 @@ hgnn::Dataset<float> load(const Arguments& arguments) {
     hgnn::tools::require(!hgnn::names_graphs(arguments.dataset), arguments.dataset,
                          " is a TU folder of many graphs, and this command takes one graph");
     auto any = load_any(arguments);
-    auto* timed = std::get_if<hgnn::TimedDataset<float>>(&any);
-    return std::move(timed != nullptr ? *timed : std::get<hgnn::Dataset<float>>(any));
+    return std::move(*one_graph(any));
 }
 
 std::filesystem::path embedding_cache(const Arguments& arguments) {

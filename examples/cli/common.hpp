@@ -21,6 +21,7 @@ void print_notes(const std::vector<std::string>& notes);
 /// Tells the user what was found in the data.
 void describe(const Arguments& arguments, const hgnn::Dataset<float>& data);
 void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data);
+void describe(const Arguments& arguments, const hgnn::LinkDataset<float>& data);
 void describe(const Arguments& arguments, const hgnn::GraphDataset& data);
 
 /// Downloads a published data set if that is needed.

@@ -10,21 +10,20 @@ void evaluate(const Arguments& arguments) {
             const std::string noun(run.name);
             auto data = hgnn::load_labelled_for(run, arguments.dataset, load_options(arguments));
             describe(arguments, data);
-            const hgnn::Evaluation evaluation = hgnn::evaluate_run(
+            const auto evaluation = hgnn::evaluate_run(
                 std::move(run), std::move(data),
                 {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
-            const hgnn::Scores& scores = evaluation.scores;
+            const auto& scores = evaluation.scores;
             print_notes(evaluation.notes);
             print_doubts(arguments, scores);
             if (arguments.json) {
-                Json object = {{"task", scores.task()}, {"examples", scores.vertices}};
+                Json object = {{"task", scores.task()}, {"examples", scores.examples()}};
                 object.update(figures_to_json(scores.figures()));
                 object["baseline"] = figures_to_json(scores.baseline);
                 print(object);
                 return;
             }
-            print_figures(hgnn::tools::concat("test: ", scores.vertices, ' ', noun),
-                          scores.figures());
+            print_figures("test: " + counted(scores, noun), scores.figures());
             if (!scores.baseline.empty()) {
                 print_figures(trivial_heading(scores), scores.baseline);
             }

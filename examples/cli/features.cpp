@@ -8,6 +8,8 @@ namespace cli {
 void features(const Arguments& arguments) {
     hgnn::tools::require_writable(arguments.out);
     auto data = load(arguments);
+    hgnn::tools::require(!data.links,
+                         "features are of labelled vertices, and this data asks for links");
     examples::ProgressDisplay display;
     const hgnn::RunRequest request{.settings = arguments.settings,
                                    .cache_folder = embedding_cache(arguments),

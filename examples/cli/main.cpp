@@ -81,8 +81,8 @@ public:
             ->required();
         add_just_options(embed);
 
-        CLI::App& train = add_command(
-            "train", "Train a model and score it on held-out vertices or graphs", cli::train);
+        CLI::App& train =
+            add_command("train", "Train a model and score it on held-out examples", cli::train);
         add_dataset(train, ", or a TU folder");
         add_training_options(train);
         add_relation_options(train);
@@ -90,6 +90,7 @@ public:
                   "The rows of a step: every vertex, the labelled type, or those in the loss",
                   "batch");
         add_just_options(train);
+        add_link_options(train);
         train.option_defaults()->group("TU folders");
         add_tu_options(train);
 
@@ -102,16 +103,10 @@ public:
         predict.add_option("--embeddings", arguments_.embeddings,
                            "Save the learned vectors, as .npy or word2vec text");
 
-        CLI::App& explain =
-            add_command("explain", "Show the reasons for one prediction", cli::explain);
-        add_run(explain);
-        add_time(explain);
-        add_list(explain, "--vertex", arguments_.vertices, "The vertex's id")
-            ->required()
-            ->expected(1);
-        explain.add_option("--top", arguments_.top, "Reasons shown, and neighbours per relation")
-            ->check(CLI::Range(1, 1'000'000'000).description(""));
-
+        add_recommend_options(add_command(
+            "recommend", "Print a saved run's likeliest new links as CSV", cli::recommend));
+        add_explain_options(
+            add_command("explain", "Show the reasons for one prediction", cli::explain));
         add_run(add_command("evaluate", "Score a saved run on labelled data", cli::evaluate));
         add_feature_options(
             add_command("features", "Save the path model's inputs, with names", cli::features));
@@ -211,8 +206,52 @@ private:
 
     void add_time(CLI::App& app) {
         app.add_option("--at", arguments_.at,
-                       "Forecast as of this time; without it, after the last row")
+                       "Answer as of this time; without it, after the last row")
             ->type_name("TIME");
+    }
+
+    void add_edge(CLI::App& app) {
+        app.add_option("--edge", arguments_.edge,
+                       "The edge type, if the run predicts several; ~NAME asks backwards");
+    }
+
+    void add_recommend_options(CLI::App& app) {
+        add_run(app);
+        add_time(app);
+        add_list(app, "--vertex", arguments_.vertices,
+                 "Only for the vertex with this id; repeatable");
+        add_edge(app);
+        CLI::Option* top =
+            app.add_option("--top", arguments_.recommendations, "Targets for each vertex")
+                ->check(CLI::Range(1, 1'000'000'000).description(""));
+        add_list(app, "--target", arguments_.targets,
+                 "Score the link to this id instead; repeatable")
+            ->excludes(top);
+    }
+
+    void add_explain_options(CLI::App& app) {
+        add_run(app);
+        add_time(app);
+        add_list(app, "--vertex", arguments_.vertices, "The vertex's id")->required()->expected(1);
+        add_edge(app);
+        add_list(app, "--target", arguments_.targets,
+                 "For a link: its other end; without it, the best")
+            ->expected(1);
+        app.add_option("--top", arguments_.top,
+                       "Reasons or paths shown, and neighbours per relation")
+            ->check(CLI::Range(1, 1'000'000'000).description(""));
+    }
+
+    void add_link_options(CLI::App& app) {
+        app.option_defaults()->group("Links");
+        add_setting<Index>(
+            app, "--rank",
+            "The width of the vectors: 256 for walks, up to 512 for complex, else 64");
+        add_setting<Index>(app, "--shortlist", "For walks: the candidates that the network orders",
+                           "200");
+        add_setting<Index>(app, "--keep", "For nbfnet: the most new vertices in a layer; 0 is all",
+                           "512");
+        add_setting<double>(app, "--penalty", "For complex: the weight of the N3 penalty", "0.02");
     }
 
     void add_memory_budget(CLI::App& app) {
@@ -269,11 +308,11 @@ private:
             app, "--model",
             "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
             ->check(CLI::IsMember(cli::model_names()));
-        add_setting<Index>(
-            app, "--hidden",
-            "The width of one head: 8 for GAT and HAN, 32 for GIN and k-GNN, else 64");
+        add_setting<Index>(app, "--hidden",
+                           "The width of one head: 8 for GAT and HAN, 32 for GIN, k-GNN, walks and "
+                           "nbfnet, else 64");
         add_setting<Index>(app, "--heads", "Attention heads: 1 for REGATHER, else 8");
-        add_setting<Index>(app, "--layers", "2 for GAT, 4 for GIN and k-GNN");
+        add_setting<Index>(app, "--layers", "2 for GAT, 4 for GIN and k-GNN, 6 for nbfnet");
         add_setting<Index>(app, "--k", "For k-GNN: the vertices in a tuple", "2");
         add_setting<std::vector<std::string>>(app, "--meta-path",
                                               "For HAN, such as writes/~writes; repeatable");
@@ -305,7 +344,7 @@ private:
         add_setting<Index>(app, "--folds",
                            "Cross-validate on so many folds; --out keeps the first");
         add_switch(app, "--search", "Try a few settings, and keep the best on the validation set");
-        add_setting<Index>(app, "--epochs", "The most epochs", "200");
+        add_setting<Index>(app, "--epochs", "The most epochs: up to 30 for links, else 200");
         add_setting<Index>(
             app, "--patience",
             "Stop after this many without improvement: 20 for paths, 40 for graphs, else 100");

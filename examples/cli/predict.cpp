@@ -1,41 +1,15 @@
 // hgnn predict and hgnn explain: a saved run applied to a data set.
-#include <unistd.h>
-
 #include <cmath>
 #include <iomanip>
 #include <sstream>
 
-#include "cli/common.hpp"
+#include "cli/serving.hpp"
 #include "hgnn/formats/vectors.hpp"
 
 namespace cli {
 namespace {
 
-using hgnn::tools::csv_cell;
 using hgnn::tools::join;
-
-/// Calls use(predictor) for the run, whatever its task is.
-void with_predictor(const Arguments& arguments, const auto& use) {
-    std::visit(
-        [&](auto run) {
-            auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
-            describe(arguments, data);
-            hgnn::PredictorOptions options{arguments.relations.memory_budget, arguments.strict};
-            if constexpr (std::same_as<decltype(data), hgnn::TimedDataset<float>>) {
-                if (arguments.at) {
-                    options.at =
-                        hgnn::tools::time_named(*arguments.at, data.timeline.value().dates, "--at");
-                }
-            } else {
-                hgnn::tools::require(!arguments.at,
-                                     "--at is for a run that was trained with times");
-            }
-            const auto predictor = hgnn::make_predictor(std::move(run), std::move(data), options);
-            print_notes(predictor.serving().notes());
-            use(predictor);
-        },
-        hgnn::load_any_run(arguments.run));
-}
 
 Json to_json(const hgnn::Prediction<float>& prediction) {
     Json object = {{"id", prediction.id}};
@@ -74,19 +48,15 @@ void print_predictions(const Arguments& arguments, const std::vector<std::string
         print({{"classes", classes}, {"predictions", list}});
         return;
     }
-    // A file must have the ids as they are, and a terminal must not obey them.
-    const auto cell = [terminal = isatty(STDOUT_FILENO) != 0](const std::string& text) {
-        return csv_cell(terminal ? printable(text) : text);
-    };
     std::cout << (classes.empty() ? "id,value" : "id,label");
     for (const std::string& name : classes) {
-        std::cout << ',' << cell(name);
+        std::cout << ',' << output_cell(name);
     }
     std::cout << '\n';
     for (const auto& prediction : predictions) {
-        std::cout << cell(prediction.id) << ','
+        std::cout << output_cell(prediction.id) << ','
                   << (prediction.value ? hgnn::tools::shortest(*prediction.value)
-                                       : cell(join(prediction.labels, "|")));
+                                       : output_cell(join(prediction.labels, "|")));
         for (const float probability : prediction.probabilities) {
             std::cout << ',' << hgnn::tools::shortest(probability);
         }
@@ -166,35 +136,46 @@ void print_explanation(const Arguments& arguments, const auto& predictor) {
     }
 }
 
+void print_answers(const Arguments& arguments, const auto& predictor) {
+    std::vector<hgnn::Vertex> chosen(arguments.vertices.size());
+    std::ranges::transform(arguments.vertices, chosen.begin(),
+                           [&](const std::string& id) { return predictor.serving().example(id); });
+    const auto predictions = chosen.empty() ? predictor.predict_all() : predictor.predict(chosen);
+    if (!arguments.embeddings.empty()) {
+        save_embeddings(arguments.embeddings, predictor.serving().type(), predictions);
+    }
+    print_predictions(arguments, predictor.run().class_names, predictions);
+}
+
 }  // namespace
 
 void predict(const Arguments& arguments) {
     if (!arguments.embeddings.empty()) {
         require_writable(arguments.embeddings);
     }
-    with_predictor(arguments, [&](const auto& predictor) {
-        std::vector<hgnn::Vertex> chosen(arguments.vertices.size());
-        std::ranges::transform(arguments.vertices, chosen.begin(), [&](const std::string& id) {
-            return predictor.serving().example(id);
-        });
-        const auto predictions =
-            chosen.empty() ? predictor.predict_all() : predictor.predict(chosen);
-        if (!arguments.embeddings.empty()) {
-            save_embeddings(arguments.embeddings, predictor.serving().type(), predictions);
+    const auto use = [&]<class Run>([[maybe_unused]] Run run) {
+        if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
+            hgnn::tools::fail(arguments.run, " predicts links; use 'hgnn recommend'");
+        } else {
+            print_answers(arguments, load_predictor(arguments, std::move(run)));
         }
-        print_predictions(arguments, predictor.run().class_names, predictions);
-    });
+    };
+    std::visit(use, hgnn::load_any_run(arguments.run));
 }
 
 void explain(const Arguments& arguments) {
-    with_predictor(arguments, [&](const auto& predictor) {
-        if constexpr (requires { predictor.explain(""); } || requires { predictor.reasons(""); }) {
-            print_explanation(arguments, predictor);
+    const auto use = [&]<class Run>(Run run) {
+        if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
+            explain_link(arguments, load_predictor(arguments, std::move(run)));
+        } else if constexpr (std::same_as<Run, hgnn::GraphRun<float>>) {
+            hgnn::tools::fail("the models for ", run.name, " have no attention to explain");
         } else {
-            hgnn::tools::fail("the models for ", predictor.run().name,
-                              " have no attention to explain");
+            hgnn::tools::require(arguments.edge.empty() && arguments.targets.empty(),
+                                 "--edge and --target are for a run that predicts links");
+            print_explanation(arguments, load_predictor(arguments, std::move(run)));
         }
-    });
+    };
+    std::visit(use, hgnn::load_any_run(arguments.run));
 }
 
 }  // namespace cli

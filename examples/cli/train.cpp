@@ -9,36 +9,40 @@
 namespace cli {
 namespace {
 
-using Trials = std::vector<hgnn::Trial<hgnn::Scores>>;
+template <hgnn::TaskScores S>
+using Trials = std::vector<hgnn::Trial<S>>;
 
 /// The test set, or without one the validation set.
-const hgnn::Scores& held_out(const hgnn::FitResult& result) {
-    return result.test.vertices > 0 ? result.test : result.validation;
+template <hgnn::TaskScores S>
+const S& held_out(const hgnn::TaskResult<S>& result) {
+    return result.test.examples() > 0 ? result.test : result.validation;
 }
 
-auto means_of(const Trials& trials, hgnn::Scores hgnn::FitResult::* set) {
-    return hgnn::mean_figures(
-        trials, [&](const hgnn::FitResult& result) { return (result.*set).figures(); });
+template <hgnn::TaskScores S>
+auto means_of(const Trials<S>& trials, S hgnn::TaskResult<S>::* set) {
+    return hgnn::mean_figures(trials, [&](const auto& result) { return (result.*set).figures(); });
 }
 
-auto trivial_means(const Trials& trials) {
-    return hgnn::mean_figures(
-        trials, [](const hgnn::FitResult& result) { return held_out(result).baseline; });
+auto trivial_means(const auto& trials) {
+    return hgnn::mean_figures(trials, [](const auto& result) { return held_out(result).baseline; });
 }
 
 /// The means of the scores, and the epochs of the first trial.
-Json trials_to_json(const Trials& trials) {
-    const hgnn::FitResult& first = trials.front().result;
+template <hgnn::TaskScores S>
+Json trials_to_json(const Trials<S>& trials) {
+    const hgnn::TaskResult<S>& first = trials.front().result;
     Json object = {{"task", first.test.task()}};
-    object.update(figures_to_json(means_of(trials, &hgnn::FitResult::test)));
-    object.update(figures_to_json(means_of(trials, &hgnn::FitResult::validation), "validation_"));
+    object.update(figures_to_json(means_of(trials, &hgnn::TaskResult<S>::test)));
+    object.update(
+        figures_to_json(means_of(trials, &hgnn::TaskResult<S>::validation), "validation_"));
     object.update({{"baseline", figures_to_json(trivial_means(trials))},
                    {"epochs", first.history.size()},
                    {"best_epoch", first.best_epoch}});
     return object;
 }
 
-void print_result(const Arguments& arguments, const Trials& trials, double seconds) {
+template <hgnn::TaskScores S>
+void print_result(const Arguments& arguments, const Trials<S>& trials, double seconds) {
     const bool several = trials.size() > 1;
     Json each = Json::array();
     for (const auto& trial : trials) {
@@ -49,7 +53,7 @@ void print_result(const Arguments& arguments, const Trials& trials, double secon
         }
         print_doubts(arguments, held_out(trial.result), prefix);
         each.push_back(trial.varied);
-        each.back().update(trials_to_json({trial}));
+        each.back().update(trials_to_json<S>({trial}));
         if (several && !arguments.json) {
             print_figures(prefix + trial.varied.dump(), held_out(trial.result).figures());
         }
@@ -60,18 +64,17 @@ void print_result(const Arguments& arguments, const Trials& trials, double secon
         print(object);
         return;
     }
-    const hgnn::FitResult& first = trials.front().result;
+    const hgnn::TaskResult<S>& first = trials.front().result;
     std::cout << (several ? hgnn::tools::concat("means of ", trials.size(), " trials")
                           : hgnn::tools::concat("best epoch ", first.best_epoch, " of ",
                                                 first.history.size()))
               << '\n';
-    for (const auto& [name, set] : {std::pair("validation", &hgnn::FitResult::validation),
-                                    std::pair("test", &hgnn::FitResult::test)}) {
-        print_figures(
-            hgnn::tools::concat(name, ": ", (first.*set).vertices, ' ', trials.front().examples),
-            means_of(trials, set));
+    for (const auto& [name, set] : {std::pair("validation", &hgnn::TaskResult<S>::validation),
+                                    std::pair("test", &hgnn::TaskResult<S>::test)}) {
+        print_figures(hgnn::tools::concat(name, ": ", counted(first.*set, trials.front().examples)),
+                      means_of(trials, set));
     }
-    if (held_out(first).vertices > 0) {
+    if (held_out(first).examples() > 0) {
         print_figures(trivial_heading(first.test), trivial_means(trials));
     }
     if (!arguments.out.empty()) {
@@ -103,7 +106,7 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
         stop = &examples::listen_for_stop();
     };
     try {
-        const Trials trials = hgnn::train_trials(data, request, on_plan);
+        const auto trials = hgnn::train_trials(data, request, on_plan);
         display.end_line();
         print_result(arguments, trials, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {

@@ -1,0 +1,125 @@
+// hgnn recommend, and hgnn explain for a link.
+#include <iomanip>
+
+#include "cli/serving.hpp"
+
+namespace cli {
+namespace {
+
+Json recommendation_json(const hgnn::Recommendation& recommendation) {
+    Json targets = Json::array();
+    for (const hgnn::ScoredTarget& target : recommendation.targets) {
+        targets.push_back({{"rank", target.rank}, {"target", target.id}, {"score", target.score}});
+    }
+    return {{"id", recommendation.id},
+            {"edge", recommendation.edge},
+            {"popular", recommendation.popular},
+            {"targets", targets}};
+}
+
+hgnn::RecommendOptions recommend_options(const Arguments& arguments, int top) {
+    return {arguments.edge, top, arguments.targets};
+}
+
+void print_recommendations(const Arguments& arguments,
+                           const hgnn::Recommender<float>& recommender) {
+    constexpr std::size_t at_once = 4096;
+    std::vector<std::string> ids = arguments.vertices;
+    const hgnn::IdTable& sources = recommender.sources(arguments.edge);
+    for (hgnn::Vertex vertex = 0; arguments.vertices.empty() && vertex < sources.size(); ++vertex) {
+        ids.emplace_back(sources[vertex]);
+    }
+    Json list = Json::array();
+    std::vector<std::string> popular;
+    for (std::size_t first = 0; first == 0 || first < ids.size(); first += at_once) {
+        const auto some = recommender.recommend_all(
+            std::span(ids).subspan(first, std::min(at_once, ids.size() - first)),
+            recommend_options(arguments, arguments.recommendations));
+        std::cout << (first == 0 && !arguments.json ? "id,rank,target,score\n" : "");
+        for (const hgnn::Recommendation& one : some) {
+            if (one.popular) {
+                popular.push_back(one.id);
+            }
+            if (arguments.json) {
+                list.push_back(recommendation_json(one));
+                continue;
+            }
+            for (const hgnn::ScoredTarget& target : one.targets) {
+                std::cout << output_cell(one.id) << ',' << target.rank << ','
+                          << output_cell(target.id) << ','
+                          << hgnn::tools::shortest(static_cast<float>(target.score)) << '\n';
+            }
+        }
+    }
+    if (arguments.json) {
+        print({{"recommendations", list}});
+    }
+    if (!popular.empty()) {
+        print_notes({hgnn::tools::concat(
+            "ids without an edge to go by, which get the popular targets, scored by their numbers "
+            "of edges: ",
+            popular.size(), " (first '", popular[0], "'); --json marks each")});
+    }
+}
+
+}  // namespace
+
+void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& recommender) {
+    const hgnn::LinkExplanation explanation =
+        recommender.explain(arguments.vertices.at(0), recommend_options(arguments, arguments.top));
+    const hgnn::Recommendation& link = explanation.link;
+    const hgnn::ScoredTarget& target = link.targets.at(0);
+    if (arguments.json) {
+        Json paths = Json::array();
+        for (const hgnn::ExplainedPath& path : explanation.paths) {
+            paths.push_back({{"weight", path.weight},
+                             {"edges", path.edges},
+                             {"types", path.types},
+                             {"ids", path.ids}});
+        }
+        print({{"id", link.id},
+               {"edge", link.edge},
+               {"target", target.id},
+               {"rank", target.rank},
+               {"score", target.score},
+               {"popular", link.popular},
+               {"from_model", explanation.from_model},
+               {"paths", paths}});
+        return;
+    }
+    std::cout << std::setprecision(3) << printable(link.id + ' ' + link.edge + ' ' + target.id)
+              << ": "
+              << (target.rank > 0 ? hgnn::tools::concat("rank ", target.rank) : "not a new link")
+              << ", score " << target.score << '\n';
+    if (link.popular) {
+        std::cout << "no edge of " << printable(link.id)
+                  << " is known, so this is by popularity alone\n";
+    } else if (explanation.paths.empty()) {
+        std::cout << "no short path between the two speaks for it\n";
+    } else {
+        std::cout << (explanation.from_model
+                          ? "\nwhat each path added to the score:\n"
+                          : "\nthis model follows no paths; the closest connections are:\n");
+    }
+    for (const hgnn::ExplainedPath& path : explanation.paths) {
+        std::string text = path.types[0] + ' ' + path.ids[0];
+        for (std::size_t n = 0; n < path.edges.size(); ++n) {
+            const std::string& edge = path.edges[n];
+            text += edge.starts_with('~') ? " <-" + edge.substr(1) + "- " : " -" + edge + "-> ";
+            text += path.types[n + 1] + ' ' + path.ids[n + 1];
+        }
+        std::cout << "  " << std::left << std::setw(10) << path.weight << ' ' << printable(text)
+                  << '\n';
+    }
+}
+
+void recommend(const Arguments& arguments) {
+    auto any = hgnn::load_any_run(arguments.run);
+    auto* run = std::get_if<hgnn::LinkRun<float>>(&any);
+    hgnn::tools::require(
+        run != nullptr, arguments.run,
+        R"( does not predict links; use 'hgnn predict', or train on a manifest with "links")");
+    print_recommendations(arguments, load_predictor(arguments, std::move(*run)));
+}
+
+}  // namespace cli
