@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "hgnn/hgnn.hpp"
+#include "support/bookshop.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
@@ -31,6 +32,9 @@ void tables_page() {
 void forecasts_page() {
 #include "forecasts.inc"
 }
+void links_page() {
+#include "links.inc"
+}
 void wl_page() {
 #include "wl.inc"
 }
@@ -51,11 +55,8 @@ static_assert(std::is_function_v<decltype(train_run<float>)> &&
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
     std::filesystem::copy(fixture("shop"), folder.path());
-    const Visits churn = timed_shop(0);
-    folder.write("churn.json", churn.manifest.dump());
-    for (const auto& [name, bytes] : churn.files) {
-        folder.write(name, std::get<std::string>(bytes));
-    }
+    timed_shop(0).save(folder.path() / "churn.json");
+    bookshop().save(folder.path() / "books.json");
     const auto before = std::filesystem::current_path();
     std::filesystem::current_path(folder.path());
     CHECK_NOTHROW(readme());
@@ -64,6 +65,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(paths_page());
     CHECK_NOTHROW(tables_page());
     CHECK_NOTHROW(forecasts_page());
+    CHECK_NOTHROW(links_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());

@@ -28,6 +28,9 @@ printf '%s\n%%%%\n%s\n%%%%\n%s' 'M{"vertices":{"n":{"file":["t","?2"],"key":["a"
 "labels":{"type":"u","file":"t","id":"a","column":"y"},"split":{"file":"t","id":"a","train":"b","test":"s"},"allow_unmatched":true}' \
     $'a::b::k::v::w::c::y::s\n1.0::1::u::[1, 2]::3::p/q::x::0\n# note\n2::0::z::[3 nan]::::r::y::1\n' \
     $'k::a::b::c::v::w::y\nu::3::1::s::1 2::4::x' >seeds/typed
+printf '%s\n%%%%\n%s\n%%%%\n%s' 'M{"edges":{"e":{"file":"t","relation":"r","time":"d","from":{"type":"u","column":"a"},"to":{"type":"u","column":"b"}}},
+"links":{"edge":"e","test":"t2"},"split":{"validation":2}}' \
+    $'a,b,r,d\n1,2,x,1\n2,3,y,2\n3,1,x,\n' $'a,b,r\n1,3,x\n4,1,z' >seeds/links
 printf 'Ka\tr/s\tb\nb\tq\tc\n%%%%\nc\tr\td' >seeds/triples
 { printf Z && printf 'a,b\n1,2\n1,2\n' | gzip -n; } >seeds/gzip
 sqlite3 t.db "PRAGMA page_size = 512; CREATE TABLE t (a, b); INSERT INTO t VALUES (1.5, 'x'), (NULL, x'00ff')"

@@ -1,6 +1,7 @@
 // Small data sets whose tables are in the test itself.
 #pragma once
 
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,15 @@ struct Visits {
     Visits& write(const std::string& name, const std::string& bytes) {
         files[name] = bytes;
         return *this;
+    }
+
+    /// Writes the manifest, and the tables beside it.
+    void save(const std::filesystem::path& file) const {
+        std::ofstream(file) << manifest.dump();
+        for (const auto& [name, bytes] : files) {
+            std::ofstream(file.parent_path() / name, std::ios::binary)
+                << std::get<std::string>(bytes);
+        }
     }
 
     /// The options that read these tables, whose manifest is m.json.

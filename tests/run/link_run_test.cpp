@@ -1,0 +1,168 @@
+#include "hgnn/run/evaluate_run.hpp"
+#include "hgnn/run/plan_run.hpp"
+#include "support/bookshop.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+/// Small enough to train in a moment.
+detail::Json quick_links(const std::string& model, Index epochs) {
+    const detail::Json own = {{"walks", {{"hidden", 8}, {"shortlist", 24}}},
+                              {"nbfnet", {{"hidden", 8}, {"layers", 3}, {"keep", 16}}},
+                              {"complex", {{"rank", 8}, {"learning_rate", 0.05}}}};
+    detail::Json settings = own.value(
+        model,
+        detail::Json{{"rank", 8}, {"dimension", 6}, {"batch_size", 16}, {"learning_rate", 0.03}});
+    if (model == "regather" || model == "han") {
+        settings.update({{"hidden", 8}, {"heads", 1}, {"projection", 8}, {"semantic_width", 4}});
+    } else if (model == "gat" || model == "paths") {
+        settings["hidden"] = model == "gat" ? 2 : 8;
+    }
+    settings.update({{"model", model}, {"epochs", epochs}});
+    return settings;
+}
+
+LinkRun<float> link_run(Visits tables, const RunRequest& request) {
+    const LinkDataset data(tables.load());
+    return train_planned(data, plan_run(data, request));
+}
+
+std::string link_weights(const LinkRun<float>& run) {
+    return std::visit([](const auto& model) { return encode_parameters(model); }, run.model);
+}
+
+Recommender<float> recommender_on(const LinkRun<float>& run, Visits tables,
+                                  const PredictorOptions& options = {}) {
+    return {run, load_data_for(run, "m.json", tables.options()), options};
+}
+
+int genre_of(const std::string& id) { return std::stoi(id.substr(1)) % 6; }
+
+TEST_CASE("every link model learns the genres, and its saved run serves a new reader") {
+    const std::string model =
+        GENERATE("walks", "nbfnet", "complex", "regather", "gat", "han", "paths", "logistic");
+    INFO(model);
+    const TemporaryFolder folder;
+    const auto trained =
+        link_run(bookshop(), {quick_links(model, model == "nbfnet" ? 2 : 8), folder.path()});
+    const LinkScores& test = trained.result.test;
+    CHECK(test.hits_10 > 0.75);
+    CHECK(leading_figure(test.baseline, "hits_10").value < 0.4);
+    CHECK_THAT(detail::read_file(folder / "report.html"), has("Some validation queries"));
+
+    const auto run = load_link_run(folder.path());
+    Visits tables = bookshop();
+    CHECK(encode_fields(
+              evaluate_run(run, load_labelled_for(run, "m.json", tables.options())).scores) ==
+          encode_fields(test));
+    const auto recommender =
+        recommender_on(run, tables)
+            .updated({{{"reader", "idle"}}, {{"bought", "new", "b2"}, {"bought", "new", "b8"}}});
+    const std::vector<std::string> ids = {"r0", "idle", "new", "unheard of"};
+    const auto all = recommender.recommend_all(ids, {.top = 3});
+    for (const ScoredTarget& target : all[2].targets) {
+        CHECK((genre_of(target.id) == 2 && target.id != "b2" && target.id != "b8"));
+        const ScoredTarget alone = recommender.score("new", target.id);
+        CHECK((alone.score == target.score && alone.rank == target.rank));
+    }
+    CHECK(recommender.score("new", "b2").rank == 0);
+    CHECK((!all[0].popular && all[1].popular && !all[2].popular && all[3].popular));
+    const Relation<>& buyers = recommender.graph().edges({0, true});
+    for (Vertex book = 0; book < buyers.rows(); ++book) {
+        CHECK(static_cast<double>(buyers.row(book).size()) <= all[1].targets[0].score);
+    }
+
+    const LinkExplanation explanation = recommender.explain("new");
+    CHECK(explanation.from_model == (model == "walks" || model == "nbfnet"));
+    REQUIRE(!explanation.paths.empty());
+    const auto edges = named_edges(recommender.graph());
+    for (const ExplainedPath& path : explanation.paths) {
+        CHECK((path.ids.front() == "new" && path.ids.back() == all[2].targets[0].id));
+        for (std::size_t n = 0; n < path.edges.size(); ++n) {
+            const std::size_t back = path.edges[n].starts_with('~') ? 1 : 0;
+            CHECK(std::ranges::count(
+                      edges, detail::concat(path.edges[n].substr(back), ' ', path.ids[n + back],
+                                            ' ', path.ids[n + 1 - back])) == 1);
+        }
+    }
+}
+
+TEST_CASE("on random edges no model beats chance, so no held-out edge leaks") {
+    const std::string model = GENERATE("walks", "nbfnet", "complex", "regather");
+    INFO(model);
+    detail::Json settings = quick_links(model, 2);
+    settings["train_size"] = 0.55;
+    const TaskResult<LinkScores> result = link_run(bookshop(1, true), {settings}).result;
+    // A random order of 56 books has the MRR 0.082, give or take 0.013 on this many links.
+    CHECK(result.test.links > 120);
+    CHECK(result.test.mrr < 0.125);
+}
+
+TEST_CASE("test edges and the future change no bit of a link model") {
+    const std::string model = GENERATE("walks", "nbfnet", "complex", "regather");
+    INFO(model);
+    const RunRequest request{quick_links(model, 1)};
+    Visits tables = bookshop().patch(R"({"links": {"test": "test.csv"}})");
+    CHECK(link_weights(link_run(tables.write("test.csv", "reader,book\nr1,b2\n"), request)) ==
+          link_weights(
+              link_run(tables.write("test.csv", "reader,book\na,b3\nr2,b99\nr3,b4\n"), request)));
+
+    tables = bookshop().patch(
+        R"({"edges": {"bought": {"time": "day"}}, "split": {"validation": 60, "test": 80}})");
+    const auto run = link_run(tables, request);
+    Visits other = tables;
+    other.write("first.csv", "reader,book,day\nr59,b0,80\na,b1,90\nr1,b99,85\n");
+    other.patch(R"({"edges": {"bought": {"file": ["first.csv", "bought.csv"]}}})");
+    CHECK(link_weights(link_run(other, request)) == link_weights(run));
+    CHECK(recommender_on(run, other).score("r59", "b0").rank == 0);
+    CHECK(recommender_on(run, other, {.at = 80}).score("r59", "b0").rank > 0);
+}
+
+TEST_CASE("a link model that is stopped and resumed on other threads ends with the same bits") {
+    const std::string model = GENERATE("walks", "nbfnet", "complex", "paths");
+    INFO(model);
+    const TemporaryFolder folder;
+    RunRequest request{quick_links(model, 2)};
+    const std::string unbroken = link_weights(link_run(bookshop(), request));
+    const ScopedThreads threads(3);
+    request.folder = folder.path();
+    request.progress = [](const Progress& progress) { return progress.stage != "training"; };
+    CHECK_THROWS_AS(link_run(bookshop(), request), Cancelled);
+    request.progress = [](const Progress& progress) {
+        return progress.stage != "training" || progress.done == 2;
+    };
+    CHECK(link_weights(link_run(bookshop(), request)) == unbroken);
+}
+
+TEST_CASE("NBFNet learns a rule from triples, and applies it to strangers") {
+    const MemoryFiles files = family_triples(15);
+    const LinkDataset data(load_dataset("kg", {.files = &files}));
+    CHECK(plan_run(data).model == "nbfnet");
+    const auto run = train_planned(data, plan_run(data, {quick_links("nbfnet", 4)}));
+    const MemoryFiles strangers = family_triples(10, "s");
+    CHECK(evaluate_run(run, load_labelled_for(run, "kg", {.files = &strangers})).scores.mrr > 0.9);
+    const Recommender recommender(run, load_data_for(run, "kg", {.files = &strangers}));
+    CHECK(recommender.recommend("s7", {.edge = "~grandparent", .top = 1}).targets[0].id == "s10");
+    CHECK(recommender.score("s10", "s8", "has/parent").rank == 0);
+    CHECK_FAILS(ArgumentError, "it predicts grandparent, ~grandparent, has:parent",
+                recommender.recommend("s7"));
+    CHECK_FAILS(ArgumentError, "the test edges have a table",
+                plan_run(data, {{{"train_size", 0.5}}}));
+    CHECK_FAILS(ArgumentError, "`model` gin is not for links",
+                plan_run(data, {{{"model", "gin"}}}));
+}
+
+TEST_CASE("the default completes UMLS and Kinship", "[data]") {
+    SKIP_WITHOUT_DATA();
+    for (const auto& [name, least] : {std::pair("kg/umls", 0.92), std::pair("kg/kinship", 0.83)}) {
+        const LinkDataset data(load_dataset((data_dir() / name).string()));
+        CHECK(train_planned(data, plan_run(data)).result.test.mrr > least);
+    }
+}
+
+}  // namespace
+}  // namespace testing
