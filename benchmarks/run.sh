@@ -2,6 +2,7 @@
 # Installs the peers, builds the benchmarks, and prints hgnn's ratios to the peers from one run.
 # Usage: benchmarks/run.sh [--help] [PART...]
 #        benchmarks/run.sh forecasts    (needs f1/ in $HGNN_DATA_DIR, and only LightGBM)
+#        benchmarks/run.sh links        (needs kg/wn18rr and gowalla/ there, and only PyG)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -27,8 +28,13 @@ if [[ ${1:-} == forecasts ]]; then
     exec "$peers/lightgbm/bin/python" "$root/benchmarks/forecasts.py" \
         --hgnn "$root/build/release/bin/hgnn" --f1 "${HGNN_DATA_DIR:?set it to the folder that holds f1/}/f1"
 fi
-need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
 need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors networkx
+if [[ ${1:-} == links ]]; then
+    build release hgnn_cli hgnn_bench_links
+    exec "$peers/pyg/bin/python" "$root/benchmarks/links.py" --programs "$root/build/release/bin" \
+        --data "${HGNN_DATA_DIR:?set it to the folder that holds kg/ and gowalla/}"
+fi
+need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
 need_peer highs highs
 "$root/cmake/install_scip.sh"
 build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp,branching}
