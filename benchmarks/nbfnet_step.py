@@ -38,6 +38,7 @@ class Copies:
     kinds: Tensor  # query * types + type
     traits: Tensor  # by query * vertices + vertex
     mix: Tensor  # the same, by type
+    around: Tensor  # the same: the traits of its surroundings
 
 
 class NbfNet:
@@ -54,6 +55,8 @@ class NbfNet:
         vertices, types = self.expected.shape[1], len(saved["queries"])
         places = self.batch["from"] * types + self.batch["type"]
         self.counts = torch.bincount(places, minlength=vertices * types).view(vertices, types)
+        ends = torch.stack([self.batch["from"], self.batch["to"]])
+        self.pairs, self.pair_of_edge = ends.unique(dim=1, return_inverse=True)
 
     def copies(self) -> Copies:
         u, v, s = (self.batch[name] for name in ("from", "to", "type"))
@@ -83,7 +86,14 @@ class NbfNet:
             near = edges[0].argsort()
             edges, kinds = edges[:, near], kinds[near]
         mix = F.normalize((counts > 0).float(), p=1, dim=2)
-        return Copies(order, distances, edges, kinds, traits, mix)
+        joined = torch.zeros(len(step), self.pairs.shape[1])
+        joined[query, self.pair_of_edge[edge]] = 1
+        neighbors, degrees = (
+            scatter(values, self.pairs[0], dim=1, dim_size=vertices)
+            for values in (joined, joined * counts.sum(2)[:, self.pairs[1]])
+        )
+        around = torch.stack([neighbors, degrees / neighbors.clamp(min=1)], 2)
+        return Copies(order, distances, edges, kinds, traits, mix, around.log1p())
 
     def vectors(self, name: str, n: int, q: Tensor) -> Tensor:
         first = n * READ_OF_QUERY % q.shape[1]
@@ -117,7 +127,8 @@ class NbfNet:
         own = (hidden.relu() @ w["readout.1"].T)[: sizes[-1], 0]
         learned = scatter(own, order[: sizes[-1]], dim_size=count * vertices).view(count, -1)
         prior = w["prior"][self.batch["steps"]]
-        return learned + torch.bmm(graph.traits.view(count, -1, 8)[:, :, :5], prior[:, :, None])[..., 0]
+        plain = torch.cat([graph.traits.view(count, -1, 8)[:, :, :5], graph.around], 2)
+        return learned + torch.bmm(plain, prior[:, :, None])[..., 0]
 
     def step(self) -> None:
         self.optimizer.zero_grad()

@@ -99,7 +99,7 @@ void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& re
     } else {
         std::cout << (explanation.from_model
                           ? "\nwhat each path added to the score:\n"
-                          : "\nthis model follows no paths; the closest connections are:\n");
+                          : "\nthe model names no path for it; the closest connections are:\n");
     }
     for (const hgnn::ExplainedPath& path : explanation.paths) {
         std::string text = path.types[0] + ' ' + path.ids[0];

@@ -199,7 +199,19 @@ TEST_CASE("NBFNet's scores equal its equations, worked over the whole graph") {
     for (Index v = 0; v < 7; ++v) {
         const Matrix<double> hidden = x.row(v).head(8 + width) * w["readout.0"] +
                                       q * w["readout.query.weight"] + w["readout.query.bias"];
-        CHECK_THAT(scores(0, v), near(x.row(v).head(5).dot(w["prior"].row(0)) +
+        std::map<Vertex, double> neighbors;
+        for (const auto [other, type] : graph.edges().row(v)) {
+            if (!graph.schema().type_of(numbered_step(type)).one_way) {
+                neighbors[other] = static_cast<double>(graph.degree(other));
+            }
+        }
+        double mean_degree = 0;
+        for (const auto& [other, degree] : neighbors) {
+            mean_degree += degree / static_cast<double>(neighbors.size());
+        }
+        Eigen::RowVectorXd traits(7);
+        traits << x.row(v).head(5), std::log1p(neighbors.size()), std::log1p(mean_degree);
+        CHECK_THAT(scores(0, v), near(traits.dot(w["prior"].row(0)) +
                                       (distances[v] <= layers
                                            ? hidden.cwiseMax(0).row(0).dot(w["readout.1"].row(0))
                                            : 0)));

@@ -19,7 +19,7 @@ detail::Json quick_links(const std::string& model, Index epochs) {
         detail::Json{{"rank", 8}, {"dimension", 6}, {"batch_size", 16}, {"learning_rate", 0.03}});
     if (model == "regather" || model == "han") {
         settings.update({{"hidden", 8}, {"heads", 1}, {"projection", 8}, {"semantic_width", 4}});
-    } else if (model == "gat" || model == "paths") {
+    } else if (model == "gat" || model == "paths" || model == "rgcn") {
         settings["hidden"] = model == "gat" ? 2 : 8;
     }
     settings.update({{"model", model}, {"epochs", epochs}});
@@ -44,11 +44,12 @@ int genre_of(const std::string& id) { return std::stoi(id.substr(1)) % 6; }
 
 TEST_CASE("every link model learns the genres, and its saved run serves a new reader") {
     const std::string model =
-        GENERATE("walks", "nbfnet", "complex", "regather", "gat", "han", "paths", "logistic");
+        GENERATE("walks", "nbfnet", "complex", "regather", "gat", "han", "paths", "logistic", "rgcn");
     INFO(model);
+    const detail::Json epochs = {{"nbfnet", 4}, {"paths", 30}, {"logistic", 40}, {"rgcn", 30}};
     const TemporaryFolder folder;
     const auto trained =
-        link_run(bookshop(), {quick_links(model, model == "nbfnet" ? 2 : 8), folder.path()});
+        link_run(bookshop(), {quick_links(model, epochs.value(model, 8)), folder.path()});
     const LinkScores& test = trained.result.test;
     CHECK(test.hits_10 > 0.75);
     CHECK(leading_figure(test.baseline, "hits_10").value < 0.4);

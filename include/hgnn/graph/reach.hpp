@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/link_graph.hpp"
+#include "hgnn/graph/surroundings.hpp"
 
 namespace hgnn::detail {
 
@@ -31,12 +31,13 @@ struct Reach {
     /// The other end of the hidden edges, if there are any, and its degree traits without them.
     Vertex hidden = -1;
     std::array<Scalar, degree_traits> hidden_traits{};
+    std::vector<typename Surroundings<Scalar>::Change> changed_surroundings{};
 };
 
 /// What every Reach of one graph looks up.
 template <Real Scalar>
 struct DegreeTables {
-    explicit DegreeTables(const LinkGraph<Scalar>& graph) {
+    explicit DegreeTables(const LinkGraph<Scalar>& graph) : surroundings(graph) {
         std::vector<typename Relation<Weighted<Scalar>>::Entry> entries;
         for (Vertex vertex = 0; vertex < graph.edges().rows(); ++vertex) {
             log_degrees.push_back(std::log1p(static_cast<Scalar>(graph.degree(vertex))));
@@ -49,6 +50,7 @@ struct DegreeTables {
         log_counts = {2 * graph.schema().edge_type_count(), graph.edges().rows(), entries};
     }
 
+    Surroundings<Scalar> surroundings;
     std::vector<Scalar> log_degrees;
     TypedRelation kinds;  ///< by vertex; an entry's column is its number of edges of that type
     Relation<Weighted<Scalar>> log_counts;  ///< steps x vertices: log(1 + that number)
@@ -142,6 +144,10 @@ private:
         }
         reach_.hidden = answer;
         write_degree_traits(answer, reach_.hidden_traits.data());
+        reach_.changed_surroundings = tables_.surroundings.changes(
+            {source_, answer},
+            {graph_.degree(source_) - patches_[0].degree, graph_.degree(answer) - patches_[1].degree},
+            patches_[0].edges);
     }
 
     [[nodiscard]] const Patch* patch_of(Vertex vertex) const {

@@ -21,6 +21,7 @@ struct UsualTraining {
     std::optional<double> learning_rate{};
     std::optional<double> weight_decay{};
     std::optional<Index> epochs{};
+    double decoupled_decay = 0;
 };
 
 namespace hooks {

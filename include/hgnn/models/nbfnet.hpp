@@ -3,6 +3,7 @@
 // vertex, so it also serves graphs that it never saw.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -32,7 +33,7 @@ struct NbfNetOptions {
     }
 };
 
-/// A score is a linear function of the candidate's degree traits (see reach.hpp), plus what
+/// A score is a linear function of the candidate's degrees and surroundings (see reach.hpp), plus what
 /// BellmanFord gives if the query reaches it.
 template <Real Number>
 class NbfNet {
@@ -48,6 +49,11 @@ public:
     static constexpr Index queries_per_epoch = 16'384;
     static constexpr UsualTraining usual_training{
         .patience = 4, .learning_rate = 0.005, .weight_decay = 0, .epochs = 12};
+
+    /// With no parameter for a vertex, it has learned most after one pass over the queries.
+    static Index usual_epochs(Index queries) {
+        return std::clamp<Index>(queries / queries_per_epoch, 4, usual_training.epochs.value_or(0));
+    }
 
     struct View {
         const LinkGraph<Scalar>* graph;
@@ -120,6 +126,9 @@ public:
                 row[column] = std::inner_product(traits, traits + detail::degree_traits, prior,
                                                  place >= 0 ? own[place] : 0);
             });
+            for_each_surrounding(batch, n, [&](Index trait, Index column, std::span<const Scalar> values) {
+                detail::add_scaled(std::ssize(values), row + column, prior[trait], values.data());
+            });
         });
         return scores;
     }
@@ -128,7 +137,7 @@ public:
         const Index count = std::ssize(batch.steps);
         detail::require_shape(score_gradient, count, state.scores.cols(), "the scores' gradient");
         clear_gradients(count, state);
-        Matrix<Scalar> of_priors = Matrix<Scalar>::Zero(count, detail::degree_traits);
+        Matrix<Scalar> of_priors = Matrix<Scalar>::Zero(count, prior_.value.cols());
         detail::parallel_tasks(count, [&](Index n, int worker) {
             const Scalar* row = detail::row_data(score_gradient, n);
             std::vector<Scalar> rest(row, row + score_gradient.cols());
@@ -147,6 +156,9 @@ public:
             for_each_count(batch, n, [&](Index column, Index trait, Scalar log_count) {
                 prior[trait] += rest[column] * log_count;
                 prior[trait + 1] += rest[column];
+            });
+            for_each_surrounding(batch, n, [&](Index trait, Index column, std::span<const Scalar> values) {
+                prior[trait] += detail::dot(std::ssize(values), row + column, values.data());
             });
             layers_.backward(batch.reaches[n],
                              conditions_of<const Scalar>(n, state.queries, state.conditions),
@@ -224,7 +236,7 @@ private:
         : shape_(std::move(shape)),
           options_(checked(options)),
           queries_("queries", 2 * shape_.schema().edge_type_count(), options.hidden),
-          prior_("prior", queries_.value.rows(), detail::degree_traits),
+          prior_("prior", queries_.value.rows(), detail::degree_traits + detail::Surroundings<Scalar>::trait_count),
           layers_(options.layers, options.hidden, queries_.value.rows(), random) {
         const auto fill = [&](Matrix<Scalar>& values, double deviation) {
             std::generate_n(values.data(), values.size(),
@@ -302,6 +314,20 @@ private:
                     }
                 });
             trait += 2;
+        }
+    }
+
+    /// Calls visit(trait, first column, values) for the terms that add up to those traits.
+    static void for_each_surrounding(const Batch& batch, Index n, const auto& visit) {
+        const auto [first, count] = batch.view->graph->candidates();
+        for (Index k = 0; k < detail::Surroundings<Scalar>::trait_count; ++k) {
+            const Index trait = detail::degree_traits + k;
+            visit(trait, 0, std::span(batch.view->tables.surroundings.trait(k) + first, count));
+            for (const auto& change : batch.reaches[n].changed_surroundings) {
+                if (const Index column = change.vertex - first; column >= 0 && column < count) {
+                    visit(trait, column, std::span(&change.by[k], 1));
+                }
+            }
         }
     }
 

@@ -30,9 +30,9 @@ LinkModelChoice choose_link_model(const LinkDataset<Scalar>& data) {
     for (const Index type : detail::end_types(schema, links.steps(schema))) {
         vertices += data.graph.vertex_count(type);
     }
-    // An epoch of ComplEx costs edges x vertices, and a vector needs some edges to be learned from.
+    // An epoch of ComplEx costs edges x vertices, and a vector needs many edges to beat the chains.
     constexpr Index few_vertices = 5000;
-    constexpr Index many_edges = 10;
+    constexpr Index many_edges = 30;
     const std::string kinds =
         detail::concat("the links are of ", links.edge_types.size(), " types");
     if (vertices <= few_vertices && edges >= many_edges * vertices) {
@@ -42,7 +42,7 @@ LinkModelChoice choose_link_model(const LinkDataset<Scalar>& data) {
                     "quickly learned"};
     }
     return {std::string(NbfNet<Scalar>::name),
-            kinds + (vertices > few_vertices ? ", among many vertices" : ", and a vertex has few") +
+            kinds + (vertices > few_vertices ? ", among many vertices" : ", and the graph is sparse") +
                 ", so it pays to learn which chains of edges imply a link"};
 }
 

@@ -382,11 +382,25 @@ RunPlan<LinkOptions> plan_run(const LinkDataset<Scalar>& data, const RunRequest&
         plan.reason = std::move(choice.reason);
     }
     detail::finish_plan<AnyLinkModel<Scalar>>(given, plan.model, Linking<Scalar>::name, plan);
+    if (plan.model == Walks<Scalar>::name) {
+        return plan;
+    }
+    const LinkTask<Scalar> task(data, options.task);
     // A softmax over all candidates grows overconfident while its ranking still improves.
-    if (!request.settings.contains("metric") && plan.model != Walks<Scalar>::name &&
-        LinkTask<Scalar>(data, options.task).validation().queries().size() > 0) {
+    if (!request.settings.contains("metric") && task.validation().queries().size() > 0) {
         options.fit.metric = "mrr";
     }
+    Index queries = 0;
+    for (const Step step : task.parts().steps()) {
+        queries += task.validation().graph().graph().edges(step).entries();
+    }
+    detail::ModelList<AnyLinkModel<Scalar>>::for_each([&]<class M>(std::type_identity<M>) {
+        if constexpr (hooks::PlansEpochs<M>) {
+            if (plan.model == M::name && !request.settings.contains("epochs")) {
+                options.fit.epochs = M::usual_epochs(queries);
+            }
+        }
+    });
     return plan;
 }
 

@@ -42,7 +42,7 @@ struct ExplainedPath {
 struct LinkExplanation {
     Recommendation link{};               ///< with one target
     std::vector<ExplainedPath> paths{};  ///< the heaviest first
-    /// The weights are what the paths added to the score. If not, the model follows no paths, and
+    /// The weights are what the paths added to the score. If not, the model names no path, and
     /// these are only the closest connections between the two.
     bool from_model = false;
 };

@@ -216,6 +216,14 @@ private:
                          "' edges have none, or just one; to predict from the past alone, ",
                          R"(give them a "time")");
         }
+        for (const EdgeSource& other : manifest_.edges) {
+            if (!timed && !trained_ && !links.test && &other != &entry &&
+                other.table.overlaps(entry.table)) {
+                notes.remark("the '", other.name, "' edges come from the same rows as '", entry.name,
+                             "', and are not held out with them; if they tell the link, the scores "
+                             "are too high");
+            }
+        }
     }
 
     /// `lack` says why no time can be stated, if none can.

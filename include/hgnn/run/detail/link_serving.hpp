@@ -138,9 +138,14 @@ public:
         const Vertex target = vertex(schema().to(asked), explanation.link.targets[0].id);
         constexpr Index most_paths = 1000;
         const Index wanted = std::min(count, most_paths);
-        std::vector<LinkPath> paths = explanation.from_model
-                                          ? ranker_.paths_behind(query, target, wanted)
-                                          : closest_paths(query, target, wanted);
+        std::vector<LinkPath> paths;
+        if (explanation.from_model) {
+            paths = ranker_.paths_behind(query, target, wanted);
+        }
+        if (paths.empty()) {
+            explanation.from_model = false;
+            paths = closest_paths(query, target, wanted);
+        }
         sort_descending(paths, &LinkPath::weight);
         for (const LinkPath& path : std::span(paths).first(std::min(wanted, std::ssize(paths)))) {
             ExplainedPath& named =
