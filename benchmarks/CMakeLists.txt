@@ -2,6 +2,7 @@ hgnn_add_program(hgnn_bench_step step.cpp)
 target_link_libraries(hgnn_bench_step PRIVATE CLI11::CLI11)
 
 hgnn_add_program(hgnn_bench_load load.cpp)
+hgnn_add_program(hgnn_bench_layers layers.cpp)
 hgnn_add_program(hgnn_bench_links links.cpp)
 hgnn_add_program(hgnn_bench_predict predict.cpp)
 hgnn_add_program(hgnn_bench_relations relations.cpp)

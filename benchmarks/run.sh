@@ -3,6 +3,7 @@
 # Usage: benchmarks/run.sh [--help] [PART...]
 #        benchmarks/run.sh forecasts    (needs f1/ in $HGNN_DATA_DIR, and only LightGBM)
 #        benchmarks/run.sh links        (needs kg/wn18rr and gowalla/ there, and only PyG)
+#        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -35,6 +36,12 @@ if [[ ${1:-} == links ]]; then
         --data "${HGNN_DATA_DIR:?set it to the folder that holds kg/ and gowalla/}"
 fi
 need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
+if [[ ${1:-} == layers ]]; then
+    build release hgnn_bench_layers
+    exec "$peers/pyg/bin/python" "$root/benchmarks/layers.py" --dgl-python "$peers/dgl/bin/python" \
+        --program "$root/build/release/bin/hgnn_bench_layers" \
+        --archive "${HGNN_DATA_DIR:?set it to the folder that holds hgb/}/hgb/DBLP.zip"
+fi
 need_peer highs highs
 "$root/cmake/install_scip.sh"
 build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp,branching}

@@ -1,6 +1,7 @@
 // File formats: bytes to values and back.
 #pragma once
 
+#include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/formats/csv_output.hpp"
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/file.hpp"

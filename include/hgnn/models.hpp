@@ -1,6 +1,12 @@
 // The models.
 #pragma once
 
+#include "hgnn/models/timed_layers.hpp"
+#include "hgnn/models/hetgnn.hpp"
+#include "hgnn/models/gtn.hpp"
+#include "hgnn/models/simple_hgn.hpp"
+#include "hgnn/models/hgt.hpp"
+#include "hgnn/models/rgcn.hpp"
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/models/complex.hpp"
 #include "hgnn/models/decoded.hpp"

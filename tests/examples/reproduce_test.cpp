@@ -7,7 +7,7 @@ namespace {
 
 using namespace hgnn;
 
-TEST_CASE("the reproduction writes both tables, and goes on where it stopped") {
+TEST_CASE("the reproduction writes its table, and goes on where it stopped") {
     const Shell shell;
     const std::string command =
         "hgnn_reproduce --datasets demo --sizes 40 --dimension 16 --epochs 60 --out ";
@@ -17,7 +17,12 @@ TEST_CASE("the reproduction writes both tables, and goes on where it stopped") {
     CHECK_THAT(resumed.out, has("| demo | 40% | regather | batch | 2 | "));
     CHECK(shell.run(command + "whole --trials 2").out == shell.read("parts/table.md"));
 
-    const auto cell = nlohmann::json::parse(shell.read("parts/table.json"))["cells"][0];
+    const auto cells = nlohmann::json::parse(shell.read("parts/table.json"))["cells"];
+    REQUIRE(cells.back()["method"] == "best");
+    for (const auto& other : cells) {
+        CHECK(cells.back()["validation"]["macro_f1"]["mean"] >= other["validation"]["macro_f1"]["mean"]);
+    }
+    const auto& cell = cells[0];
     const auto trial = [&](int n) {
         return nlohmann::json::parse(shell.read(
             detail::concat("parts/trials/demo-40-just-", n, ".json")))["held_out"]["macro_f1"]

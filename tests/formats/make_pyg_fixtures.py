@@ -200,18 +200,19 @@ class HanConvClassifier(nn.Module):
         yield from linear_names("classifier", self.lin)
 
 
-def save_training(name: str, model: nn.Module, graph: Graph) -> None:
+def save_training(name: str, model: nn.Module, graph: Graph, views=None) -> None:
+    def named_views(of) -> Tensors:
+        return {key: of(value).T if flip else of(value) for key, value, flip in model.names()}
+
     def snapshot(gradients: bool = False) -> Tensors:
-        tensors = {}
-        for key, parameter, transposed in model.names():
-            value = (parameter.grad if gradients else parameter).detach().clone()
-            tensors[key] = value.T if transposed else value.view(-1, value.size(-1))
-        return tensors
+        tensors = (views or named_views)(lambda p: (p.grad if gradients else p).detach().clone())
+        return {key: value.reshape(-1, value.size(-1)) for key, value in tensors.items()}
 
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=0.01)
     logits, stages, losses = model()[TRAIN], [snapshot()], []
     for step in range(10):
-        optimizer.zero_grad()
+        for parameter in model.parameters():  # one that the loss does not reach still decays
+            parameter.grad = torch.zeros_like(parameter)
         losses.append(functional.cross_entropy(model()[TRAIN], graph.labels[TRAIN]))
         losses[-1].backward()
         if step == 0:

@@ -103,9 +103,25 @@ TEST_CASE("the backward passes of the timed models match finite differences") {
     const TimedRegather<double> regather(shape, {.hidden = 2, .neighbors = 2});
     CHECK(check_gradient(regather, regather.batch(inputs, all, Purpose::training)).error < 1e-6);
 
+    TimedOptions<RgcnOptions> small;
+    small.hidden = small.neighbors = 2;
+    const Timed<Rgcn<double>> layered(shape, small);
+    CHECK(check_gradient(layered, layered.batch(inputs, all, Purpose::training)).error < 1e-6);
+
     const std::vector<Vertex> one = {3};
+    CHECK(infer(layered, inputs, one).logits == infer(layered, inputs, all).logits.row(3));
     CHECK(infer(paths, inputs, one).logits == infer(paths, inputs, all).logits.row(3));
     CHECK(infer(regather, inputs, one).logits == infer(regather, inputs, all).logits.row(3));
+}
+
+TEST_CASE("decoupled decay shrinks a weight by the same factor whatever its gradients are") {
+    Parameter<double> weight("w", 1, 2);
+    weight.value.setConstant(2);
+    weight.gradient << 0, 1000;
+    AdamState<double> state;
+    adam_step<double>({&weight}, {.learning_rate = 0.1, .decoupled_decay = 0.5}, state);
+    CHECK_THAT(weight.value(0, 0), near(1.9));
+    CHECK_THAT(weight.value(0, 1), near(1.8, 1e-9));
 }
 
 TEST_CASE("Adam takes an unused weight to zero, and never into the subnormal numbers") {

@@ -106,6 +106,9 @@ TEST_CASE("the future changes no bit of a run or of a forecast") {
         {2, R"({"epochs": 2, "hidden": 4, "order": 3, "dropout": 0.1})",
          R"({"labels": {"horizon": 10}})"},
         {3, R"({"epochs": 1, "hidden": 2, "model": "regather", "neighbors": 3})", "{}"},
+        {1, R"({"epochs": 1, "hidden": 2, "model": "rgcn", "neighbors": 3})",
+         R"({"labels": {"horizon": 10}})"},
+        {2, R"({"epochs": 1, "hidden": 2, "heads": 1, "model": "hgt", "neighbors": 2})", "{}"},
     }));
     const auto shop = [&, own = seed, more = patch](Future future, int from) {
         return timed_shop(own, future, from).patch(more);

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "hgnn/run/plan_run.hpp"
 #include "hgnn/data/embedding_cache.hpp"
 #include "studies/reproduce/results.hpp"
 #include "support/command_line.hpp"
@@ -16,13 +17,13 @@ struct Plan {
     std::filesystem::path out = "reproduction";
     std::vector<std::string> datasets = {"dblp", "movie", "foursquare"};
     std::vector<int> sizes = {20, 40, 60, 80};
-    std::vector<std::string> methods{paper_methods.begin(), paper_methods.end()};
-    std::string scope;  ///< empty: batch, and for REGATHER on DBLP at 20% also all
+    std::vector<std::string> methods = {"just", "gat", "han", "regather", "paths", "rgcn"};
+    std::string scope = "batch";
     Index trials = 10;
     double cell_minutes = 10;
-    hgnn::JustOptions just;
-    hgnn::FitOptions fit;
-    double dropout = hgnn::RegatherOptions().dropout;
+    Index dimension = 0;  ///< 0 is the paper's
+    Index embedding_epochs = hgnn::JustOptions().epochs;
+    Json settings = Json::object();  ///< those that were given, for plan_run
 };
 
 class Experiment {
@@ -32,20 +33,14 @@ public:
             for (const int percent : plan_.sizes) {
                 for (const std::string& method : plan_.methods) {
                     const bool scoped = method == "han" || method == "regather";
-                    cells_.push_back(
-                        {dataset, percent, method,
-                         scoped ? (plan_.scope.empty() ? "batch" : plan_.scope) : "-"});
-                    if (plan_.scope.empty() && dataset == "dblp" && percent == 20 &&
-                        method == "regather") {
-                        cells_.push_back({dataset, percent, method, "all"});
-                    }
+                    cells_.push_back({dataset, percent, method, scoped ? plan_.scope : "-"});
                 }
             }
         }
         hgnn::tools::create_folder(plan_.out / "trials");
         const auto file = plan_.out / "settings.json";
         hgnn::tools::require(
-            !std::filesystem::exists(file) || hgnn::tools::read_json(file) == settings(),
+            !std::filesystem::exists(file) || nlohmann::json(hgnn::tools::read_json(file)) == nlohmann::json(settings()),
             plan_.out.string(), " holds trials with other settings; choose another --out");
         hgnn::tools::write_bytes(file, settings().dump(2) + '\n');
         for (Cell& cell : cells_) {
@@ -72,13 +67,9 @@ public:
 
 private:
     [[nodiscard]] Json settings() const {
-        return {{"dimension", plan_.just.dimension},
-                {"embedding_epochs", plan_.just.epochs},
-                {"epochs", plan_.fit.epochs},
-                {"patience", plan_.fit.patience},
-                {"learning_rate", plan_.fit.learning_rate},
-                {"weight_decay", plan_.fit.weight_decay},
-                {"dropout", plan_.dropout}};
+        return {{"dimension", plan_.dimension},
+                {"embedding_epochs", plan_.embedding_epochs},
+                {"training", plan_.settings}};
     }
 
     /// All of them if they fit the time for a cell, and otherwise three.
@@ -113,7 +104,9 @@ private:
         if (!data_.contains(name)) {
             auto data = hgnn::load_dataset<float>(name, {.data_dir = examples::data_folder(name)});
             examples::ProgressDisplay display;
-            hgnn::JustOptions just = plan_.just;
+            hgnn::JustOptions just;
+            just.dimension = plan_.dimension > 0 ? plan_.dimension : paper_width(name);
+            just.epochs = plan_.embedding_epochs;
             just.progress = display.callback();
             data.features = hgnn::cached_just_embedding<float>(
                 data.graph, just, examples::cache_folder() / "embeddings");
@@ -122,22 +115,22 @@ private:
         return data_.at(name);
     }
 
-    [[nodiscard]] hgnn::ModelOptions model_options(const Cell& cell, std::uint64_t seed) const {
+    /// The features are the embedding already, so "just" is logistic regression on them.
+    [[nodiscard]] Json settings_of(const Cell& cell, std::uint64_t seed) const {
+        Json settings = plan_.settings;
+        settings.update({{"model", cell.method == "just" ? "logistic" : cell.method}, {"seed", seed}});
+        if (cell.scope != "-") {
+            settings["scope"] = cell.scope;
+        }
         if (cell.method == "just") {
-            return hgnn::LogisticOptions{.seed = seed};
+            settings.erase("dropout");
         }
-        const auto with_dropout = [&](auto options) {
-            options.dropout = options.attention_dropout = plan_.dropout;
-            return options;
-        };
-        if (cell.method == "gat") {
-            return with_dropout(hgnn::GatOptions{.seed = seed});
+        if (cell.scope == "-" && cell.method != "gat") {
+            settings.erase("paper");
+        } else if (settings.contains("dropout")) {
+            settings["attention_dropout"] = plan_.settings["dropout"];
         }
-        const auto scope = hgnn::decode_fields<hgnn::Scope>(cell.scope);
-        if (cell.method == "han") {
-            return with_dropout(hgnn::HanOptions{.scope = scope, .seed = seed});
-        }
-        return with_dropout(hgnn::RegatherOptions{.scope = scope, .seed = seed});
+        return settings;
     }
 
     /// The trial's number seeds the split, the initial weights and dropout.
@@ -147,9 +140,8 @@ private:
         const double size = cell.percent / 100.0;
         const hgnn::Split split =
             hgnn::stratified_split(data.labels, {.train = size, .seed = seed});
-        hgnn::RunOptions options{
-            .model = model_options(cell, seed), .task = {.split = split}, .fit = plan_.fit};
-        options.fit.seed = seed;
+        hgnn::RunOptions options = hgnn::plan_run(data, {settings_of(cell, seed)}).options;
+        options.task.split = split;
         const hgnn::Predictor<float> predictor(hgnn::train_run(data, options), data);
         const auto scores = score_protocols(predictor, data.labels, split, size, seed);
         const hgnn::FitResult& fitted = predictor.run().result;
@@ -157,7 +149,7 @@ private:
                        {"epochs", fitted.history.size()},
                        {"best_epoch", fitted.best_epoch}};
         for (std::size_t n = 0; n < protocols.size(); ++n) {
-            result[std::string(protocols[n].name)] = {{"macro_f1", scores[n].macro_f1},
+            result[protocols[n]] = {{"macro_f1", scores[n].macro_f1},
                                                       {"micro_f1", scores[n].micro_f1}};
         }
         return result;
@@ -186,19 +178,28 @@ int main(int argc, char** argv) try {
     app.add_option("--datasets", plan.datasets)
         ->check(CLI::IsMember({"dblp", "movie", "foursquare", "demo"}));
     app.add_option("--sizes", plan.sizes, "Training sizes in percent")->check(CLI::Range(1, 85));
-    app.add_option("--methods", plan.methods)->check(CLI::IsMember(plan.methods));
-    app.add_option("--scope", plan.scope, "For HAN and REGATHER, in place of batch")
+    app.add_option("--methods", plan.methods)->check(CLI::IsMember(hgnn::model_names()));
+    app.add_option("--scope", plan.scope, "For HAN and REGATHER")
         ->check(CLI::IsMember({"all", "target", "batch"}));
     app.add_option("--trials", plan.trials)->check(CLI::PositiveNumber);
     app.add_option("--cell-minutes", plan.cell_minutes,
                    "A cell that would take longer gets 3 trials");
-    app.add_option("--dimension", plan.just.dimension, "The width of the JUST features");
-    app.add_option("--embedding-epochs", plan.just.epochs);
-    app.add_option("--epochs", plan.fit.epochs);
-    app.add_option("--patience", plan.fit.patience);
-    app.add_option("--learning-rate", plan.fit.learning_rate);
-    app.add_option("--weight-decay", plan.fit.weight_decay);
-    app.add_option("--dropout", plan.dropout, "On the features and the attention");
+    app.add_flag_callback("--quick", [&] { plan.sizes = {20}; plan.trials = 1; }, "One trial at 20%: about five minutes");
+    app.add_flag_callback("--paper", [&] { plan.settings["paper"] = true; },
+                          "Train GAT, HAN and REGATHER with the paper's settings, not hgnn's");
+    app.add_option("--dimension", plan.dimension, "The width of the JUST features; 0 is the paper's");
+    app.add_option("--embedding-epochs", plan.embedding_epochs);
+    const auto add_setting = [&]<class Value>(std::string name, Value /*any*/) {
+        const std::string flag = "--" + name;
+        std::ranges::replace(name, '-', '_');
+        app.add_option_function<Value>(flag, [&plan, name](Value value) { plan.settings[name] = value; },
+            "In place of each model's default");
+    };
+    add_setting("epochs", hgnn::Index());
+    add_setting("patience", hgnn::Index());
+    for (const char* name : {"learning-rate", "weight-decay", "dropout"}) {
+        add_setting(name, 0.0);
+    }
     app.add_option("--threads", threads);
     if (const auto code = examples::parse(app, argc, argv)) {
         return *code;

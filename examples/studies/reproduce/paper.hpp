@@ -32,12 +32,17 @@ inline constexpr std::array<PaperRow, 12> paper_rows = {{
     {"foursquare", 80, {46.49, 68.24, 66.39, 69.19}, {51.76, 72.00, 71.04, 73.68}},
 }};
 
+/// The width of the JUST features that the paper states.
+inline int paper_width(std::string_view dataset) {
+    return dataset == "dblp" || dataset == "movie" ? 334 : 128;
+}
+
 /// Macro- and micro-F1, where the paper has that cell.
 inline std::optional<std::array<double, 2>> paper_figures(std::string_view dataset, int percent,
                                                           std::string_view method) {
     const auto column = std::ranges::find(paper_methods, method) - paper_methods.begin();
     for (const PaperRow& row : paper_rows) {
-        if (row.dataset == dataset && row.percent == percent) {
+        if (row.dataset == dataset && row.percent == percent && column < std::ssize(paper_methods)) {
             return {{row.macro_f1.at(column), row.micro_f1.at(column)}};
         }
     }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,19 +15,13 @@ namespace reproduce {
 using hgnn::Index;
 using hgnn::Vertex;
 
-struct Protocol {
-    std::string_view name;
-    std::string_view meaning;
+inline constexpr std::array<const char*, 5> protocols = {
+    "held_out",          // the test vertices, whose labels nothing in training saw
+    "validation",        // those that chose the epoch
+    "with_training",     // all labelled vertices, which leaks
+    "resplit_held_out",  // HAN's: nearest neighbours among the test vertices, split again
+    "resplit_all",       // the same among all labelled vertices, which leaks
 };
-
-inline constexpr std::array<Protocol, 5> protocols = {{
-    {"held_out", "the test vertices, whose labels nothing in training saw"},
-    {"validation", "the validation vertices, which chose the epoch"},
-    {"with_training", "all labelled vertices, training ones included (leaks)"},
-    {"resplit_held_out",
-     "HAN's: 5 nearest neighbours on the learned vectors of the test vertices, split again"},
-    {"resplit_all", "the same on all labelled vertices, training ones included (leaks)"},
-}};
 
 /// The scores of a 5-nearest-neighbour classifier on a fresh split of `vertices`. `predictions`
 /// has one element per vertex of the labelled type.

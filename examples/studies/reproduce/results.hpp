@@ -1,11 +1,13 @@
 // The results of the trials: one small file each, and the tables made from them.
 #pragma once
 
+#include <utility>
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <filesystem>
 #include <iomanip>
-#include <numeric>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -50,46 +52,71 @@ struct Cell {
     }
 };
 
-inline Json summary(const std::vector<Cell>& cells, const Json& settings) {
-    Json list = Json::array();
-    for (const Cell& cell : cells) {
-        if (cell.trials.empty()) {
-            continue;
+/// Of the cells of one data set and size, each trial's with the best validation macro-F1. A trial
+/// chooses for itself, since its test vertices are another trial's validation vertices.
+inline Cell best_of(const std::vector<Cell>& cells, const Cell& row) {
+    Cell best{row.dataset, row.percent, "best", "-"};
+    const auto merit = [](const Json& trial) { return trial["validation"]["macro_f1"].get<double>(); };
+    for (;;) {
+        Json chosen;
+        for (const Cell& cell : cells) {
+            if (cell.dataset != row.dataset || cell.percent != row.percent) {
+                continue;
+            }
+            if (cell.trials.size() == best.trials.size()) {
+                return best;
+            }
+            const Json& trial = cell.trials[best.trials.size()];
+            if (chosen.is_null() || merit(trial) > merit(chosen)) {
+                chosen = trial;
+                chosen["method"] = cell.method;
+            }
         }
+        best.trials.push_back(chosen);
+    }
+}
+
+inline Json summary(const std::vector<Cell>& cells, const Json& settings) {
+    std::vector<Cell> all;
+    for (std::size_t n = 0; n < cells.size(); ++n) {
+        all.push_back(cells[n]);
+        if (n + 1 == cells.size() || cells[n + 1].percent != cells[n].percent ||
+            cells[n + 1].dataset != cells[n].dataset) {
+            all.push_back(best_of(cells, cells[n]));
+        }
+    }
+    std::erase_if(all, [](const Cell& cell) { return cell.trials.empty(); });
+    Json list = Json::array();
+    for (const Cell& cell : all) {
         Json entry = {{"dataset", cell.dataset},
                       {"train_percent", cell.percent},
                       {"method", cell.method},
                       {"scope", cell.scope},
                       {"trials", cell.trials.size()}};
-        for (const Protocol& protocol : protocols) {
+        for (const char* protocol : protocols) {
             for (const char* metric : {"macro_f1", "micro_f1"}) {
-                const auto [mean, deviation] =
-                    cell.statistics(concat("/", protocol.name, "/", metric));
-                entry[std::string(protocol.name)][metric] = {{"mean", mean},
-                                                             {"deviation", deviation}};
+                const auto [mean, deviation] = cell.statistics(concat("/", protocol, "/", metric));
+                entry[protocol][metric] = {{"mean", mean}, {"deviation", deviation}};
             }
         }
         if (const auto paper = paper_figures(cell.dataset, cell.percent, cell.method)) {
             entry["paper"] = {{"macro_f1", (*paper)[0]}, {"micro_f1", (*paper)[1]}};
+        }
+        for (std::size_t n = 0; cell.method == "best" && n < cell.trials.size(); ++n) {
+            entry["chosen"].push_back(cell.trials[n]["method"]);
         }
         list.push_back(entry);
     }
     return {{"settings", settings}, {"cells", list}};
 }
 
-/// The held-out scores beside the paper's, and then macro-F1 under the other protocols.
 inline std::string markdown(const Json& summary) {
-    std::ostringstream main;
-    std::ostringstream others;
-    main << "| Data | Training | Method | Scope | Trials | Macro-F1 | Paper | Micro-F1 | Paper "
-            "|\n|---|---|---|---|---|---|---|---|---|\n";
-    others << "\nMean macro-F1 by protocol:\n\n";
-    std::string header = "\n| Data | Training | Method | Scope |";
-    for (const Protocol& protocol : protocols) {
-        others << "- `" << protocol.name << "`: " << protocol.meaning << '\n';
-        header += concat(" ", protocol.name, " |");
-    }
-    others << header << " Paper |\n|---|---|---|---|---|---|---|---|---|---|\n";
+    std::ostringstream text;
+    text << "The result is on held-out vertices. \"Leaking\" also counts the training vertices, and is "
+            "only there to be\ncompared with the paper. \"best\" is each trial's best method on its "
+            "validation vertices.\n\n"
+            "| Data | Training | Method | Scope | Trials | Macro-F1 | Leaking | Paper | Micro-F1 | "
+            "Leaking | Paper |\n|---|---|---|---|---|---|---|---|---|---|---|\n";
     for (const Json& cell : summary["cells"]) {
         const auto figure = [&](const std::string& pointer) {
             const Json::json_pointer where(pointer);
@@ -97,23 +124,21 @@ inline std::string markdown(const Json& summary) {
                        ? concat(std::fixed, std::setprecision(1), cell[where].get<double>())
                        : "";
         };
-        const std::string start = concat(
-            "| ", cell["dataset"].get<std::string>(), " | ", cell["train_percent"], "% | ",
-            cell["method"].get<std::string>(), " | ", cell["scope"].get<std::string>(), " | ");
-        main << start << cell["trials"] << " |";
+        text << "| " << cell["dataset"].get<std::string>() << " | " << cell["train_percent"]
+             << "% | " << cell["method"].get<std::string>();
+        for (const char* before = ": "; const auto& name : cell.value("chosen", std::set<std::string>())) {
+            text << std::exchange(before, ", ") << name;
+        }
+        text << " | " << cell["scope"].get<std::string>() << " | " << cell["trials"] << " |";
         for (const std::string metric : {"macro_f1", "micro_f1"}) {
-            main << ' ' << figure("/held_out/" + metric + "/mean")
+            text << ' ' << figure("/held_out/" + metric + "/mean")
                  << (cell["trials"] > 1 ? " ± " + figure("/held_out/" + metric + "/deviation") : "")
-                 << " | " << figure("/paper/" + metric) << " |";
+                 << " | " << figure("/with_training/" + metric + "/mean") << " | "
+                 << figure("/paper/" + metric) << " |";
         }
-        main << '\n';
-        others << start;
-        for (const Protocol& protocol : protocols) {
-            others << figure(concat("/", protocol.name, "/macro_f1/mean")) << " | ";
-        }
-        others << figure("/paper/macro_f1") << " |\n";
+        text << '\n';
     }
-    return main.str() + others.str();
+    return text.str();
 }
 
 }  // namespace reproduce

@@ -171,6 +171,13 @@ private:
     Index depth_;
 };
 
+/// Adds one row to each of `rows`.
+template <Real Scalar>
+void add_to_each_row(MatrixRef<Scalar> rows, const Scalar* row) {
+    parallel_rows(rows.rows(), rows.cols(),
+                  [&](Index i) { add_scaled(rows.cols(), row_data(rows, i), Scalar{1}, row); });
+}
+
 /// out += the sum of the rows of `rows`, added from the top down.
 template <Real Scalar>
 void add_column_sums(Scalar* out, const ConstMatrixRef<Scalar>& rows) {

@@ -7,6 +7,7 @@
 // A loader that throws leaves its layer or model unchanged.
 #pragma once
 
+#include <map>
 #include <algorithm>
 #include <filesystem>
 #include <optional>
@@ -55,17 +56,26 @@ public:
         return find(name) != targets_.end();
     }
 
-    void take(const std::string& key, const std::string& parameter) {
-        Parameter<Scalar>* target = *find(parameter);
-        Matrix<Scalar> value = target->value;
+    /// The tensor, which must have this shape.
+    Matrix<Scalar> read(const std::string& key, Index rows, Index cols) {
+        Matrix<Scalar> value(rows, cols);
         file_.read(key, value);
-        stage(key, target, std::move(value));
+        settled_.insert(key);
+        return value;
+    }
+    /// The value that a parameter will get.
+    Matrix<Scalar>& staged(const std::string& parameter) {
+        Parameter<Scalar>* target = *find(parameter);
+        return staged_.try_emplace(target, target->value).first->second;
+    }
+
+    void take(const std::string& key, const std::string& parameter) {
+        Matrix<Scalar>& value = staged(parameter);
+        value = read(key, value.rows(), value.cols());
     }
     void take_transposed(const std::string& key, const std::string& parameter) {
-        Parameter<Scalar>* target = *find(parameter);
-        Matrix<Scalar> value = target->value.transpose();
-        file_.read(key, value);
-        stage(key, target, value.transpose());
+        Matrix<Scalar>& value = staged(parameter);
+        value = read(key, value.cols(), value.rows()).transpose();
     }
     void take_linear(const std::string& prefix, const std::string& layer) {
         take_transposed(prefix + "weight", layer + ".weight");
@@ -94,14 +104,10 @@ private:
     [[nodiscard]] auto find(const std::string& name) const {
         return std::ranges::find(targets_, name, &Parameter<Scalar>::name);
     }
-    void stage(const std::string& key, Parameter<Scalar>* target, Matrix<Scalar> value) {
-        settled_.insert(key);
-        staged_.emplace_back(target, std::move(value));
-    }
 
     TensorFile file_;
     std::vector<Parameter<Scalar>*> targets_;
-    std::vector<std::pair<Parameter<Scalar>*, Matrix<Scalar>>> staged_;
+    std::map<Parameter<Scalar>*, Matrix<Scalar>> staged_;
     std::set<std::string> settled_;
 };
 
@@ -149,6 +155,13 @@ inline std::string pyg_key(const PygEdgeType& type) {
     return concat(type.source, "__", type.name, "__", type.destination);
 }
 
+inline void require_ends(const PygEdgeType& type, const std::string& path, const std::string& from,
+                         const std::string& to) {
+    require(type.destination == from && type.source == to, "edge type '", pyg_key(type),
+            "' needs a path from its destination '", type.destination, "' to its source '",
+            type.source, "', but '", path, "' goes from '", from, "' to '", to, "'");
+}
+
 inline void require_valid(const LoadHanConvOptions& options, const RelationPaths& paths) {
     require(std::ssize(options.edge_types) == paths.size(), "edge_types names ",
             options.edge_types.size(), " edge types for the model's ", paths.size(), " paths");
@@ -157,10 +170,7 @@ inline void require_valid(const LoadHanConvOptions& options, const RelationPaths
         const PygEdgeType& type = options.edge_types[r];
         require(paths.from(r) == paths.from(0), "paths '", paths.name(0), "' and '", paths.name(r),
                 "' start at different vertex types; a model gives a HANConv's output for one");
-        require(type.destination == types[paths.from(r)] && type.source == types[paths.to(r)],
-                "edge type '", pyg_key(type), "' needs a path from its destination '",
-                type.destination, "' to its source '", type.source, "', but '", paths.name(r),
-                "' goes from '", types[paths.from(r)], "' to '", types[paths.to(r)], "'");
+        require_ends(type, paths.name(r), types[paths.from(r)], types[paths.to(r)]);
     }
     std::set<std::string> seen;
     for (const auto* list : {&options.edge_types, &options.skipped_edge_types}) {

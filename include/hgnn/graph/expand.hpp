@@ -41,8 +41,11 @@ inline std::string format_bytes(double bytes) {
 class RelationBudget {
 public:
     /// `copies` is how many times the caller keeps each relation; training keeps a transpose too.
-    RelationBudget(std::size_t bytes, std::size_t entry_bytes, int copies)
-        : budget_(static_cast<double>(bytes)),
+    /// `advice` names what would help this caller, besides a larger budget.
+    RelationBudget(std::size_t bytes, std::size_t entry_bytes, int copies,
+                   const char* advice = "Lower `order`")
+        : advice_(advice),
+          budget_(static_cast<double>(bytes)),
           entry_bytes_(static_cast<double>(entry_bytes) * copies),
           row_bytes_(static_cast<double>(sizeof(Index)) * copies) {}
 
@@ -61,13 +64,13 @@ public:
                 format_bytes(used_),
                 " of the relations before it, that passes the memory budget of ",
                 format_bytes(budget_),
-                ". Lower `order`, expand fewer rows (`scope` batch, `batch_size`), limit them "
-                "(`neighbors`), or raise `memory_budget`");
+                ". ", advice_, ", or raise `memory_budget`");
         }
         used_ += bytes;
     }
 
 private:
+    const char* advice_;
     double budget_;
     double entry_bytes_;
     double row_bytes_;

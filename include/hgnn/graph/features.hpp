@@ -1,6 +1,7 @@
 // The input vectors of a graph's vertices.
 #pragma once
 
+#include <memory>
 #include <functional>
 #include <map>
 #include <string>
@@ -24,6 +25,7 @@ public:
     explicit Features(const HeteroGraph& graph) : schema_(graph.schema()) {
         for (Index type = 0; type < schema_.vertex_type_count(); ++type) {
             matrices_.emplace_back(graph.vertex_count(type), 0);
+            nonzeros_.emplace_back();
             derived_.emplace_back();
             categories_.emplace_back();
         }
@@ -43,6 +45,7 @@ public:
         for (const Vertex vertex : derived) {
             detail::require_in_range(vertex, rows, "vertex");
         }
+        nonzeros_[type] = list_nonzeros(values);
         matrices_[type] = std::move(values);
         derived_[type] = std::move(derived);
     }
@@ -64,6 +67,12 @@ public:
     }
     [[nodiscard]] const Matrix<Scalar>& operator[](std::string_view type) const {
         return matrices_[schema_.vertex_type(type)];
+    }
+
+    /// The same matrix as a relation if it is wide and nearly all zero, as words are; else null.
+    [[nodiscard]] const Relation<Weighted<Scalar>>* nonzeros(Index type) const {
+        detail::require_in_range(type, types(), "vertex type");
+        return nonzeros_[type].get();
     }
 
     [[nodiscard]] const std::vector<Vertex>& derived(std::string_view type) const {
@@ -98,8 +107,33 @@ public:
     }
 
 private:
+    using Nonzeros = std::shared_ptr<const Relation<Weighted<Scalar>>>;
+
+    static Nonzeros list_nonzeros(const Matrix<Scalar>& values) {
+        constexpr Index narrowest = 256;
+        constexpr Index sparsity = 16;
+        Index left = values.cols() >= narrowest ? values.size() / sparsity : -1;
+        for (Index row = 0; row < values.rows() && left >= 0; ++row) {
+            left -= (values.row(row).array() != 0).count();
+        }
+        if (left < 0) {
+            return nullptr;
+        }
+        return std::make_shared<const Relation<Weighted<Scalar>>>(
+            detail::build_rows<Weighted<Scalar>, Vertex>(
+                values.rows(), values.cols(), [&](Index i, auto emit) {
+                    const Scalar* row = detail::row_data(values, i);
+                    for (Index j = 0; j < values.cols(); ++j) {
+                        if (row[j] != 0) {
+                            emit(j, row[j]);
+                        }
+                    }
+                }));
+    }
+
     Schema schema_;
     std::vector<Matrix<Scalar>> matrices_;
+    std::vector<Nonzeros> nonzeros_;
     std::vector<std::vector<Vertex>> derived_;
     std::vector<CategoryColumns> categories_;
 };

@@ -18,6 +18,7 @@ struct BlockPlan {
     BlockOptions block;
     RowLimit limit;
     std::size_t memory_budget;
+    const char* advice;  ///< see RelationBudget
 };
 
 using RowsByType = std::vector<std::vector<Vertex>>;
@@ -35,7 +36,7 @@ template <std::invocable<Index, Relation<>> Take>
 void expand_planned(const HeteroGraph& graph, const RelationPaths& paths, const RowsByType& rows,
                     const BlockPlan& plan, const Take& take) {
     const RelationBudget budget(plan.memory_budget, entry_bytes<Pattern>,
-                                plan.block.trainable ? 2 : 1);
+                                plan.block.trainable ? 2 : 1, plan.advice);
     if (plan.limit.entries > 0) {
         expand_limited(graph, paths, rows, plan.limit, budget, take);
     } else {

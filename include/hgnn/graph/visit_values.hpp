@@ -1,6 +1,7 @@
 // The values that a path leads an example to.
 #pragma once
 
+#include <cmath>
 #include <algorithm>
 #include <span>
 #include <tuple>
@@ -59,6 +60,23 @@ public:
                 }
                 ++cell;
             }
+        }
+    }
+
+    /// What gather_aged has after the values.
+    static constexpr Index added = 2;
+
+    /// The values, and what attention or a mean could not tell otherwise: the logarithms of the
+    /// visit's age in `pace`s, and of how many of its kind there are.
+    template <Real Scalar>
+    void gather_aged(const History<Scalar>& history, std::span<const Visit> visits, Time time,
+                     double pace, double count, MatrixRef<Scalar> out) const {
+        gather<Scalar>(history, visits, time, out);
+        for (Index row = 0; const Visit& visit : visits) {
+            const bool aged = visit.time != always && pace > 0;
+            const double age = aged ? (history.as_of(time) - visit.time) / pace : 0;
+            out(row, width()) = static_cast<Scalar>(std::log1p(age) / 2);
+            out(row++, width() + 1) = static_cast<Scalar>(std::log1p(count) / 2);
         }
     }
 

@@ -24,7 +24,8 @@ struct GatOptions {
     Index projection = 128;  ///< the common width, where the types' features differ in width
     double dropout = 0.6;    ///< on the input of every layer
     double attention_dropout = 0.6;
-    std::uint64_t seed = 0;  ///< of the initial weights
+    std::uint64_t seed = 0;  ///< of the initial weights and the samples
+    Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -35,6 +36,7 @@ struct GatOptions {
         visit("attention_dropout", self.attention_dropout);
         visit("seed", self.seed);
         visit("layers", self.layers);
+        visit("neighbors", self.neighbors, self.neighbors != 0);
     }
 };
 
@@ -79,11 +81,13 @@ public:
                               const BatchRequest& request) const {
         detail::require_schema(graph, schema_);
         Batch made;
-        const auto rows = detail::choose_rows(graph, features, request, Scope::batch, made);
-        made.blocks = detail::layer_blocks(graph, rows, options_.layers,
-                                           {.trainable = request.purpose == Purpose::training},
-                                           request.memory_budget);
-        made.inputs = detail::number_inputs(graph, std::span(made.blocks).first(1));
+        auto rows = detail::choose_rows(graph, features, request, Scope::batch, made);
+        auto stack = detail::LayerSampler(graph, options_.neighbors, options_.seed, request)
+                         .stack(std::move(rows), options_.layers);
+        made.inputs = std::move(stack.inputs);
+        for (detail::LayerEdges& layer : stack.layers) {
+            made.blocks.push_back(detail::untyped_block(std::move(layer), request.purpose));
+        }
         return made;
     }
     [[nodiscard]] Batch batch(const HeteroGraph&, const Features<Scalar>&&,

@@ -36,6 +36,7 @@ struct HanOptions {
     Scope scope = Scope::batch;
     HanVariant variant = HanVariant::gat_per_path;
     std::uint64_t seed = 0;  ///< of the initial weights
+    RowLimit neighbors{};    ///< of one vertex on one meta-path, apart from itself
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -48,6 +49,7 @@ struct HanOptions {
         visit("semantic_width", self.semantic_width);
         visit("scope", self.scope);
         visit("variant", self.variant);
+        visit("neighbors", self.neighbors, self.neighbors.entries > 0);
     }
 };
 
@@ -89,7 +91,9 @@ private:
                               .attention_dropout = options.attention_dropout},
                 .semantic_width = options.semantic_width,
                 .scope = options.scope,
-                .self_loops = per_path};
+                .self_loops = per_path,
+.neighbors = options.neighbors,
+ .advice = options.scope == Scope::batch ? "Lower `batch_size`, sample `neighbors`" : "Take `scope` batch, sample `neighbors`"};
     }
 
     Options options_;

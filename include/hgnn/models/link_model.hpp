@@ -88,6 +88,12 @@ concept BoundsEpochs = requires {
     { M::queries_per_epoch } -> std::convertible_to<Index>;
 };
 
+/// The static usual_epochs(queries) is the default for so many training queries.
+template <class M>
+concept PlansEpochs = requires {
+    { M::usual_epochs(Index()) } -> std::convertible_to<Index>;
+};
+
 /// knows(view, query) says whether it has anything to go by. Without it, any edge will do.
 template <class M>
 concept KnowsSources = requires(const M& model, const typename M::View& view) {

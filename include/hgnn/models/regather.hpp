@@ -62,7 +62,8 @@ public:
                .semantic_width = options.semantic_width,
                .scope = options.scope,
                .self_loops = true,
-               .neighbors = options.neighbors},
+               .neighbors = options.neighbors,
+ .advice = options.scope == Scope::batch ? "Lower `order` or `batch_size`, sample `neighbors`" : "Lower `order`, take `scope` batch, sample `neighbors`"},
               Random(options.seed)),
           options_(options) {}
     Regather(const VertexShape& shape, const Options& options)

@@ -3,7 +3,6 @@
 // things that the path leads it to.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -37,8 +36,6 @@ struct TimedRegatherOptions {
     }
 };
 
-/// A neighbour has two more features, which attention could not tell otherwise: the logarithms of
-/// its age and of the number of its kind.
 template <Real Number>
 class TimedRegather {
 public:
@@ -121,8 +118,6 @@ public:
     }
 
 private:
-    static constexpr Index added_features = 2;
-
     /// The first is the empty path, to the example's own vertex.
     [[nodiscard]] std::vector<std::pair<detail::PastWalk, detail::VisitValues>> make_walks() const {
         detail::require_between(options_.neighbors, 1, 10'000, "`neighbors`");
@@ -141,7 +136,7 @@ private:
         std::vector<Index> widths;
         for (const auto& walk : walks_) {
             const Index type = schema.add_vertex_type(detail::concat("path.", widths.size()));
-            widths.push_back(walk.second.width() + added_features);
+            widths.push_back(walk.second.width() + detail::VisitValues::added);
             if (type > 0) {
                 paths.push_back({{schema.add_edge_type({detail::concat(type), 0, type}), false}});
             }
@@ -172,19 +167,13 @@ private:
             owners.insert(owners.end(), type == 0 ? 1 : visits[n].size(), n);
         }
         Matrix<Scalar> rows =
-            Matrix<Scalar>::Zero(std::ssize(owners), values.width() + added_features);
+            Matrix<Scalar>::Zero(std::ssize(owners), values.width() + detail::VisitValues::added);
         for (Index n = 0, row = 0; n < std::ssize(chosen); ++n) {
             row = type == 0 ? n : row;
-            const Time time = inputs.examples[chosen[n]].time;
-            values.gather<Scalar>(*inputs.history, visits[n], time,
-                                  rows.middleRows(row, std::ssize(visits[n])));
-            for (const detail::Visit& visit : visits[n]) {
-                const bool aged = visit.time != always && walk.pace() > 0;
-                const double age =
-                    aged ? (inputs.history->as_of(time) - visit.time) / walk.pace() : 0;
-                rows(row, values.width()) = static_cast<Scalar>(std::log1p(age) / 2);
-                rows(row++, values.width() + 1) = static_cast<Scalar>(std::log1p(counts[n]) / 2);
-            }
+            values.gather_aged<Scalar>(*inputs.history, visits[n], inputs.examples[chosen[n]].time,
+                                       walk.pace(), counts[n],
+                                       rows.middleRows(row, std::ssize(visits[n])));
+            row += std::ssize(visits[n]);
         }
         detail::soft_limit(rows.size(), rows.data());
         return rows;

@@ -28,7 +28,8 @@ struct TwoLevelOptions {
     Index semantic_width;
     Scope scope;
     bool self_loops;
-    RowLimit neighbors{};
+    RowLimit neighbors;
+    const char* advice;  ///< see RelationBudget
 };
 
 /// Its public members are part of the interface of the models that derive from it.
@@ -96,7 +97,7 @@ public:
         RowLimit limit = neighbors_;
         limit.seed = derive_seed(limit.seed, request.seed);
         const BlockPlan plan{
-            {.self_loops = self_loops_, .trainable = training}, limit, request.memory_budget};
+            {.self_loops = self_loops_, .trainable = training}, limit, request.memory_budget, advice_};
         if (request.team != nullptr) {
             made.share =
                 Share(*request.team, relation_costs(graph, paths_, rows, plan, layers_[0].width()));
@@ -196,6 +197,7 @@ protected:
           scope_(options.scope),
           self_loops_(options.self_loops),
           neighbors_(options.neighbors),
+          advice_(options.advice),
           input_(paths_.schema(), std::move(widths), options.input, random),
           layers_(make_layers(options.attention, random)),
           semantic_("semantic", paths_.size(), layers_[0].width(), options.semantic_width, random),
@@ -232,6 +234,7 @@ private:
     Scope scope_;
     bool self_loops_;
     RowLimit neighbors_;
+    const char* advice_;
     FeatureInput<Scalar> input_;
     std::vector<GraphAttention<Scalar>> layers_;
     SemanticAttention<Scalar> semantic_;

@@ -1,9 +1,14 @@
 // Elementwise non-linearities. Backward needs only the output, so they run in place.
 #pragma once
 
+#include <numbers>
+#include <concepts>
+#include <cmath>
+#include <array>
 #include <cstdint>
 #include <limits>
 
+#include "hgnn/core/parallel.hpp"
 #include "hgnn/core/simd.hpp"
 
 namespace hgnn {
@@ -22,6 +27,46 @@ void activate(Activation activation, Index size, Scalar* values) {
         const auto elu = [&](P y) { return if_positive(y, y, exp(min(y, zero)) - P::all(1)); };
         map_packs(size, values, elu, values);
     }
+}
+
+/// The chance that a standard normal variable is below x. `density` is its density at x.
+template <Real Scalar>
+Pack<Scalar> normal_below(Pack<Scalar> x, [[maybe_unused]] Pack<Scalar> density) {
+    using P = Pack<Scalar>;
+    if constexpr (std::same_as<Scalar, double>) {
+        return x.by_lane([](double lane) { return std::erfc(-lane / std::numbers::sqrt2) / 2; });
+    } else {
+        // Abramowitz and Stegun, 26.2.17, whose error of 8e-8 is that of a float.
+        const P t = P::all(1) / multiply_add(P::all(0.2316419F), max(x, P::all(0) - x), P::all(1));
+        P series = P::all(0);
+        for (const float b : {1.330274429F, -1.821255978F, 1.781477937F, -0.356563782F, 0.31938153F}) {
+            series = (series + P::all(b)) * t;
+        }
+        return if_positive(x, P::all(1) - density * series, density * series);
+    }
+}
+
+/// GELU in place: x times that chance. Its output does not tell its slope, so that is saved.
+template <Real Scalar>
+void gelu(Buffer<Scalar>& values, Buffer<Scalar>& slopes) {
+    using P = Pack<Scalar>;
+    constexpr Index block = 4096;
+    const auto density = [](P x) {
+        constexpr auto peak = static_cast<Scalar>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+        return P::all(peak) * exp(max(x * x * P::all(-0.5), P::all(-60)));  // never subnormal
+    };
+    slopes.resize(values.rows(), values.cols());
+    parallel_blocks(values.view().size(), block, [&](Index first, Index count) {
+        Scalar* x = values.view().data() + first;
+        Scalar* slope = slopes.view().data() + first;
+        std::array<Scalar, block> below;
+        map_packs(count, slope, density, x);
+        map_packs(count, below.data(), [](P own, P d) { return normal_below(own, d); }, x, slope);
+        map_packs(
+            count, slope, [](P own, P d, P p) { return multiply_add(own, d, p); }, x, slope,
+            below.data());
+        map_packs(count, x, [](P own, P p) { return own * p; }, x, below.data());
+    });
 }
 
 /// z / sqrt(1 + (z / 3)^2), in place. It leaves usual standardised values as they are, and lets

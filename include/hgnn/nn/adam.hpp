@@ -1,5 +1,6 @@
-// Adam (Kingma and Ba, ICLR 2015), with weight decay as an L2 term in the gradient, which is how
-// GAT and HAN were trained and what torch.optim.Adam does.
+// Adam (Kingma and Ba, ICLR 2015), with two kinds of decay. `weight_decay` is an L2 term in the
+// gradient, as in torch.optim.Adam, so it wins over any weight whose gradients are small.
+// `decoupled_decay` is AdamW's (Loshchilov and Hutter, ICLR 2019), which treats all weights alike.
 #pragma once
 
 #include <cmath>
@@ -18,6 +19,7 @@ struct AdamOptions {
     double beta1 = 0.9;
     double beta2 = 0.999;
     double epsilon = 1e-8;
+    double decoupled_decay = 0;  ///< a step multiplies the weights by 1 - this * learning_rate
 };
 
 /// Everything that Adam remembers between steps. It starts empty.
@@ -35,6 +37,9 @@ inline void require_valid(const AdamOptions& options) {
             "the learning rate must be positive, got ", options.learning_rate);
     require(options.weight_decay >= 0 && std::isfinite(options.weight_decay),
             "the weight decay must not be negative, got ", options.weight_decay);
+    require(options.decoupled_decay >= 0 && options.decoupled_decay * options.learning_rate < 1,
+            "`decoupled_decay` must be at least 0 and below 1 / `learning_rate`, got ",
+            options.decoupled_decay);
     require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
                 options.epsilon > 0,
             "Adam needs beta1 and beta2 in [0, 1) and a positive epsilon");
@@ -66,6 +71,7 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
     const auto all = [](double value) { return P::all(static_cast<Scalar>(value)); };
     const P rate = all(options.learning_rate / (1 - std::pow(options.beta1, step)));
     const P correction = all(1 / std::sqrt(1 - std::pow(options.beta2, step)));
+    const P kept = all(1 - options.learning_rate * options.decoupled_decay);
 
     // Weight decay drives an unused weight towards zero for ever, and arithmetic on subnormal
     // numbers is dozens of times slower.
@@ -96,7 +102,7 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
         detail::map_packs(
             size, value,
             [&](P x, P m, P v) {
-                return flushed(x - rate * m / (sqrt(v) * correction + all(options.epsilon)),
+                return flushed(kept * x - rate * m / (sqrt(v) * correction + all(options.epsilon)),
                                sqrt(tiny));
             },
             value, first, second);

@@ -1,6 +1,7 @@
 // The first layer of a model: brings the features that a batch reads into one matrix.
 #pragma once
 
+#include <optional>
 #include <algorithm>
 #include <span>
 #include <string>
@@ -29,6 +30,7 @@ public:
     struct State {
         Buffer<Scalar> output;            // inputs x width()
         std::vector<Buffer<Scalar>> raw;  // per type, before the projection
+        std::vector<std::optional<Relation<Weighted<Scalar>>>> sparse;  // in place of that
     };
 
     FeatureInput(const Schema& schema, std::vector<Index> widths,
@@ -59,6 +61,7 @@ public:
                         "the batch was not made by this model");
         auto output = state.output.resize(std::ssize(batch.inputs), width());
         state.raw.resize(projections_.size());
+        state.sparse.assign(projections_.size(), std::nullopt);
         for (Index type = 0, first = 0; type < std::ssize(types_); ++type) {
             const Matrix<Scalar>& features = (*batch.features)[type];
             detail::require(features.cols() == widths_[type], "shape mismatch: the features of '",
@@ -72,7 +75,10 @@ public:
                                       [&](Index n) { to.row(n) = features.row(inputs[n].vertex); });
                 dropout<Scalar>(to, dropout_, pass.part(type));
             };
-            if (learns()) {
+            if (const auto* nonzeros = batch.features->nonzeros(type); nonzeros && learns()) {
+                state.sparse[type] = gather_sparse(*nonzeros, inputs, pass.part(type));
+                projections_[type].forward(*state.sparse[type], output.middleRows(first, count));
+            } else if (learns()) {
                 gather(state.raw[type].resize(count, widths_[type]));
                 projections_[type].forward(state.raw[type].view(), output.middleRows(first, count));
             } else {
@@ -86,9 +92,12 @@ public:
         detail::require_shape(output_gradient, state.output.rows(), width(),
                               "the output's gradient");
         for (Index type = 0, first = 0; type < std::ssize(projections_); ++type) {
-            const auto raw = state.raw.at(type).view();
-            projections_[type].backward(raw, output_gradient.middleRows(first, raw.rows()));
-            first += raw.rows();
+            const auto through = [&](const auto& raw) {
+                projections_[type].backward(raw, output_gradient.middleRows(first, raw.rows()));
+                first += raw.rows();
+            };
+            const auto& sparse = state.sparse.at(type);
+            sparse ? through(*sparse) : through(state.raw[type].view());
         }
     }
 
@@ -99,6 +108,29 @@ public:
     }
 
 private:
+    /// The rows of these vertices, after the dropout that a dense matrix of them would get.
+    [[nodiscard]] Relation<Weighted<Scalar>> gather_sparse(
+        const Relation<Weighted<Scalar>>& nonzeros, std::span<const TypedVertex> vertices,
+        const Pass& pass) const {
+        const detail::DropoutMask mask(pass.training ? dropout_ : 0, pass.seed);
+        const auto scale = static_cast<Scalar>(mask.scale());
+        detail::Csr<Weighted<Scalar>, Vertex> csr(std::ssize(vertices), nonzeros.cols());
+        Index at = 0;
+        for (const TypedVertex one : vertices) {
+            at += std::ssize(nonzeros.row(one.vertex));
+        }
+        csr.truncate(std::exchange(at, 0));
+        for (Index n = 0; n < std::ssize(vertices); ++n) {
+            nonzeros.for_each_in_row(vertices[n].vertex, [&](Index j, Scalar value) {
+                csr.set(at, j, scale * value);
+                at += mask.keeps(detail::DropoutMask::place(n, j)) ? 1 : 0;
+            });
+            csr.offsets[n + 1] = at;
+        }
+        csr.truncate(at);
+        return Relation<Weighted<Scalar>>(std::move(csr));
+    }
+
     std::vector<std::string> types_;
     std::vector<Index> widths_;
     double dropout_;

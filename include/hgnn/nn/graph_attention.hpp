@@ -163,10 +163,7 @@ public:
             }
             const auto by_source =
                 options_.project ? scratch.source_gradient.view() : value_gradient;
-            detail::parallel_rows(sources, input.cols(), [&](Index j) {
-                detail::add_scaled(input.cols(), row_data(*input_gradient, block.sources[j]),
-                                   Scalar{1}, row_data(by_source, j));
-            });
+            detail::add_to_rows<Scalar>(*input_gradient, block.sources, by_source);
         }
     }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "hgnn/core/algebra.hpp"
+#include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
 
@@ -24,9 +26,7 @@ public:
     /// input: n x in; output: n x out.
     void forward(const ConstMatrixRef<Scalar>& input, MatrixRef<Scalar> output) const {
         multiply<Scalar>(output, input, weight_.value);
-        detail::parallel_rows(output.rows(), out(), [&](Index i) {
-            detail::add_scaled(out(), detail::row_data(output, i), Scalar{1}, bias_.value.data());
-        });
+        detail::add_to_each_row<Scalar>(output, bias_.value.data());
     }
 
     /// Overwrites `input_gradient`, where it is given.
@@ -40,6 +40,25 @@ public:
             multiply<Scalar>(*input_gradient, output_gradient, weight_.value,
                              {.transpose_right = true});
         }
+    }
+
+    /// The same, turning the gradient of the output into that of the input.
+    void backward(const ConstMatrixRef<Scalar>& input, Buffer<Scalar>& gradient) {
+        const Matrix<Scalar> of_output = gradient.view();
+        backward(input, of_output, gradient.resize(input.rows(), in()));
+    }
+
+    /// As forward, for an input of which most is zero.
+    void forward(const Relation<Weighted<Scalar>>& input, MatrixRef<Scalar> output) const {
+        aggregate(input, ScaledRows<Scalar>{weight_.value}, RowSum<Scalar>(output));
+        detail::add_to_each_row<Scalar>(output, bias_.value.data());
+    }
+    void backward(const Relation<Weighted<Scalar>>& input,
+                  const ConstMatrixRef<Scalar>& output_gradient) {
+        Matrix<Scalar> of_weight(in(), out());
+        aggregate(transpose(input), ScaledRows<Scalar>{output_gradient}, RowSum<Scalar>(of_weight));
+        weight_.gradient += of_weight;
+        detail::add_column_sums<Scalar>(bias_.gradient.data(), output_gradient);
     }
 
     static void visit_parameters(auto& self, const auto& visit) {

@@ -43,6 +43,17 @@ Parameter<Scalar> glorot(std::string name, Index rows, Index cols, Random& rando
     return parameter;
 }
 
+/// `count` such matrices, one below the other.
+template <Real Scalar>
+Parameter<Scalar> glorot_stack(std::string name, Index count, Index rows, Index cols,
+                               Random& random) {
+    Parameter<Scalar> stack(std::move(name), count * rows, cols);
+    for (Index n = 0; n < count; ++n) {
+        stack.value.middleRows(n * rows, rows) = glorot<Scalar>("", rows, cols, random).value;
+    }
+    return stack;
+}
+
 /// Layers and models list their parameters with a static visit_parameters(self, visit), which
 /// serves const and mutable objects alike.
 template <class T>

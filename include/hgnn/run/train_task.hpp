@@ -137,6 +137,9 @@ inline Json encode_settings(const FitOptions& fit, const Json& of_task) {
     if (!fit.metric.empty()) {
         settings["metric"] = fit.metric;
     }
+    if (fit.decoupled_decay > 0) {
+        settings["decoupled_decay"] = fit.decoupled_decay;
+    }
     if (!of_task.is_null()) {
         settings.update(of_task);
     }

@@ -29,6 +29,7 @@ struct FitOptions {
     ProgressCallback progress{};
     /// The key of the validation figure that chooses the epoch, such as "auc". Empty is the loss.
     std::string metric{};
+    double decoupled_decay = 0;  ///< see AdamOptions
 };
 
 struct EpochRecord {
@@ -83,6 +84,7 @@ FitOptions usual_fit_options() {
         options.patience = M::usual_training.patience.value_or(options.patience);
         options.learning_rate = M::usual_training.learning_rate.value_or(options.learning_rate);
         options.weight_decay = M::usual_training.weight_decay.value_or(options.weight_decay);
+        options.decoupled_decay = M::usual_training.decoupled_decay;
     }
     return options;
 }
@@ -90,7 +92,7 @@ FitOptions usual_fit_options() {
 namespace detail {
 
 inline AdamOptions adam_options(const FitOptions& options) {
-    return {.learning_rate = options.learning_rate, .weight_decay = options.weight_decay};
+    return {.learning_rate = options.learning_rate, .weight_decay = options.weight_decay, .decoupled_decay = options.decoupled_decay};
 }
 
 inline void require_valid(const FitOptions& options) {

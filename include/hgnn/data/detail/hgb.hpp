@@ -37,9 +37,7 @@ public:
         HeteroGraph graph = std::move(builder_).build();
         Features<Scalar> features(graph);
         for (Index type = 0; type < features.types(); ++type) {
-            const auto values = std::move(values_[type]);
-            features.set(type, Eigen::Map<const Matrix<Scalar>>(
-                                   values.data(), graph.vertex_count(type), widths_[type]));
+            features.set(type, std::exchange(values_[type], {}).spread(graph.vertex_count(type), widths_[type]));
         }
         if (known.empty()) {
             return {std::move(graph), std::move(features), Labels(), std::nullopt, notes_.all()};
@@ -62,6 +60,26 @@ public:
     }
 
 private:
+    /// Features are often words, so their zeros are not held while the text is in memory.
+    struct Values {
+        std::vector<bool> nonzero;
+        std::vector<Scalar> numbers;
+
+        void push_back(Scalar value) {
+            nonzero.push_back(value != 0 || std::signbit(value));
+            if (nonzero.back()) {
+                numbers.push_back(value);
+            }
+        }
+        [[nodiscard]] Matrix<Scalar> spread(Index rows, Index cols) const {
+            Matrix<Scalar> matrix(rows, cols);
+            auto next = numbers.begin();
+            std::transform(nonzero.begin(), nonzero.end(), matrix.data(),
+                           [&](bool there) { return there ? *next++ : 0; });
+            return matrix;
+        }
+    };
+
     using Weights = Relation<Weighted<double>>;
     struct Links {
         Index from;
@@ -264,7 +282,7 @@ private:
     std::unordered_map<Vertex, TypedVertex> nodes_;
     std::vector<Vertex> type_codes_;  // these three have one element per vertex type
     std::vector<Index> widths_;
-    std::vector<std::vector<Scalar>> values_;
+    std::vector<Values> values_;
     Index labelled_type_ = 0;
     std::set<Vertex> labelled_;
     std::vector<Relation<>::Entry> pairs_;

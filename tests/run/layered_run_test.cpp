@@ -1,0 +1,84 @@
+#include <regex>
+
+#include "hgnn/graph/generators.hpp"
+#include "hgnn/run/plan_run.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+#include "support/shop.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+TEST_CASE("each layered model learns in sampled mini-batches, and its saved run serves a newcomer") {
+    const std::string model = GENERATE("rgcn", "hgt", "simple-hgn", "gtn", "hetgnn");
+    INFO(model);
+    const TemporaryFolder folder;
+    const Dataset<float> data = shop();
+    const RunRequest request{{{"model", model},
+                              {"hidden", model == "rgcn" || model == "gtn" ? 12 : 4},
+                              {"dropout", 0.1},
+                              {"neighbors", 3},
+                              {"batch_size", 12},
+                              {"epochs", 20},
+                              {"learning_rate", 0.02},
+                              {"dimension", 8},
+                              {"walk_length", 20}},
+                             folder.path()};
+    const Run<float> trained = train_planned(data, plan_run(data, request));
+    CHECK(trained.result.history.back().train_loss < trained.result.history[0].train_loss / 2);
+    const Run<float> run = load_run(folder.path());
+    CHECK(shop_probabilities(run) == shop_probabilities(trained));
+
+    const Predictor predictor(run, load_data_for(run, fixture("shop/shop.json").string()));
+    const HeteroGraph& graph = predictor.graph();
+    const auto answer_after_buying = [&](Vertex product) {
+        const EdgeType& type = graph.schema().edge_types()[0];
+        return predictor.updated({.edges = {{type.name, "new", std::string(graph.ids(type.to)[product])}}})
+            .predict("new")
+            .probabilities;
+    };
+    CHECK(answer_after_buying(0) != answer_after_buying(5));
+}
+
+TEST_CASE("every remedy that a refusal for memory names is one that works") {
+    const auto data = academic_graph<float>({.authors = 100, .areas = 2, .width = 2});
+    const std::string paths = "writes/published_in/~published_in/~writes";
+    detail::Json settings = GENERATE_COPY(
+        detail::Json{{"model", "regather"}}, detail::Json{{"model", "regather"}, {"scope", "target"}},
+        detail::Json{{"model", "han"}, {"meta_paths", {paths}}},
+        detail::Json{{"model", "han"}, {"meta_paths", {paths}}, {"scope", "target"}},
+        detail::Json{{"model", "gat"}}, detail::Json{{"model", "rgcn"}}, detail::Json{{"model", "hgt"}});
+    INFO(settings.dump());
+    settings.update({{"epochs", 1}, {"hidden", 1}, {"train_size", 0.3}, {"validation_size", 0}});
+    const auto refusal = [&](const detail::Json& more) -> std::string {
+        detail::Json all = settings;
+        all.update(more);
+        try {
+            train_planned(data, plan_run(data, {all}));
+            return "";
+        } catch (const LimitError& error) {
+            return error.what();
+        }
+    };
+    // The largest power of two that is too little.
+    for (settings["memory_budget"] = 1 << 20; refusal(detail::Json::object()).empty();) {
+        settings["memory_budget"] = settings["memory_budget"].get<int>() / 2;
+    }
+    const std::string message = refusal(detail::Json::object());
+    const detail::Json remedies = {{"order", 1},     {"layers", 1},      {"batch_size", 2},
+                                   {"neighbors", 1}, {"scope", "batch"}, {"memory_budget", 1 << 30}};
+    const std::regex quoted("`([a-z_]+)`");
+    int named = 0;
+    for (std::sregex_iterator at(message.begin(), message.end(), quoted), end; at != end; ++at) {
+        const std::string name = (*at)[1];
+        INFO(name);
+        CHECK(refusal({{name, remedies.at(name)}}).empty());
+        ++named;
+    }
+    CHECK(named >= 3);
+}
+
+}  // namespace
+}  // namespace testing
