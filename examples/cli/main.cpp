@@ -309,25 +309,35 @@ private:
             "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
             ->check(CLI::IsMember(cli::model_names()));
         add_setting<Index>(app, "--hidden",
-                           "The width of one head: 8 for GAT and HAN, 32 for GIN, k-GNN, walks and "
-                           "nbfnet, else 64");
-        add_setting<Index>(app, "--heads", "Attention heads: 1 for REGATHER, else 8");
-        add_setting<Index>(app, "--layers", "2 for GAT, 4 for GIN and k-GNN, 6 for nbfnet");
+                           "The width of one head: 8 for gat and han, 16 for hgt and simple-hgn, "
+                           "32 for hetgnn, gin, k-gnn, walks and nbfnet, else 64");
+        add_setting<Index>(
+            app, "--heads",
+            "Attention heads: 1 for regather, 2 for gtn, 4 for hgt and simple-hgn, else 8");
+        add_setting<Index>(app, "--layers",
+                           "2 for gat, 4 for gtn, gin and k-gnn, 6 for nbfnet, else 3");
+        add_setting<Index>(app, "--bases",
+                           "For rgcn: mix each relation's matrix from this many; 0 does not", "0");
+        add_switch(app, "--sage",
+                   "For rgcn: a matrix for each vertex type too, which is GraphSAGE");
         add_setting<Index>(app, "--k", "For k-GNN: the vertices in a tuple", "2");
         add_setting<std::vector<std::string>>(app, "--meta-path",
                                               "For HAN, such as writes/~writes; repeatable");
-        add_setting<double>(app, "--dropout", "0.7 for paths, 0.5 for GIN, 0 for k-GNN, else 0.6");
-        add_setting<double>(app, "--attention-dropout", "On the attention coefficients", "0.6");
+        add_setting<double>(app, "--dropout",
+                            "0.7 for paths, 0.6 for gat, han and regather, 0 for k-gnn, else 0.5");
+        add_setting<double>(app, "--attention-dropout",
+                            "On the attention coefficients: 0.5 for simple-hgn, else 0.2");
         CLI::Option* neighbors = add_setting<Index>(
-            app, "--neighbors", "For REGATHER: sample this many in each relation, of any more");
+            app, "--neighbors", "Sample this many in each relation, of any more; not for paths");
         add_switch(app, "--most-paths",
-                   "Take the neighbours that most paths lead to, and no sample")
+                   "For han and regather: take the neighbours that most paths lead to")
             ->needs(neighbors);
         add_setting<Index>(app, "--max-width",
                            "For paths: project wider features; without it, only to fit the budget");
-        add_setting<double>(app, "--threshold",
-                            "Predict the second of two classes, or each of several, above this "
-                            "probability: 0.4 for several with paths, else 0.5");
+        add_setting<double>(
+            app, "--threshold",
+            "Predict the second of two classes, or each of several, above this "
+            "probability: 0.5, or 0.4 for several with paths and the layered models");
         add_switch(app, "--no-label-propagation",
                    "For paths: do not read the neighbours' training labels", false);
         add_setting<Index>(
@@ -335,7 +345,8 @@ private:
             "Prune the relations to this many, by their learned weights; 0 keeps all", "0");
         app.option_defaults()->group("Training");
         add_setting<Index>(app, "--batch-size",
-                           "Examples in a step; 0 is 256 for paths, 32 for graphs, else all", "0");
+                           "Examples in a step: 32 for graphs, 256 for paths, 512 for gat, han and "
+                           "regather (0 is all), else 2048");
         add_split_options(app);
         add_setting<std::string>(
             app, "--metric", "The validation score that chooses the epoch, by its key in --json",
@@ -345,11 +356,17 @@ private:
                            "Cross-validate on so many folds; --out keeps the first");
         add_switch(app, "--search", "Try a few settings, and keep the best on the validation set");
         add_setting<Index>(app, "--epochs", "The most epochs: up to 30 for links, else 200");
-        add_setting<Index>(
-            app, "--patience",
-            "Stop after this many without improvement: 20 for paths, 40 for graphs, else 100");
-        add_setting<double>(app, "--learning-rate", "Adam's: 0.001 for graphs, else 0.005");
-        add_setting<double>(app, "--weight-decay", "The L2 penalty: 0 for graphs, else 0.001");
+        add_setting<Index>(app, "--patience",
+                           "Stop after this many without improvement: 15 for gat, han and "
+                           "regather, 20 for paths, 40 for graphs, else 30");
+        add_setting<double>(app, "--learning-rate",
+                            "Adam's: 0.001 for graphs, 0.01 for gat, han and regather, else 0.005");
+        add_setting<double>(app, "--weight-decay",
+                            "The L2 penalty: 0.001 for paths and just, else 0");
+        add_setting<double>(app, "--decoupled-decay",
+                            "AdamW's, if no --weight-decay is given: 0.1 for gat, han and "
+                            "regather, 1 for the layered models");
+        add_switch(app, "--paper", "For gat, han and regather: the REGATHER paper's settings");
         add_setting<double>(app, "--checkpoint-seconds", "Between checkpoints, with --out", "5");
         add_switch(app, "--balance-classes", "Weigh classes by their rarity");
         app.add_flag("--multi-label", arguments_.multi_label,

@@ -1,7 +1,6 @@
 // File formats: bytes to values and back.
 #pragma once
 
-#include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/formats/csv_output.hpp"
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/file.hpp"
@@ -13,6 +12,7 @@
 #include "hgnn/formats/npy.hpp"
 #include "hgnn/formats/parameter_file.hpp"
 #include "hgnn/formats/pyg.hpp"
+#include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/formats/sample_file.hpp"
 #include "hgnn/formats/solution_files.hpp"
 #include "hgnn/formats/text.hpp"

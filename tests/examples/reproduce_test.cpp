@@ -20,7 +20,8 @@ TEST_CASE("the reproduction writes its table, and goes on where it stopped") {
     const auto cells = nlohmann::json::parse(shell.read("parts/table.json"))["cells"];
     REQUIRE(cells.back()["method"] == "best");
     for (const auto& other : cells) {
-        CHECK(cells.back()["validation"]["macro_f1"]["mean"] >= other["validation"]["macro_f1"]["mean"]);
+        CHECK(cells.back()["validation"]["macro_f1"]["mean"] >=
+              other["validation"]["macro_f1"]["mean"]);
     }
     const auto& cell = cells[0];
     const auto trial = [&](int n) {

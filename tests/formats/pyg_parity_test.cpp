@@ -1,9 +1,9 @@
-#include "hgnn/models/simple_hgn.hpp"
-#include "hgnn/models/hetgnn.hpp"
-#include "hgnn/models/gtn.hpp"
 #include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/graph/relation_set.hpp"
+#include "hgnn/models/gtn.hpp"
+#include "hgnn/models/hetgnn.hpp"
 #include "hgnn/models/regather.hpp"
+#include "hgnn/models/simple_hgn.hpp"
 #include "hgnn/train/vertex_task.hpp"
 #include "support/catch.hpp"
 #include "support/pyg.hpp"
@@ -56,8 +56,7 @@ void check_pyg_training(const std::string& name, M model, const PygData<typename
     CHECK(distance(pyg_row(losses), file.matrix<double>("losses")) < pyg_pass_tolerance);
     for (const auto* parameter : learned) {
         INFO(parameter->name);
-        CHECK(pyg_distance(parameter->value, expected(parameter, last_value)) <
-              pyg_pass_tolerance);
+        CHECK(pyg_distance(parameter->value, expected(parameter, last_value)) < pyg_pass_tolerance);
     }
 }
 
@@ -125,12 +124,24 @@ TEST_CASE("the layered models train as in PyTorch") {
         check_pyg_training(name, Rgcn<float>(schema, widths, options), data);
     }
     check_pyg_training("hgt", Hgt<float>(schema, widths, pyg_hgt_options), data);
-    check_pyg_training("simple_hgn", SimpleHgn<float>(schema, widths,
-        {.classes = 3, .hidden = 2, .heads = 2, .layers = 3, .dropout = 0, .attention_dropout = 0}), data);
-    check_pyg_training("gtn", Gtn<float>(schema, widths,
-        {.classes = 3, .hidden = 4, .heads = 2, .layers = 3, .dropout = 0}), data);
-    check_pyg_training("hetgnn", HetGnn<float>(schema, widths,
-        {.classes = 3, .hidden = 2, .dropout = 0, .neighbors = 3}), data);
+    check_pyg_training("simple_hgn",
+                       SimpleHgn<float>(schema, widths,
+                                        {.classes = 3,
+                                         .hidden = 2,
+                                         .heads = 2,
+                                         .layers = 3,
+                                         .dropout = 0,
+                                         .attention_dropout = 0}),
+                       data);
+    check_pyg_training(
+        "gtn",
+        Gtn<float>(schema, widths,
+                   {.classes = 3, .hidden = 4, .heads = 2, .layers = 3, .dropout = 0}),
+        data);
+    check_pyg_training(
+        "hetgnn",
+        HetGnn<float>(schema, widths, {.classes = 3, .hidden = 2, .dropout = 0, .neighbors = 3}),
+        data);
 }
 
 TEST_CASE("R-GCN and HGT load PyG's weights, and refuse those that do not fit") {
@@ -147,8 +158,9 @@ TEST_CASE("R-GCN and HGT load PyG's weights, and refuse those that do not fit") 
         options.bases = name == "rgcn" ? 0 : 2;
         Rgcn<float> model(data.graph.schema(), data.features.widths(), options);
         load_rgcn(pyg_path("state_" + name), model, named);
-        CHECK_FAILS(DataError, "convs.0.",
-                    load_rgcn(pyg_path(name == "rgcn" ? "state_rgcn_bases" : "state_rgcn"), model, named));
+        CHECK_FAILS(
+            DataError, "convs.0.",
+            load_rgcn(pyg_path(name == "rgcn" ? "state_rgcn_bases" : "state_rgcn"), model, named));
         CHECK(gap(model, name) < pyg_pass_tolerance);
     }
 
@@ -167,7 +179,8 @@ TEST_CASE("R-GCN and HGT load PyG's weights, and refuse those that do not fit") 
     CHECK_FAILS(ArgumentError, "needs a path from its destination",
                 load_hgt(pyg_path("state_hgt"), model, options));
     options.relations.pop_back();
-    CHECK_FAILS(ArgumentError, "must name each of", load_hgt(pyg_path("state_hgt"), model, options));
+    CHECK_FAILS(ArgumentError, "must name each of",
+                load_hgt(pyg_path("state_hgt"), model, options));
 }
 
 }  // namespace

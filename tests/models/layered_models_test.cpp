@@ -36,8 +36,8 @@ TEST_CASE("the gradients of the layered models agree with central differences") 
     const auto features = random_features(graph, {2, 3, 0});
     const std::vector<Vertex> authors = {6, 0, 3, 0};
     for_each_layered<double>(graph.schema(), features.widths(), GENERATE(0, 2), [&](auto model) {
-        const GradientCheck check =
-            check_gradient(model, model.batch(graph, features, {"author", authors, Purpose::training}));
+        const GradientCheck check = check_gradient(
+            model, model.batch(graph, features, {"author", authors, Purpose::training}));
         INFO(check.parameter);
         CHECK(check.error < gradient_tolerance);
     });
@@ -85,7 +85,8 @@ TEST_CASE("features that are nearly all zero give what the dense product gives")
     const HeteroGraph graph = awkward_graph();
     Random random(3);
     Features<double> sparse(graph);
-    sparse.set("paper", dense(random_relation<Weighted<double>>(60, 300, 0.02, random)).bottomRows(6));
+    sparse.set("paper",
+               dense(random_relation<Weighted<double>>(60, 300, 0.02, random)).bottomRows(6));
     Features<double> padded = sparse;  // an author that no batch reads makes its type dense
     for (auto* features : {&sparse, &padded}) {
         Matrix<double> authors = Matrix<double>::Zero(7, 300);
@@ -95,8 +96,10 @@ TEST_CASE("features that are nearly all zero give what the dense product gives")
     }
     REQUIRE((sparse.nonzeros(0) != nullptr && padded.nonzeros(0) == nullptr));
     const auto pass_over = [&](const Features<double>& features) {
-        Rgcn<double> model(graph.schema(), features.widths(), {.classes = 2, .hidden = 3, .layers = 1});
-        const auto batch = model.batch(graph, features, {"paper", std::vector{0, 2}, Purpose::training});
+        Rgcn<double> model(graph.schema(), features.widths(),
+                           {.classes = 2, .hidden = 3, .layers = 1});
+        const auto batch =
+            model.batch(graph, features, {"paper", std::vector{0, 2}, Purpose::training});
         Rgcn<double>::State state;
         const Matrix<double> logits = model.forward(batch, {true, 5}, state);
         model.backward(batch, state, logits);

@@ -11,7 +11,8 @@ namespace {
 
 using namespace hgnn;
 
-TEST_CASE("each layered model learns in sampled mini-batches, and its saved run serves a newcomer") {
+TEST_CASE(
+    "each layered model learns in sampled mini-batches, and its saved run serves a newcomer") {
     const std::string model = GENERATE("rgcn", "hgt", "simple-hgn", "gtn", "hetgnn");
     INFO(model);
     const TemporaryFolder folder;
@@ -35,7 +36,8 @@ TEST_CASE("each layered model learns in sampled mini-batches, and its saved run 
     const HeteroGraph& graph = predictor.graph();
     const auto answer_after_buying = [&](Vertex product) {
         const EdgeType& type = graph.schema().edge_types()[0];
-        return predictor.updated({.edges = {{type.name, "new", std::string(graph.ids(type.to)[product])}}})
+        return predictor
+            .updated({.edges = {{type.name, "new", std::string(graph.ids(type.to)[product])}}})
             .predict("new")
             .probabilities;
     };
@@ -45,11 +47,13 @@ TEST_CASE("each layered model learns in sampled mini-batches, and its saved run 
 TEST_CASE("every remedy that a refusal for memory names is one that works") {
     const auto data = academic_graph<float>({.authors = 100, .areas = 2, .width = 2});
     const std::string paths = "writes/published_in/~published_in/~writes";
-    detail::Json settings = GENERATE_COPY(
-        detail::Json{{"model", "regather"}}, detail::Json{{"model", "regather"}, {"scope", "target"}},
-        detail::Json{{"model", "han"}, {"meta_paths", {paths}}},
-        detail::Json{{"model", "han"}, {"meta_paths", {paths}}, {"scope", "target"}},
-        detail::Json{{"model", "gat"}}, detail::Json{{"model", "rgcn"}}, detail::Json{{"model", "hgt"}});
+    detail::Json settings =
+        GENERATE_COPY(detail::Json{{"model", "regather"}},
+                      detail::Json{{"model", "regather"}, {"scope", "target"}},
+                      detail::Json{{"model", "han"}, {"meta_paths", {paths}}},
+                      detail::Json{{"model", "han"}, {"meta_paths", {paths}}, {"scope", "target"}},
+                      detail::Json{{"model", "gat"}}, detail::Json{{"model", "rgcn"}},
+                      detail::Json{{"model", "hgt"}});
     INFO(settings.dump());
     settings.update({{"epochs", 1}, {"hidden", 1}, {"train_size", 0.3}, {"validation_size", 0}});
     const auto refusal = [&](const detail::Json& more) -> std::string {
@@ -67,8 +71,9 @@ TEST_CASE("every remedy that a refusal for memory names is one that works") {
         settings["memory_budget"] = settings["memory_budget"].get<int>() / 2;
     }
     const std::string message = refusal(detail::Json::object());
-    const detail::Json remedies = {{"order", 1},     {"layers", 1},      {"batch_size", 2},
-                                   {"neighbors", 1}, {"scope", "batch"}, {"memory_budget", 1 << 30}};
+    const detail::Json remedies = {{"order", 1},       {"layers", 1},
+                                   {"batch_size", 2},  {"neighbors", 1},
+                                   {"scope", "batch"}, {"memory_budget", 1 << 30}};
     const std::regex quoted("`([a-z_]+)`");
     int named = 0;
     for (std::sregex_iterator at(message.begin(), message.end(), quoted), end; at != end; ++at) {

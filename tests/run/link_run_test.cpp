@@ -43,8 +43,8 @@ Recommender<float> recommender_on(const LinkRun<float>& run, Visits tables,
 int genre_of(const std::string& id) { return std::stoi(id.substr(1)) % 6; }
 
 TEST_CASE("every link model learns the genres, and its saved run serves a new reader") {
-    const std::string model =
-        GENERATE("walks", "nbfnet", "complex", "regather", "gat", "han", "paths", "logistic", "rgcn");
+    const std::string model = GENERATE("walks", "nbfnet", "complex", "regather", "gat", "han",
+                                       "paths", "logistic", "rgcn");
     INFO(model);
     const detail::Json epochs = {{"nbfnet", 4}, {"paths", 30}, {"logistic", 40}, {"rgcn", 30}};
     const TemporaryFolder folder;

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <map>
 
-#include "hgnn/run/plan_run.hpp"
 #include "hgnn/data/embedding_cache.hpp"
+#include "hgnn/run/plan_run.hpp"
 #include "studies/reproduce/results.hpp"
 #include "support/command_line.hpp"
 #include "support/download.hpp"
@@ -40,7 +40,8 @@ public:
         hgnn::tools::create_folder(plan_.out / "trials");
         const auto file = plan_.out / "settings.json";
         hgnn::tools::require(
-            !std::filesystem::exists(file) || nlohmann::json(hgnn::tools::read_json(file)) == nlohmann::json(settings()),
+            !std::filesystem::exists(file) ||
+                nlohmann::json(hgnn::tools::read_json(file)) == nlohmann::json(settings()),
             plan_.out.string(), " holds trials with other settings; choose another --out");
         hgnn::tools::write_bytes(file, settings().dump(2) + '\n');
         for (Cell& cell : cells_) {
@@ -118,7 +119,8 @@ private:
     /// The features are the embedding already, so "just" is logistic regression on them.
     [[nodiscard]] Json settings_of(const Cell& cell, std::uint64_t seed) const {
         Json settings = plan_.settings;
-        settings.update({{"model", cell.method == "just" ? "logistic" : cell.method}, {"seed", seed}});
+        settings.update(
+            {{"model", cell.method == "just" ? "logistic" : cell.method}, {"seed", seed}});
         if (cell.scope != "-") {
             settings["scope"] = cell.scope;
         }
@@ -150,7 +152,7 @@ private:
                        {"best_epoch", fitted.best_epoch}};
         for (std::size_t n = 0; n < protocols.size(); ++n) {
             result[protocols[n]] = {{"macro_f1", scores[n].macro_f1},
-                                                      {"micro_f1", scores[n].micro_f1}};
+                                    {"micro_f1", scores[n].micro_f1}};
         }
         return result;
     }
@@ -184,15 +186,24 @@ int main(int argc, char** argv) try {
     app.add_option("--trials", plan.trials)->check(CLI::PositiveNumber);
     app.add_option("--cell-minutes", plan.cell_minutes,
                    "A cell that would take longer gets 3 trials");
-    app.add_flag_callback("--quick", [&] { plan.sizes = {20}; plan.trials = 1; }, "One trial at 20%: about five minutes");
-    app.add_flag_callback("--paper", [&] { plan.settings["paper"] = true; },
-                          "Train GAT, HAN and REGATHER with the paper's settings, not hgnn's");
-    app.add_option("--dimension", plan.dimension, "The width of the JUST features; 0 is the paper's");
+    app.add_flag_callback(
+        "--quick",
+        [&] {
+            plan.sizes = {20};
+            plan.trials = 1;
+        },
+        "One trial at 20%: about five minutes");
+    app.add_flag_callback(
+        "--paper", [&] { plan.settings["paper"] = true; },
+        "Train GAT, HAN and REGATHER with the paper's settings, not hgnn's");
+    app.add_option("--dimension", plan.dimension,
+                   "The width of the JUST features; 0 is the paper's");
     app.add_option("--embedding-epochs", plan.embedding_epochs);
     const auto add_setting = [&]<class Value>(std::string name, Value /*any*/) {
         const std::string flag = "--" + name;
         std::ranges::replace(name, '-', '_');
-        app.add_option_function<Value>(flag, [&plan, name](Value value) { plan.settings[name] = value; },
+        app.add_option_function<Value>(
+            flag, [&plan, name](Value value) { plan.settings[name] = value; },
             "In place of each model's default");
     };
     add_setting("epochs", hgnn::Index());

@@ -42,7 +42,8 @@ inline std::optional<std::array<double, 2>> paper_figures(std::string_view datas
                                                           std::string_view method) {
     const auto column = std::ranges::find(paper_methods, method) - paper_methods.begin();
     for (const PaperRow& row : paper_rows) {
-        if (row.dataset == dataset && row.percent == percent && column < std::ssize(paper_methods)) {
+        if (row.dataset == dataset && row.percent == percent &&
+            column < std::ssize(paper_methods)) {
             return {{row.macro_f1.at(column), row.micro_f1.at(column)}};
         }
     }

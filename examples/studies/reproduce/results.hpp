@@ -1,7 +1,6 @@
 // The results of the trials: one small file each, and the tables made from them.
 #pragma once
 
-#include <utility>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +9,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "studies/reproduce/paper.hpp"
@@ -56,7 +56,9 @@ struct Cell {
 /// chooses for itself, since its test vertices are another trial's validation vertices.
 inline Cell best_of(const std::vector<Cell>& cells, const Cell& row) {
     Cell best{row.dataset, row.percent, "best", "-"};
-    const auto merit = [](const Json& trial) { return trial["validation"]["macro_f1"].get<double>(); };
+    const auto merit = [](const Json& trial) {
+        return trial["validation"]["macro_f1"].get<double>();
+    };
     for (;;) {
         Json chosen;
         for (const Cell& cell : cells) {
@@ -112,11 +114,13 @@ inline Json summary(const std::vector<Cell>& cells, const Json& settings) {
 
 inline std::string markdown(const Json& summary) {
     std::ostringstream text;
-    text << "The result is on held-out vertices. \"Leaking\" also counts the training vertices, and is "
-            "only there to be\ncompared with the paper. \"best\" is each trial's best method on its "
-            "validation vertices.\n\n"
-            "| Data | Training | Method | Scope | Trials | Macro-F1 | Leaking | Paper | Micro-F1 | "
-            "Leaking | Paper |\n|---|---|---|---|---|---|---|---|---|---|---|\n";
+    text
+        << "The result is on held-out vertices. \"Leaking\" also counts the training vertices, and "
+           "is "
+           "only there to be\ncompared with the paper. \"best\" is each trial's best method on its "
+           "validation vertices.\n\n"
+           "| Data | Training | Method | Scope | Trials | Macro-F1 | Leaking | Paper | Micro-F1 | "
+           "Leaking | Paper |\n|---|---|---|---|---|---|---|---|---|---|---|\n";
     for (const Json& cell : summary["cells"]) {
         const auto figure = [&](const std::string& pointer) {
             const Json::json_pointer where(pointer);
@@ -126,7 +130,8 @@ inline std::string markdown(const Json& summary) {
         };
         text << "| " << cell["dataset"].get<std::string>() << " | " << cell["train_percent"]
              << "% | " << cell["method"].get<std::string>();
-        for (const char* before = ": "; const auto& name : cell.value("chosen", std::set<std::string>())) {
+        for (const char* before = ": ";
+             const auto& name : cell.value("chosen", std::set<std::string>())) {
             text << std::exchange(before, ", ") << name;
         }
         text << " | " << cell["scope"].get<std::string>() << " | " << cell["trials"] << " |";

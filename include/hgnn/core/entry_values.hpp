@@ -2,8 +2,8 @@
 // whose score is not a sum of a row's and a column's part, which attention.hpp would fuse.
 //
 // Such numbers are a matrix of entries x heads, in the order of the relation's entries. Head h owns
-// the h-th of `heads` equal blocks of the columns of a matrix of vectors. No vector is ever held for
-// an entry.
+// the h-th of `heads` equal blocks of the columns of a matrix of vectors. No vector is ever held
+// for an entry.
 #pragma once
 
 #include <algorithm>
@@ -94,7 +94,8 @@ void entry_sums(const Relation<>& relation, const ConstMatrixRef<Scalar>& number
     });
 }
 
-/// The same down the columns: out_j = the sum over the entries (i, j) of their number times values_i.
+/// The same down the columns: out_j = the sum over the entries (i, j) of their number times
+/// values_i.
 template <Real Scalar>
 void entry_sums(const EntriesByColumn& by_column, const ConstMatrixRef<Scalar>& numbers,
                 const ConstMatrixRef<Scalar>& values, MatrixRef<Scalar> out) {

@@ -7,9 +7,9 @@
 // A loader that throws leaves its layer or model unchanged.
 #pragma once
 
-#include <map>
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
-#include <utility>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hgnn/formats/pyg.hpp"
@@ -52,8 +52,8 @@ inline std::vector<Index> step_places(const Schema& schema, const std::vector<st
 
 /// Takes a stack of equal blocks, of which PyG's n-th is our place_of(n)-th.
 template <Real Scalar>
-void take_blocks(StateDictImport<Scalar>& dict, const std::string& key, const std::string& parameter,
-                 Index count, const auto& place_of) {
+void take_blocks(StateDictImport<Scalar>& dict, const std::string& key,
+                 const std::string& parameter, Index count, const auto& place_of) {
     Matrix<Scalar>& ours = dict.staged(parameter);
     const Matrix<Scalar> theirs = dict.read(key, ours.rows(), ours.cols());
     for (Index n = 0; n < count; ++n) {
@@ -75,9 +75,9 @@ void take_inputs(StateDictImport<Scalar>& dict, const M& model, std::size_t pref
 }
 
 template <Real Scalar>
-void take_hgt_conv(StateDictImport<Scalar>& dict, const Hgt<Scalar>& model, const std::string& prefix,
-                   const std::string& layer, const LoadHgtOptions& options,
-                   const std::vector<Index>& places) {
+void take_hgt_conv(StateDictImport<Scalar>& dict, const Hgt<Scalar>& model,
+                   const std::string& prefix, const std::string& layer,
+                   const LoadHgtOptions& options, const std::vector<Index>& places) {
     const Index heads = model.options().heads;
     const Index width = heads * model.options().hidden;
     const Index steps = std::ssize(places);
@@ -89,12 +89,14 @@ void take_hgt_conv(StateDictImport<Scalar>& dict, const Hgt<Scalar>& model, cons
             dict.read(prefix + "p_rel." + pyg_key(options.edge_types[n]), 1, heads);
     }
     for (Index number = 0; const std::string& type : model.schema().vertex_types()) {
-        dict.staged(layer + ".skips").col(number++) = dict.read(concat(prefix, "skip.", type), 1, 1);
+        dict.staged(layer + ".skips").col(number++) =
+            dict.read(concat(prefix, "skip.", type), 1, 1);
         const std::string kqv = concat(prefix, "kqv_lin.lins.", type);
         Matrix<Scalar>& own = dict.staged(concat(layer, ".kqv.", type));
         own.topRows(width) = dict.read(kqv + ".weight", 3 * width, width).transpose();
         own.bottomRows(1) = dict.read(kqv + ".bias", 1, 3 * width);
-        dict.take_linear(concat(prefix, "out_lin.lins.", type, '.'), concat(layer, ".output.", type));
+        dict.take_linear(concat(prefix, "out_lin.lins.", type, '.'),
+                         concat(layer, ".output.", type));
     }
 }
 
@@ -131,7 +133,8 @@ void load_rgcn(const std::filesystem::path& file, Rgcn<Scalar>& model,
 /// Sets `model` from a Linear and ReLU for each vertex type, HGTConvs and a Linear, as in PyG's
 /// example. The file must hold nothing else.
 template <Real Scalar>
-void load_hgt(const std::filesystem::path& file, Hgt<Scalar>& model, const LoadHgtOptions& options) {
+void load_hgt(const std::filesystem::path& file, Hgt<Scalar>& model,
+              const LoadHgtOptions& options) {
     const Schema& schema = model.schema();
     const std::vector<Index> places = detail::step_places(schema, options.relations);
     detail::require(options.edge_types.size() == places.size(), "edge_types names ",

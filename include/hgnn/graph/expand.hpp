@@ -58,13 +58,12 @@ public:
         const double bytes =
             static_cast<double>(entries) * entry_bytes_ + static_cast<double>(rows) * row_bytes_;
         if (used_ + bytes > budget_) {
-            fail<LimitError>(
-                "relation '", name, "' has ", entries > worth_counting() ? "at least " : "",
-                entries, " entries and needs ", format_bytes(bytes), "; with the ",
-                format_bytes(used_),
-                " of the relations before it, that passes the memory budget of ",
-                format_bytes(budget_),
-                ". ", advice_, ", or raise `memory_budget`");
+            fail<LimitError>("relation '", name, "' has ",
+                             entries > worth_counting() ? "at least " : "", entries,
+                             " entries and needs ", format_bytes(bytes), "; with the ",
+                             format_bytes(used_),
+                             " of the relations before it, that passes the memory budget of ",
+                             format_bytes(budget_), ". ", advice_, ", or raise `memory_budget`");
         }
         used_ += bytes;
     }

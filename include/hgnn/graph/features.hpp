@@ -1,9 +1,9 @@
 // The input vectors of a graph's vertices.
 #pragma once
 
-#include <memory>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>

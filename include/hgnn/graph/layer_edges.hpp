@@ -58,7 +58,8 @@ inline void append_sample(std::span<const Vertex> neighbors, Index most, Random 
 class LayerSampler {
 public:
     /// `neighbors` is the most that a vertex reads in one first-order relation; 0 is all.
-    LayerSampler(const HeteroGraph& graph, Index neighbors, std::uint64_t seed, const BatchRequest& request)
+    LayerSampler(const HeteroGraph& graph, Index neighbors, std::uint64_t seed,
+                 const BatchRequest& request)
         : graph_(graph),
           steps_(graph.schema().steps()),
           neighbors_(neighbors),
@@ -140,8 +141,9 @@ private:
     LayerEdges layer(std::vector<Vertex>& rows) const {
         LayerEdges made;
         made.kinds.resize(steps_.size() + graph_.schema().vertex_types().size());
-        parallel_tasks(std::ssize(made.kinds),
-                       [&](Index kind, int /*worker*/) { made.kinds[kind] = edges_of(kind, rows); });
+        parallel_tasks(std::ssize(made.kinds), [&](Index kind, int /*worker*/) {
+            made.kinds[kind] = edges_of(kind, rows);
+        });
         std::erase_if(made.kinds, [](const KindEdges& kind) { return kind.rows.empty(); });
         VertexRanks ranks(graph_.vertex_count());
         for (const KindEdges& kind : made.kinds) {

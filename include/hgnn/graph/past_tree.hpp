@@ -31,7 +31,8 @@ public:
             const Index type = schema_.add_vertex_type(concat("path.", branches_.size()));
             if (n >= 0) {
                 path.pop_back();
-                branch.parent = std::ranges::find(branches_, path, &Branch::path) - branches_.begin();
+                branch.parent =
+                    std::ranges::find(branches_, path, &Branch::path) - branches_.begin();
                 branch.most = branches_.at(branch.parent).fans_out
                                   ? std::min<std::size_t>(neighbors, PastWalk::most_on_the_way)
                                   : neighbors;
@@ -118,7 +119,8 @@ private:
     }
 
     template <Real Scalar>
-    static Level children(const History<Scalar>& history, const Branch& branch, const Level& above) {
+    static Level children(const History<Scalar>& history, const Branch& branch,
+                          const Level& above) {
         Level level;
         for (const Family& family : above.families) {
             const Time time = history.as_of(family.time);

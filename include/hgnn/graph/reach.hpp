@@ -144,10 +144,11 @@ private:
         }
         reach_.hidden = answer;
         write_degree_traits(answer, reach_.hidden_traits.data());
-        reach_.changed_surroundings = tables_.surroundings.changes(
-            {source_, answer},
-            {graph_.degree(source_) - patches_[0].degree, graph_.degree(answer) - patches_[1].degree},
-            patches_[0].edges);
+        reach_.changed_surroundings =
+            tables_.surroundings.changes({source_, answer},
+                                         {graph_.degree(source_) - patches_[0].degree,
+                                          graph_.degree(answer) - patches_[1].degree},
+                                         patches_[0].edges);
     }
 
     [[nodiscard]] const Patch* patch_of(Vertex vertex) const {

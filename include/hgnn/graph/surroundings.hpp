@@ -1,12 +1,12 @@
-// What lies around each vertex, which tells apart the candidates that a query does not reach: log(1 +
-// its distinct neighbours), and log(1 + their mean degree). One-way edges make no neighbours.
+// What lies around each vertex, which tells apart the candidates that a query does not reach: log(1
+// + its distinct neighbours), and log(1 + their mean degree). One-way edges make no neighbours.
 #pragma once
 
-#include <span>
-#include <iterator>
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -38,7 +38,8 @@ public:
         neighbors_ = {traits_.cols(), traits_.cols(), entries};
         for (Vertex vertex = 0; vertex < traits_.cols(); ++vertex) {
             Index& sum = degree_sums_.emplace_back();
-            std::ranges::for_each(neighbors_.row(vertex), [&](Vertex v) { sum += graph.degree(v); });
+            std::ranges::for_each(neighbors_.row(vertex),
+                                  [&](Vertex v) { sum += graph.degree(v); });
             std::ranges::copy(traits_of(vertex, 0, 0), traits_.col(vertex).begin());
         }
     }

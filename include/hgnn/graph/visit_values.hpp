@@ -1,8 +1,8 @@
 // The values that a path leads an example to.
 #pragma once
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <tuple>
 #include <vector>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "hgnn/graph/layer_blocks.hpp"
-#include "hgnn/models/model.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/feature_input.hpp"
 #include "hgnn/nn/graph_attention.hpp"
@@ -50,6 +50,13 @@ public:
     using Batch = VertexBatch<Scalar>;
 
     static constexpr std::string_view name = "gat";
+    static constexpr Index planned_batch_size = 512;
+    static constexpr UsualTraining usual_training = detail::attention_training;
+
+    [[nodiscard]] static Options usual_options(Options options) {
+        options.attention_dropout = detail::usual_attention_dropout;
+        return options;
+    }
 
     /// The activations of one pass. Its members are internal.
     struct State {

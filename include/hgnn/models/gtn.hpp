@@ -111,7 +111,9 @@ public:
                 const P share = P::all(inverse_sum(state, i, c));
                 map_packs(
                     d_, row_data(channels, i) + c * d_,
-                    [&](P x, P sum) { return max(multiply_add(share, sum, x), P::all(0)) / P::all(2); },
+                    [&](P x, P sum) {
+                        return max(multiply_add(share, sum, x), P::all(0)) / P::all(2);
+                    },
                     row_data(input.view(), state.own[i]), row_data(chain, i) + c * d_);
             }
         });
@@ -139,7 +141,8 @@ public:
                 const Scalar* g = row_data(of_channels, i) + c * d_;
                 const Scalar share = inverse_sum(state, i, c);
                 add_scaled(d_, row_data(of_input, state.own[i]), Scalar{1}, g);
-                map_packs(d_, row_data(of_last, i) + c * d_, [&](P x) { return x * P::all(share); }, g);
+                map_packs(
+                    d_, row_data(of_last, i) + c * d_, [&](P x) { return x * P::all(share); }, g);
                 of_last(i, heads * d_ + c) =
                     -dot(d_, g, row_data(state.chain.view(), i) + c * d_) * share * share;
             }
@@ -208,7 +211,8 @@ private:
                 Scalar* out = row_data(to, range.first + n);
                 for (Index c = 0; c < options_.heads; ++c) {
                     const Scalar factor = choices(c, choice_of(range));
-                    map_packs(d_, out + c * d_, [&](P x) { return x * P::all(factor); }, in + c * d_);
+                    map_packs(
+                        d_, out + c * d_, [&](P x) { return x * P::all(factor); }, in + c * d_);
                     out[sums + c] = factor * in[sums + c];
                 }
             });
@@ -223,7 +227,8 @@ private:
             const Scalar* x = row_data(state.slots[layer].view(), slot);
             const Scalar* g = row_data(state.scaled.view(), slot);
             for (Index c = 0; c < heads; ++c) {
-                terms(slot, c) = dot(d_, x + c * d_, g + c * d_) + x[heads * d_ + c] * g[heads * d_ + c];
+                terms(slot, c) =
+                    dot(d_, x + c * d_, g + c * d_) + x[heads * d_ + c] * g[heads * d_ + c];
             }
         });
         for (Index c = 0; c < heads; ++c) {
@@ -236,7 +241,8 @@ private:
             const Scalar* chosen = row_data(state.choices, layer * heads + c);
             const Scalar mean = dot(std::ssize(of_choices), chosen, of_choices.data());
             for (Index r = 0; r < std::ssize(of_choices); ++r) {
-                choices_.gradient(layer * heads + c, r) += sharpness * chosen[r] * (of_choices[r] - mean);
+                choices_.gradient(layer * heads + c, r) +=
+                    sharpness * chosen[r] * (of_choices[r] - mean);
             }
         }
     }

@@ -64,6 +64,13 @@ public:
 
     static constexpr std::string_view name = "han";
     static constexpr bool reads_meta_paths = true;
+    static constexpr Index planned_batch_size = 512;
+    static constexpr UsualTraining usual_training = detail::attention_training;
+
+    [[nodiscard]] static Options usual_options(Options options) {
+        options.attention_dropout = detail::usual_attention_dropout;
+        return options;
+    }
 
     Han(RelationPaths meta_paths, std::vector<Index> feature_widths, const Options& options)
         : detail::TwoLevelModel<Scalar>(std::move(meta_paths), std::move(feature_widths),
@@ -92,8 +99,9 @@ private:
                 .semantic_width = options.semantic_width,
                 .scope = options.scope,
                 .self_loops = per_path,
-.neighbors = options.neighbors,
- .advice = options.scope == Scope::batch ? "Lower `batch_size`, sample `neighbors`" : "Take `scope` batch, sample `neighbors`"};
+                .neighbors = options.neighbors,
+                .advice = options.scope == Scope::batch ? "Lower `batch_size`, sample `neighbors`"
+                                                        : "Take `scope` batch, sample `neighbors`"};
     }
 
     Options options_;

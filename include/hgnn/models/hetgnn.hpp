@@ -1,5 +1,6 @@
 // HetGNN: Chuxu Zhang et al., "Heterogeneous graph neural network", KDD 2019. A vertex's neighbours
-// of each type are those that a random walk with restart visits most. With x the projected features,
+// of each type are those that a random walk with restart visits most. With x the projected
+// features,
 //
 //     f_t = the mean state of type t's BiLSTM over those neighbours' x,   f_0 = the vertex's own x
 //     z = sum_t alpha_t f_t,   alpha = softmax_t LeakyReLU(f_0 . a1 + f_t . a2)
@@ -26,7 +27,7 @@ struct HetGnnOptions {
     Index classes = 0;
     Index hidden = 32;       ///< the width of each direction of a BiLSTM
     double dropout = 0.5;    ///< on the features, and on z
-    Index neighbors = 10;    ///< of each vertex type
+    Index neighbors = 25;    ///< of each vertex type
     std::uint64_t seed = 0;  ///< of the initial weights and the walks
 
     static void visit_fields(auto& self, const auto& visit) {
@@ -42,7 +43,8 @@ public:
     using Scalar = Number;
     using Options = HetGnnOptions;
 
-    /// The f are the rows of one matrix: all f_0, and then each type's in the order of its sequences.
+    /// The f are the rows of one matrix: all f_0, and then each type's in the order of its
+    /// sequences.
     struct Blocks {
         std::vector<Vertex> self{};          // for each row, its row of the input
         std::vector<Sequences> sequences{};  // by vertex type, forwards and backwards
@@ -89,7 +91,8 @@ public:
         const auto for_each_read = [&](const auto& visit) {
             std::ranges::for_each(rows, visit);
             for (auto& lists : found) {
-                std::ranges::for_each(lists, [&](auto& list) { std::ranges::for_each(list, visit); });
+                std::ranges::for_each(lists,
+                                      [&](auto& list) { std::ranges::for_each(list, visit); });
             }
         };
         for_each_read([&](Vertex vertex) { ranks.insert(vertex); });
@@ -154,7 +157,8 @@ public:
         of_input.setZero();
         add_to_rows<Scalar>(of_input, blocks.self, of_summaries.topRows(std::ssize(blocks.self)));
         for_each_lstm(blocks, of_summaries, [&](std::size_t n, MatrixRef<Scalar> of_means) {
-            lstms_[n].backward(blocks.sequences[n], input.view(), state.lstms[n], of_means, of_input);
+            lstms_[n].backward(blocks.sequences[n], input.view(), state.lstms[n], of_means,
+                               of_input);
         });
     }
 
@@ -174,7 +178,8 @@ private:
             const Index count = std::ssize(blocks.sequences[n].lengths);
             const bool backwards = n % 2 == 1;
             if (count > 0) {
-                visit(n, summaries.block(first, backwards ? options_.hidden : 0, count, options_.hidden));
+                visit(n, summaries.block(first, backwards ? options_.hidden : 0, count,
+                                         options_.hidden));
             }
             first += backwards ? count : 0;
         }

@@ -9,11 +9,11 @@
 // a relation's keys and values. A linear layer and ReLU come before the layers, and one after.
 #pragma once
 
-#include <string>
-#include <span>
-#include <numeric>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -70,10 +70,10 @@ public:
           d_(options.hidden),
           width_(heads_ * d_),
           dropout_(options.dropout),
-          key_matrices_(glorot_stack<Scalar>(name + ".keys", std::ssize(schema.steps()) * heads_, d_,
-                                             d_, random)),
-          value_matrices_(glorot_stack<Scalar>(name + ".values",
-                                               std::ssize(schema.steps()) * heads_, d_, d_, random)),
+          key_matrices_(glorot_stack<Scalar>(name + ".keys", std::ssize(schema.steps()) * heads_,
+                                             d_, d_, random)),
+          value_matrices_(glorot_stack<Scalar>(
+              name + ".values", std::ssize(schema.steps()) * heads_, d_, d_, random)),
           priors_(name + ".priors", std::ssize(schema.steps()), heads_),
           skips_(name + ".skips", 1, schema.vertex_type_count()) {
         priors_.value.setOnes();
@@ -82,7 +82,8 @@ public:
             source_types_.push_back(schema.to(step));
         }
         for (const std::string& type : schema.vertex_types()) {
-            own_.push_back(glorot<Scalar>(concat(name, ".kqv.", type), width_ + 1, 3 * width_, random));
+            own_.push_back(
+                glorot<Scalar>(concat(name, ".kqv.", type), width_ + 1, 3 * width_, random));
             own_.back().value.row(width_).setZero();
             outputs_.emplace_back(concat(name, ".output.", type), width_, width_, random);
         }
@@ -107,7 +108,8 @@ public:
                            state.alpha.resize(block.edges.entries(), heads_));
         entry_softmax(block.edges, state.alpha);
         auto messages = state.messages.resize(rows, width_);
-        entry_sums<Scalar>(block.edges, state.alpha.view(), keys_values.rightCols(width_), messages);
+        entry_sums<Scalar>(block.edges, state.alpha.view(), keys_values.rightCols(width_),
+                           messages);
         gelu(state.messages, state.slopes);
         dropout<Scalar>(messages, dropout_, pass);
         auto output = state.output.resize(rows, width_);
@@ -183,7 +185,9 @@ private:
         return std::span(block.self).subspan(type.first, type.count);
     }
 
-    [[nodiscard]] Scalar gate(Index type) const { return 1 / (1 + std::exp(-skips_.value(0, type))); }
+    [[nodiscard]] Scalar gate(Index type) const {
+        return 1 / (1 + std::exp(-skips_.value(0, type)));
+    }
     [[nodiscard]] Scalar root_of_d() const { return std::sqrt(static_cast<Scalar>(d_)); }
 
     /// out = [these rows of the input, 1] * weights
@@ -195,8 +199,9 @@ private:
 
     /// Adds to `of_weights` and to Scratch::of_input.
     void affine_backward(const ConstMatrixRef<Scalar>& input, std::span<const Vertex> rows,
-                         const ConstMatrixRef<Scalar>& weights, const ConstMatrixRef<Scalar>& of_out,
-                         MatrixRef<Scalar> of_weights, Scratch& scratch) const {
+                         const ConstMatrixRef<Scalar>& weights,
+                         const ConstMatrixRef<Scalar>& of_out, MatrixRef<Scalar> of_weights,
+                         Scratch& scratch) const {
         multiply<Scalar>(of_weights.topRows(width_), input, of_out,
                          {.transpose_left = true, .accumulate = true, .left_rows = rows});
         add_column_sums<Scalar>(row_data(of_weights, width_), of_out);
@@ -218,8 +223,9 @@ private:
         const Matrix<Scalar>& own = own_[source_types_[step]].value;
         for (const bool keys : {true, false}) {
             for_each_head(step, keys, [&](Index head, Index from, Index to, Index row) {
-                multiply<Scalar>(folded.middleCols(to, d_), own.middleCols(from, d_),
-                                 (keys ? key_matrices_ : value_matrices_).value.middleRows(row, d_));
+                multiply<Scalar>(
+                    folded.middleCols(to, d_), own.middleCols(from, d_),
+                    (keys ? key_matrices_ : value_matrices_).value.middleRows(row, d_));
                 folded.middleCols(to, d_) *= keys ? priors_.value(step, head) / root_of_d() : 1;
             });
         }

@@ -54,6 +54,14 @@ concept TrainingDefaults = requires {
     { M::usual_training } -> std::convertible_to<UsualTraining>;
 };
 
+/// For a model whose Options default to its paper's: plan_run applies usual_options(options),
+/// planned_batch_size and usual_training, unless the setting `paper` is given.
+template <class M>
+concept ImprovesOnPaper = requires(typename M::Options options) {
+    { M::usual_options(options) } -> std::same_as<typename M::Options>;
+    { M::planned_batch_size } -> std::convertible_to<Index>;
+};
+
 /// trains_in_teams says that its batches and its backward pass heed BatchRequest::team.
 template <class M>
 concept TrainsInTeams = requires { requires M::trains_in_teams; };
@@ -170,6 +178,12 @@ concept NamesInputs = requires(const M& model, const Matrix<typename M::Scalar>&
 }  // namespace hooks
 
 namespace detail {
+
+/// For GAT, HAN and REGATHER. Attention scales the gradient of each of R relations by about 1 / R,
+/// so an L2 penalty, which it does not scale, outweighs it. Decoupled decay does not.
+inline constexpr UsualTraining attention_training{
+    .patience = 15, .learning_rate = 0.01, .weight_decay = 0, .decoupled_decay = 0.1};
+inline constexpr double usual_attention_dropout = 0.2;
 
 template <Model M>
 double threshold_of([[maybe_unused]] const M& model) {

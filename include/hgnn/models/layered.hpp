@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/nn/gather.hpp"
 #include "hgnn/graph/slot_blocks.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/feature_input.hpp"
+#include "hgnn/nn/gather.hpp"
 
 namespace hgnn::detail {
 
@@ -34,8 +34,8 @@ template <class Block>
 std::vector<Block> sampled_blocks(const HeteroGraph& graph, std::vector<Vertex> rows,
                                   const BatchRequest& request, const auto& options,
                                   std::vector<TypedVertex>& inputs, const auto&... more) {
-    LayerStack stack =
-        LayerSampler(graph, options.neighbors, options.seed, request).stack(std::move(rows), options.layers);
+    LayerStack stack = LayerSampler(graph, options.neighbors, options.seed, request)
+                           .stack(std::move(rows), options.layers);
     inputs = std::move(stack.inputs);
     std::vector<Block> blocks;
     blocks.reserve(stack.layers.size());
@@ -68,6 +68,10 @@ class LayeredModel {
 public:
     using Scalar = typename Network::Scalar;
     using Options = typename Network::Options;
+
+    static constexpr Index usual_batch_size = 2048;
+    static constexpr UsualTraining usual_training{
+        .patience = 30, .weight_decay = 0, .decoupled_decay = 1};
 
     /// Its members are internal.
     struct Batch {

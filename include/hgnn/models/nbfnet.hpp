@@ -33,8 +33,8 @@ struct NbfNetOptions {
     }
 };
 
-/// A score is a linear function of the candidate's degrees and surroundings (see reach.hpp), plus what
-/// BellmanFord gives if the query reaches it.
+/// A score is a linear function of the candidate's degrees and surroundings (see reach.hpp), plus
+/// what BellmanFord gives if the query reaches it.
 template <Real Number>
 class NbfNet {
     using Layers = detail::BellmanFord<Number>;
@@ -126,9 +126,11 @@ public:
                 row[column] = std::inner_product(traits, traits + detail::degree_traits, prior,
                                                  place >= 0 ? own[place] : 0);
             });
-            for_each_surrounding(batch, n, [&](Index trait, Index column, std::span<const Scalar> values) {
-                detail::add_scaled(std::ssize(values), row + column, prior[trait], values.data());
-            });
+            for_each_surrounding(batch, n,
+                                 [&](Index trait, Index column, std::span<const Scalar> values) {
+                                     detail::add_scaled(std::ssize(values), row + column,
+                                                        prior[trait], values.data());
+                                 });
         });
         return scores;
     }
@@ -157,9 +159,10 @@ public:
                 prior[trait] += rest[column] * log_count;
                 prior[trait + 1] += rest[column];
             });
-            for_each_surrounding(batch, n, [&](Index trait, Index column, std::span<const Scalar> values) {
-                prior[trait] += detail::dot(std::ssize(values), row + column, values.data());
-            });
+            for_each_surrounding(
+                batch, n, [&](Index trait, Index column, std::span<const Scalar> values) {
+                    prior[trait] += detail::dot(std::ssize(values), row + column, values.data());
+                });
             layers_.backward(batch.reaches[n],
                              conditions_of<const Scalar>(n, state.queries, state.conditions),
                              state.passes[n], own,
@@ -236,7 +239,8 @@ private:
         : shape_(std::move(shape)),
           options_(checked(options)),
           queries_("queries", 2 * shape_.schema().edge_type_count(), options.hidden),
-          prior_("prior", queries_.value.rows(), detail::degree_traits + detail::Surroundings<Scalar>::trait_count),
+          prior_("prior", queries_.value.rows(),
+                 detail::degree_traits + detail::Surroundings<Scalar>::trait_count),
           layers_(options.layers, options.hidden, queries_.value.rows(), random) {
         const auto fill = [&](Matrix<Scalar>& values, double deviation) {
             std::generate_n(values.data(), values.size(),

@@ -50,6 +50,13 @@ public:
     using Options = RegatherOptions;
 
     static constexpr std::string_view name = "regather";
+    static constexpr Index planned_batch_size = 512;
+    static constexpr UsualTraining usual_training = detail::attention_training;
+
+    [[nodiscard]] static Options usual_options(Options options) {
+        options.attention_dropout = detail::usual_attention_dropout;
+        return options;
+    }
 
     Regather(RelationPaths paths, std::vector<Index> feature_widths, const Options& options)
         : detail::TwoLevelModel<Scalar>(
@@ -63,7 +70,9 @@ public:
                .scope = options.scope,
                .self_loops = true,
                .neighbors = options.neighbors,
- .advice = options.scope == Scope::batch ? "Lower `order` or `batch_size`, sample `neighbors`" : "Lower `order`, take `scope` batch, sample `neighbors`"},
+               .advice = options.scope == Scope::batch
+                             ? "Lower `order` or `batch_size`, sample `neighbors`"
+                             : "Lower `order`, take `scope` batch, sample `neighbors`"},
               Random(options.seed)),
           options_(options) {}
     Regather(const VertexShape& shape, const Options& options)

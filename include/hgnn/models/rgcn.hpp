@@ -6,10 +6,10 @@
 // ReLU lies between the layers, and the last one gives the logits.
 #pragma once
 
-#include <type_traits>
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -23,10 +23,10 @@ struct RgcnOptions {
     Index classes = 0;
     Index hidden = 64;  ///< also the common width, where the types' features differ in width
     Index layers = 3;
-    Index bases = 0;    ///< every W_r is a learned mix of so many matrices; with 0 each is free
-    bool sage = false;  ///< a W_0 and b for each vertex type, which is heterogeneous GraphSAGE
-    double dropout = 0.5;    ///< on the features, and between the layers
-    Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
+    Index bases = 0;       ///< every W_r is a learned mix of so many matrices; with 0 each is free
+    bool sage = false;     ///< a W_0 and b for each vertex type, which is heterogeneous GraphSAGE
+    double dropout = 0.5;  ///< on the features, and between the layers
+    Index neighbors = 0;   ///< the most that a vertex reads in one relation; 0 is all
     std::uint64_t seed = 0;  ///< of the initial weights and the samples
 
     static void visit_fields(auto& self, const auto& visit) {
@@ -149,7 +149,8 @@ public:
                     add_gradient(of_steps, range.kind);
                 } else {
                     add_gradient(layer.root.gradient, root_of(range.kind));
-                    add_column_sums<Scalar>(row_data(layer.bias.gradient, root_of(range.kind)), own);
+                    add_column_sums<Scalar>(row_data(layer.bias.gradient, root_of(range.kind)),
+                                            own);
                 }
                 // The slots are not needed again, so their gradient takes their place.
                 multiply<Scalar>(range.of(slots), own, matrix(n, range.kind, state),

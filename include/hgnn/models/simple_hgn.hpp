@@ -7,11 +7,11 @@
 // The last h is scaled to length 1, and a linear layer gives the logits.
 #pragma once
 
-#include <string>
-#include <limits>
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -47,14 +47,14 @@ public:
     using Scalar = Number;
 
     struct State {
-        Buffer<Scalar> input;     // after dropout
-        Buffer<Scalar> vectors;   // u
-        Buffer<Scalar> scorers;   // a1 and a2, as a matrix of width x 2 heads
-        Buffer<Scalar> ends;      // u . a1 and u . a2
-        Buffer<Scalar> values;    // u, by slot
-        Buffer<Scalar> softmax;   // a
-        Buffer<Scalar> alpha;     // and in backward what the next layer adds to its gradient
-        Buffer<Scalar> dropped;   // alpha after dropout
+        Buffer<Scalar> input;    // after dropout
+        Buffer<Scalar> vectors;  // u
+        Buffer<Scalar> scorers;  // a1 and a2, as a matrix of width x 2 heads
+        Buffer<Scalar> ends;     // u . a1 and u . a2
+        Buffer<Scalar> values;   // u, by slot
+        Buffer<Scalar> softmax;  // a
+        Buffer<Scalar> alpha;    // and in backward what the next layer adds to its gradient
+        Buffer<Scalar> dropped;  // alpha after dropout
         Buffer<Scalar> output;
         bool mixed_into_next = false;
     };
@@ -71,7 +71,8 @@ public:
         : options_(options),
           width_(options.heads * options.hidden),
           weight_(glorot<Scalar>(name + ".weight", width_, width_, random)),
-          attention_(glorot<Scalar>(name + ".attention", 2 * options.heads, options.hidden, random)),
+          attention_(
+              glorot<Scalar>(name + ".attention", 2 * options.heads, options.hidden, random)),
           kinds_(name + ".kinds", steps + 1, options.heads) {}
 
     /// `before` is the block and the state of the layer before, or null.
@@ -192,8 +193,9 @@ private:
 
     /// Dropout is quick on long rows, and an entry has only a few numbers.
     void drop_entries(Buffer<Scalar>& numbers, const Pass& pass) const {
-        dropout<Scalar>(Eigen::Map<Matrix<Scalar>>(numbers.view().data(), numbers.cols(), numbers.rows()),
-                        options_.attention_dropout, pass.part(1));
+        dropout<Scalar>(
+            Eigen::Map<Matrix<Scalar>>(numbers.view().data(), numbers.cols(), numbers.rows()),
+            options_.attention_dropout, pass.part(1));
     }
 
     /// Calls visit(place among the entries' numbers, what LeakyReLU takes there).
@@ -203,7 +205,8 @@ private:
         for_each_row(block.edges.offsets(), [&](Index i, int /*worker*/) {
             const Scalar* own = row_data(ends, block.self[i]);
             const SlotRange* range = block.ranges.data();
-            for (Index at = block.edges.offsets()[i] * heads; const Vertex slot : block.edges.row(i)) {
+            for (Index at = block.edges.offsets()[i] * heads;
+                 const Vertex slot : block.edges.row(i)) {
                 while (slot >= range->first + range->count) {
                     ++range;
                 }
@@ -222,7 +225,8 @@ private:
                              const auto& visit) const {
         const auto offsets = block.edges.offsets();
         for_each_row(offsets, [&](Index i, int /*worker*/) {
-            visit(offsets[i] * options_.heads, before.edges.offsets()[block.self[i]] * options_.heads,
+            visit(offsets[i] * options_.heads,
+                  before.edges.offsets()[block.self[i]] * options_.heads,
                   (offsets[i + 1] - offsets[i]) * options_.heads);
         });
     }

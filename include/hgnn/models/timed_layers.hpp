@@ -2,16 +2,16 @@
 // before it, in which every path has weights of its own; see past_tree.hpp.
 #pragma once
 
-#include <string>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hgnn/nn/activation.hpp"
 #include "hgnn/graph/past_tree.hpp"
 #include "hgnn/models/timed_model.hpp"
+#include "hgnn/nn/activation.hpp"
 
 namespace hgnn {
 
@@ -69,8 +69,9 @@ public:
             detail::soft_limit(values[type].size(), values[type].data());
             features->set(type, std::move(values[type]));
         }
-        return {features, inner_.batch(graph, *features,
-                                       {root(), detail::first_vertices(std::ssize(chosen)), purpose})};
+        return {features,
+                inner_.batch(graph, *features,
+                             {root(), detail::first_vertices(std::ssize(chosen)), purpose})};
     }
 
     /// Examples asked for x outputs. They live in `state`.

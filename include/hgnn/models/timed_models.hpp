@@ -4,11 +4,11 @@
 
 #include <variant>
 
-#include "hgnn/models/timed_layers.hpp"
 #include "hgnn/models/gtn.hpp"
-#include "hgnn/models/simple_hgn.hpp"
 #include "hgnn/models/hgt.hpp"
 #include "hgnn/models/rgcn.hpp"
+#include "hgnn/models/simple_hgn.hpp"
+#include "hgnn/models/timed_layers.hpp"
 #include "hgnn/models/timed_path_model.hpp"
 #include "hgnn/models/timed_regather.hpp"
 
@@ -16,6 +16,8 @@ namespace hgnn {
 
 /// Later versions may add models, so visit it with a generic lambda.
 template <Real Scalar>
-using AnyTimedModel = std::variant<TimedPathModel<Scalar>, TimedRegather<Scalar>, Timed<Rgcn<Scalar>>, Timed<Hgt<Scalar>>, Timed<SimpleHgn<Scalar>>, Timed<Gtn<Scalar>>>;
+using AnyTimedModel =
+    std::variant<TimedPathModel<Scalar>, TimedRegather<Scalar>, Timed<Rgcn<Scalar>>,
+                 Timed<Hgt<Scalar>>, Timed<SimpleHgn<Scalar>>, Timed<Gtn<Scalar>>>;
 
 }  // namespace hgnn

@@ -96,8 +96,10 @@ public:
             choose_rows(graph, features, request, training ? scope_ : Scope::batch, made);
         RowLimit limit = neighbors_;
         limit.seed = derive_seed(limit.seed, request.seed);
-        const BlockPlan plan{
-            {.self_loops = self_loops_, .trainable = training}, limit, request.memory_budget, advice_};
+        const BlockPlan plan{{.self_loops = self_loops_, .trainable = training},
+                             limit,
+                             request.memory_budget,
+                             advice_};
         if (request.team != nullptr) {
             made.share =
                 Share(*request.team, relation_costs(graph, paths_, rows, plan, layers_[0].width()));

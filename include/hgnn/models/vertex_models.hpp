@@ -4,22 +4,23 @@
 
 #include <variant>
 
-#include "hgnn/models/hetgnn.hpp"
-#include "hgnn/models/gtn.hpp"
-#include "hgnn/models/simple_hgn.hpp"
-#include "hgnn/models/hgt.hpp"
-#include "hgnn/models/rgcn.hpp"
 #include "hgnn/models/gat.hpp"
+#include "hgnn/models/gtn.hpp"
 #include "hgnn/models/han.hpp"
+#include "hgnn/models/hetgnn.hpp"
+#include "hgnn/models/hgt.hpp"
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/path_model.hpp"
 #include "hgnn/models/regather.hpp"
+#include "hgnn/models/rgcn.hpp"
+#include "hgnn/models/simple_hgn.hpp"
 
 namespace hgnn {
 
 /// Later versions may add models, so visit it with a generic lambda.
 template <Real Scalar>
 using AnyModel =
-    std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>, PathModel<Scalar>, Rgcn<Scalar>, Hgt<Scalar>, SimpleHgn<Scalar>, Gtn<Scalar>, HetGnn<Scalar>>;
+    std::variant<Regather<Scalar>, Gat<Scalar>, Han<Scalar>, Logistic<Scalar>, PathModel<Scalar>,
+                 Rgcn<Scalar>, Hgt<Scalar>, SimpleHgn<Scalar>, Gtn<Scalar>, HetGnn<Scalar>>;
 
 }  // namespace hgnn

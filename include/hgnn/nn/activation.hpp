@@ -1,12 +1,12 @@
 // Elementwise non-linearities. Backward needs only the output, so they run in place.
 #pragma once
 
-#include <numbers>
-#include <concepts>
-#include <cmath>
 #include <array>
+#include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "hgnn/core/parallel.hpp"
 #include "hgnn/core/simd.hpp"
@@ -39,7 +39,8 @@ Pack<Scalar> normal_below(Pack<Scalar> x, [[maybe_unused]] Pack<Scalar> density)
         // Abramowitz and Stegun, 26.2.17, whose error of 8e-8 is that of a float.
         const P t = P::all(1) / multiply_add(P::all(0.2316419F), max(x, P::all(0) - x), P::all(1));
         P series = P::all(0);
-        for (const float b : {1.330274429F, -1.821255978F, 1.781477937F, -0.356563782F, 0.31938153F}) {
+        for (const float b :
+             {1.330274429F, -1.821255978F, 1.781477937F, -0.356563782F, 0.31938153F}) {
             series = (series + P::all(b)) * t;
         }
         return if_positive(x, P::all(1) - density * series, density * series);

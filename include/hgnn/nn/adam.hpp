@@ -3,6 +3,7 @@
 // `decoupled_decay` is AdamW's (Loshchilov and Hutter, ICLR 2019), which treats all weights alike.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -37,9 +38,8 @@ inline void require_valid(const AdamOptions& options) {
             "the learning rate must be positive, got ", options.learning_rate);
     require(options.weight_decay >= 0 && std::isfinite(options.weight_decay),
             "the weight decay must not be negative, got ", options.weight_decay);
-    require(options.decoupled_decay >= 0 && options.decoupled_decay * options.learning_rate < 1,
-            "`decoupled_decay` must be at least 0 and below 1 / `learning_rate`, got ",
-            options.decoupled_decay);
+    require(options.decoupled_decay >= 0 && std::isfinite(options.decoupled_decay),
+            "`decoupled_decay` must not be negative, got ", options.decoupled_decay);
     require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
                 options.epsilon > 0,
             "Adam needs beta1 and beta2 in [0, 1) and a positive epsilon");
@@ -71,7 +71,7 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
     const auto all = [](double value) { return P::all(static_cast<Scalar>(value)); };
     const P rate = all(options.learning_rate / (1 - std::pow(options.beta1, step)));
     const P correction = all(1 / std::sqrt(1 - std::pow(options.beta2, step)));
-    const P kept = all(1 - options.learning_rate * options.decoupled_decay);
+    const P kept = all(std::max(1 - options.learning_rate * options.decoupled_decay, 0.0));
 
     // Weight decay drives an unused weight towards zero for ever, and arithmetic on subnormal
     // numbers is dozens of times slower.

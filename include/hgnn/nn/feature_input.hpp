@@ -1,8 +1,8 @@
 // The first layer of a model: brings the features that a batch reads into one matrix.
 #pragma once
 
-#include <optional>
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>

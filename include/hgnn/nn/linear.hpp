@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "hgnn/core/algebra.hpp"
 #include "hgnn/core/aggregate.hpp"
+#include "hgnn/core/algebra.hpp"
 #include "hgnn/core/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
 

@@ -1,7 +1,8 @@
 // An LSTM (Hochreiter and Schmidhuber, 1997) that gives the mean of its states over each of many
 // short sequences. With the gates in torch's order:
 //
-//     [i, f, g, o] = x W + h U + b,   c = sigmoid(f) c + sigmoid(i) tanh(g),   h = sigmoid(o) tanh(c)
+//     [i, f, g, o] = x W + h U + b,   c = sigmoid(f) c + sigmoid(i) tanh(g),   h = sigmoid(o)
+//     tanh(c)
 #pragma once
 
 #include <algorithm>
@@ -83,8 +84,9 @@ public:
                 Scalar* c = row_data(cells, first + n);
                 Scalar* h = row_data(states, first + n);
                 map_packs(
-                    width_, c, [](P a, P b, P keep, P old) { return multiply_add(keep, old, a * b); },
-                    i, g, f, t > 0 ? row_data(cells, before + n) : empty.data());
+                    width_, c,
+                    [](P a, P b, P keep, P old) { return multiply_add(keep, old, a * b); }, i, g, f,
+                    t > 0 ? row_data(cells, before + n) : empty.data());
                 map_packs(width_, h, [](P open, P cell) { return open * tanh(cell); }, o, c);
                 add_scaled(width_, row_data(means, n), share(sequences, n), h);
             });
@@ -118,8 +120,9 @@ public:
                                  recurrent_.value, {.transpose_right = true});
             }
         }
-        multiply<Scalar>(input_.gradient, input, gates,
-                         {.transpose_left = true, .accumulate = true, .left_rows = sequences.items});
+        multiply<Scalar>(
+            input_.gradient, input, gates,
+            {.transpose_left = true, .accumulate = true, .left_rows = sequences.items});
         add_column_sums<Scalar>(bias_.gradient.data(), gates);
         auto of_items = state.cells.resize(gates.rows(), input.cols());
         multiply<Scalar>(of_items, gates, input_.value, {.transpose_right = true});

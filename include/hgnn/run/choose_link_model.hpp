@@ -42,7 +42,8 @@ LinkModelChoice choose_link_model(const LinkDataset<Scalar>& data) {
                     "quickly learned"};
     }
     return {std::string(NbfNet<Scalar>::name),
-            kinds + (vertices > few_vertices ? ", among many vertices" : ", and the graph is sparse") +
+            kinds +
+                (vertices > few_vertices ? ", among many vertices" : ", and the graph is sparse") +
                 ", so it pays to learn which chains of edges imply a link"};
 }
 

@@ -128,14 +128,29 @@ inline void take_table_defaults(const Json& settings, SplitOptions& split, RunOp
 /// Makes M the plan's model, with its own defaults and then with what was given.
 template <class M, class Options>
 void take_model(NamedSettings& given, Options& options) {
+    bool paper = false;
+    if constexpr (hooks::ImprovesOnPaper<M>) {
+        paper = Checkpoint::is_version_1(options.folder);
+        given.take("paper", paper);
+    }
     if (!std::holds_alternative<typename M::Options>(options.model)) {
         options.model = typename M::Options();
     }
-    given.take_fields(std::get<typename M::Options>(options.model));
+    auto& own = std::get<typename M::Options>(options.model);
+    if constexpr (hooks::ImprovesOnPaper<M>) {
+        if (!paper) {
+            own = M::usual_options(own);
+            if (options.task.batch_size == 0 &&
+                !given.take("batch_size", options.task.batch_size)) {
+                options.task.batch_size = M::planned_batch_size;
+            }
+        }
+    }
+    given.take_fields(own);
     if constexpr (hooks::ReadsMetaPaths<M>) {
         given.take("meta_paths", options.meta_paths);
     }
-    const FitOptions usual = usual_fit_options<M>();
+    const FitOptions usual = paper ? FitOptions() : usual_fit_options<M>();
     options.fit.patience = usual.patience;
     options.fit.learning_rate = usual.learning_rate;
     options.fit.weight_decay = usual.weight_decay;
@@ -145,7 +160,10 @@ void take_model(NamedSettings& given, Options& options) {
     given.take("epochs", options.fit.epochs);
     given.take("patience", options.fit.patience);
     given.take("learning_rate", options.fit.learning_rate);
-    given.take("weight_decay", options.fit.weight_decay);
+    // A penalty that is given takes the place of the usual decay, so that 0 means none.
+    const bool penalised = given.take("weight_decay", options.fit.weight_decay);
+    options.fit.decoupled_decay = penalised ? 0 : usual.decoupled_decay;
+    given.take("decoupled_decay", options.fit.decoupled_decay);
 }
 
 /// The models that take the most of the settings, in the order of their list.

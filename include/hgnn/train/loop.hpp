@@ -92,7 +92,9 @@ FitOptions usual_fit_options() {
 namespace detail {
 
 inline AdamOptions adam_options(const FitOptions& options) {
-    return {.learning_rate = options.learning_rate, .weight_decay = options.weight_decay, .decoupled_decay = options.decoupled_decay};
+    return {.learning_rate = options.learning_rate,
+            .weight_decay = options.weight_decay,
+            .decoupled_decay = options.decoupled_decay};
 }
 
 inline void require_valid(const FitOptions& options) {

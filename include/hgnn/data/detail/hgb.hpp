@@ -37,7 +37,9 @@ public:
         HeteroGraph graph = std::move(builder_).build();
         Features<Scalar> features(graph);
         for (Index type = 0; type < features.types(); ++type) {
-            features.set(type, std::exchange(values_[type], {}).spread(graph.vertex_count(type), widths_[type]));
+            features.set(
+                type,
+                std::exchange(values_[type], {}).spread(graph.vertex_count(type), widths_[type]));
         }
         if (known.empty()) {
             return {std::move(graph), std::move(features), Labels(), std::nullopt, notes_.all()};

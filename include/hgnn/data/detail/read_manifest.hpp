@@ -219,7 +219,8 @@ private:
         for (const EdgeSource& other : manifest_.edges) {
             if (!timed && !trained_ && !links.test && &other != &entry &&
                 other.table.overlaps(entry.table)) {
-                notes.remark("the '", other.name, "' edges come from the same rows as '", entry.name,
+                notes.remark("the '", other.name, "' edges come from the same rows as '",
+                             entry.name,
                              "', and are not held out with them; if they tell the link, the scores "
                              "are too high");
             }
