@@ -30,7 +30,9 @@ def compare(model: str, program: Path, folder: str, peers: dict[str, Path]) -> N
     }
     for name, (seconds, mib) in medians.items():
         times, memory = seconds / medians["hgnn"][0], mib / medians["hgnn"][1]
-        print(f"| {model} | {name} | {1000 * seconds:.0f} | {times:.1f} | {mib:.0f} | {memory:.1f} |")
+        print(
+            f"| {model} | {name} | {1000 * seconds:.0f} | {times:.1f} | {mib:.0f} | {memory:.1f} |"
+        )
 
 
 def main() -> None:

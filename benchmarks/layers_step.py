@@ -1,9 +1,9 @@
-"""Time one training step of R-GCN or HGT in PyG or DGL, on an HGB folder, and print one JSON object.
+"""Time a training step of R-GCN or HGT in PyG or DGL, on an HGB folder, and print a JSON object.
 
 The sizes are hgnn's defaults. The peer gets its quickest form that we found: features that are
-nearly all zero are multiplied as sparse matrices, and a layer skips the edge types that cannot reach
-the labelled type in the layers that are left. It holds the features densely, as its data sets and
-hgnn's do.
+nearly all zero are multiplied as sparse matrices, and a layer skips the edge types that cannot
+reach the labelled type in the layers that are left. It holds the features densely, as its data sets
+and hgnn's do.
 """
 
 import argparse
@@ -128,7 +128,9 @@ def dgl_layer(model: str, data: Data, edges: dict[Triple, Tensor], out: int) -> 
                 for_keys = own["matrices"][n, 0] * own["priors"][n, ..., None] / d**0.5
                 keys.append(torch.einsum("vhi,hij->vhj", parts[source][0], for_keys))
                 values.append(torch.einsum("vhi,hij->vhj", parts[source][2], own["matrices"][n, 1]))
-            alpha = dgl.ops.edge_softmax(block, dgl.ops.u_dot_v(block, torch.cat(keys), parts[t][1]))
+            alpha = dgl.ops.edge_softmax(
+                block, dgl.ops.u_dot_v(block, torch.cat(keys), parts[t][1])
+            )
             messages = dgl.ops.u_mul_e_sum(block, torch.cat(values), alpha).flatten(1)
             fresh = outputs[t](nn.functional.gelu(messages))
             result[t] = torch.lerp(h[t], fresh, own["skips"][types.index(t)].sigmoid())

@@ -164,7 +164,9 @@ class SimpleHgn(Model):
         for layer in self.layers:
             u = (h @ layer["weight"]).unflatten(1, (HEADS, -1))
             own, other = torch.einsum("vhd,ehd->evh", u, layer["attention"])
-            scores = functional.leaky_relu(own[:, None, None] + layer["kinds"][:, None] + other, 0.05)
+            scores = functional.leaky_relu(
+                own[:, None, None] + layer["kinds"][:, None] + other, 0.05
+            )
             fresh = scores.masked_fill(absent, -torch.inf).flatten(1, 2).softmax(1).view_as(scores)
             alpha = fresh if alpha is None else 0.95 * fresh + 0.05 * alpha
             h = functional.elu(torch.einsum("ikjh,jhd->ihd", alpha, u).flatten(1) + h)
