@@ -44,6 +44,33 @@ TEST_CASE(
     CHECK(answer_after_buying(0) != answer_after_buying(5));
 }
 
+TEST_CASE("a plan has the model's own defaults, or by one setting the paper's") {
+    const auto data = academic_graph<float>({.authors = 40, .areas = 2, .width = 2});
+    const auto planned = [&](detail::Json settings) {
+        settings["model"] = "regather";
+        return plan_run(data, {settings}).options;
+    };
+    const RunOptions own = planned(detail::Json::object());
+    CHECK(own.fit.weight_decay == 0);
+    CHECK(own.fit.decoupled_decay == 0.1);
+    CHECK(own.task.batch_size == 512);
+    CHECK(std::get<RegatherOptions>(own.model).attention_dropout == 0.2);
+
+    const RunOptions paper = planned({{"paper", true}});
+    CHECK(paper.fit.weight_decay == 0.001);
+    CHECK(paper.fit.decoupled_decay == 0);
+    CHECK(paper.fit.learning_rate == 0.005);
+    CHECK(paper.fit.patience == 100);
+    CHECK(paper.task.batch_size == 0);
+    CHECK(std::get<RegatherOptions>(paper.model).attention_dropout == 0.6);
+
+    CHECK(planned({{"batch_size", 0}}).task.batch_size == 0);
+    CHECK(planned({{"weight_decay", 0}}).fit.decoupled_decay == 0);
+    CHECK(planned({{"weight_decay", 0.01}, {"decoupled_decay", 2}}).fit.decoupled_decay == 2);
+    CHECK_THROWS_WITH(plan_run(data, {{{"model", "rgcn"}, {"paper", true}}}),
+                      has("`paper` does not apply"));
+}
+
 TEST_CASE("every remedy that a refusal for memory names is one that works") {
     const auto data = academic_graph<float>({.authors = 100, .areas = 2, .width = 2});
     const std::string paths = "writes/published_in/~published_in/~writes";
