@@ -32,14 +32,14 @@ hgnn::Dataset<float>* one_graph(hgnn::AnyData<float>& any) {
 
 }  // namespace
 
-void print_notes(const std::vector<std::string>& notes) {
+void print_notes(const Arguments& arguments, const std::vector<std::string>& notes) {
     for (const std::string& note : notes) {
-        std::cerr << "note: " << printable(note) << '\n';
+        std::cerr << "note: " << printable(arguments.with_flags(note)) << '\n';
     }
 }
 
 void describe(const Arguments& arguments, const hgnn::Dataset<float>& data) {
-    print_notes(data.notes);
+    print_notes(arguments, data.notes);
     std::cerr << printable(arguments.dataset) << ": " << data.graph.vertex_count() << " vertices, "
               << data.graph.edge_count() << " edges"
               << printable(count_classes(data.labels.labelled().size(), data.labels.class_names()))
@@ -47,7 +47,7 @@ void describe(const Arguments& arguments, const hgnn::Dataset<float>& data) {
 }
 
 void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data) {
-    print_notes(data.notes);
+    print_notes(arguments, data.notes);
     const hgnn::Timeline& timeline = data.timeline.value();
     hgnn::Index edges = data.graph.edge_count();
     for (const auto& [type, rows] : data.edge_tables) {
@@ -60,7 +60,7 @@ void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data)
 }
 
 void describe(const Arguments& arguments, const hgnn::LinkDataset<float>& data) {
-    print_notes(data.notes);
+    print_notes(arguments, data.notes);
     const hgnn::LinkTargets& links = data.links.value();
     std::cerr << printable(arguments.dataset) << ": " << data.graph.vertex_count() << " vertices, "
               << data.graph.edge_count() << " edges";
@@ -74,7 +74,7 @@ void describe(const Arguments& arguments, const hgnn::LinkDataset<float>& data) 
 }
 
 void describe(const Arguments& arguments, const hgnn::GraphDataset& data) {
-    print_notes(data.notes);
+    print_notes(arguments, data.notes);
     std::cerr << printable(arguments.dataset) << ": " << data.graphs.size() << " graphs with "
               << data.graphs.vertex_count() << " vertices"
               << printable(count_classes(data.classes.size(), data.class_names)) << '\n';

@@ -16,7 +16,7 @@ using examples::Json;
 using examples::print;
 using hgnn::tools::printable;
 
-void print_notes(const std::vector<std::string>& notes);
+void print_notes(const Arguments& arguments, const std::vector<std::string>& notes);
 
 /// Tells the user what was found in the data.
 void describe(const Arguments& arguments, const hgnn::Dataset<float>& data);

@@ -14,7 +14,7 @@ void evaluate(const Arguments& arguments) {
                 std::move(run), std::move(data),
                 {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
             const auto& scores = evaluation.scores;
-            print_notes(evaluation.notes);
+            print_notes(arguments, evaluation.notes);
             print_doubts(arguments, scores);
             if (arguments.json) {
                 Json object = {{"task", scores.task()}, {"examples", scores.examples()}};

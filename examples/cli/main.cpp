@@ -119,13 +119,16 @@ public:
 
     /// The library writes the name of an option as `name`.
     [[nodiscard]] std::string with_flags(std::string text) const {
+        std::vector<std::string> flags = {"--model"};  // any command may advise to train another
         for (const CLI::App* command : app_.get_subcommands()) {
             for (const CLI::Option* option : command->get_options()) {
-                const std::string flag = option->get_name();
-                const std::string name = '`' + setting_of(flag) + '`';
-                for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at)) {
-                    text.replace(at, name.size(), flag);
-                }
+                flags.push_back(option->get_name());
+            }
+        }
+        for (const std::string& flag : flags) {
+            const std::string name = '`' + setting_of(flag) + '`';
+            for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at)) {
+                text.replace(at, name.size(), flag);
             }
         }
         return text;

@@ -55,10 +55,11 @@ void print_recommendations(const Arguments& arguments,
         print({{"recommendations", list}});
     }
     if (!popular.empty()) {
-        print_notes({hgnn::tools::concat(
-            "ids without an edge to go by, which get the popular targets, scored by their numbers "
-            "of edges: ",
-            popular.size(), " (first '", popular[0], "'); --json marks each")});
+        print_notes(arguments, {hgnn::tools::concat("ids that give the model nothing to go by, "
+                                                    "which get the popular targets, scored by "
+                                                    "their numbers of edges: ",
+                                                    popular.size(), " (first '", popular[0],
+                                                    "'); --json marks each")});
     }
 }
 
@@ -92,8 +93,8 @@ void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& re
               << (target.rank > 0 ? hgnn::tools::concat("rank ", target.rank) : "not a new link")
               << ", score " << target.score << '\n';
     if (link.popular) {
-        std::cout << "no edge of " << printable(link.id)
-                  << " is known, so this is by popularity alone\n";
+        std::cout << printable(link.id)
+                  << " gives the model nothing to go by, so this is by popularity alone\n";
     } else if (explanation.paths.empty()) {
         std::cout << "no short path between the two speaks for it\n";
     } else {

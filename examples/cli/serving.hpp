@@ -24,7 +24,7 @@ auto load_predictor(const Arguments& arguments, auto run) {
     hgnn::tools::require(!arguments.at || options.at,
                          "--at is for a run that was trained with times");
     auto predictor = hgnn::make_predictor(std::move(run), std::move(data), options);
-    print_notes(predictor.serving().notes());
+    print_notes(arguments, predictor.serving().notes());
     return predictor;
 }
 

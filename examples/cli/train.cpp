@@ -98,7 +98,7 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
     const auto on_plan = [&](const std::string& model, const std::string& reason,
                              const std::vector<std::string>& notes) {
         for (const std::string& note : notes) {
-            print_notes({arguments.with_flags(note)});
+            print_notes(arguments, {note});
         }
         if (!reason.empty()) {
             std::cerr << "chose --model " << model << ": " << arguments.with_flags(reason) << '\n';

@@ -51,9 +51,10 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
     Graphs graphs{hgnn::read_tu(source, {.edge_labels = arguments.edge_labels,
                                          .directed = arguments.directed,
                                          .strict = arguments.strict})};
-    print_notes(graphs.data.notes);
+    print_notes(arguments, graphs.data.notes);
     if (arguments.hashes && !graphs.data.edge_label_values.empty()) {
         print_notes(
+            arguments,
             {"an edge label is outside 0 to 255, so the hashes compare only with those of folders "
              "that have the same set of edge labels"});
     }

@@ -139,6 +139,48 @@ TEST_CASE("a link model that is stopped and resumed on other threads ends with t
     CHECK(link_weights(link_run(bookshop(), request)) == unbroken);
 }
 
+TEST_CASE("a recommendation has no vertex from the future, and none without a reason") {
+    Visits tables = bookshop().patch(R"({"edges": {"bought": {"time": "day"}}})");
+    const auto run = link_run(tables, {quick_links("walks", 1)});
+    tables.write("books.csv", "book,genre,pages,out\nb1,g1,100,0\nb7,g1,100,50\nb8,g2,100,0\n")
+        .write("bought.csv", "reader,book,day\nann,b1,1\nbo,b8,2\ncy,b8,3\ncy,b7,90\nbo,b1,95\n")
+        .patch(R"({"vertices": {"book": {"time": "out"}}})");
+    const auto early = recommender_on(run, tables, {.at = 50});
+    CHECK(early.recommend("ann").targets.size() == 1);
+    CHECK(early.recommend("ann").popular);  // every walk leads back to b1
+    const auto late = recommender_on(run, tables, {.at = 51});
+    CHECK(late.recommend("ann").targets.size() == 2);
+    CHECK(!late.recommend(" ann ").popular);
+}
+
+TEST_CASE("scores that say nothing about a link model come with a warning") {
+    Visits tables = bookshop();
+    const auto run = link_run(tables, {quick_links("complex", 1)});
+    tables.patch(R"({"links": {"test": "test.csv"}})").write("test.csv", "reader,book\nr1,b2\n");
+    CHECK_THAT(
+        detail::join(evaluate_run(run, load_labelled_for(run, "m.json", tables.options())).notes),
+        has("the scores are too good"));
+
+    tables = bookshop().patch(
+        R"({"edges": {"bought": {"time": "day"}}, "split": {"validation": 200, "test": 300}})");
+    const auto unchecked = link_run(tables, {quick_links("complex", 1)});
+    CHECK_THAT(unchecked.settings["decisions"].dump(),
+               has("the last epoch is kept") && has("no edge for the test"));
+    CHECK_FAILS(ArgumentError, "the data has no test edge from the time",
+                evaluate_run(unchecked, load_labelled_for(run, "m.json", tables.options())));
+
+    LinkScores perfect = run.result.test;
+    perfect.mrr = 1;
+    CHECK_THAT(detail::join(doubts(perfect)), has("gives the links away"));
+}
+
+TEST_CASE("a vertex model that encodes all vertices is not advised to take smaller batches") {
+    const std::string model = GENERATE("rgcn", "regather");
+    detail::Json settings = quick_links(model, 1);
+    settings["memory_budget"] = 100;
+    CHECK_THROWS_WITH(link_run(bookshop(), {settings}), has("`neighbors`") && !has("`batch_size`"));
+}
+
 TEST_CASE("NBFNet learns a rule from triples, and applies it to strangers") {
     const MemoryFiles files = family_triples(15);
     const LinkDataset data(load_dataset("kg", {.files = &files}));

@@ -36,6 +36,7 @@ struct BatchRequest {
     std::size_t memory_budget = default_memory_budget;
     std::uint64_t seed = 0;      ///< varies the neighbours of a model that samples them
     const Team* team = nullptr;  ///< all members ask alike, and each builds its share of the batch
+    bool divisible = true;       ///< if not, a refusal for memory does not advise smaller batches
 };
 
 /// A model makes its batches, with model.batch(). A batch refers to the features it was made

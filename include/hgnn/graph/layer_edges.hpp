@@ -66,7 +66,8 @@ public:
           seed_(derive_seed(seed, request.seed)),
           budget_(request.memory_budget, entry_bytes<Weighted<float>>,
                   request.purpose == Purpose::training ? 2 : 1,
-                  "Lower `layers` or `batch_size`, sample `neighbors`") {
+                  request.divisible ? "Lower `layers` or `batch_size`, sample `neighbors`"
+                                    : "Lower `layers`, sample `neighbors`") {
         require(neighbors >= 0, "`neighbors` must not be negative, got ", neighbors);
     }
 

@@ -126,17 +126,16 @@ public:
     /// The test edges, and all vertices with the edges before the test. Those include validation
     /// edges that were taken out of the graph, but not those with a table of their own.
     [[nodiscard]] LinkPart<Scalar> test() const {
-        return {as_of(test_from_), links_->test.value_or(between(test_from_, never)),
+        return {subgraph(vertices_before({}), before(test_from_)), test_links(),
                 links_->validation.value_or(std::vector<Link>())};
     }
 
-    /// All vertices, with the edges before a moment, or without one all edges.
+    [[nodiscard]] bool has_test() const { return !test_links().empty(); }
+
+    /// The vertices and edges before a moment, or without one all of them.
     [[nodiscard]] LinkGraph<Scalar> as_of(std::optional<Time> moment) const {
-        Numbers numbers;
-        for (Index type = 0; type < data_->graph.schema().vertex_type_count(); ++type) {
-            numbers.push_back(detail::first_vertices(data_->graph.vertex_count(type)));
-        }
-        return subgraph(numbers, moment ? before(*moment) : [](Index, Index) { return true; });
+        return subgraph(
+            vertices_before(moment), moment ? before(*moment) : [](Index, Index) { return true; });
     }
 
 private:
@@ -164,6 +163,24 @@ private:
         return chosen([&](Index type, Index at) {
             return moments_[type][at] >= first && moments_[type][at] < end;
         });
+    }
+
+    [[nodiscard]] std::vector<Link> test_links() const {
+        return links_->test ? *links_->test : between(test_from_, never);
+    }
+
+    [[nodiscard]] Numbers vertices_before(std::optional<Time> moment) const {
+        Numbers numbers;
+        for (const std::string& type : data_->graph.schema().vertex_types()) {
+            std::vector<Vertex>& own =
+                numbers.emplace_back(detail::first_vertices(data_->graph.vertex_count(type)));
+            if (moment && data_->timeline && data_->timeline->vertex_times.contains(type)) {
+                Vertex next = 0;
+                std::ranges::transform(data_->timeline->vertex_times.at(type), own.begin(),
+                                       [&](Time time) { return time < *moment ? next++ : -1; });
+            }
+        }
+        return numbers;
     }
 
     [[nodiscard]] Numbers training_vertices() const {

@@ -13,8 +13,7 @@ namespace hgnn::detail {
 
 /// The columns are, in this order:
 /// - for each path: what arrived, and the 2-norm and the 4-norm of what the last step brought,
-/// which
-///   tell a few close neighbours from many distant ones;
+///   which tell a few close neighbours from many distant ones;
 /// - LowPass's channels;
 /// - for each path, how much arrives on this shortlist;
 /// - the degrees of the two vertices, whether they are one, and which step is asked.

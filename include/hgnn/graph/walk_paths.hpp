@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -61,6 +62,32 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
         }
     }
     return {schema, std::move(found)};
+}
+
+/// Whether a walk along `path` ends at a new link for the query. The search is depth first, so it
+/// usually stops after a few edges.
+template <Real Scalar>
+bool reaches_new_link(const LinkGraph<Scalar>& graph, const LinkQuery& query,
+                      const RelationPath& path) {
+    std::set<std::pair<std::size_t, Vertex>> seen;
+    std::vector<std::span<const Vertex>> untried = {graph.graph().edges(path[0]).row(query.vertex)};
+    while (!untried.empty()) {
+        if (untried.back().empty()) {
+            untried.pop_back();
+            continue;
+        }
+        const Vertex next = untried.back().front();
+        untried.back() = untried.back().subspan(1);
+        const std::size_t taken = untried.size();
+        if (taken == path.size()) {
+            if (graph.is_open(query, next)) {
+                return true;
+            }
+        } else if (seen.emplace(taken, next).second) {
+            untried.push_back(graph.graph().edges(path[taken]).row(next));
+        }
+    }
+    return false;
 }
 
 }  // namespace hgnn::detail

@@ -306,8 +306,11 @@ private:
         const HeteroGraph& graph = view.graph->graph();
         return encoders_[n].batch(
             graph, view.inputs[n],
-            {graph.schema().vertex_types()[types_[n]],
-             detail::first_vertices(graph.vertex_count(types_[n])), purpose, budget});
+            {.type = graph.schema().vertex_types()[types_[n]],
+             .vertices = detail::first_vertices(graph.vertex_count(types_[n])),
+             .purpose = purpose,
+             .memory_budget = budget,
+             .divisible = false});
     }
 
     std::shared_ptr<const Matrix<Scalar>> encode(const Batch& batch, const Pass& pass,

@@ -99,7 +99,7 @@ public:
         const BlockPlan plan{{.self_loops = self_loops_, .trainable = training},
                              limit,
                              request.memory_budget,
-                             advice_};
+                             request.divisible ? advice_ : "Sample `neighbors`"};
         if (request.team != nullptr) {
             made.share =
                 Share(*request.team, relation_costs(graph, paths_, rows, plan, layers_[0].width()));

@@ -73,6 +73,15 @@ public:
         return {graph, shape_.paths, shape_.steps, options_.rank};
     }
 
+    [[nodiscard]] bool knows(const View& view, const LinkQuery& query) const {
+        for (Index n = 0; n < shape_.paths.size(); ++n) {
+            if (detail::reaches_new_link(view.graph(), query, shape_.paths[n])) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     [[nodiscard]] Batch batch(const View& view, const LinkRequest& request) const {
         const Index count = std::ssize(request.queries);
         const Index length =

@@ -23,12 +23,15 @@ LinkEvaluation evaluate_run(const LinkRun<Scalar, Models>& run, const LinkDatase
     LinkSplit<Scalar> split(data, run.split);
     if (split.test_by() == HeldOutBy::time && run.test_by == HeldOutBy::time) {
         split.delay_test(run.test_from);
-    } else if (split.test_by() != HeldOutBy::table && split.test_by() != run.test_by) {
+    } else if (split.test_by() != run.test_by) {
         notes.remark(
             "the test is held out by ", names_of(run.test_by)[static_cast<int>(split.test_by())],
             ", and in training it was by ", names_of(run.test_by)[static_cast<int>(run.test_by)],
             "; if the run has learned from these edges, the scores are too good");
     }
+    detail::require(
+        split.has_test(), "the data has no test edge",
+        split.test_by() == HeldOutBy::time ? " from the time of the run's test on" : "");
     const LinkPart<Scalar> part = split.test();
     const LinkShape& shape = detail::visit_model(
         run.model, [](const auto& model) -> const LinkShape& { return model.shape(); });

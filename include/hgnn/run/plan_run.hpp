@@ -388,6 +388,8 @@ RunPlan<LinkOptions> plan_run(const LinkDataset<Scalar>& data, const RunRequest&
     LinkOptions& options = plan.options;
     SplitOptions shares;
     detail::take_common(request, given, plan, shares);
+    detail::require(!request.settings.contains("threshold"),
+                    "`threshold` does not apply to links, which are ranked");
     options.task.split = detail::link_shares(data, request.settings, shares);
     given.take("memory_budget", options.task.memory_budget);
     if (plan.model.empty()) {

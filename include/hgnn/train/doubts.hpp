@@ -66,6 +66,12 @@ inline std::vector<std::string> doubts(const LinkScores& scores) {
                                        scores.links, " links can tell: its MRR is ",
                                        std::setprecision(4), scores.mrr, " against ", popular));
     }
+    constexpr double nearly_perfect = 0.99;
+    if (scores.mrr > nearly_perfect && scores.mrr > 1.01 * popular) {
+        found.emplace_back(
+            "nearly every held-out link is ranked first. If another table gives the links away, as "
+            "orders give away purchases, the scores mean nothing; leave that table out");
+    }
     if (scores.repeated > 0) {
         found.push_back(detail::concat(
             "held-out edges that the graph has too, which are not scored: ", scores.repeated));

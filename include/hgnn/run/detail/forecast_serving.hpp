@@ -202,13 +202,11 @@ private:
                            "', which training never saw, are left out");
             }
         }
+        std::vector<bool> expected = present;
         for (Index type = 0; type < schema.edge_type_count(); ++type) {
-            if (const std::string& name = schema.edge_types()[type].name;
-                !present[type] && name != past_labels_name) {
-                notes_.add("the data has no '", name,
-                           "' edges, which training had; the type counts as empty");
-            }
+            expected[type] = present[type] || schema.edge_types()[type].name == past_labels_name;
         }
+        note_absent_edge_types(schema, expected, notes_);
         for (const Step step : schema.steps()) {
             const auto profile =
                 std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);

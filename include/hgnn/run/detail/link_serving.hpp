@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hgnn/core/top.hpp"
+#include "hgnn/formats/text.hpp"
 #include "hgnn/report/detail/ranking.hpp"
 #include "hgnn/run/detail/link_matching.hpp"
 #include "hgnn/run/linking.hpp"
@@ -106,7 +107,7 @@ public:
         std::vector<std::size_t> places;
         for (const std::string& id : ids) {
             all.push_back({id, schema().name(asked), {}, true});
-            if (const auto found = sources(asked).find(known_spelling(sources(asked), id))) {
+            if (const auto found = sources(asked).find(known_spelling(sources(asked), trim(id)))) {
                 queries.push_back({asked, *found});
                 places.push_back(all.size() - 1);
             } else {
@@ -172,7 +173,8 @@ private:
     }
 
     [[nodiscard]] Vertex vertex(Index type, std::string_view id) const {
-        return graph().vertex(schema().vertex_types()[type], known_spelling(graph().ids(type), id));
+        return graph().vertex(schema().vertex_types()[type],
+                              known_spelling(graph().ids(type), trim(id)));
     }
 
     /// The `wanted` targets, or without any the best. A vertex that the graph lacks is -1.

@@ -41,10 +41,17 @@ public:
         const LinkExam<Scalar>& validation = examples_.validation();
         constexpr double nearly_all = 0.9;
         if (share_joined(validation.graph(), validation.queries()) > nearly_all) {
-            settings["decisions"] = {
+            settings["decisions"].push_back(
                 "nearly all validation links join vertices that another edge joins already. If "
-                "that "
-                "edge only repeats the link, the scores mean nothing; leave its table out"};
+                "that edge only repeats the link, the scores mean nothing; leave its table out");
+        }
+        if (validation.queries().size() == 0) {
+            settings["decisions"].push_back(
+                "the split leaves no new link between training vertices for validation, so the "
+                "last epoch is kept");
+        }
+        if (!examples_.parts().has_test()) {
+            settings["decisions"].push_back("the split leaves no edge for the test");
         }
         return settings;
     }

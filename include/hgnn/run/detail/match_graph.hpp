@@ -35,6 +35,26 @@ inline bool spelt_as_reals(const IdTable& ids) {
     return any;
 }
 
+/// A knowledge graph can lack dozens, so more than a few share one note.
+inline void note_absent_edge_types(const Schema& trained, const std::vector<bool>& present,
+                                   Notes& notes) {
+    constexpr Index few = 3;
+    const auto absent = std::ranges::count(present, false);
+    for (Index type = 0; type < trained.edge_type_count(); ++type) {
+        if (present[type]) {
+            continue;
+        }
+        const std::string& name = trained.edge_types()[type].name;
+        if (absent > few) {
+            notes.add("edge types that training had and the data lacks, which count as empty: ",
+                      absent, " (first '", name, "')");
+            return;
+        }
+        notes.add("the data has no '", name,
+                  "' edges, which training had; the type counts as empty");
+    }
+}
+
 /// The graph with the types of `trained`, in their order. The vertices of a type keep their
 /// numbers. A type that it lacks is empty; one that `trained` lacks is refused, or with
 /// `drop_unknown` left out. as_reals[type] asks for ids such as 1.0.
@@ -74,12 +94,7 @@ inline HeteroGraph match_graph(HeteroGraph graph, const Schema& trained,
             drop("edges", given.name(step), graph.edges(step).entries());
         }
     }
-    for (Index type = 0; type < trained.edge_type_count(); ++type) {
-        if (!present[type]) {
-            notes.add("the data has no '", trained.edge_types()[type].name,
-                      "' edges, which training had; the type counts as empty");
-        }
-    }
+    note_absent_edge_types(trained, present, notes);
     return std::move(builder).build();
 }
 

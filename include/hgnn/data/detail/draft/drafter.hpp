@@ -79,7 +79,8 @@ public:
             write_labels();
         } else {
             reasons_.remark(
-                "there are no labels, which training needs; name a column with `target`");
+                "there are no labels, which training needs; name a column with `target`, or to "
+                R"(predict edges add "links": {"edge": NAME})");
         }
         return {std::move(manifest_), reasons_.all()};
     }
