@@ -14,6 +14,7 @@
 #include "hgnn/formats/detail/notes.hpp"
 #include "hgnn/formats/time.hpp"
 #include "hgnn/graph/evidence.hpp"
+#include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/detail/summary_columns.hpp"
 #include "hgnn/run/forecasting.hpp"
 #include "hgnn/run/task_predictor.hpp"
