@@ -327,11 +327,14 @@ private:
         add_setting<std::vector<std::string>>(app, "--meta-path",
                                               "For HAN, such as writes/~writes; repeatable");
         add_setting<double>(app, "--dropout",
-                            "0.7 for paths, 0.6 for gat, han and regather, 0 for k-gnn, else 0.5");
+                            "0.7 for paths and hgt, 0.6 for gat, han and regather, 0 for k-gnn, "
+                            "else 0.5");
         add_setting<double>(app, "--attention-dropout",
                             "On the attention coefficients: 0.5 for simple-hgn, else 0.2");
-        CLI::Option* neighbors = add_setting<Index>(
-            app, "--neighbors", "Sample this many in each relation, of any more; not for paths");
+        CLI::Option* neighbors =
+            add_setting<Index>(app, "--neighbors",
+                               "Sample this many in each relation; 0 is all. Not for paths. "
+                               "Without it, han takes the 8 that most paths lead to");
         add_switch(app, "--most-paths",
                    "For han and regather: take the neighbours that most paths lead to")
             ->needs(neighbors);
@@ -365,10 +368,10 @@ private:
         add_setting<double>(app, "--learning-rate",
                             "Adam's: 0.001 for graphs, 0.01 for gat, han and regather, else 0.005");
         add_setting<double>(app, "--weight-decay",
-                            "The L2 penalty: 0.001 for paths and just, else 0");
+                            "The L2 penalty: 0.001 for paths, hetgnn and just, else 0");
         add_setting<double>(app, "--decoupled-decay",
                             "AdamW's, if no --weight-decay is given: 0.1 for gat, han and "
-                            "regather, 1 for the layered models");
+                            "regather, 1 for rgcn, hgt, simple-hgn and gtn");
         add_switch(app, "--paper", "For gat, han and regather: the REGATHER paper's settings");
         add_setting<double>(app, "--checkpoint-seconds", "Between checkpoints, with --out", "5");
         add_switch(app, "--balance-classes", "Weigh classes by their rarity");

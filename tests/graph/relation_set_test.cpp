@@ -125,7 +125,7 @@ TEST_CASE("a block's self-loop is the vertex itself, and counts once") {
     const auto paths = named_paths(graph.schema(), {"writes", "writes/~writes"});
     const std::vector<Vertex> rows = {1, 6, 9};  // a1, a6, and p2
     const auto blocks =
-        detail::relation_blocks(graph, paths, rows, {{}, {}, default_memory_budget}, {});
+        detail::relation_blocks(graph, paths, rows, {{}, {}, default_memory_budget, ""}, {});
     const auto reads = [&](Index n, Index row) {
         std::vector<Vertex> globals;
         for (const Vertex column : blocks[n].relation.row(row)) {

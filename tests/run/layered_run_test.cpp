@@ -71,6 +71,19 @@ TEST_CASE("a plan has the model's own defaults, or by one setting the paper's") 
                       has("`paper` does not apply"));
 }
 
+TEST_CASE("a planned HAN reads the neighbours that most paths lead to, unless told otherwise") {
+    const auto data = academic_graph<float>({.authors = 40, .areas = 2, .width = 2});
+    const auto limit = [&](detail::Json settings) {
+        settings.update({{"model", "han"}, {"meta_paths", {"writes/~writes"}}});
+        const auto own = std::get<HanOptions>(plan_run(data, {settings}).options.model).neighbors;
+        return std::pair(own.entries, own.choice);
+    };
+    CHECK(limit(detail::Json::object()) == std::pair(Index{8}, RowChoice::most_paths));
+    CHECK(limit({{"neighbors", 3}}) == std::pair(Index{3}, RowChoice::sample));
+    CHECK(limit({{"neighbors", 0}}).first == 0);
+    CHECK(limit({{"paper", true}}).first == 0);
+}
+
 TEST_CASE("every remedy that a refusal for memory names is one that works") {
     const auto data = academic_graph<float>({.authors = 100, .areas = 2, .width = 2});
     const std::string paths = "writes/published_in/~published_in/~writes";

@@ -67,8 +67,13 @@ public:
     static constexpr Index planned_batch_size = 512;
     static constexpr UsualTraining usual_training = detail::attention_training;
 
+    /// A meta-path through a hub joins nearly all pairs, and attention over them all comes out
+    /// close to one mean. So a vertex reads the few that most paths lead to.
     [[nodiscard]] static Options usual_options(Options options) {
         options.attention_dropout = detail::usual_attention_dropout;
+        if (options.neighbors.entries == 0) {
+            options.neighbors = {8, RowChoice::most_paths, options.neighbors.seed};
+        }
         return options;
     }
 

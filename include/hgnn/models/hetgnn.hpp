@@ -200,6 +200,7 @@ public:
     using detail::LayeredModel<detail::HetGnnNetwork<Scalar>>::LayeredModel;
 
     static constexpr std::string_view name = "hetgnn";
+    static constexpr UsualTraining usual_training{.patience = 30, .weight_decay = 0.001};
 };
 
 }  // namespace hgnn

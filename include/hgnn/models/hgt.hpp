@@ -28,7 +28,7 @@ struct HgtOptions {
     Index hidden = 16;  ///< the width of one head
     Index heads = 4;
     Index layers = 3;
-    double dropout = 0.5;    ///< on the features, their projection, and each layer's messages
+    double dropout = 0.7;    ///< on the features, their projection, and each layer's messages
     Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
     std::uint64_t seed = 0;  ///< of the initial weights and the samples
 

@@ -43,13 +43,14 @@ public:
         return true;
     }
 
-    /// A limit is given as its number of entries.
+    /// A limit is given as its number of entries, which are a sample without `most_paths`.
     bool take(const char* name, RowLimit& limit) {
-        if (bool most_paths = false; take("most_paths", most_paths) && most_paths) {
-            limit.choice = RowChoice::most_paths;
+        const bool given = take(name, limit.entries);
+        if (bool most_paths = false; take("most_paths", most_paths) || given) {
+            limit.choice = most_paths ? RowChoice::most_paths : RowChoice::sample;
         }
         take("seed", limit.seed);
-        return take(name, limit.entries);
+        return given;
     }
 
     template <HasFields Options>
