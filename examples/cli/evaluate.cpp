@@ -6,12 +6,12 @@ namespace cli {
 
 void evaluate(const Arguments& arguments) {
     std::visit(
-        [&](auto run) {
+        [&]<class Run>(Run&& run) {
             const std::string noun(run.name);
             auto data = hgnn::load_labelled_for(run, arguments.dataset, load_options(arguments));
             describe(arguments, data);
             const auto evaluation = hgnn::evaluate_run(
-                std::move(run), std::move(data),
+                std::forward<Run>(run), std::move(data),
                 {.memory_budget = arguments.relations.memory_budget, .strict = arguments.strict});
             const auto& scores = evaluation.scores;
             print_notes(arguments, evaluation.notes);

@@ -153,26 +153,26 @@ void predict(const Arguments& arguments) {
     if (!arguments.embeddings.empty()) {
         require_writable(arguments.embeddings);
     }
-    const auto use = [&]<class Run>([[maybe_unused]] Run run) {
+    const auto use = [&]<class Run>([[maybe_unused]] Run&& run) {
         if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
             hgnn::tools::fail(arguments.run, " predicts links; use 'hgnn recommend'");
         } else {
-            print_answers(arguments, load_predictor(arguments, std::move(run)));
+            print_answers(arguments, load_predictor(arguments, std::forward<Run>(run)));
         }
     };
     std::visit(use, hgnn::load_any_run(arguments.run));
 }
 
 void explain(const Arguments& arguments) {
-    const auto use = [&]<class Run>(Run run) {
+    const auto use = [&]<class Run>(Run&& run) {
         if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
-            explain_link(arguments, load_predictor(arguments, std::move(run)));
+            explain_link(arguments, load_predictor(arguments, std::forward<Run>(run)));
         } else if constexpr (std::same_as<Run, hgnn::GraphRun<float>>) {
             hgnn::tools::fail("the models for ", run.name, " have no attention to explain");
         } else {
             hgnn::tools::require(arguments.edge.empty() && arguments.targets.empty(),
                                  "--edge and --target are for a run that predicts links");
-            print_explanation(arguments, load_predictor(arguments, std::move(run)));
+            print_explanation(arguments, load_predictor(arguments, std::forward<Run>(run)));
         }
     };
     std::visit(use, hgnn::load_any_run(arguments.run));

@@ -35,12 +35,13 @@ TEST_CASE("the gradients of the layered models agree with central differences") 
     const HeteroGraph graph = awkward_graph();
     const auto features = random_features(graph, {2, 3, 0});
     const std::vector<Vertex> authors = {6, 0, 3, 0};
-    for_each_layered<double>(graph.schema(), features.widths(), GENERATE(0, 2), [&](auto model) {
-        const GradientCheck check = check_gradient(
-            model, model.batch(graph, features, {"author", authors, Purpose::training}));
-        INFO(check.parameter);
-        CHECK(check.error < gradient_tolerance);
-    });
+    for_each_layered<double>(
+        graph.schema(), features.widths(), GENERATE(0, 2), [&](const auto& model) {
+            const GradientCheck check = check_gradient(
+                model, model.batch(graph, features, {"author", authors, Purpose::training}));
+            INFO(check.parameter);
+            CHECK(check.error < gradient_tolerance);
+        });
 }
 
 TEST_CASE("a layered model gives a vertex the same bits in any batch and on any threads") {
@@ -48,12 +49,13 @@ TEST_CASE("a layered model gives a vertex the same bits in any batch and on any 
     const auto features =
         random_features<float>(graph, std::vector<Index>(graph.schema().vertex_type_count(), 5));
     const std::vector<Vertex> all = detail::first_vertices(40);
-    for_each_layered<float>(graph.schema(), features.widths(), GENERATE(0, 2), [&](auto model) {
-        const Matrix<float> together = infer(model, graph, features, {"author", all}).logits;
-        const ScopedThreads threads(3);
-        CHECK(same_bits<float>(infer(model, graph, features, {"author", std::vector{7}}).logits,
-                               together.row(7)));
-    });
+    for_each_layered<float>(
+        graph.schema(), features.widths(), GENERATE(0, 2), [&](const auto& model) {
+            const Matrix<float> together = infer(model, graph, features, {"author", all}).logits;
+            const ScopedThreads threads(3);
+            CHECK(same_bits<float>(infer(model, graph, features, {"author", std::vector{7}}).logits,
+                                   together.row(7)));
+        });
 }
 
 TEST_CASE("a sample of neighbours is uniform, ascending, and bounds what a layer reads") {

@@ -67,6 +67,8 @@ TEST_CASE("every vertex model predicts numbers, and a saved run scores as it did
     RunRequest request = ledger_request({{"model", model}, {"epochs", 12}}, folder / "run");
     if (model == "han") {
         request.settings["meta_paths"] = {"places"};
+    } else if (model == "regather") {
+        request.settings.erase("learning_rate");
     } else if (model == "paths") {
         request.settings.update({{"labels", true}, {"hidden", 16}, {"epochs", 40}});
     }

@@ -98,7 +98,7 @@ void entry_sums(const Relation<>& relation, const ConstMatrixRef<Scalar>& number
 /// values_i.
 template <Real Scalar>
 void entry_sums(const EntriesByColumn& by_column, const ConstMatrixRef<Scalar>& numbers,
-                const ConstMatrixRef<Scalar>& values, MatrixRef<Scalar> out) {
+                const ConstMatrixRef<Scalar>& values, const MatrixRef<Scalar>& out) {
     entry_sums<Scalar>(by_column.relation, numbers, values, out, by_column.positions);
 }
 

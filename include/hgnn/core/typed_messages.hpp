@@ -36,7 +36,8 @@ struct TypedRelation {
 /// Calls visit(type, entries) for each run of entries of one type.
 EIGEN_ALWAYS_INLINE void for_each_run(std::span<const TypedEntry> row, const auto& visit) {
     for (std::size_t first = 0, end = 0; first < row.size(); first = end) {
-        while (++end < row.size() && row[end].type == row[first].type) {
+        for (++end; end < row.size() && row[end].type == row[first].type;) {
+            ++end;
         }
         visit(row[first].type, row.subspan(first, end - first));
     }

@@ -135,7 +135,7 @@ public:
             summaries.row(i++) = input.view().row(own);
         }
         state.lstms.resize(lstms_.size());
-        for_each_lstm(blocks, summaries, [&](std::size_t n, MatrixRef<Scalar> means) {
+        for_each_lstm(blocks, summaries, [&](std::size_t n, const MatrixRef<Scalar>& means) {
             lstms_[n].forward(blocks.sequences[n], input.view(), state.lstms[n], means);
         });
         attention_.forward(blocks.summaries, summaries, pass, state.attention);
@@ -156,7 +156,7 @@ public:
         auto of_input = gradient.resize(input.rows(), input.cols());
         of_input.setZero();
         add_to_rows<Scalar>(of_input, blocks.self, of_summaries.topRows(std::ssize(blocks.self)));
-        for_each_lstm(blocks, of_summaries, [&](std::size_t n, MatrixRef<Scalar> of_means) {
+        for_each_lstm(blocks, of_summaries, [&](std::size_t n, const MatrixRef<Scalar>& of_means) {
             lstms_[n].backward(blocks.sequences[n], input.view(), state.lstms[n], of_means,
                                of_input);
         });

@@ -192,7 +192,7 @@ private:
 
     /// out = [these rows of the input, 1] * weights
     void affine(const ConstMatrixRef<Scalar>& input, std::span<const Vertex> rows,
-                const ConstMatrixRef<Scalar>& weights, MatrixRef<Scalar> out) const {
+                const ConstMatrixRef<Scalar>& weights, const MatrixRef<Scalar>& out) const {
         multiply<Scalar>(out, input, weights.topRows(width_), {.left_rows = rows});
         add_to_each_row<Scalar>(out, row_data(weights, width_));
     }

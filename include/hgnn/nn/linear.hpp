@@ -24,7 +24,7 @@ public:
     [[nodiscard]] Index out() const { return weight_.value.cols(); }
 
     /// input: n x in; output: n x out.
-    void forward(const ConstMatrixRef<Scalar>& input, MatrixRef<Scalar> output) const {
+    void forward(const ConstMatrixRef<Scalar>& input, const MatrixRef<Scalar>& output) const {
         multiply<Scalar>(output, input, weight_.value);
         detail::add_to_each_row<Scalar>(output, bias_.value.data());
     }
@@ -49,7 +49,7 @@ public:
     }
 
     /// As forward, for an input of which most is zero.
-    void forward(const Relation<Weighted<Scalar>>& input, MatrixRef<Scalar> output) const {
+    void forward(const Relation<Weighted<Scalar>>& input, const MatrixRef<Scalar>& output) const {
         aggregate(input, ScaledRows<Scalar>{weight_.value}, RowSum<Scalar>(output));
         detail::add_to_each_row<Scalar>(output, bias_.value.data());
     }

@@ -65,6 +65,7 @@ struct Linking {
             }
         }
         std::vector<std::string> steps;
+        steps.reserve(shape.steps.size());
         for (const Step step : shape.steps) {
             steps.push_back(schema.name(step));
         }

@@ -99,6 +99,7 @@ public:
         require(options.top >= 1, "`top` must be at least 1, got ", options.top);
         const Step asked = step(options.edge);
         std::vector<Vertex> targets;
+        targets.reserve(options.targets.size());
         for (const std::string& id : options.targets) {
             targets.push_back(vertex(schema().to(asked), id));
         }
