@@ -3,9 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/aggregate.hpp"
@@ -103,6 +105,38 @@ private:
         bool fresh = false;
     };
 
+    using P = Pack<Scalar>;
+    static constexpr int packs = width / P::size;
+
+    /// Reducer of (weight, a vertex's lanes). With `Alone` a vertex has one number, which all lanes
+    /// take. A lane's arithmetic is the same either way.
+    template <bool Alone>
+    struct LaneSum {
+        Scalar* out;
+        std::array<P, Alone ? 1 : packs> sums{};
+
+        void begin(Index /*row*/) { sums.fill(P::all(0)); }
+        void add(std::pair<Scalar, const Scalar*> message) {
+            unroll<(Alone ? 1 : packs)>([&](int p) {
+                const P lanes =
+                    Alone ? P::all(*message.second) : P::load(message.second + p * P::size);
+                sums[p] = multiply_add(P::all(message.first), lanes, sums[p]);
+            });
+        }
+        void end(Index row) {
+            unroll<packs>(
+                [&](int p) { sums[Alone ? 0 : p].store(out + row * width + p * P::size); });
+        }
+    };
+
+    template <bool Alone>
+    static void pull(const Relation<Weighted<Scalar>>& against, const Scalar* before, Scalar* out) {
+        const auto message = [before](Index /*to*/, Index from, Scalar weight) {
+            return std::pair(weight, before + from * (Alone ? 1 : width));
+        };
+        aggregate(against, message, LaneSum<Alone>{out});
+    }
+
     const Buffer<Scalar>& extend(const WalkSteps<Scalar>& steps, const RelationPath& path,
                                  std::span<const LinkQuery> queries) {
         Prefix& prefix = prefixes_[path];
@@ -112,10 +146,14 @@ private:
         const auto& last = steps.along(path.back());
         auto out = prefix.values.resize(last.cols(), width);
         if (path.size() > 2) {
-            aggregate(
-                steps.against(path.back()),
-                ScaledRows<Scalar>{extend(steps, {path.begin(), path.end() - 1}, queries).view()},
-                RowSum<Scalar>(out));
+            const auto before = extend(steps, {path.begin(), path.end() - 1}, queries).view();
+            if (queries.size() == 1) {
+                // One lane, packed, fits a cache that the tile does not.
+                const Matrix<Scalar> lane = before.col(0);
+                pull<true>(steps.against(path.back()), lane.data(), out.data());
+            } else {
+                pull<false>(steps.against(path.back()), before.data(), out.data());
+            }
             return prefix.values;
         }
         // Two steps reach few vertices, so it is cheaper to push from each query.
