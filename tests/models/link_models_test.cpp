@@ -227,7 +227,10 @@ TEST_CASE("what arrives along a path is the product of its normalised relations"
     const detail::WalkSteps<double> steps(graph.graph(), paths, {});
     detail::WalkTile<double> tile;
     tile.walk(steps, paths, link_queries);
+    detail::WalkTile<double> alone;
+    alone.walk(steps, paths, std::span(link_queries).subspan(2, 1));
     for (Index n = 0; n < paths.size(); ++n) {
+        CHECK(alone.arrived(n).col(0) == tile.arrived(n).col(2));
         Matrix<double> plain = Matrix<double>::Identity(7, 7);
         for (const Step step : paths[n]) {
             Matrix<double> a = Matrix<double>::Zero(7, 7);
