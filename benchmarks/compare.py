@@ -5,8 +5,8 @@ run.sh installs the peers and calls this. Nothing else should run meanwhile.
 
 import argparse
 import json
+import math
 import os
-import re
 import statistics
 import subprocess
 import sys
@@ -23,6 +23,7 @@ import scipy.sparse as sp
 
 STEP_SCRIPT = Path(__file__).with_name("regather_step.py")
 BRANCHING_SCRIPT = Path(__file__).with_name("branching_inference.py")
+HIGHS_SCRIPT = Path(__file__).with_name("highs_solve.py")
 TARGET_STEPS = [("dblp", "target"), ("foursquare", "target"), ("movie", "target")]
 HIGHS_SECONDS = 60
 Report = dict[str, Any]
@@ -32,7 +33,7 @@ Report = dict[str, Any]
 class Bench:
     programs: Path
     dgl_python: Path
-    highs: Path
+    highs_python: Path
     threads: int
 
     def run(self, *command: object, threads: int | None = None) -> Report:
@@ -80,18 +81,21 @@ def in_turns(
     return sorted(rounds, key=lambda times: times[0] / times[1])[len(rounds) // 2]
 
 
-def compare_steps(bench: Bench, cases: list[tuple[str, str]], peers: list[str]) -> None:
+def compare_steps(bench: Bench, cases: list[tuple[str, str]], peers: dict[str, int]) -> None:
+    """Takes so many turns with each peer, and shows the turn with the median ratio."""
     table("Data, scope", "hgnn", "Peer", "Its step", "Times faster", "Share of its memory")
     for dataset, scope in cases:
-        ours = bench.hgnn("step", dataset, "--scope", scope)
-        for peer in peers:
+        step = partial(bench.hgnn, "step", dataset, "--scope", scope, "--steps", 5)
+        for peer, count in peers.items():
             python = bench.dgl_python if peer == "DGL" else sys.executable
-            options = ("--peer", peer.lower(), "--scope", scope)
-            theirs = bench.run(python, STEP_SCRIPT, bench.data_dir(dataset), dataset, *options)
+            options = (bench.data_dir(dataset), dataset, "--peer", peer.lower(), "--scope", scope)
+            turns = [(step(), bench.run(python, STEP_SCRIPT, *options)) for _ in range(count)]
+            turns.sort(key=lambda turn: turn[0]["step_seconds"] / turn[1]["step_seconds"])
+            ours, theirs = turns[count // 2]
             require_same(ours, theirs, "relations", "entries", "threads")
             steps = [f"{r['step_seconds']:.2f} s, {r['peak_mib']:,} MiB" for r in (ours, theirs)]
             speed = f"{theirs['step_seconds'] / ours['step_seconds']:.1f}"
-            memory = f"{ours['peak_mib'] / theirs['peak_mib']:.0%}"
+            memory = f"{ours['peak_mib'] / theirs['peak_mib']:.1%}"
             row(f"{dataset}, {scope}", steps[0], peer, steps[1], speed, memory)
 
 
@@ -223,32 +227,16 @@ def compare_wl(bench: Bench) -> None:
     row("time", f"{short:.4f} s", f"{long:.4f} s", f"{long / short:.1f}")
 
 
-def run_highs(bench: Bench, file: Path, solver: str, presolve: str) -> Report:
+def run_highs(
+    bench: Bench, file: Path, solver: str, presolve: str, tolerance: float = 1e-4
+) -> Report:
     """The time is HiGHS's own account of the solve, which leaves out reading the file."""
-    options = file.with_suffix(".options")
-    options.write_text(f"solver={solver}\npresolve={presolve}\nkkt_tolerance=1e-4\n")
-    limits = ["--time_limit", str(HIGHS_SECONDS), "--threads", str(bench.threads)]
-    log = subprocess.run(
-        [bench.highs, "--options_file", options, *limits, file],
-        cwd=file.parent,
-        capture_output=True,
-        text=True,
-        check=False,
-    ).stdout
-
-    def field(name: str) -> str:
-        found = re.findall(rf"^{name} *: (.*)$", log, re.MULTILINE)
-        return found[-1] if found else sys.exit(f"HiGHS printed no '{name}':\n{log}")
-
-    return {
-        "status": field("Model status").lower(),
-        "objective": float(field("Objective value")),
-        "seconds": float(field("HiGHS run time")),
-    }
+    arguments = [file, solver, presolve, tolerance, HIGHS_SECONDS, bench.threads]
+    return bench.run(bench.highs_python, HIGHS_SCRIPT, *arguments)
 
 
 def compare_lp(bench: Bench) -> None:
-    table("Covering LP to 1e-4", "Status", "Error of the objective", "Time", "Times hgnn's")
+    table("Covering LP to 1e-4", "Status", "Error of the objective", "Time", "Times one thread's")
     with tempfile.TemporaryDirectory() as name:
         file = Path(name) / "cover.mps"
         ours = bench.hgnn("lp", file)
@@ -261,8 +249,34 @@ def compare_lp(bench: Bench) -> None:
         reports["HiGHS simplex"] = run_highs(bench, file, "simplex", "on")
     for label, report in reports.items():
         error = abs(report["objective"] / ours["optimum"] - 1)
-        ratio = f"{report['seconds'] / ours['seconds']:.1f}"
+        ratio = f"{report['seconds'] / reports['hgnn, one thread']['seconds']:.1f}"
         row(label, report["status"], f"{error:.1e}", f"{report['seconds']:.2f} s", ratio)
+
+
+def compare_netlib(bench: Bench) -> None:
+    """Times are milliseconds, so the geometric mean is shifted by 10 of them."""
+    files = sorted(Path(os.environ.get("HGNN_DATA_DIR", ".")).glob("mip/netlib/*.mps"))
+    if not files:
+        print("\nNetlib is left out: set HGNN_DATA_DIR to the folder that holds mip/netlib/.")
+        return
+    table(f"{len(files)} of Netlib", "Tolerance", "Optimal", "Shifted mean", "Times hgnn's")
+    for tolerance in (1e-4, 1e-7):
+        options = ["--json", "--threads", 1, "--tolerance", tolerance]
+        reports: dict[str, list[Report]] = {}
+        for file in files:
+            ours = bench.run(bench.programs / "hgnn", "lp", file, *options)
+            reports.setdefault("hgnn", []).append(ours)
+            for presolve in ("on", "off"):
+                theirs = run_highs(bench, file, "pdlp", presolve, tolerance)
+                reports.setdefault(f"HiGHS pdlp, presolve {presolve}", []).append(theirs)
+        means = {
+            label: math.exp(statistics.mean(math.log(one["seconds"] + 0.01) for one in own)) - 0.01
+            for label, own in reports.items()
+        }
+        for label, own in reports.items():
+            solved = sum(one["status"] == "optimal" for one in own)
+            ratio = f"{means[label] / means['hgnn']:.2f}"
+            row(label, f"{tolerance:.0e}", solved, f"{1000 * means[label]:.1f} ms", ratio)
 
 
 def compare_branching(bench: Bench) -> None:
@@ -282,13 +296,15 @@ def run_kernels(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    "steps": lambda bench: compare_steps(bench, TARGET_STEPS, ["DGL", "PyG"]),
-    "all": lambda bench: compare_steps(bench, [("dblp", "all")], ["DGL"]),  # DGL takes 12 GiB
+    "steps": lambda bench: compare_steps(bench, TARGET_STEPS, {"DGL": 3}),
+    "steps-pyg": lambda bench: compare_steps(bench, TARGET_STEPS, {"PyG": 1}),
+    "all": lambda bench: compare_steps(bench, [("dblp", "all")], {"DGL": 1}),  # DGL takes 12 GiB
     "threads": compare_threads,
     "relations": compare_relations,
     "just": compare_just,
     "wl": compare_wl,
     "lp": compare_lp,
+    "netlib": compare_netlib,
     "branching": compare_branching,
     "kernels": run_kernels,
 }
@@ -299,11 +315,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", choices=PARTS, help="default: every part")
     parser.add_argument("--programs", type=Path, required=True)
     parser.add_argument("--dgl-python", type=Path, required=True)
-    parser.add_argument("--highs", type=Path, required=True)
+    parser.add_argument("--highs-python", type=Path, required=True)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
     for part in args.parts or PARTS:
-        PARTS[part](Bench(args.programs, args.dgl_python, args.highs, args.threads))
+        PARTS[part](Bench(args.programs, args.dgl_python, args.highs_python, args.threads))
 
 
 if __name__ == "__main__":

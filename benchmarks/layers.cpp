@@ -47,7 +47,7 @@ int main(int argc, char** argv) try {
                     "usage: hgnn_bench_layers HGB_FOLDER rgcn|hgt|gtn");
     Dataset<float> data = load_dataset(argv[1]);
     for (Index type = 0; type < data.features.types(); ++type) {
-        if (const Index count = data.graph.vertex_count(type); data.features[type].cols() == 0) {
+        if (const Index count = data.graph.vertex_count(type); data.features.width(type) == 0) {
             data.features.set(type, Matrix<float>::Identity(count, count));
         }
     }

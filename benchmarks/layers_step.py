@@ -1,9 +1,8 @@
 """Time a training step of R-GCN or HGT in PyG or DGL, on an HGB folder, and print a JSON object.
 
 The sizes are hgnn's defaults. The peer gets its quickest form that we found: features that are
-nearly all zero are multiplied as sparse matrices, and a layer skips the edge types that cannot
-reach the labelled type in the layers that are left. It holds the features densely, as its data sets
-and hgnn's do.
+nearly all zero are held and multiplied as sparse matrices, and a layer skips the edge types that
+cannot reach the labelled type in the layers that are left.
 """
 
 import argparse
@@ -35,24 +34,33 @@ class Data:
     labels: Tensor
 
 
+def feature_matrix(rows: list[tuple[np.ndarray, np.ndarray]], width: int) -> Tensor:
+    """From each row's columns and values; sparse if nearly all is zero."""
+    offsets = torch.tensor(np.cumsum([0] + [len(columns) for columns, _ in rows]))
+    columns, values = (torch.from_numpy(np.concatenate(part)) for part in zip(*rows, strict=True))
+    matrix = torch.sparse_csr_tensor(offsets, columns, values, (len(rows), width))
+    return matrix if 16 * len(values) < len(rows) * width else matrix.to_dense()
+
+
 def read(folder: Path) -> Data:
     places: dict[int, tuple[str, int]] = {}
     counts: dict[str, int] = defaultdict(int)
     widths = {}
+    nonzeros: dict[str, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
     with (folder / "node.dat").open() as lines:
         for line in lines:
             number, _, code, *values = line.rstrip("\n").split("\t")
             kind = "t" + code
             places[int(number)] = (kind, counts[kind])
             counts[kind] += 1
-            widths[kind] = values[0].count(",") + 1 if values else 0
-    x = {t: torch.zeros(n, widths[t]) if widths[t] else torch.eye(n) for t, n in counts.items()}
-    with (folder / "node.dat").open() as lines:
-        for line in lines:
-            number, _, _, *values = line.rstrip("\n").split("\t")
             if values:
-                kind, row = places[int(number)]
-                x[kind][row] = torch.from_numpy(np.fromstring(values[0], np.float32, sep=","))
+                row = np.fromstring(values[0], np.float32, sep=",")
+                widths[kind] = len(row)
+                nonzeros[kind].append((np.flatnonzero(row), row[row != 0]))
+    x = {
+        t: feature_matrix(nonzeros[t], widths[t]) if t in widths else torch.eye(n)
+        for t, n in counts.items()
+    }
     pairs = defaultdict(list)
     for head, tail, code in np.loadtxt(folder / "link.dat", np.int64, usecols=(0, 1, 2)).tolist():
         (source, i), (destination, j) = places[head], places[tail]
@@ -155,11 +163,11 @@ def main() -> None:
         edges = {triple: ends for triple, ends in data.edges.items() if triple[2] in wanted}
         layers.insert(0, make_layer(args.model, data, edges, WIDTH if hgt or layers else classes))
         wanted |= {triple[0] for triple in edges}
-    bags = {}  # a sparse product, whose gradient needs no transposition in each step
-    for t, x in data.x.items():
-        if 16 * x.count_nonzero() < x.numel():
-            rows, columns = x.nonzero().T
-            bags[t] = (columns, torch.searchsorted(rows, torch.arange(len(x))), x[rows, columns])
+    bags = {  # a sparse product, whose gradient needs no transposition in each step
+        t: (x.col_indices(), x.crow_indices()[:-1], x.values())
+        for t, x in data.x.items()
+        if x.is_sparse_csr
+    }
     weights = nn.ParameterDict({t: torch.randn(x.size(1), WIDTH) / 50 for t, x in data.x.items()})
     biases = nn.ParameterDict({t: torch.zeros(WIDTH) for t in data.x})
     classifier = nn.Linear(WIDTH, classes) if hgt else nn.Identity()

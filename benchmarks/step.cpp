@@ -49,8 +49,9 @@ int main(int argc, char** argv) try {
                                  .dropout = 0,
                                  .attention_dropout = 0,
                                  .scope = all ? hgnn::Scope::all : hgnn::Scope::target});
-    auto batch = model.batch(data.graph, features,
-                             {.type = data.labels.type(), .purpose = hgnn::Purpose::training});
+    auto batch = model.batch(
+        data.graph, features,
+        {.type = data.labels.type(), .purpose = hgnn::Purpose::training, .compact = true});
     const hgnn::Index rows = batch.blocks[0].relation.rows();
     std::vector<hgnn::Relation<>::Entry> labels;
     for (hgnn::Vertex row = 0; row < rows; ++row) {
@@ -60,7 +61,7 @@ int main(int argc, char** argv) try {
     const hgnn::Relation<> targets(rows, classes, labels);
     hgnn::Index entries = 0;
     for (const hgnn::Block& block : batch.blocks) {
-        entries += block.relation.entries();
+        entries += block.entries();
     }
 
     const auto weights = hgnn::parameters(model);

@@ -72,7 +72,7 @@ endfunction()
 
 hgnn_add_scip_target()
 if(NOT TARGET hgnn::scip)
-  message(NOTICE "hgnn: leaving out 'hgnn lp' and 'hgnn mip'. ${hgnn_scip_advice}")
+  message(NOTICE "hgnn: leaving out 'hgnn mip'. ${hgnn_scip_advice}")
 endif()
 
 if(HGNN_BUILD_EXAMPLES)

@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 
 #include "support/download.hpp"
+#include "support/progress_display.hpp"
 
 namespace cli {
 
@@ -88,8 +89,15 @@ hgnn::LoadOptions load_options(const Arguments& arguments) {
 }
 
 hgnn::AnyData<float> load_any(const Arguments& arguments) {
-    auto any = hgnn::load_any_data(arguments.dataset, load_options(arguments),
+    auto any = [&, options = load_options(arguments)] {
+        examples::ProgressDisplay display("loading");
+        const hgnn::ScopedPulse pulse([&] {
+            display.show_life();
+            return true;
+        });
+        return hgnn::load_any_data(arguments.dataset, options,
                                    {arguments.edge_labels, arguments.directed});
+    }();
     hgnn::Dataset<float>* data = one_graph(any);
     hgnn::tools::require(
         !arguments.multi_label || (data != nullptr && data->labels.multi_label()),

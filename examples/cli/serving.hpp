@@ -15,6 +15,7 @@ auto load_predictor(const Arguments& arguments, auto run) {
     auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
     describe(arguments, data);
     hgnn::PredictorOptions options{arguments.relations.memory_budget, arguments.strict};
+    options.precompute = arguments.vertices.empty();
     if constexpr (std::same_as<decltype(data), hgnn::TimedDataset<float>> ||
                   std::same_as<decltype(data), hgnn::LinkDataset<float>>) {
         if (arguments.at && data.timeline) {

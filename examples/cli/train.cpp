@@ -1,4 +1,5 @@
 // hgnn train: from the data of any task to test scores and a saved run.
+#include <optional>
 #include <utility>
 
 #include "cli/scores.hpp"
@@ -105,13 +106,23 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
         }
         stop = &examples::listen_for_stop();
     };
+    // The end of an epoch saves the most, so a stop waits a moment for one.
+    std::optional<examples::Stopwatch> since_stop;
+    const hgnn::ScopedPulse pulse([&] {
+        display.show_life();
+        if (stop != nullptr && *stop && !since_stop) {
+            since_stop.emplace();
+        }
+        return !since_stop || since_stop->seconds() < 0.3;
+    });
     try {
         const auto trials = hgnn::train_trials(data, request, on_plan);
         display.end_line();
         print_result(arguments, trials, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {
-        throw hgnn::Cancelled(std::string(stopped.what()) +
-                              (arguments.out.empty() ? "" : "; the same command resumes it"));
+        throw hgnn::Cancelled(
+            std::string(stopped.what()) +
+            (hgnn::Checkpoint::lies_in(arguments.out) ? "; the same command resumes it" : ""));
     }
 }
 

@@ -52,7 +52,10 @@ int exit_code_of(const Command& command,
     } catch (const hgnn::Error& error) {
         return fail(error.what(), bad_input);
     } catch (const std::bad_alloc&) {
-        return fail("out of memory", 1);
+        return fail(
+            "out of memory. If the command takes `memory_budget`, a lower one makes it plan for "
+            "less",
+            1);
     } catch (const std::exception& error) {
         return fail(error.what(), 1);
     }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <iostream>
 #include <string>
+#include <utility>
 
 #include "hgnn/core/progress.hpp"
 
@@ -35,7 +36,9 @@ private:
 
 class ProgressDisplay {
 public:
-    ProgressDisplay() = default;
+    /// `first_stage` names what comes before the first report.
+    explicit ProgressDisplay(std::string first_stage = "preparing")
+        : last_report_(std::move(first_stage)) {}
     ProgressDisplay(const ProgressDisplay&) = delete;
     ProgressDisplay& operator=(const ProgressDisplay&) = delete;
     ~ProgressDisplay() { end_line(); }
@@ -48,11 +51,11 @@ public:
             stage_time_ = {};
             first_done_ = progress.done;
         }
+        since_heard_ = {};
         const bool finished = progress.done >= progress.total;
-        if (!new_stage && !finished && since_shown_.seconds() < (terminal_ ? 0.1 : 5)) {
+        if (!new_stage && !finished && !due()) {
             return;
         }
-        since_shown_ = {};
         std::string text = std::to_string(progress.done) + "/" + std::to_string(progress.total);
         if (!finished && progress.done > first_done_) {
             const double left = stage_time_.seconds() *
@@ -64,11 +67,15 @@ public:
         if (terminal_) {
             constexpr hgnn::Index width = 12;
             const hgnn::Index filled = finished ? width : width * progress.done / progress.total;
-            std::cerr << '\r' << stage_ << " [" << std::string(filled, '#')
-                      << std::string(width - filled, '.') << "] " << text << "\033[K" << std::flush;
-            line_open_ = true;
-        } else {
-            std::cerr << stage_ << ' ' << text << '\n';
+            text = '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] " + text;
+        }
+        print(last_report_ = stage_ + ' ' + text);
+    }
+
+    /// For a ScopedPulse: shows that work goes on when it has not reported for a while.
+    void show_life() {
+        if (since_heard_.seconds() >= (terminal_ ? 1 : 5) && due()) {
+            print(last_report_ + ", " + format_duration(stage_time_.seconds()) + " so far");
         }
     }
 
@@ -88,12 +95,22 @@ public:
     }
 
 private:
+    [[nodiscard]] bool due() const { return since_shown_.seconds() >= (terminal_ ? 0.1 : 5); }
+
+    void print(const std::string& text) {
+        since_shown_ = {};
+        std::cerr << (terminal_ ? "\r" : "") << text << (terminal_ ? "\033[K" : "\n") << std::flush;
+        line_open_ = terminal_;
+    }
+
+    std::string last_report_;
     bool terminal_ = isatty(STDERR_FILENO) != 0;
     bool line_open_ = false;
     std::string stage_;
     hgnn::Index first_done_ = 0;
     Stopwatch stage_time_;
     Stopwatch since_shown_;
+    Stopwatch since_heard_;
 };
 
 }  // namespace examples

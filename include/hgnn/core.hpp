@@ -13,6 +13,7 @@
 #include "hgnn/core/parallel.hpp"
 #include "hgnn/core/product.hpp"
 #include "hgnn/core/progress.hpp"
+#include "hgnn/core/pulse.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/relation.hpp"
 #include "hgnn/core/row_limit.hpp"

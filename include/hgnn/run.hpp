@@ -27,6 +27,7 @@
 #include "hgnn/run/run_folder.hpp"
 #include "hgnn/run/run_options.hpp"
 #include "hgnn/run/run_report.hpp"
+#include "hgnn/run/run_request.hpp"
 #include "hgnn/run/solver_run.hpp"
 #include "hgnn/run/task.hpp"
 #include "hgnn/run/task_predictor.hpp"

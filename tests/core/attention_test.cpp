@@ -15,6 +15,8 @@ struct AttentionCase {
     Relation<> relation;
     AttentionOptions options;
     Matrix<Scalar> u, s, t, g;
+    detail::SharedRows shared;
+    bool reads_rows_again = false;
 
     AttentionCase(Index rows, Index cols, Index heads, Index width, double dropout, Random random)
         : relation(random_relation(rows, cols, 0.2, random)),
@@ -24,12 +26,30 @@ struct AttentionCase {
           t(random_matrix<Scalar>(cols, heads, random)),
           g(random_matrix<Scalar>(rows, heads * width, random)) {}
 
+    /// Puts three rows in four into a group, of which the first has a single row.
+    void share_rows(Random random) {
+        std::vector<Relation<>::Entry> members{{2, 0}};
+        for (Vertex i = 3; i < relation.rows(); ++i) {
+            if (i % 4 != 0) {
+                members.push_back({i, 1 + random.below(2)});
+            }
+        }
+        const std::vector<Vertex> not_empty{0, 2, 3};
+        shared = {Relation<>(relation.rows(), 3, members),
+                  select_rows(random_relation(4, relation.cols(), 0.6, random), not_empty)};
+        relation = mask(relation, product(shared.group_of, shared.columns), Keep::outside);
+    }
+
     /// y, dL/du, dL/ds and dL/dt from the fused kernel.
     [[nodiscard]] std::array<Matrix<Scalar>, 4> fused() const {
         std::array<Matrix<Scalar>, 4> out = {g, u, s, t};
         AttentionState<Scalar> state;
-        attend(relation, {u, s, t}, options, out[0], state);
-        attend_backward(transpose(relation), {u, s, t}, out[0], g, state, {out[1], out[2], out[3]});
+        detail::SharedTables<Scalar> tables;
+        const detail::AttentionExtras<Scalar> extras{
+            &shared, reads_rows_again ? &relation : nullptr, &tables};
+        attend(relation, {u, s, t}, options, out[0], state, extras);
+        attend_backward(transpose(relation), {u, s, t}, out[0], g, state, {out[1], out[2], out[3]},
+                        extras);
         return out;
     }
 
@@ -52,24 +72,32 @@ struct AttentionCase {
         const auto mask = detail::attention_mask(options, head);
         const auto slope = [&](Vertex j) { return s(i, head) + t(j, head) > 0 ? 1 : 0.2; };
         const auto score = [&](Vertex j) { return slope(j) * (double{s(i, head)} + t(j, head)); };
+        std::vector<Vertex> row(relation.row(i).begin(), relation.row(i).end());
+        const bool grouped = shared.groups() > 0 && !shared.group_of.row(i).empty();
+        const Vertex group = grouped ? shared.group_of.row(i)[0] : -1;
+        if (grouped) {
+            std::ranges::copy(shared.columns.row(group), std::back_inserter(row));
+        }
         double top = -1e300;
         double total = 0;
-        for (const Vertex j : relation.row(i)) {
+        for (const Vertex j : row) {
             top = std::max(top, score(j));
         }
-        for (const Vertex j : relation.row(i)) {
+        for (const Vertex j : row) {
             total += std::exp(score(j) - top);
         }
         const auto alpha_and_kept = [&](Vertex j) {
-            return std::pair(std::exp(score(j) - top) / total, mask.keeps(i, j) ? mask.scale() : 0);
+            const bool kept =
+                relation.at(i, j) ? mask.keeps(i, j) : mask.keeps(detail::shared_place(group, j));
+            return std::pair(std::exp(score(j) - top) / total, kept ? mask.scale() : 0);
         };
-        for (const Vertex j : relation.row(i)) {
+        for (const Vertex j : row) {
             const auto [alpha, kept] = alpha_and_kept(j);
             for (Index d = head * width; d < (head + 1) * width; ++d) {
                 out[0](i, d) += alpha * kept * u(j, d);
             }
         }
-        for (const Vertex j : relation.row(i)) {
+        for (const Vertex j : row) {
             const auto [alpha, kept] = alpha_and_kept(j);
             double by_alpha = 0;
             for (Index d = head * width; d < (head + 1) * width; ++d) {
@@ -104,18 +132,65 @@ TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double
     }
 }
 
+TEMPLATE_TEST_CASE("rows that share columns get what they would get alone", "", float, double) {
+    const auto [heads, width] = GENERATE(table<Index, Index>({{1, 1}, {1, 77}, {8, 8}, {3, 5}}));
+    const double dropout = GENERATE(0.0, 0.4);
+    for (const auto& [rows, cols] : {std::pair(12, 600), std::pair(900, 12)}) {
+        AttentionCase<TestType> example(rows, cols, heads, width, dropout, Random(1));
+        example.share_rows(Random(2));
+        example.t.row(5) = example.t.row(6);  // a tie
+        CHECK(example.error() < (sizeof(TestType) == 4 ? 5e-4 : 1e-11));
+    }
+}
+
+TEST_CASE("short rows need no saved derivative") {
+    AttentionCase<double> example(40, 12, GENERATE(1, 4), 4, GENERATE(0.0, 0.4), Random(8));
+    example.reads_rows_again = true;
+    REQUIRE_FALSE(detail::AttentionExtras<double>{nullptr, &example.relation}.saves_derivative());
+    CHECK(example.error() < 1e-12);
+}
+
+TEST_CASE("a row has the same bits in bands of columns as on its own") {
+    AttentionCase<float> example(40, 3000, GENERATE(1, 8), 16, 0, Random(9));
+    const Matrix<float> together = example.fused()[0];
+    CHECK(example.error() < 5e-4);
+    // Beside empty rows it is too short for bands.
+    example.relation = detail::build_rows<Pattern, Vertex>(40, 3000, [&](Index i, auto emit) {
+        example.relation.for_each_in_row(i == 7 ? 7 : 1, emit);
+    });
+    CHECK(same_bits<float>(example.fused()[0].row(7), together.row(7)));
+}
+
+TEST_CASE("the quick exponential is right to two roundings, and 0 below the normal numbers") {
+    using P = detail::Pack<float>;
+    double worst = 0;
+    for (int n = 0; n < 87'000; n += 7) {
+        const float x = static_cast<float>(-n) / 1000;
+        worst =
+            std::max(worst, std::abs(exp_up_to_zero(P::all(x)).first() / std::exp(double{x}) - 1));
+    }
+    CHECK(worst < 2.4e-7);
+    CHECK(exp_up_to_zero(P::all(3)).first() == 1);
+    CHECK(exp_up_to_zero(P::all(-1e30F)).first() == 0);
+}
+
 TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row", "", float,
                    double) {
     const Index heads = GENERATE(2, 8);
     AttentionCase<TestType> example(30, 30, heads, 8, 0, Random(2));
+    if (GENERATE(false, true)) {
+        example.share_rows(Random(4));
+    }
+    const double far = GENERATE(1e4, 49.0);  // and on both sides of the limit of the quick way
     Random random(3);
     for (auto* scores : {&example.s, &example.t}) {
         for (Index at = 0; at < scores->size(); ++at) {
             // Eighths, so that the sums of the scores are exact in float too.
             const double small = std::round(8 * scores->data()[at]) / 8;
-            scores->data()[at] = static_cast<TestType>(small + 1e4 * (random.below(3) - 1));
+            scores->data()[at] = static_cast<TestType>(small + far * (random.below(3) - 1));
         }
     }
+    example.t.array() += TestType{0.0625};  // no sum is 0, where LeakyReLU has no derivative
     // In float, 0.2 * 1e4 is rounded to about 1e-4, and so is the exponent.
     CHECK(example.error() < (sizeof(TestType) == 4 ? 5e-3 : 1e-9));
 }
@@ -123,6 +198,9 @@ TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row
 TEST_CASE("the kernel's gradients agree with central differences") {
     AttentionCase<double> example(8, 11, GENERATE(1, 3, 4), 4, GENERATE(0.0, 0.5), Random(4));
     example.s(0, 0) = GENERATE(0.3, 1e4, -1e4);
+    if (GENERATE(false, true)) {
+        example.share_rows(Random(5));
+    }
     const auto out = example.fused();
     const auto loss = [&] { return weighted_sum(example.fused()[0], example.g); };
     CHECK(central_difference_error(example.u, out[1], loss) < gradient_tolerance);
@@ -131,7 +209,8 @@ TEST_CASE("the kernel's gradients agree with central differences") {
 }
 
 TEST_CASE("the kernel gives the same bits on any number of threads") {
-    const AttentionCase<float> example(300, 300, 2, 9, 0.3, Random(5));
+    AttentionCase<float> example(300, 300, 2, 9, 0.3, Random(5));
+    example.share_rows(Random(6));
     const auto on = [&](int threads) {
         const ScopedThreads scope(threads);
         return example.fused();

@@ -1,5 +1,6 @@
 #include "hgnn/core/dense.hpp"
 
+#include "hgnn/nn/affine.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 
@@ -51,6 +52,45 @@ TEST_CASE("a row of a product has the same bits in any batch and on any number o
     for (Index row = 0; row < 50; row += 7) {
         CHECK(same_bits<float>(whole.row(row), rows(row, 1, 2)));
     }
+}
+
+TEST_CASE("a deep weight gradient is right, with the same bits on any number of threads") {
+    Random random(3);
+    const auto a = random_matrix(1700, 13, random);
+    const auto b = random_matrix(1700, 70, random);
+    const auto on = [&](int threads) {
+        const ScopedThreads scope(threads);
+        Matrix<double> out = Matrix<double>::Ones(13, 70);
+        multiply<double>(out, a, b, {.transpose_left = true, .accumulate = true});
+        return out;
+    };
+    CHECK(distance(on(1).array() - 1, times(a.transpose(), b)) < 1e-11);
+    CHECK(same_bits(on(1), on(5)));
+}
+
+TEST_CASE("an affine map of many rows, and its gradients, agree with their definitions") {
+    Random random(4);
+    constexpr Index count = 7000;  // more blocks than slices
+    const auto input = random_matrix(count + 1, 2, random);
+    const auto weights = random_matrix(3, 3, random);
+    const auto of_out = random_matrix(count, 3, random);
+    std::vector<Vertex> rows(count);
+    std::iota(rows.rbegin(), rows.rend(), 1);
+    Matrix<double> with_ones = Matrix<double>::Ones(count, 3);
+    with_ones.leftCols(2) = input.bottomRows(count).colwise().reverse();
+
+    Matrix<double> out(count, 3);
+    detail::affine<double>(input, rows, weights, out);
+    CHECK(distance(out, times(with_ones, weights)) < 1e-12);
+    Matrix<double> of_weights = Matrix<double>::Zero(3, 3);
+    Matrix<double> of_input = Matrix<double>::Zero(count + 1, 2);
+    detail::affine_backward<double>(input, rows, weights, of_out, of_weights, of_input);
+    CHECK(distance(of_weights, times(with_ones.transpose(), of_out)) < 1e-10);
+    CHECK(distance(of_input.bottomRows(count).colwise().reverse(),
+                   times(of_out, weights.topRows(2).transpose())) < 1e-12);
+    Matrix<double> sums = Matrix<double>::Zero(1, 3);
+    detail::add_column_sums<double>(sums.data(), of_out);
+    CHECK(distance(sums, of_weights.row(2)) < 1e-10);
 }
 
 TEST_CASE("the dense product checks its shapes") {

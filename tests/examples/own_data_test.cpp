@@ -114,6 +114,18 @@ TEST_CASE("after Ctrl-C and a kill, the same command ends with the same run") {
     CHECK(shell.run(train + "unbroken && diff -r run unbroken").exit_code == 0);
 }
 
+TEST_CASE("Ctrl-C stops any phase, and promises to resume only what was saved") {
+    // Counting these walks would take minutes, with no report between.
+    const Outcome stopped =
+        Shell().run(copy_of("tests/fixtures/shop") +
+                    "mkfifo log; hgnn train shop/shop.json --walks 10000 --walk-length 10000 "
+                    "--no-cache --out run 2>log &\n"
+                    "exec 4<log; while read -r line <&4 && [[ $line != walking* ]]; do :; done\n"
+                    "kill -INT $!; cat <&4; wait $!");
+    CHECK(stopped.exit_code == 130);
+    CHECK_THAT(stopped.out, has("cancelled") && !has("resumes"));
+}
+
 TEST_CASE("ids cannot command the terminal, and output goes through links and open streams") {
     const Shell shell;
     shell.run(copy_of("tests/fixtures/shop") +

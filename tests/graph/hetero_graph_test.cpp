@@ -95,5 +95,21 @@ TEST_CASE("mistakes in a graph, its features or its labels are named") {
                 Labels(graph, "author", {"x", "y"}, {{0, 0}, {0, 1}}));
 }
 
+TEST_CASE("features given as entries read as their matrix, and a copy keeps its own") {
+    const HeteroGraph graph = awkward_graph();
+    Features<double> features(graph);
+    const Matrix<double>& reference = features[2];
+    const Index width = GENERATE(3, 300);
+    const Relation<Weighted<double>> entries(2, width, {{0, 1, 2.5}, {1, 2, -1}});
+    features.set_nonzeros(2, entries);
+    CHECK((features.nonzeros(2) != nullptr) == (width == 300));
+    CHECK(&features[2] == &reference);
+    const Features<double> copy = features;
+    features.set(2, Matrix<double>::Ones(2, 1));
+    CHECK(copy[2] == dense(entries));
+    CHECK(features.width(2) == 1);
+    CHECK_FAILS(ArgumentError, "2 rows for 7 vertices", features.set_nonzeros(0, entries));
+}
+
 }  // namespace
 }  // namespace testing

@@ -38,6 +38,29 @@ PathModel<float> small_path_model(const Dataset<float>& data, int order, Index m
             {.classes = data.labels.classes(), .hidden = 12, .max_width = max_width}};
 }
 
+TEST_CASE("the channels of a few vertices have the bits of their rows among all") {
+    auto data = academic_graph<float>({.authors = 160, .width = 140});
+    std::vector<Relation<>::Entry> pairs;
+    std::vector<std::string> classes;
+    for (Vertex n = 0; n < 150; ++n) {
+        pairs.push_back({n, n % 130});
+        classes.resize(130, "");
+        classes[n % 130] = std::to_string(n % 130);
+    }
+    data.labels = Labels(data.graph, "author", classes, pairs);
+    Random random(1);
+    data.features.set_categories("author", "town", random_relation(160, 9, 0.1, random));
+    const KnownLabels known(data.graph, data.labels, detail::first_vertices(120),
+                            data.features.categories("author"));
+    const PathModel<float> model(
+        relation_paths(data.graph, {.order = 2, .from = "author"}), data.features.widths(),
+        {.classes = 130, .hidden = 1, .max_width = GENERATE(0, 9), .category_columns = {"town"}});
+    const Matrix<float> all = model.propagate(data.graph, data.features, known)["author"];
+    const std::vector<Vertex> few{155, 3, 3, 77, 0};
+    CHECK(same_bits<float>(model.propagate_rows(data.graph, data.features, known, few),
+                           all(few, Eigen::seqN(0, all.cols()))));
+}
+
 TEST_CASE("the channels are the means and counts along the paths' matrices") {
     const HeteroGraph graph = awkward_graph();
     const auto features = random_features(graph, {3, 130, 0});

@@ -72,6 +72,10 @@ TEST_CASE("every link model learns the genres, and its saved run serves a new re
     }
     CHECK(recommender.score("new", "b2").rank == 0);
     CHECK((!all[0].popular && all[1].popular && !all[2].popular && all[3].popular));
+    const auto returned = recommender.updated(
+        {.removed_vertices = {{"reader", "r1"}}, .removed_edges = {{"bought", "new", "b2"}}});
+    CHECK(returned.score("new", "b2").rank > 0);
+    CHECK(returned.graph().vertex_count() == recommender.graph().vertex_count() - 1);
     const Relation<>& buyers = recommender.graph().edges({0, true});
     for (Vertex book = 0; book < buyers.rows(); ++book) {
         CHECK(static_cast<double>(buyers.row(book).size()) <= all[1].targets[0].score);

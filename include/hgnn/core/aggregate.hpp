@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
-#include "hgnn/core/row_sum.hpp"
+#include "hgnn/core/strips.hpp"
 #include "hgnn/core/traversal.hpp"
 
 namespace hgnn {
@@ -151,17 +151,15 @@ void aggregate(const Relation<Ring, I>& relation, const ScaledRows<Scalar>& mess
         aggregate(relation, ScaledRows<Scalar>{copy}, reducer);
         return;
     }
-    detail::for_each_row(relation.offsets(), [&](Index i, int /*worker*/) {
-        detail::WeightedRows<Scalar> terms;
-        out.row(i).setZero();
-        const Index end = relation.offsets()[i + 1];
-        for (Index at = relation.offsets()[i]; at < end;) {
-            for (const Index stop = std::min(end, at + terms.capacity); at < stop; ++at) {
-                terms.push_if(true, detail::row_data(message.features, relation.columns()[at]),
-                              static_cast<Scalar>(relation.value(at)));
-            }
-            terms.flush(detail::row_data(out, i), out.cols());
-        }
+    detail::for_each_row_range(relation.offsets(), [&](Index first, Index last, int /*worker*/) {
+        detail::for_each_strip<Scalar, 8>(out.cols(), [&](auto strip) {
+            detail::sum_rows(
+                strip, relation.offsets().data(), relation.columns().data(), first, last,
+                [&](Index at) {
+                    return [entry = static_cast<Scalar>(relation.value(at))](int) { return entry; };
+                },
+                detail::strided_rows(message.features), detail::strided_rows(out));
+        });
     });
 }
 

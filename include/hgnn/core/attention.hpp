@@ -12,196 +12,39 @@
 // and the c-weighted sum for one multiply-add per entry. Backward is the same pull over the
 // transpose, and recomputes alpha from two numbers per row: nothing is stored per entry.
 //
-// Each row is shifted by its own largest score. Factoring the exponential as e^s e^t would save a
-// vectorised exp per entry, but needs a shift common to all rows, and a vertex's bits would then
-// depend on its batch.
-//
 // Dropout multiplies the terms in u and g, but not the softmax's denominator or the sums of c
-// alpha.
+// alpha. Entries that many rows have in common take a shorter way, in attention_shared.hpp.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
-#include <limits>
+#include <type_traits>
 #include <vector>
 
-#include "hgnn/core/attention_sums.hpp"
-#include "hgnn/core/relation.hpp"
-#include "hgnn/core/traversal.hpp"
+#include "hgnn/core/attention_passes.hpp"
 
 namespace hgnn {
 
-struct AttentionOptions {
-    double negative_slope = 0.2;  ///< of LeakyReLU, from 0 to 1
-    double dropout = 0;           ///< the share of coefficients that is set to zero
-    std::uint64_t seed = 0;       ///< of the dropout mask
-};
-
-/// Head h owns the h-th of `heads` equal blocks of the columns of `values`.
-template <Real Scalar>
-struct AttentionInput {
-    ConstMatrixRef<Scalar> values;         ///< u: columns x width
-    ConstMatrixRef<Scalar> row_scores;     ///< s: rows x heads
-    ConstMatrixRef<Scalar> column_scores;  ///< t: columns x heads
-};
-
-/// Where attend_backward writes the gradient of each part of an AttentionInput.
-template <Real Scalar>
-struct AttentionGradient {
-    MatrixRef<Scalar> values;
-    MatrixRef<Scalar> row_scores;
-    MatrixRef<Scalar> column_scores;
-};
-
-/// What attend saves for attend_backward. Its members are internal.
-template <Real Scalar>
-struct AttentionState {
-    AttentionOptions options;
-    std::vector<detail::DropoutMask> masks;  // one per head
-    Buffer<Scalar> softmax;                  // rows x (4 x heads); see saved_softmax
-    Buffer<Scalar> score_derivative;         // dy/ds: rows x width
-    Buffer<Scalar> scratch;                  // one row per worker
-};
-
 namespace detail {
 
-/// Checks the shapes, and returns the width of one head.
+/// What hgnn's own layers can tell the kernel besides. Both passes must get the same.
 template <Real Scalar>
-Index head_width(const AttentionInput<Scalar>& input, Index rows, Index cols) {
-    const Index heads = input.row_scores.cols();
-    require(heads >= 1 && input.values.cols() % heads == 0, "shape mismatch: a width of ",
-            input.values.cols(), " cannot be divided among ", heads, " heads");
-    require_shape(input.values, cols, input.values.cols(), "the matrix of values");
-    require_shape(input.row_scores, rows, heads, "the matrix of row scores");
-    require_shape(input.column_scores, cols, heads, "the matrix of column scores");
-    return input.values.cols() / heads;
-}
+struct AttentionExtras {
+    const SharedRows* shared = nullptr;
+    const Relation<>* by_row = nullptr;      ///< the relation, so that backward may read it again
+    SharedTables<Scalar>* tables = nullptr;  ///< for backward, with `shared`
 
-inline DropoutMask attention_mask(const AttentionOptions& options, Index head) {
-    return {options.dropout, derive_seed(options.seed, head)};
-}
+    [[nodiscard]] const SharedRows& groups() const {
+        static const SharedRows none;
+        return shared != nullptr ? *shared : none;
+    }
 
-/// Where the terms of one row lie, each with a number per head. Their score is s alone, so that
-/// alpha_ij = scale exp(LeakyReLU(score + t_j) - shift).
-template <class Number>
-SoftmaxTerm<Number*> saved_softmax(Number* softmax, Index row, Index heads) {
-    Number* first = softmax + 4 * heads * row;
-    return {first, first + heads, first + 2 * heads, first + 3 * heads};
-}
-
-/// The forward pass, for Sums::heads heads at a time.
-template <class Sums, Real Scalar, Semiring Ring, std::signed_integral I>
-void attend_rows(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& input,
-                 MatrixRef<Scalar>& out, AttentionState<Scalar>& state) {
-    using P = Pack<Scalar>;
-    using Value = typename Sums::Value;
-    using std::max;
-    const Index heads = input.row_scores.cols();
-    const Index width = out.cols() / heads;
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    const auto kept_scale = static_cast<Scalar>(state.masks[0].scale());
-    const Index value_stride = input.values.outerStride();
-    const Index score_stride = input.column_scores.outerStride();
-
-    for_each_row(relation.offsets(), [&](Index i, int /*worker*/) {
-        const auto neighbors = relation.row(i);
-        const auto saved = saved_softmax(state.softmax.view().data(), i, heads);
-        for (Index head = 0; head < heads; head += Sums::heads) {
-            const Value s = Sums::load(row_data(input.row_scores, i) + head);
-            const auto t = [&, scores = input.column_scores.data()](I j) {
-                return Sums::load(scores + j * score_stride + head);
-            };
-            Value top = Sums::all(std::numeric_limits<Scalar>::lowest());
-            for (const I j : neighbors) {
-                top = max(top, t(j));
-            }
-            const Value shift = max(s + top, Sums::all(slope) * (s + top));
-            Sums::store(s, saved.score + head);
-            Sums::store(shift, saved.shift + head);
-            Scalar* y = row_data(out, i) + head * width;
-            Scalar* dy_ds = row_data(state.score_derivative.view(), i) + head * width;
-
-            Sums sums(y, dy_ds, width, slope, &state.masks[head]);
-            sums.add(
-                neighbors,
-                [&](I j) {
-                    return SoftmaxTerm<Value>{s + t(j), shift, Sums::all(1), Sums::all(1)};
-                },
-                [&](I j) { return DropoutMask::place(i, j); },
-                [&, u = input.values.data()](I j) { return u + j * value_stride + head * width; });
-
-            // y and dy_ds hold the rising and the falling sums so far.
-            const auto totals = sums.totals();
-            const auto sloped_totals = sums.sloped_totals();
-            for (Index n = 0; n < Sums::heads; ++n, y += width, dy_ds += width) {
-                const Scalar scale = saved.scale[head + n] = neighbors.empty() ? 0 : 1 / totals[n];
-                const P factor = P::all(scale * kept_scale);
-                const P mean_slope = P::all(sloped_totals[n] * scale);
-                map_packs(
-                    width, y, [&](P rising, P falling) { return (rising + falling) * factor; }, y,
-                    dy_ds);
-                map_packs(
-                    width, dy_ds,
-                    [&](P whole, P falling) {
-                        return whole * (P::all(1) - mean_slope) -
-                               P::all(1 - slope) * factor * falling;
-                    },
-                    y, dy_ds);
-            }
-        }
-    });
-}
-
-/// dL/du and dL/dt, for Sums::heads heads at a time.
-template <class Sums, Real Scalar, Semiring Ring, std::signed_integral I>
-void attend_columns(const Relation<Ring, I>& transposed, const AttentionInput<Scalar>& input,
-                    const ConstMatrixRef<Scalar>& out_gradient, AttentionState<Scalar>& state,
-                    AttentionGradient<Scalar>& gradient) {
-    using P = Pack<Scalar>;
-    using Value = typename Sums::Value;
-    const Index heads = input.row_scores.cols();
-    const Index width = out_gradient.cols() / heads;
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    const auto kept_scale = static_cast<Scalar>(state.masks[0].scale());
-    const Index gradient_stride = out_gradient.outerStride();
-    constexpr Index padding = 32;  // keeps the workers' rows on separate cache lines
-    auto scratch = state.scratch.resize(thread_count(), Sums::heads * width + padding);
-
-    for_each_row(transposed.offsets(), [&](Index j, int worker) {
-        for (Index head = 0; head < heads; head += Sums::heads) {
-            const Value t = Sums::load(row_data(input.column_scores, j) + head);
-            const Scalar* u = row_data(input.values, j) + head * width;
-            Scalar* du = row_data(gradient.values, j) + head * width;
-            Scalar* falling = row_data(scratch, worker);
-
-            Sums sums(du, falling, width, slope, &state.masks[head]);
-            sums.add(
-                transposed.row(j),
-                [&, softmax = state.softmax.view().data() + head](I i) {
-                    const auto saved = saved_softmax(softmax, i, heads);
-                    return SoftmaxTerm<Value>{Sums::load(saved.score) + t, Sums::load(saved.shift),
-                                              Sums::load(saved.scale), Sums::load(saved.delta)};
-                },
-                [&](I i) { return DropoutMask::place(i, j); },
-                [&, g = out_gradient.data()](I i) {
-                    return g + i * gradient_stride + head * width;
-                });
-
-            const auto sloped_totals = sums.sloped_totals();
-            for (Index n = 0; n < Sums::heads; ++n, u += width, du += width, falling += width) {
-                gradient.column_scores(j, head + n) =
-                    kept_scale * (dot(width, u, du) + slope * dot(width, u, falling)) -
-                    sloped_totals[n];
-                map_packs(
-                    width, du,
-                    [&](P rising, P rest) { return (rising + rest) * P::all(kept_scale); }, du,
-                    falling);
-            }
-        }
-    });
-}
+    /// A short row's dL/ds costs less from its entries than from a saved dy/ds.
+    [[nodiscard]] bool saves_derivative() const {
+        return by_row == nullptr || groups().groups() > 0 || by_row->entries() > 6 * by_row->rows();
+    }
+};
 
 }  // namespace detail
 
@@ -209,7 +52,7 @@ void attend_columns(const Relation<Ring, I>& transposed, const AttentionInput<Sc
 template <Real Scalar, Semiring Ring, std::signed_integral I>
 void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& input,
             const AttentionOptions& options, std::type_identity_t<MatrixRef<Scalar>> out,
-            AttentionState<Scalar>& state) {
+            AttentionState<Scalar>& state, const detail::AttentionExtras<Scalar>& extras = {}) {
     const Index width = detail::head_width(input, relation.rows(), relation.cols());
     const Index heads = input.row_scores.cols();
     detail::require_shape(out, relation.rows(), input.values.cols(), "the attention's output");
@@ -222,7 +65,7 @@ void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& inp
                AttentionInput<Scalar>{.values = copy,
                                       .row_scores = input.row_scores,
                                       .column_scores = input.column_scores},
-               options, out, state);
+               options, out, state, extras);
         return;
     }
     state.options = options;
@@ -231,11 +74,13 @@ void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& inp
         state.masks.push_back(detail::attention_mask(options, head));
     }
     state.softmax.resize(out.rows(), 4 * heads);
-    state.score_derivative.resize(out.rows(), out.cols());
+    state.score_derivative.resize(extras.saves_derivative() ? out.rows() : 0, out.cols());
     if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
-        detail::attend_rows<detail::HeadLaneSums<Scalar>>(relation, input, out, state);
+        detail::RowPass<detail::HeadLaneSums<Scalar>, Scalar>(input, out, state, extras.groups())
+            .run(relation);
     } else {
-        detail::attend_rows<detail::OneHeadSums<Scalar>>(relation, input, out, state);
+        detail::RowPass<detail::OneHeadSums<Scalar>, Scalar>(input, out, state, extras.groups())
+            .run(relation);
     }
 }
 
@@ -245,13 +90,15 @@ template <Real Scalar, Semiring Ring, std::signed_integral I>
 void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<Scalar>& input,
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out,
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out_gradient,
-                     AttentionState<Scalar>& state, AttentionGradient<Scalar> gradient) {
+                     AttentionState<Scalar>& state, AttentionGradient<Scalar> gradient,
+                     const detail::AttentionExtras<Scalar>& extras = {}) {
     using detail::row_data;
     const Index rows = transposed.cols();
     const Index cols = transposed.rows();
     const Index width = detail::head_width(input, rows, cols);
     const Index heads = input.row_scores.cols();
-    detail::require_shape(state.score_derivative, rows, heads * width, "the saved attention state");
+    detail::require_shape(state.score_derivative, extras.saves_derivative() ? rows : 0,
+                          heads * width, "the saved attention state");
     detail::require(std::ssize(state.masks) == heads,
                     "shape mismatch: the saved attention state has another number of heads");
     detail::require_shape(out, rows, heads * width, "the attention's output");
@@ -266,16 +113,21 @@ void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<S
             const Scalar* g = row_data(out_gradient, i) + head * width;
             saved.delta[head] = detail::dot(width, g, row_data(out, i) + head * width);
             gradient.row_scores(i, head) =
-                detail::dot(width, g, row_data(state.score_derivative.view(), i) + head * width);
+                extras.saves_derivative()
+                    ? detail::dot(width, g,
+                                  row_data(state.score_derivative.view(), i) + head * width)
+                    : detail::row_score_gradient(extras.by_row->row(i), i, head, g, input, state);
         }
     });
 
+    const auto of_groups =
+        detail::shared_gradients(extras.groups(), input, out_gradient, state, extras.tables);
     if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
         detail::attend_columns<detail::HeadLaneSums<Scalar>>(transposed, input, out_gradient, state,
-                                                             gradient);
+                                                             gradient, of_groups);
     } else {
         detail::attend_columns<detail::OneHeadSums<Scalar>>(transposed, input, out_gradient, state,
-                                                            gradient);
+                                                            gradient, of_groups);
     }
 }
 

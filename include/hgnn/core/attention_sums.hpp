@@ -1,10 +1,10 @@
 // The inner loops of the attention kernel: the sums over one row, or one column, of a relation.
 //
-// For each neighbour n, describe(n) gives a SoftmaxTerm and so a weight w. Where the dropout mask
-// keeps place_of(n), w * vector_of(n) is added to the "rising" sum if the score is positive, and to
-// the "falling" sum if not. w * delta is added to the totals in any case.
+// For each neighbour n, weigh(n) gives an EntryWeight, and so a weight w. Where the dropout mask
+// keeps place_of(n), w * vector_of(n) is added to the "rising" sum if the entry's score is
+// positive, and to the "falling" sum if not. w * delta is added to that side's total in any case.
 //
-// A vector register holds neighbours in OneHeadSums, and heads in HeadLaneSums.
+// A vector register holds a part of one head's vector in OneHeadSums, and heads in HeadLaneSums.
 #pragma once
 
 #include <algorithm>
@@ -12,39 +12,38 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/row_sum.hpp"
 
 namespace hgnn::detail {
 
-/// w = scale exp(LeakyReLU(score) - shift), for one head or for a pack of them.
+/// For one head or for a pack of them. The weight is the larger of the two, and the score is
+/// positive where that is `up`.
 template <class Value>
-struct SoftmaxTerm {
-    Value score;
-    Value shift;
-    Value scale;
+struct EntryWeight {
+    Value up;
+    Value down;
     Value delta;
 };
 
-/// The sums of w delta, and of w delta times the slope of LeakyReLU at the score, lane by lane.
+/// Where one row's sums for some heads lie, in size(heads, width) numbers. They grow entry by
+/// entry.
 template <Real Scalar>
-struct SoftmaxTotals {
-    using P = Pack<Scalar>;
+struct SideSums {
+    SideSums(Scalar* place, Index heads, Index width)
+        : rising(place),
+          falling(rising + heads * width),
+          rising_totals(falling + heads * width),
+          falling_totals(rising_totals + heads) {}
 
-    P plain = P::all(0);
-    P sloped = P::all(0);
+    static Index size(Index heads, Index width) { return 2 * heads * (width + 1); }
 
-    /// Returns w.
-    EIGEN_ALWAYS_INLINE P add(const SoftmaxTerm<P>& term, P slope) {
-        // Where the product with the slope is fused, it may pass the shift by a rounding.
-        const P exponent = max(term.score, slope * term.score) - term.shift;
-        const P weight = exp(min(exponent, P::all(0))) * term.scale;
-        plain = plain + weight * term.delta;
-        sloped =
-            multiply_add(if_positive(term.score, P::all(1), slope), weight * term.delta, sloped);
-        return weight;
-    }
+    Scalar* rising;
+    Scalar* falling;
+    Scalar* rising_totals;
+    Scalar* falling_totals;
 };
 
 template <Real Scalar>
@@ -56,67 +55,41 @@ public:
     static Value load(const Scalar* from) { return *from; }
     static Value all(Scalar value) { return value; }
     static void store(Value value, Scalar* to) { *to = value; }
+    static Value exp(Value x) { return exp_up_to_zero(Pack<Scalar>::all(x)).first(); }
+    static Value where_positive(Value x, Value yes, Value no) { return x > 0 ? yes : no; }
 
-    OneHeadSums(Scalar* rising, Scalar* falling, Index width, Scalar slope, const DropoutMask* mask)
-        : rising_(rising), falling_(falling), width_(width), slope_(slope), mask_(*mask) {
-        std::fill_n(rising, width, Scalar{0});
-        std::fill_n(falling, width, Scalar{0});
-    }
-
-    template <std::signed_integral I, class Describe, class PlaceOf, class VectorOf>
-    EIGEN_ALWAYS_INLINE void add(std::span<const I> neighbors, const Describe& describe,
-                                 const PlaceOf& place_of, const VectorOf& vector_of) {
+    template <std::signed_integral I>
+    EIGEN_ALWAYS_INLINE static void add(std::span<const I> neighbors, const auto& weigh,
+                                        const auto& place_of, const auto& vector_of,
+                                        const DropoutMask* mask, Index width,
+                                        const SideSums<Scalar> sums) {
         constexpr Index piece = WeightedRows<Scalar>::capacity;
-        alignas(64) std::array<Scalar, piece> score;
-        alignas(64) std::array<Scalar, piece> shift;
-        alignas(64) std::array<Scalar, piece> weight;
-        alignas(64) std::array<Scalar, piece> delta;
-        std::array<std::int32_t, piece> kept;
-        WeightedRows<Scalar> rising;
-        WeightedRows<Scalar> falling;
+        const DropoutMask own = *mask;
+        const bool drops = own.scale() > 1;
+        Scalar up = *sums.rising_totals;
+        Scalar down = *sums.falling_totals;
+        WeightedRows<Scalar> risen;
+        WeightedRows<Scalar> fallen;
         for (Index first = 0; first < std::ssize(neighbors); first += piece) {
-            const Index count = std::min(piece, std::ssize(neighbors) - first);
-            const I* others = neighbors.data() + first;
-            for (auto* padded : {&score, &shift, &weight, &delta}) {
-                P::all(0).store(padded->data() + (count - 1) / P::size * P::size);
+            for (const I other :
+                 neighbors.subspan(first, std::min(piece, std::ssize(neighbors) - first))) {
+                const Scalar* vector = vector_of(other);
+                const EntryWeight<Scalar> entry = weigh(other);
+                // In numbers, not branches, which the processor could not foresee.
+                const auto rises = static_cast<unsigned>(entry.up > entry.down);
+                const auto kept = static_cast<unsigned>(!drops || own.keeps(place_of(other)));
+                static constexpr std::array<Scalar, 3> sides{1, 0, 1};
+                up += entry.up * entry.delta * sides[rises + 1];
+                down += entry.down * entry.delta * sides[rises];
+                risen.push_if((kept & rises) != 0, vector, entry.up);
+                fallen.push_if((kept & ~rises) != 0, vector, entry.down);
             }
-            for (Index n = 0; n < count; ++n) {
-                const SoftmaxTerm<Scalar> term = describe(others[n]);
-                score[n] = term.score;
-                shift[n] = term.shift;
-                weight[n] = term.scale;
-                delta[n] = term.delta;
-            }
-            for (Index n = 0; n < count; n += P::size) {
-                const SoftmaxTerm<P> terms{P::load(&score[n]), P::load(&shift[n]),
-                                           P::load(&weight[n]), P::load(&delta[n])};
-                totals_.add(terms, P::all(slope_)).store(&weight[n]);
-            }
-            for (Index n = 0; n < count; ++n) {
-                kept[n] = mask_.keeps(place_of(others[n]));
-            }
-            for (Index n = 0; n < count; ++n) {
-                const auto rises = static_cast<std::int32_t>(score[n] > 0);
-                rising.push_if((kept[n] & rises) != 0, vector_of(others[n]), weight[n]);
-                falling.push_if((kept[n] & ~rises) != 0, vector_of(others[n]), weight[n]);
-            }
-            rising.flush(rising_, width_);
-            falling.flush(falling_, width_);
+            risen.flush(sums.rising, width);
+            fallen.flush(sums.falling, width);
         }
+        *sums.rising_totals = up;
+        *sums.falling_totals = down;
     }
-
-    [[nodiscard]] std::array<Scalar, heads> totals() const { return {totals_.plain.sum()}; }
-    [[nodiscard]] std::array<Scalar, heads> sloped_totals() const { return {totals_.sloped.sum()}; }
-
-private:
-    using P = Pack<Scalar>;
-
-    Scalar* rising_;
-    Scalar* falling_;
-    Index width_;
-    Scalar slope_;
-    DropoutMask mask_;
-    SoftmaxTotals<Scalar> totals_;
 };
 
 /// A pack of heads at once. Narrow heads do too little arithmetic per entry to pay for visiting
@@ -134,46 +107,49 @@ public:
     static Value load(const Scalar* from) { return Value::load(from); }
     static Value all(Scalar value) { return Value::all(value); }
     static void store(Value value, Scalar* to) { value.store(to); }
+    static Value exp(Value x) { return exp_up_to_zero(x); }
+    static Value where_positive(Value x, Value yes, Value no) { return if_positive(x, yes, no); }
 
-    HeadLaneSums(Scalar* rising, Scalar* falling, Index width, Scalar slope,
-                 const DropoutMask* masks)
-        : rising_(rising), falling_(falling), width_(width), slope_(slope), masks_(masks) {
-        std::fill_n(rising, heads * width, Scalar{0});
-        std::fill_n(falling, heads * width, Scalar{0});
-    }
-
-    template <std::signed_integral I, class Describe, class PlaceOf, class VectorOf>
-    EIGEN_ALWAYS_INLINE void add(std::span<const I> neighbors, const Describe& describe,
-                                 const PlaceOf& place_of, const VectorOf& vector_of) {
+    template <std::signed_integral I>
+    EIGEN_ALWAYS_INLINE static void add(std::span<const I> neighbors, const auto& weigh,
+                                        const auto& place_of, const auto& vector_of,
+                                        const DropoutMask* mask, Index width,
+                                        const SideSums<Scalar> sums) {
+        const DropoutMasks<heads> masks(mask);
+        const bool drops = mask->scale() > 1;
+        const Index count = std::ssize(neighbors);
+        P up = load(sums.rising_totals);
+        P down = load(sums.falling_totals);
         Piece piece;
-        for (Index first = 0; first < std::ssize(neighbors); first += Piece::capacity) {
-            piece.size = std::min(Piece::capacity, std::ssize(neighbors) - first);
-            const I* others = neighbors.data() + first;
-            for (Index n = 0; n < piece.size; ++n) {
-                masks_.fill(place_of(others[n]), &piece.rising[n * heads]);
-                piece.vectors[n] = vector_of(others[n]);
-                prefetch(heads * width_, piece.vectors[n]);
+        for (Index first = 0; first < count; first += Piece::capacity) {
+            piece.size = std::min(Piece::capacity, count - first);
+            for (Index n = 0; drops && n < piece.size; ++n) {
+                masks.fill(place_of(neighbors[first + n]), &piece.rising[n * heads]);
             }
             for (Index n = 0; n < piece.size; ++n) {
-                const SoftmaxTerm<P> term = describe(others[n]);
-                const P kept = totals_.add(term, all(slope_)) * load(&piece.rising[n * heads]);
-                if_positive(term.score, kept, all(0)).store(&piece.rising[n * heads]);
-                if_positive(term.score, all(0), kept).store(&piece.falling[n * heads]);
+                piece.vectors[n] = vector_of(neighbors[first + n]);
+                const EntryWeight<P> entry = weigh(neighbors[first + n]);
+                const P risen = where_less(entry.down, entry.up, entry.up);
+                const P fallen = max(entry.up, entry.down) - risen;
+                up = multiply_add(risen, entry.delta, up);
+                down = multiply_add(fallen, entry.delta, down);
+                Scalar* kept = &piece.rising[n * heads];
+                (drops ? fallen * load(kept) : fallen).store(&piece.falling[n * heads]);
+                (drops ? risen * load(kept) : risen).store(kept);
             }
-            add_vectors(piece);
+            width == P::size ? add_vectors(piece, std::integral_constant<Index, P::size>(),
+                                           sums.rising, sums.falling)
+                             : add_vectors(piece, width, sums.rising, sums.falling);
         }
-    }
-
-    [[nodiscard]] std::array<Scalar, heads> totals() const { return lanes_of(totals_.plain); }
-    [[nodiscard]] std::array<Scalar, heads> sloped_totals() const {
-        return lanes_of(totals_.sloped);
+        up.store(sums.rising_totals);
+        down.store(sums.falling_totals);
     }
 
 private:
     using P = Value;
 
     struct Piece {
-        static constexpr Index capacity = 32;  // so that its vectors stay in the first cache
+        static constexpr Index capacity = 64;  // so that its vectors stay in the first cache
 
         alignas(64) std::array<Scalar, capacity * heads> rising;  // weights: neighbours x heads
         alignas(64) std::array<Scalar, capacity * heads> falling;
@@ -181,45 +157,33 @@ private:
         Index size;
     };
 
-    static std::array<Scalar, heads> lanes_of(P pack) {
-        std::array<Scalar, heads> lanes{};
-        pack.store(lanes.data());
-        return lanes;
-    }
-
-    void add_vectors(const Piece& piece) const {
+    EIGEN_ALWAYS_INLINE static void add_vectors(const Piece& piece, auto width, Scalar* rising,
+                                                Scalar* falling) {
         // Several heads at once hide the latency of the additions.
         constexpr int ways = std::min<int>(heads, 4);
         for (Index head = 0; head < heads; head += ways) {
-            for (Index at = head * width_; at < (head + 1) * width_; at += P::size) {
-                std::array<P, ways> rising;
-                std::array<P, ways> falling;
+            for (Index at = head * width; at < (head + 1) * width; at += P::size) {
+                std::array<P, ways> risen;
+                std::array<P, ways> fallen;
                 unroll<ways>([&](int way) {
-                    rising[way] = load(rising_ + at + way * width_);
-                    falling[way] = load(falling_ + at + way * width_);
+                    risen[way] = load(rising + at + way * width);
+                    fallen[way] = load(falling + at + way * width);
                 });
                 for (Index n = 0; n < piece.size; ++n) {
                     unroll<ways>([&](int way) {
-                        const P x = load(piece.vectors[n] + at + way * width_);
+                        const P x = load(piece.vectors[n] + at + way * width);
                         const Index lane = n * heads + head + way;
-                        rising[way] = multiply_add(all(piece.rising[lane]), x, rising[way]);
-                        falling[way] = multiply_add(all(piece.falling[lane]), x, falling[way]);
+                        risen[way] = multiply_add(all(piece.rising[lane]), x, risen[way]);
+                        fallen[way] = multiply_add(all(piece.falling[lane]), x, fallen[way]);
                     });
                 }
                 unroll<ways>([&](int way) {
-                    rising[way].store(rising_ + at + way * width_);
-                    falling[way].store(falling_ + at + way * width_);
+                    risen[way].store(rising + at + way * width);
+                    fallen[way].store(falling + at + way * width);
                 });
             }
         }
     }
-
-    Scalar* rising_;
-    Scalar* falling_;
-    Index width_;
-    Scalar slope_;
-    DropoutMasks<heads> masks_;
-    SoftmaxTotals<Scalar> totals_;
 };
 
 }  // namespace hgnn::detail

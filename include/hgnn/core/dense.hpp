@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <optional>
 #include <span>
 
@@ -39,19 +40,38 @@ public:
           depth_(options.transpose_right ? right.cols() : right.rows()) {}
 
     void run() const {
+        // A weight gradient is small and deep, so its depth is what the threads share.
+        constexpr Index small = Index{1} << 18;
+        const Index blocks = divide_up(depth_, depth_block);
+        const Index slices = options_.transpose_left && out_.size() <= small
+                                 ? std::clamp<Index>(blocks / 4, 1, 16)
+                                 : 1;
         const Index tiles = divide_up(out_.rows(), tile_rows);
-        const Index bands = divide_up(tiles, tiles_per_band);
-        const Index panels = divide_up(out_.cols(), panel_cols);
-        const Index threads = thread_count();
-        // A weight gradient is small and deep: it has too few bands to share, so split its columns.
-        const Index groups =
-            bands < 4 * threads && depth_ > depth_block ? std::min(panels, threads) : 1;
-        parallel_tasks(bands * groups, [&](Index task, int /*worker*/) {
-            const Index band = task / groups;
-            const Index group = task % groups;
-            run_block(tiles * band / bands * tile_rows,
-                      std::min(out_.rows(), tiles * (band + 1) / bands * tile_rows),
-                      panels * group / groups, panels * (group + 1) / groups);
+        const Index groups = divide_up(out_.cols(), group_cols);
+        const Index wanted = divide_up(thread_count() > 1 ? 4 * thread_count() : 1,
+                                       std::max<Index>(slices * groups, 1));
+        const Index bands = std::max(divide_up(tiles, most_tiles_per_band),
+                                     std::min(wanted, divide_up(tiles, least_tiles_per_band)));
+        Buffer<Scalar> later;  // what the slices after the first add
+        later.resize(slices > 1 ? (slices - 1) * out_.rows() : 0, slices > 1 ? out_.cols() : 0);
+        parallel_tasks(slices * bands * groups, [&](Index task, int /*worker*/) {
+            const Index slice = task / (bands * groups);
+            const Index band = task / groups % bands;
+            const auto depth_at = [&](Index n) {
+                return std::min(depth_, blocks * n / slices * depth_block);
+            };
+            const auto row_at = [&](Index n) {
+                return std::min(out_.rows(), tiles * n / bands * tile_rows);
+            };
+            run_block({slice == 0 ? out_.data() : row_data(later.view(), (slice - 1) * out_.rows()),
+                       slice == 0 ? out_.outerStride() : out_.cols(),
+                       slice == 0 && options_.accumulate, row_at(band), row_at(band + 1),
+                       task % groups * group_cols, depth_at(slice), depth_at(slice + 1)});
+        });
+        parallel_rows(slices > 1 ? out_.rows() : 0, slices * out_.cols(), [&](Index i) {
+            for (Index row = i; row < later.rows(); row += out_.rows()) {
+                add_scaled(out_.cols(), row_data(out_, i), Scalar{1}, row_data(later.view(), row));
+            }
         });
     }
 
@@ -61,51 +81,85 @@ private:
     static constexpr int tile_rows = 6;
     static constexpr Index panel_cols = 2 * P::size;
     static constexpr Index depth_block = 192;
-    static constexpr Index tiles_per_band = 24;
+    // A group of panels stays in the second cache, and a tile of the left factor in the first.
+    static constexpr Index group_cols = 512 / sizeof(Scalar);
+    static constexpr Index least_tiles_per_band = 12;
+    static constexpr Index most_tiles_per_band = 96;
 
-    using Panel = std::array<Scalar, depth_block * panel_cols>;
     using Tile = std::array<std::array<P, 2>, tile_rows>;
+
+    /// One task: some rows of one group of columns, summed over a part of the depth.
+    struct Part {
+        Scalar* out;
+        Index stride;
+        bool accumulate;
+        Index first_row;
+        Index last_row;
+        Index first_col;
+        Index first_depth;
+        Index last_depth;
+    };
 
     [[nodiscard]] const Scalar* left_row(Index row) const {
         return row_data(left_, options_.left_rows ? (*options_.left_rows)[row] : row);
     }
 
-    [[gnu::flatten]] void run_block(Index first_row, Index last_row, Index first_panel,
-                                    Index last_panel) const {
-        alignas(64) Panel panel;
+    [[gnu::flatten]] void run_block(const Part& part) const {
+        thread_local RawVector<Scalar> storage(depth_block * group_cols);
+        Scalar* const panels = storage.data();
+        const Index cols = std::min(group_cols, out_.cols() - part.first_col);
         std::array<const Scalar*, depth_block> lines;
-        for (Index start = 0; start < depth_; start += depth_block) {
-            const Index depth = std::min(depth_block, depth_ - start);
+        alignas(64) std::array<Scalar, depth_block * tile_rows> columns;
+        for (Index start = part.first_depth; start < part.last_depth; start += depth_block) {
+            const Index depth = std::min(depth_block, part.last_depth - start);
             for (Index k = 0; options_.transpose_left && k < depth; ++k) {
                 lines[k] = left_row(start + k);
+                prefetch(std::min<Index>(part.last_row - part.first_row, 64),
+                         lines[k] + part.first_row);
             }
-            for (Index col = first_panel * panel_cols; col < last_panel * panel_cols;
-                 col += panel_cols) {
-                pack_panel(panel, start, depth, col);
-                for (Index row = first_row; row < last_row; row += tile_rows) {
-                    // Rows past the end repeat the last one, and are not stored.
-                    std::array<Index, tile_rows> rows{};
-                    unroll<tile_rows>([&](int r) { rows[r] = std::min(row + r, last_row - 1); });
-                    const bool add = options_.accumulate || start > 0;
-                    if (options_.transpose_left) {
-                        const auto element = [&](int r, Index k) { return lines[k][rows[r]]; };
-                        store(sum_tile(panel, depth, element), row, col, add);
-                    } else {
-                        std::array<const Scalar*, tile_rows> from{};
-                        unroll<tile_rows>([&](int r) { from[r] = left_row(rows[r]) + start; });
-                        const auto element = [&](int r, Index k) { return from[r][k]; };
-                        store(sum_tile(panel, depth, element), row, col, add);
+            for (Index col = 0; col < cols; col += panel_cols) {
+                pack_panel(panels + col * depth, start, depth, part.first_col + col);
+            }
+            const bool add = part.accumulate || start > part.first_depth;
+            for (Index row = part.first_row; row < part.last_row; row += tile_rows) {
+                const auto all_panels = [&](const auto& element) {
+                    for (Index col = 0; col < cols; col += panel_cols) {
+                        store(sum_tile(panels + col * depth, depth, element), part, row,
+                              part.first_col + col, add);
                     }
+                };
+                // Rows past the end repeat the last one, and are not stored.
+                const auto clamped = [&](Index r) { return std::min(row + r, part.last_row - 1); };
+                if (options_.transpose_left) {
+                    for (Index k = 0, ahead = clamped(64); k < depth; ++k) {
+                        prefetch(lines[k] + ahead);
+                        if (row + tile_rows <= part.last_row) {
+                            std::memcpy(&columns[k * tile_rows], lines[k] + row,
+                                        tile_rows * sizeof(Scalar));
+                        } else {
+                            unroll<tile_rows>(
+                                [&](int r) { columns[k * tile_rows + r] = lines[k][clamped(r)]; });
+                        }
+                    }
+                    all_panels([&](int r, Index k) { return columns[k * tile_rows + r]; });
+                } else {
+                    std::array<const Scalar*, tile_rows> from{};
+                    unroll<tile_rows>([&](int r) {
+                        from[r] = left_row(clamped(r)) + start;
+                        prefetch(std::min<Index>(depth, 64),
+                                 left_row(clamped(r + tile_rows)) + start);
+                    });
+                    all_panels([&](int r, Index k) { return from[r][k]; });
                 }
             }
         }
     }
 
     /// Copies depth x panel_cols of the right factor to contiguous memory, padded with zeros.
-    void pack_panel(Panel& panel, Index start, Index depth, Index col) const {
+    void pack_panel(Scalar* panel, Index start, Index depth, Index col) const {
         const Index cols = std::min(panel_cols, out_.cols() - col);
         if (cols < panel_cols) {
-            std::fill_n(panel.begin(), depth * panel_cols, Scalar{0});
+            std::fill_n(panel, depth * panel_cols, Scalar{0});
         }
         for (Index k = 0; k < depth; ++k) {
             Scalar* to = &panel[k * panel_cols];
@@ -123,7 +177,7 @@ private:
     }
 
     template <std::invocable<int, Index> Element>
-    static EIGEN_ALWAYS_INLINE Tile sum_tile(const Panel& panel, Index depth,
+    static EIGEN_ALWAYS_INLINE Tile sum_tile(const Scalar* panel, Index depth,
                                              const Element& element) {
         Tile tile;
         unroll<tile_rows>([&](int r) { tile[r] = {P::all(0), P::all(0)}; });
@@ -139,9 +193,10 @@ private:
         return tile;
     }
 
-    EIGEN_ALWAYS_INLINE void store(const Tile& tile, Index row, Index col, bool add) const {
-        const Index stride = out_.outerStride();
-        Scalar* corner = row_data(out_, row) + col;
+    EIGEN_ALWAYS_INLINE void store(const Tile& tile, const Part& part, Index row, Index col,
+                                   bool add) const {
+        const Index stride = part.stride;
+        Scalar* corner = part.out + row * stride + col;
         const auto write = [&](Scalar* to, Index to_stride, bool onto) {
             unroll<2 * tile_rows>([&](int n) {
                 Scalar* place = to + n / 2 * to_stride + n % 2 * P::size;
@@ -178,21 +233,31 @@ void add_to_each_row(MatrixRef<Scalar> rows, const Scalar* row) {
                   [&](Index i) { add_scaled(rows.cols(), row_data(rows, i), Scalar{1}, row); });
 }
 
-/// out += the sum of the rows of `rows`, added from the top down.
+/// out += the sum of the rows of `rows`. It is added up in blocks of a fixed height.
 template <Real Scalar>
 void add_column_sums(Scalar* out, const ConstMatrixRef<Scalar>& rows) {
-    constexpr Index columns_per_task = 1024;
-    parallel_blocks(rows.cols(), columns_per_task, [&](Index first, Index count) {
-        for (Index row = 0; row < rows.rows(); ++row) {
-            add_scaled(count, out + first, Scalar{1}, row_data(rows, row) + first);
+    constexpr Index height = 1024;
+    const auto add_rows = [&](Scalar* sums, const auto& from, Index first, Index count) {
+        for (Index row = first; row < first + count; ++row) {
+            add_scaled(rows.cols(), sums, Scalar{1}, row_data(from, row));
         }
+    };
+    if (rows.rows() <= height) {
+        add_rows(out, rows, 0, rows.rows());
+        return;
+    }
+    Matrix<Scalar> blocks = Matrix<Scalar>::Zero(divide_up(rows.rows(), height), rows.cols());
+    parallel_blocks(rows.rows(), height, [&](Index first, Index count) {
+        add_rows(row_data(blocks, first / height), rows, first, count);
     });
+    add_rows(out, blocks, 0, blocks.rows());
 }
 
 }  // namespace detail
 
-/// out = left * right, threaded. A row of `out` has the same bits whatever the other rows and the
-/// number of threads are. `out` may be a factor, at the price of a copy.
+/// out = left * right, threaded. `out` has the same bits on any number of threads, and unless
+/// `left` is transposed, a row of it has the same bits whatever the other rows are. `out` may be a
+/// factor, at the price of a copy.
 ///
 ///     multiply<float>(weight_gradient, input, output_gradient, {.transpose_left = true});
 template <Real Scalar>

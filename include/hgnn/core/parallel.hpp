@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <atomic>
 #include <concepts>
+#include <cstdlib>
 #include <exception>
+#include <functional>
 #include <mutex>
 
-#include "hgnn/core/error.hpp"
+#include "hgnn/core/container.hpp"
+#include "hgnn/core/crew.hpp"
 #include "hgnn/core/matrix.hpp"
+#include "hgnn/core/pulse.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -17,11 +21,28 @@
 
 namespace hgnn {
 
-/// The number of threads that a call from this thread uses: OpenMP's setting, and 1 without
-/// OpenMP or inside a parallel region.
+namespace detail {
+
+/// What the innermost ScopedThreads of this thread asked for, or 0.
+inline int& threads_asked_for() {
+    thread_local int threads = 0;
+    return threads;
+}
+
+}  // namespace detail
+
+/// The number of threads that a call from this thread uses: OpenMP's setting, and 1 without OpenMP
+/// or inside a parallel region. Where nothing was set, it is at most a container's CPU quota.
 inline int thread_count() {
 #ifdef _OPENMP
-    return omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
+    static const int processors = omp_get_num_procs();
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it is read once, and hgnn sets no variable.
+    static const int usual =
+        std::getenv("OMP_NUM_THREADS") != nullptr
+            ? processors
+            : std::min(processors, detail::processor_quota().value_or(processors));
+    const int set = omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
+    return set == processors && detail::threads_asked_for() == 0 ? usual : set;
 #else
     return 1;
 #endif
@@ -32,41 +53,48 @@ class ScopedThreads {
 public:
     static constexpr int most = 1024;
 
-    explicit ScopedThreads(int threads) : previous_(thread_count()) {
+    explicit ScopedThreads(int threads) : asked_before_(detail::threads_asked_for()) {
         detail::require_between(threads, 1, most, "the number of threads");
-        set(threads);
+        detail::threads_asked_for() = threads;
+        previous_ = exchange_setting(threads);
     }
     ScopedThreads(const ScopedThreads&) = delete;
     ScopedThreads& operator=(const ScopedThreads&) = delete;
-    ~ScopedThreads() { set(previous_); }
-
-private:
-    static void set([[maybe_unused]] int threads) {
-#ifdef _OPENMP
-        omp_set_num_threads(threads);
-#endif
+    ~ScopedThreads() {
+        exchange_setting(previous_);
+        detail::threads_asked_for() = asked_before_;
     }
 
-    int previous_;
+private:
+    static int exchange_setting([[maybe_unused]] int threads) {
+        int before = 1;
+#ifdef _OPENMP
+        before = omp_get_max_threads();
+        omp_set_num_threads(threads);
+#endif
+        return before;
+    }
+
+    int asked_before_;
+    int previous_ = 1;
 };
 
-namespace tools {
+namespace detail {
 
-/// Calls body(task, worker) for each task in [0, tasks). No two calls at one time have the same
-/// worker, which is below thread_count() and so can index scratch space. If tasks throw, the
-/// exception of the earliest one reaches the caller.
-template <std::invocable<Index, int> Body>
-void parallel_tasks(Index tasks, const Body& body) {
+/// Runs the tasks on several threads. It is no template, so that this is compiled once.
+inline void share_tasks([[maybe_unused]] Index tasks, [[maybe_unused]] int threads,
+                        [[maybe_unused]] const std::function<void(Index, int)>& body) {
 #ifdef _OPENMP
-    if (tasks > 1 && thread_count() > 1) {
-        std::atomic<Index> next = 0;
-        std::mutex failure_lock;
-        std::exception_ptr failure;
-        Index failed_task = tasks;
-#pragma omp parallel
+    std::atomic<Index> next = 0;
+    std::mutex failure_lock;
+    std::exception_ptr failure;
+    Index failed_task = tasks;
+    const auto work = [&](int worker) {
+        const ScopedThreads alone(1);
         for (Index task = next++; task < tasks; task = next++) {
             try {
-                body(task, omp_get_thread_num());
+                ScopedPulse::beat();
+                body(task, worker);
             } catch (...) {
                 next = tasks;
                 const std::scoped_lock lock(failure_lock);
@@ -76,13 +104,35 @@ void parallel_tasks(Index tasks, const Body& body) {
                 }
             }
         }
-        if (failure) {
-            std::rethrow_exception(failure);
-        }
-        return;
+    };
+    if (omp_get_proc_bind() == omp_proc_bind_false) {
+        thread_local Crew crew;
+        crew.run(threads, work);
+    } else {  // this thread is pinned to a processor, and so would be any that it starts
+#pragma omp parallel num_threads(threads)
+        work(omp_get_thread_num());
+    }
+    if (failure) {
+        std::rethrow_exception(failure);
     }
 #endif
+}
+
+}  // namespace detail
+
+namespace tools {
+
+/// Calls body(task, worker) for each task in [0, tasks). No two calls at one time have the same
+/// worker, which is below thread_count() and so can index scratch space. If tasks throw, the
+/// exception of the earliest one reaches the caller.
+template <std::invocable<Index, int> Body>
+void parallel_tasks(Index tasks, const Body& body) {
+    if (const int threads = tasks > 1 ? thread_count() : 1; threads > 1) {
+        detail::share_tasks(tasks, threads, std::cref(body));
+        return;
+    }
     for (Index task = 0; task < tasks; ++task) {
+        ScopedPulse::beat();
         body(task, 0);
     }
 }
@@ -90,6 +140,9 @@ void parallel_tasks(Index tasks, const Body& body) {
 }  // namespace tools
 
 namespace detail {
+
+/// Elementwise work on fewer is not worth handing to another thread.
+inline constexpr Index elements_per_task = 16384;
 
 /// Calls body(first, count) for consecutive blocks of [0, size), each of `block` items but the
 /// last.
@@ -103,7 +156,6 @@ void parallel_blocks(Index size, Index block, const Body& body) {
 /// Calls body(row) for each row of a dense matrix that is `width` wide.
 template <std::invocable<Index> Body>
 void parallel_rows(Index rows, Index width, const Body& body) {
-    constexpr Index elements_per_task = 16384;
     parallel_blocks(rows, divide_up(elements_per_task, width + 1), [&](Index first, Index count) {
         for (Index row = first; row < first + count; ++row) {
             body(row);

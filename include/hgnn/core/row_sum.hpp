@@ -1,10 +1,10 @@
-// The innermost loop of message passing on features: a weighted sum of scattered rows.
+// The innermost loop of attention: a weighted sum of the rows that were chosen for it.
 #pragma once
 
 #include <array>
-#include <concepts>
+#include <utility>
 
-#include "hgnn/core/simd.hpp"
+#include "hgnn/core/strips.hpp"
 
 namespace hgnn::detail {
 
@@ -13,7 +13,7 @@ namespace hgnn::detail {
 template <Real Scalar>
 class WeightedRows {
 public:
-    static constexpr Index capacity = 256;
+    static constexpr Index capacity = 128;
 
     /// Appends if `wanted`. There is no branch, since attention's choices are unpredictable.
     void push_if(bool wanted, const Scalar* row, Scalar weight) {
@@ -22,59 +22,25 @@ public:
         size_ += static_cast<Index>(wanted);
     }
 
-    /// out[0, width) += the weighted sum of the rows. Empties the list.
-    void flush(Scalar* out, Index width) {
-        if (size_ == 0) {
-            return;
-        }
-        Index at = add_columns<8>(out, 0, width);
-        at = add_columns<4>(out, at, width);
-        at = add_columns<2>(out, at, width);
-        at = add_columns<1>(out, at, width);
-        for (; at < width; ++at) {
-            Scalar sum = 0;
-            for (Index n = 0; n < size_; ++n) {
-                sum += weights_[n] * rows_[n][at];
+    /// Adds the weighted rows to out[0, width) one after another, and empties the list. So the bits
+    /// of a sum do not depend on where it was cut into pieces.
+    EIGEN_ALWAYS_INLINE void flush(Scalar* out, Index width) {
+        using P = Pack<Scalar>;
+        const Index size = std::exchange(size_, 0);
+        for_each_strip<Scalar, 8>(size > 0 ? width : 0, [&]<class S>(const S strip) {
+            std::array<P, S::count> sums;
+            unroll<S::count>([&](int p) { sums[p] = strip.load(out, p); });
+            for (Index n = 0; n < size; ++n) {
+                const P weight = P::all(weights_[n]);
+                unroll<S::count>([&](int p) {
+                    sums[p] = multiply_add(weight, strip.load(rows_[n], p), sums[p]);
+                });
             }
-            out[at] += sum;
-        }
-        size_ = 0;
+            unroll<S::count>([&](int p) { strip.store(sums[p], out, p); });
+        });
     }
 
 private:
-    using P = Pack<Scalar>;
-
-    /// Sums blocks of `Packs` registers while they fit, and returns the first column left.
-    template <int Packs>
-    Index add_columns(Scalar* out, Index at, Index width) const {
-        // A narrow block takes several rows at once, to hide the latency of the additions.
-        constexpr int ways = Packs < 4 ? 4 / Packs : 1;
-        for (; at + Packs * P::size <= width; at += Packs * P::size) {
-            std::array<std::array<P, Packs>, ways> sums;
-            unroll<ways * Packs>([&](int n) { sums[n / Packs][n % Packs] = P::all(0); });
-            const auto add_row = [&](std::array<P, Packs>& sum, Index n) {
-                const P weight = P::all(weights_[n]);
-                const Scalar* row = rows_[n] + at;
-                unroll<Packs>([&](int p) {
-                    sum[p] = multiply_add(weight, P::load(row + p * P::size), sum[p]);
-                });
-            };
-            Index n = 0;
-            for (; n + ways <= size_; n += ways) {
-                unroll<ways>([&](int way) { add_row(sums[way], n + way); });
-            }
-            for (; n < size_; ++n) {
-                add_row(sums[0], n);
-            }
-            unroll<Packs>([&](int p) {
-                P total = P::load(out + at + p * P::size);
-                unroll<ways>([&](int way) { total = total + sums[way][p]; });
-                total.store(out + at + p * P::size);
-            });
-        }
-        return at;
-    }
-
     std::array<const Scalar*, capacity> rows_;
     std::array<Scalar, capacity> weights_;
     Index size_ = 0;

@@ -5,7 +5,10 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
+#include <cstdint>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 
@@ -25,11 +28,18 @@ struct Pack {
     void store(Scalar* to) const { Eigen::internal::pstoreu(to, lanes); }
     [[nodiscard]] Scalar sum() const { return Eigen::internal::predux(lanes); }
 
+    [[nodiscard]] Scalar first() const { return Eigen::internal::pfirst(lanes); }
+
     /// The first `count` lanes, and zeros in the others.
     static Pack load(const Scalar* from, Index count) {
-        std::array<Scalar, size> padded{};
-        std::copy_n(from, count, padded.begin());
-        return load(padded.data());
+        using Mask = std::conditional_t<(size > 8), std::uint16_t, std::uint8_t>;
+        if constexpr (requires { Eigen::internal::ploadu<Register>(from, Mask()); }) {
+            return {Eigen::internal::ploadu<Register>(from, static_cast<Mask>((1U << count) - 1))};
+        } else {
+            std::array<Scalar, size> padded{};
+            std::copy_n(from, count, padded.begin());
+            return load(padded.data());
+        }
     }
     void store(Scalar* to, Index count) const {
         std::array<Scalar, size> padded{};
@@ -56,11 +66,40 @@ struct Pack {
         return {Eigen::internal::pselect(mask, positive.lanes, otherwise.lanes)};
     }
 
+    /// a < b ? value : 0
+    friend Pack where_less(Pack a, Pack b, Pack value) {
+        return {Eigen::internal::pand(Eigen::internal::pcmp_lt(a.lanes, b.lanes), value.lanes)};
+    }
+
     friend Pack exp(Pack x) {
         if constexpr (Eigen::internal::packet_traits<Scalar>::HasExp) {
             return {Eigen::internal::pexp(x.lanes)};
         } else {
             return x.by_lane([](Scalar lane) { return std::exp(lane); });
+        }
+    }
+    /// exp(min(x, 0)), in half the instructions since it cannot overflow. With x = n log 2 + r, a
+    /// polynomial gives exp(r) to a rounding, and n is written into the exponent's bits.
+    friend Pack exp_up_to_zero(Pack x) {
+        if constexpr (std::same_as<Scalar, float>) {
+            x = max(min(x, all(0)), all(-88));  // there n = -127, whose bits are those of 0
+            const Pack n{Eigen::internal::pfloor(
+                multiply_add(x, all(std::numbers::log2e_v<float>), all(0.5F)).lanes)};
+            // log 2 in two parts, of which the first times n is exact.
+            const Pack r =
+                multiply_add(n, all(2.12194440e-4F), multiply_add(n, all(-355.0F / 512), x));
+            Pack series = all(1.38992065e-3F);
+            for (const float factor :
+                 {8.36889599e-3F, 4.16668503e-2F, 0.166665187F, 0.5F, 1.0F, 1.0F}) {
+                series = multiply_add(series, r, all(factor));
+            }
+            auto bits = std::bit_cast<std::array<std::uint32_t, size>>(n + all(0x1p23F + 127));
+            for (std::uint32_t& lane : bits) {
+                lane <<= 23U;
+            }
+            return series * std::bit_cast<Pack>(bits);
+        } else {
+            return exp(min(x, all(0)));
         }
     }
     friend Pack log(Pack x) {
@@ -126,9 +165,12 @@ EIGEN_ALWAYS_INLINE Scalar dot(Index size, const Scalar* a, const Scalar* b) {
     return sum.sum();
 }
 
-template <class T>
-EIGEN_ALWAYS_INLINE void prefetch(const T* address) {
-    Eigen::internal::prefetch(address);
+/// g++ takes a function that only prefetches, such as Eigen's, to do nothing, and drops its calls.
+EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+    asm volatile("");
+#endif
 }
 
 /// Asks for a row that will soon be read, where the processor cannot guess which.

@@ -5,14 +5,13 @@
 // runs on one thread, since its relations are small and its callers have many of them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 #include <vector>
 
-#include "hgnn/core/matrix.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/core/strips.hpp"
 
 namespace hgnn::detail {
 
@@ -35,60 +34,10 @@ struct TypedRelation {
 
 /// Calls visit(type, entries) for each run of entries of one type.
 EIGEN_ALWAYS_INLINE void for_each_run(std::span<const TypedEntry> row, const auto& visit) {
-    for (std::size_t first = 0, end = 0; first < row.size(); first = end) {
-        for (++end; end < row.size() && row[end].type == row[first].type;) {
-            ++end;
-        }
-        visit(row[first].type, row.subspan(first, end - first));
+    for (auto first = row.begin(), end = first; first != row.end(); first = end) {
+        end = std::find_if(first, row.end(), [&](TypedEntry e) { return e.type != first->type; });
+        visit(first->type, std::span(first, end));
     }
-}
-
-/// Some neighbouring columns of a row, in registers. Without whole packs, it is a partial one.
-template <Real Scalar, int Packs>
-struct Strip {
-    using P = Pack<Scalar>;
-    static constexpr int count = Packs > 0 ? Packs : 1;
-
-    [[nodiscard]] EIGEN_ALWAYS_INLINE P load(const Scalar* row, int n) const {
-        return Packs > 0 ? P::load(row + first + n * P::size) : P::load(row + first, partial);
-    }
-    EIGEN_ALWAYS_INLINE void store(P pack, Scalar* row, int n) const {
-        Packs > 0 ? pack.store(row + first + n * P::size) : pack.store(row + first, partial);
-    }
-
-    Index first = 0;
-    Index partial = 0;
-};
-
-/// Calls body(strip) for strips that cover `width` columns.
-template <Real Scalar>
-void for_each_strip(Index width, const auto& body) {
-    constexpr Index lanes = Pack<Scalar>::size;
-    Index at = 0;
-    for (; at + 4 * lanes <= width; at += 4 * lanes) {
-        body(Strip<Scalar, 4>{at});
-    }
-    for (; at + 2 * lanes <= width; at += 2 * lanes) {
-        body(Strip<Scalar, 2>{at});
-    }
-    for (; at < width; at += lanes) {
-        body(Strip<Scalar, 0>{at, std::min(lanes, width - at)});
-    }
-}
-
-/// A matrix as two numbers, which stay in registers where a store might alias a Ref's members.
-template <class Scalar>
-struct StridedRows {
-    Scalar* operator[](Index row) const { return data + row * stride; }
-
-    Scalar* data;
-    Index stride;
-};
-
-template <class Dense>
-auto strided_rows(Dense& matrix) {
-    return StridedRows<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(),
-                                                                       matrix.outerStride()};
 }
 
 /// out[j] += states[i] * weights[s] for the entries (i, j, s) of the first states.rows() rows.

@@ -34,6 +34,9 @@ std::string embedding_file_name(const HeteroGraph& graph, const JustOptions& opt
     digest.add(algorithm_version).add(sizeof(Scalar)).add(options.dimension).add(options.walks);
     digest.add(options.length).add(options.window).add(options.alpha).add(options.memory);
     digest.add(options.negatives).add(options.epochs).add(options.seed);
+    if (options.learning_rate != JustOptions().learning_rate) {
+        digest.add(options.learning_rate);
+    }
     const RelationPaths walked = named_paths(graph.schema(), options.walk_paths);
     for (Index n = 0; n < walked.size(); ++n) {
         digest.add(walked[n].size());

@@ -27,6 +27,7 @@ struct JustOptions {
     std::vector<std::string> walk_paths{};
     std::uint64_t seed = 0;
     ProgressCallback progress{};
+    double learning_rate = SkipGramOptions().learning_rate;
 };
 
 /// Cuts a matrix with one row per global vertex number into one matrix per type.
@@ -48,6 +49,7 @@ Matrix<Scalar> just_vectors(const HeteroGraph& graph, const JustOptions& options
                                    .window = options.window,
                                    .negatives = options.negatives,
                                    .epochs = options.epochs,
+                                   .learning_rate = options.learning_rate,
                                    .seed = options.seed,
                                    .progress = options.progress};
     if (!options.walk_paths.empty()) {

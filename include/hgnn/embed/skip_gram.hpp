@@ -109,17 +109,24 @@ private:
     void weigh_words() {
         std::vector<std::vector<Index>> counts(thread_count(), std::vector<Index>(words_));
         constexpr Index walks_per_task = 256;
-        parallel_tasks(divide_up(corpus_.size(), walks_per_task), [&](Index task, int worker) {
-            std::vector<Vertex> walk;
-            const Index end = std::min<Index>(corpus_.size(), (task + 1) * walks_per_task);
-            for (Index n = task * walks_per_task; n < end; ++n) {
-                corpus_.walk(n, walk);
-                for (const Vertex word : walk) {
-                    require_in_range(word, words_, "word");
-                    ++counts[worker][word];
-                }
+        constexpr Index walks_per_report = 1024 * walks_per_task;
+        for (Index first = 0; first < corpus_.size(); first += walks_per_report) {
+            if (corpus_.size() > walks_per_report) {
+                report(options_.progress, {"walking", first, corpus_.size()});
             }
-        });
+            const Index last = std::min<Index>(corpus_.size(), first + walks_per_report);
+            parallel_tasks(divide_up(last - first, walks_per_task), [&](Index task, int worker) {
+                std::vector<Vertex> walk;
+                const Index start = first + task * walks_per_task;
+                for (Index n = start; n < std::min(last, start + walks_per_task); ++n) {
+                    corpus_.walk(n, walk);
+                    for (const Vertex word : walk) {
+                        require_in_range(word, words_, "word");
+                        ++counts[worker][word];
+                    }
+                }
+            });
+        }
         std::vector<double> weights(words_);
         for (const auto& part : counts) {
             for (Index word = 0; word < words_; ++word) {

@@ -37,6 +37,9 @@ struct BatchRequest {
     std::uint64_t seed = 0;      ///< varies the neighbours of a model that samples them
     const Team* team = nullptr;  ///< all members ask alike, and each builds its share of the batch
     bool divisible = true;       ///< if not, a refusal for memory does not advise smaller batches
+    /// Lets a model keep once what a hub gives to many rows; see Block::shared. `fit`, `infer` and
+    /// Predictor ask for that.
+    bool compact = false;
 };
 
 /// A model makes its batches, with model.batch(). A batch refers to the features it was made

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/core/relation.hpp"
+#include "hgnn/core/shared_rows.hpp"
 
 namespace hgnn {
 
@@ -22,6 +22,10 @@ struct Block {
     Relation<> transposed;        ///< for backward; empty in a block made for inference
     std::vector<Vertex> sources;  ///< for each column, its row in the layer's input
     std::vector<Vertex> self;     ///< for each row, the column that is the same vertex
+    /// With BatchRequest::compact, the entries that groups of rows have in common are here instead.
+    detail::SharedRows shared{};
+
+    [[nodiscard]] Index entries() const { return relation.entries() + shared.entries(); }
 };
 
 struct BlockOptions {
@@ -70,11 +74,28 @@ struct Placement {
     Index vertices;       // in the whole graph
 };
 
+/// A relation whose rows may have, besides their own columns, those of a group.
+struct GroupedRelation {
+    [[nodiscard]] std::span<const Vertex> columns_of(Vertex group) const {
+        return group >= 0 ? shared.row(group) : std::span<const Vertex>();
+    }
+
+    Relation<> own{};
+    std::vector<Vertex> groups{};  ///< by row; -1 is none
+    Relation<> shared{};           ///< groups x columns
+};
+
 /// `rows` are global numbers, and so are the block's sources until the caller renumbers them.
 /// A self-loop is the vertex itself, which is the diagonal only where both ends have one type.
+/// `grouped`, if given, has `relation` as its own part.
 inline Block make_block(const Relation<>& relation, std::span<const Vertex> rows,
-                        const Placement& place, const BlockOptions& options) {
+                        const Placement& place, const BlockOptions& options,
+                        const GroupedRelation* grouped = nullptr) {
     VertexRanks ranks(place.vertices);
+    const bool shares = grouped != nullptr && grouped->shared.rows() > 0;
+    for (const Vertex column : shares ? grouped->shared.columns() : std::span<const Vertex>()) {
+        ranks.insert(place.first_column + column);
+    }
     for (const Vertex column : relation.columns()) {
         ranks.insert(place.first_column + column);
     }
@@ -92,10 +113,30 @@ inline Block make_block(const Relation<>& relation, std::span<const Vertex> rows
         row -= place.first_row;
         return row >= 0 && row < relation.rows() ? relation.row(row) : std::span<const Vertex>();
     };
-    const auto needs_loop = [&](Index row) {
-        return options.self_loops &&
-               !std::ranges::binary_search(neighbors(row), rows[row] - place.first_column);
+    const auto group_of = [&](Index row) {
+        row -= place.first_row;
+        return shares && row >= 0 && row < relation.rows() ? grouped->groups[row] : -1;
     };
+    const auto needs_loop = [&](Index row) {
+        const Vertex own = rows[row] - place.first_column;
+        return options.self_loops && !std::ranges::binary_search(neighbors(row), own) &&
+               !(shares && std::ranges::binary_search(grouped->columns_of(group_of(row)), own));
+    };
+    if (shares) {
+        const Relation<>& shared = grouped->shared;
+        block.shared = {build_rows<Pattern, Vertex>(std::ssize(rows), shared.rows(),
+                                                    [&](Index row, auto emit) {
+                                                        if (group_of(row) >= 0) {
+                                                            emit(group_of(row), true);
+                                                        }
+                                                    }),
+                        build_rows<Pattern, Vertex>(
+                            shared.rows(), std::ssize(block.sources), [&](Index group, auto emit) {
+                                for (const Vertex column : shared.row(group)) {
+                                    emit(ranks.rank(place.first_column + column), true);
+                                }
+                            })};
+    }
     Csr<Pattern, Vertex> csr(std::ssize(rows), std::ssize(block.sources));
     for (Index row = 0; row < std::ssize(rows); ++row) {
         csr.offsets[row + 1] = std::ssize(neighbors(row)) + (needs_loop(row) ? 1 : 0);

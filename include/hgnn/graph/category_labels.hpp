@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "hgnn/core/matrix.hpp"
-#include "hgnn/core/relation.hpp"
+#include "hgnn/graph/channel_labels.hpp"
 
 namespace hgnn::detail {
 
@@ -16,33 +15,36 @@ namespace hgnn::detail {
 /// is their mean, shrunk towards zero where they are few. A vertex of a fold counts only the
 /// members outside it, and so never its own label.
 ///
-/// `labels` has a row (y, 1) for each known vertex, `known` its categories, and `known_folds` its
-/// fold. `folds` lists the vertices of each fold, and `members` has their categories.
+/// `known` has the categories of the known vertices, and `members` those of the graph's. This sets
+/// the rows `places` of `out`, which are for those of `vertices`, all in one fold.
 template <Real Scalar>
-void mean_labels_by_category(const Matrix<Scalar>& labels, const Relation<>& known,
-                             std::span<const Index> known_folds, const Relation<>& members,
-                             const std::vector<std::vector<Vertex>>& folds, MatrixRef<Scalar> out) {
-    Matrix<Scalar> sums(known.cols(), labels.cols());
-    for (Index fold = 0; fold < std::ssize(folds); ++fold) {
-        if (folds[fold].empty()) {
-            continue;
+void mean_labels_by_category(const LabelVectors<Scalar>& labels, const Relation<>& known,
+                             const Relation<>& members, LabelFolds& folds,
+                             std::span<const Vertex> vertices, std::span<const Vertex> places,
+                             MatrixRef<Scalar> out) {
+    const Index fold = folds.fold_of(vertices[places[0]]);
+    std::vector<Vertex> slots(known.cols(), -1);
+    Vertex wanted = 0;
+    for (const Vertex place : places) {
+        for (const Vertex category : members.row(vertices[place])) {
+            slots[category] = slots[category] < 0 ? wanted++ : slots[category];
         }
-        sums.setZero();
-        for (Index row = 0; row < known.rows(); ++row) {
-            if (known_folds[row] != fold) {
-                for (const Vertex category : known.row(row)) {
-                    sums.row(category) += labels.row(row);
-                }
+    }
+    Matrix<Scalar> sums = Matrix<Scalar>::Zero(wanted, labels.width() + 1);
+    for (Vertex row = 0; row < known.rows(); ++row) {
+        for (const Vertex category : known.row(row)) {
+            if (slots[category] >= 0 && folds.fold_of_row(row) != fold) {
+                labels.add(row, 0, labels.width(), row_data(sums, slots[category]));
             }
         }
-        for (const Vertex vertex : folds[fold]) {
-            auto mean = out.row(vertex);
-            mean.setZero();
-            for (const Vertex category : members.row(vertex)) {
-                mean += sums.row(category);
-            }
-            mean /= mean[mean.size() - 1] + 1;
+    }
+    for (const Vertex place : places) {
+        auto mean = out.row(place);
+        mean.setZero();
+        for (const Vertex category : members.row(vertices[place])) {
+            mean += sums.row(slots[category]);
         }
+        mean /= mean[mean.size() - 1] + 1;
     }
 }
 

@@ -11,6 +11,8 @@
 
 namespace hgnn::detail {
 
+inline constexpr int most_feature_rings = 6;
+
 /// Vectors of one kind for some vertices of a graph, by global number.
 template <Real Scalar>
 class PartialFeatures {
@@ -44,14 +46,14 @@ public:
 
     /// The vectors of one type. They spread outwards a ring at a time: a vertex without one takes
     /// the mean of its neighbours that have one, over edges of any type and direction. A vertex
-    /// that none reaches within `most_rings` takes the mean of its type.
+    /// that none reaches within `most_feature_rings` takes the mean of its type.
     Matrix<Scalar> complete(Index type) {
         const Vertex first = graph_.first_global(type);
         const Index count = graph_.vertex_count(type);
         const auto known = [&] {
             return std::count(known_.begin() + first, known_.begin() + first + count, true);
         };
-        while (known() < count && rings_ < most_rings) {
+        while (known() < count && rings_ < most_feature_rings) {
             spread();
         }
         Matrix<Scalar> result = values_.middleRows(first, count);
@@ -66,8 +68,6 @@ public:
     }
 
 private:
-    static constexpr int most_rings = 6;
-
     void spread() {
         std::vector<Relation<>::Entry> offers;
         for (const Step step : graph_.schema().steps()) {
@@ -81,7 +81,7 @@ private:
                 }
             }
         }
-        rings_ = offers.empty() ? most_rings : rings_ + 1;
+        rings_ = offers.empty() ? most_feature_rings : rings_ + 1;
         Matrix<Scalar> means(values_.rows(), values_.cols());
         aggregate(normalize<Scalar>(Relation<>(values_.rows(), values_.rows(), offers)),
                   ScaledRows<Scalar>{values_}, RowSum<Scalar>(means));

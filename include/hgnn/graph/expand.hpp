@@ -80,8 +80,19 @@ template <Semiring Ring>
 inline constexpr std::size_t entry_bytes =
     sizeof(Vertex) + (stores_values<Ring> ? sizeof(typename Ring::Value) : 0);
 
-/// Walks the tree of the paths' prefixes depth first: each prefix is computed once, and only the
-/// chain of prefixes in hand is alive.
+/// select_rows, after its size was charged.
+template <Semiring Ring>
+Relation<Ring> charged_rows(const Relation<Ring>& relation, std::span<const Vertex> rows,
+                            RelationBudget& budget, const std::string& name) {
+    Index entries = 0;
+    for (const Vertex row : rows) {
+        entries += std::ssize(relation.row(row));
+    }
+    budget.charge(name, std::ssize(rows), entries);
+    return select_rows(relation, rows);
+}
+
+/// Computes each prefix of the paths once.
 ///
 /// Where every suffix is wanted anyway, patterns grow from their last step instead. The large
 /// factor is then on the right, where the product reads it 64 columns at a time.
@@ -114,30 +125,15 @@ public:
         for (Index n = 0; n < paths_.size(); ++n) {
             order.emplace(as_walked(paths_[n]), n);
         }
-        const auto unwind_to = [&](std::size_t depth) {
-            for (; chain_.size() > depth; chain_.pop_back(), prefix_.pop_back()) {
-                if (chain_.back().path >= 0) {
-                    take(chain_.back().path, std::move(chain_.back().relation));
-                }
-            }
-        };
-        for (const auto& [path, n] : order) {
-            unwind_to(std::ranges::mismatch(prefix_, path).in1 - prefix_.begin());
-            while (prefix_.size() < path.size()) {
-                prefix_.push_back(path[prefix_.size()]);
-                chain_.push_back({extend(), -1});
-            }
-            chain_.back().path = n;
-        }
-        unwind_to(0);
+        walk_prefixes<Relation<Ring>>(
+            order,
+            [&](const RelationPath& prefix, const Relation<Ring>* before) {
+                return extend(prefix, before);
+            },
+            take);
     }
 
 private:
-    struct Link {
-        Relation<Ring> relation;
-        Index path;  // -1 for a prefix that is not itself a path
-    };
-
     /// The steps in the order in which they are multiplied in. It is its own inverse.
     [[nodiscard]] RelationPath as_walked(const RelationPath& path) const {
         return backwards_ ? RelationPath(path.rbegin(), path.rend()) : path;
@@ -154,32 +150,23 @@ private:
         }
     }
 
-    /// The matrix of prefix_, from that of the prefix before it.
-    Relation<Ring> extend() {
-        const Relation<Ring>& last = first_order(prefix_.back());
-        std::string name;
-        for (const Step step : as_walked(prefix_)) {
-            name.append(name.empty() ? "" : "/").append(graph_.schema().name(step));
-        }
-        if (!chain_.empty()) {
-            const Relation<Ring>& before = chain_.back().relation;
-            const Relation<Ring>& left = backwards_ ? last : before;
-            CountedProduct<Ring, Vertex> counted(left, backwards_ ? before : last,
+    /// The matrix of a prefix, from that of the prefix before it.
+    Relation<Ring> extend(const RelationPath& prefix, const Relation<Ring>* before) {
+        const Relation<Ring>& last = first_order(prefix.back());
+        const std::string name = path_name(graph_.schema(), as_walked(prefix));
+        if (before != nullptr) {
+            const Relation<Ring>& left = backwards_ ? last : *before;
+            CountedProduct<Ring, Vertex> counted(left, backwards_ ? *before : last,
                                                  budget_.worth_counting());
             budget_.charge(name, left.rows(), counted.entries());
             return std::move(counted).compute();
         }
-        const auto& rows = rows_[graph_.schema().from(prefix_.back())];
+        const auto& rows = rows_[graph_.schema().from(prefix.back())];
         if (!rows) {
             budget_.charge(name, last.rows(), last.entries());
             return last;
         }
-        Index entries = 0;
-        for (const Vertex row : *rows) {
-            entries += std::ssize(last.row(row));
-        }
-        budget_.charge(name, std::ssize(*rows), entries);
-        return select_rows(last, *rows);
+        return charged_rows(last, *rows, budget_, name);
     }
 
     const HeteroGraph& graph_;
@@ -187,8 +174,6 @@ private:
     Rows rows_;
     RelationBudget budget_;
     bool backwards_ = false;
-    RelationPath prefix_;
-    std::vector<Link> chain_;
     std::map<Step, Relation<Ring>> converted_;
 };
 

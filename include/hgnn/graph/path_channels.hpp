@@ -15,8 +15,8 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -109,24 +109,31 @@ public:
     [[nodiscard]] Matrix<Scalar> compute(const HeteroGraph& graph, const Features<Scalar>& features,
                                          const KnownLabels& known) const {
         require_schema(graph, paths_.schema());
+        return compute(graph, features, known, first_vertices(graph.vertex_count(type())));
+    }
+
+    /// Those rows of it, with the same bits.
+    template <Real Scalar>
+    [[nodiscard]] Matrix<Scalar> compute(const HeteroGraph& graph, const Features<Scalar>& features,
+                                         const KnownLabels& known,
+                                         std::span<const Vertex> vertices) const {
+        require_schema(graph, paths_.schema());
         features.check(graph);
-        Matrix<Scalar> out(graph.vertex_count(type()), width_);
+        for (const Vertex vertex : vertices) {
+            require_in_range(vertex, graph.vertex_count(type()), "vertex");
+        }
+        const PathSums sums(graph, paths_, vertices);
+        Matrix<Scalar> out(std::ssize(vertices), width_);
+        ask_for_huge_pages(out.data(), out.size() * sizeof(Scalar));
         for (Index end = 0; end < features.types(); ++end) {
-            require(features[end].cols() == widths_[end], "shape mismatch: the features of '",
-                    paths_.schema().vertex_types()[end], "' are ", features[end].cols(),
+            require(features.width(end) == widths_[end], "shape mismatch: the features of '",
+                    paths_.schema().vertex_types()[end], "' are ", features.width(end),
                     " wide and the model expects ", widths_[end]);
-            if (narrowed(widths_[end]) == widths_[end]) {
-                fill_features<Scalar>(graph, end, features[end], out);
-            } else {
-                Matrix<Scalar> projected(features[end].rows(), options_.max_width);
-                multiply<Scalar>(projected, features[end],
-                                 projection<Scalar>(widths_[end], options_.max_width, end));
-                fill_features<Scalar>(graph, end, projected, out);
-            }
-            fill_counts(graph, end, out);
+            fill_features(sums, vertices, end, features[end], out);
+            fill_counts(sums, end, out);
         }
         if (options_.classes > 0) {
-            fill_labels(graph, features, known, out);
+            fill_labels(graph, sums, vertices, features, known, out);
         }
         return out;
     }
@@ -143,11 +150,10 @@ public:
         if (channel.path < 0) {
             return found;
         }
-        const IdTable& ids = graph.ids(type());
-        const Index own_fold = fold_of(known, ids[vertex]);
+        LabelFolds folds(known, graph.ids(type()), options_.folds, options_.seed, false);
+        const Index own_fold = folds.fold_of(vertex);
         const auto seen = [&](Vertex other) {
-            const Index fold = fold_of(known, ids[other]);
-            return fold != own_fold && fold != options_.folds;
+            return folds.row_of(other) >= 0 && folds.fold_of(other) != own_fold;
         };
         const auto weights = walk_probabilities(graph, paths_[channel.path], vertex);
         double total = 0;
@@ -191,136 +197,124 @@ private:
         return std::min<Index>(narrowed(options_.classes), 128);
     }
 
-    /// Random signs, which keep inner products on average (Achlioptas, 2003).
-    template <Real Scalar>
-    [[nodiscard]] Matrix<Scalar> projection(Index width, Index narrow, Index stream) const {
-        Random random(derive_seed(options_.seed, stream));
-        const Scalar size = 1 / std::sqrt(static_cast<Scalar>(narrow));
-        Matrix<Scalar> signs(width, narrow);
-        std::generate_n(signs.data(), signs.size(),
-                        [&] { return random.below(2) == 0 ? size : -size; });
-        return signs;
-    }
-
-    /// Vertices without a known label are in one more fold, which hides nothing.
-    [[nodiscard]] Index fold_of(const KnownLabels& known, std::string_view id) const {
-        return known.ids().find(id)
-                   ? Random(Digest().add(options_.seed).add(id).value()).below(options_.folds)
-                   : options_.folds;
-    }
+    /// Columns that are pulled together, which bounds the memory of the steps between.
+    static constexpr Index at_once = 128;
 
     template <Real Scalar>
-    void fill_features(const HeteroGraph& graph, Index end, const ConstMatrixRef<Scalar>& values,
-                       Matrix<Scalar>& out) const {
-        constexpr Index at_once = 128;  // columns, which bounds the memory of the steps between
-        if (end == type()) {
-            out.leftCols(values.cols()) = values;
-        }
-        for (Index first = 0; first < values.cols(); first += at_once) {
-            const Index count = std::min(at_once, values.cols() - first);
-            pull_along<Scalar>(graph, paths_, end, values.middleCols(first, count), EachStep::mean,
-                               [&](Index n, const ConstMatrixRef<Scalar>& means) {
-                                   if (const Index at = first_column(Kind::features, n); at >= 0) {
-                                       out.middleCols(at + first, count) = means;
-                                   }
-                               });
-        }
-    }
-
-    template <Real Scalar>
-    void fill_counts(const HeteroGraph& graph, Index end, Matrix<Scalar>& out) const {
-        const Matrix<Scalar> ones = Matrix<Scalar>::Ones(graph.vertex_count(end), 1);
-        pull_along<Scalar>(graph, paths_, end, ones, EachStep::sum,
-                           [&](Index n, const ConstMatrixRef<Scalar>& counts) {
-                               for (Index i = 0; i < out.rows(); ++i) {
-                                   out(i, channels_.back().first + n) = std::log1p(
-                                       std::min(counts(i, 0), std::numeric_limits<Scalar>::max()));
-                               }
-                           });
-    }
-
-    /// A row for each known vertex: its classes in `width` columns or its number, and a 1.
-    template <Real Scalar>
-    [[nodiscard]] Matrix<Scalar> label_vectors(const KnownLabels& known, Index width) const {
-        const Index classes = options_.classes;
-        require(known.outputs() == classes, "shape mismatch: the known labels have ",
-                known.outputs(), " classes and the model has ", classes);
-        const Matrix<Scalar> codes = width < classes
-                                         ? projection<Scalar>(classes, width, -1)
-                                         : Matrix<Scalar>(Matrix<Scalar>::Identity(width, width));
-        Matrix<Scalar> vectors = Matrix<Scalar>::Zero(known.ids().size(), width + 1);
-        for (Index row = 0; row < vectors.rows(); ++row) {
-            for (const Vertex label : known.classes().row(row)) {
-                vectors.row(row).head(width) += codes.row(label);
+    void fill_features(const PathSums& sums, std::span<const Vertex> vertices, Index end,
+                       const Matrix<Scalar>& values, Matrix<Scalar>& out) const {
+        const Index width = narrowed(values.cols());
+        const auto signs = random_projection<Scalar>(width < values.cols() ? values.cols() : 0,
+                                                     width, derive_seed(options_.seed, end));
+        for (Index first = 0; first < width; first += at_once) {
+            const Index count = std::min(at_once, width - first);
+            const auto fill = [&](std::span<const Vertex> rows, MatrixRef<Scalar> to) {
+                if (signs.size() > 0) {
+                    multiply<Scalar>(to, values, signs.middleCols(first, count),
+                                     {.left_rows = rows});
+                } else {
+                    parallel_rows(to.rows(), count, [&](Index n) {
+                        std::copy_n(row_data(values, rows[n]) + first, count, row_data(to, n));
+                    });
+                }
+            };
+            if (end == type()) {
+                fill(vertices, out.middleCols(first, count));
             }
-            if (!known.numbers().empty()) {
-                vectors(row, 0) = static_cast<Scalar>(known.numbers()[row]);
-            }
-            vectors(row, width) = 1;
+            sums.pull<Scalar>(end, count, EachStep::mean, fill,
+                              [&](Index path, const ConstMatrixRef<Scalar>& means) {
+                                  const Index at = first_column(Kind::features, path);
+                                  parallel_rows(at >= 0 ? out.rows() : 0, count, [&](Index n) {
+                                      std::copy_n(row_data(means, sums.row_for(n)), count,
+                                                  row_data(out, n) + at + first);
+                                  });
+                              });
         }
-        return vectors;
     }
 
     template <Real Scalar>
-    void fill_category(const Channel& channel, const CategoryColumns& columns,
-                       const KnownLabels& known, const std::vector<std::vector<Vertex>>& folds,
-                       Matrix<Scalar>& out) const {
-        const auto members = columns.find(channel.column);
-        const auto known_members = known.categories().find(channel.column);
-        require(members != columns.end() && known_members != known.categories().end() &&
-                    members->second.cols() == known_members->second.cols(),
-                "the model reads the categories of the column '", channel.column,
-                "', and the features or the known labels lack them");
-        std::vector<Index> known_folds(known.ids().size());
-        std::ranges::generate(known_folds, [&, row = Index{0}]() mutable {
-            return fold_of(known, known.ids()[row++]);
-        });
-        mean_labels_by_category<Scalar>(label_vectors<Scalar>(known, category_width()),
-                                        known_members->second, known_folds, members->second, folds,
-                                        out.middleCols(channel.first, channel.width));
+    void fill_counts(const PathSums& sums, Index end, Matrix<Scalar>& out) const {
+        sums.pull<Scalar>(
+            end, 1, EachStep::sum,
+            [](std::span<const Vertex>, MatrixRef<Scalar> to) { to.setOnes(); },
+            [&](Index path, const ConstMatrixRef<Scalar>& counts) {
+                parallel_rows(out.rows(), 16, [&](Index n) {
+                    out(n, channels_.back().first + path) = std::log1p(
+                        std::min(counts(sums.row_for(n), 0), std::numeric_limits<Scalar>::max()));
+                });
+            });
+    }
+
+    template <Real Scalar>
+    void fill_labels(const HeteroGraph& graph, const PathSums& sums,
+                     std::span<const Vertex> vertices, const Features<Scalar>& features,
+                     const KnownLabels& known, Matrix<Scalar>& out) const {
+        require(known.outputs() == options_.classes, "shape mismatch: the known labels have ",
+                known.outputs(), " classes and the model has ", options_.classes);
+        const std::uint64_t seed = derive_seed(options_.seed, -1);
+        const LabelVectors<Scalar> labels(known, narrowed(options_.classes), seed);
+        LabelFolds folds(known, graph.ids(type()), options_.folds, options_.seed,
+                         sums.visits_all());
+        std::vector<std::vector<Vertex>> by_fold(folds.count());  // places among the vertices
+        for (Vertex place = 0; place < out.rows(); ++place) {
+            by_fold[folds.fold_of(vertices[place])].push_back(place);
+        }
+        for (Index fold = 0; fold < folds.count(); ++fold) {
+            if (!by_fold[fold].empty()) {
+                fill_fold(sums, labels, folds, fold, by_fold[fold], out);
+            }
+        }
+        const CategoryColumns& columns =
+            features.categories(paths_.schema().vertex_types()[type()]);
+        for (const Channel& channel : channels_) {
+            if (channel.kind != Kind::category) {
+                continue;
+            }
+            const auto members = columns.find(channel.column);
+            const auto known_members = known.categories().find(channel.column);
+            require(members != columns.end() && known_members != known.categories().end() &&
+                        members->second.cols() == known_members->second.cols(),
+                    "the model reads the categories of the column '", channel.column,
+                    "', and the features or the known labels lack them");
+            const LabelVectors<Scalar> narrow(known, category_width(), seed);
+            for (const std::vector<Vertex>& places : by_fold) {
+                if (!places.empty()) {
+                    mean_labels_by_category<Scalar>(narrow, known_members->second, members->second,
+                                                    folds, vertices, places,
+                                                    out.middleCols(channel.first, channel.width));
+                }
+            }
+        }
     }
 
     /// A last column of ones beside the labels measures how much of a mean is known. Dividing by
     /// it makes the rows of a hidden fold alike to the others.
     template <Real Scalar>
-    void fill_labels(const HeteroGraph& graph, const Features<Scalar>& features,
-                     const KnownLabels& known, Matrix<Scalar>& out) const {
-        const Index width = narrowed(options_.classes);
-        const Matrix<Scalar> vectors = label_vectors<Scalar>(known, width);
-        Matrix<Scalar> labels = Matrix<Scalar>::Zero(out.rows(), width + 1);
-        const IdTable& ids = graph.ids(type());
-        const auto reveal = [&](Vertex vertex) {
-            if (const auto row = known.ids().find(ids[vertex])) {
-                labels.row(vertex) = vectors.row(*row);
-            }
-        };
-        std::vector<std::vector<Vertex>> folds(options_.folds + 1);
-        for (Vertex vertex = 0; vertex < out.rows(); ++vertex) {
-            folds[fold_of(known, ids[vertex])].push_back(vertex);
-            reveal(vertex);
-        }
-        for (const std::vector<Vertex>& fold : folds) {
-            const auto take = [&](Index n, const ConstMatrixRef<Scalar>& means) {
-                const Index first = first_column(Kind::labels, n);
-                if (first < 0) {
-                    return;
+    void fill_fold(const PathSums& sums, const LabelVectors<Scalar>& labels, LabelFolds& folds,
+                   Index fold, const std::vector<Vertex>& places, Matrix<Scalar>& out) const {
+        for (Index first = 0; first < labels.width(); first += at_once - 1) {
+            const Index count = std::min(at_once - 1, labels.width() - first);
+            const auto fill = [&](std::span<const Vertex> rows, MatrixRef<Scalar> to) {
+                to.setZero();
+                for (Index n = 0; n < to.rows(); ++n) {
+                    if (const Vertex row = folds.row_of(rows[n]);
+                        row >= 0 && folds.fold_of_row(row) != fold) {
+                        labels.add(row, first, count, row_data(to, n));
+                    }
                 }
-                parallel_rows(std::ssize(fold), width, [&](Index member) {
-                    const auto mean = means.row(fold[member]);
-                    out.row(fold[member]).segment(first, width) =
-                        mean.head(width) /
-                        std::max(mean[width], std::numeric_limits<Scalar>::min());
+            };
+            const auto take = [&](Index path, const ConstMatrixRef<Scalar>& means) {
+                const Index at = first_column(Kind::labels, path);
+                parallel_rows(at >= 0 ? std::ssize(places) : 0, count, [&](Index n) {
+                    const auto mean = means.row(sums.row_for(places[n]));
+                    out.row(places[n]).segment(at + first, count) =
+                        mean.head(count) /
+                        std::max(mean[count], std::numeric_limits<Scalar>::min());
                 });
             };
-            std::ranges::for_each(fold, [&](Vertex vertex) { labels.row(vertex).setZero(); });
-            pull_along<Scalar>(graph, paths_, type(), labels, EachStep::mean, take);
-            std::ranges::for_each(fold, reveal);
-        }
-        for (const Channel& channel : channels_) {
-            if (channel.kind == Kind::category) {
-                fill_category(channel, features.categories(paths_.schema().vertex_types()[type()]),
-                              known, folds, out);
-            }
+            // Padded to whole packs, which are quicker to store.
+            const Index padded = divide_up(count + 1, Pack<Scalar>::size) * Pack<Scalar>::size;
+            sums.pull<Scalar>(type(), padded, EachStep::mean, fill, take);
         }
     }
 

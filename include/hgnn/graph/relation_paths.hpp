@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,6 +16,45 @@ namespace hgnn {
 
 /// A product of first-order relations, from left to right.
 using RelationPath = std::vector<Step>;
+
+namespace detail {
+
+inline std::string path_name(const Schema& schema, const RelationPath& path) {
+    std::string name;
+    for (const Step step : path) {
+        name.append(name.empty() ? "" : "/").append(schema.name(step));
+    }
+    return name;
+}
+
+/// Walks the tree of the paths' prefixes depth first: each is computed once, by extend(prefix, the
+/// value of the prefix before it or null), and only the chain of those in hand is alive. It calls
+/// take(number, value) once for each path, in an order of its own.
+template <class Value>
+void walk_prefixes(const std::map<RelationPath, Index>& numbers, const auto& extend,
+                   const auto& take) {
+    RelationPath prefix;
+    std::vector<std::pair<Value, Index>> chain;  // with -1 for a prefix that is not itself a path
+    const auto unwind_to = [&](std::size_t depth) {
+        for (; chain.size() > depth; chain.pop_back(), prefix.pop_back()) {
+            if (chain.back().second >= 0) {
+                take(chain.back().second, std::move(chain.back().first));
+            }
+        }
+    };
+    for (const auto& [path, number] : numbers) {
+        unwind_to(std::ranges::mismatch(prefix, path).in1 - prefix.begin());
+        while (prefix.size() < path.size()) {
+            prefix.push_back(path[prefix.size()]);
+            Value next = extend(prefix, chain.empty() ? nullptr : &chain.back().first);
+            chain.emplace_back(std::move(next), -1);
+        }
+        chain.back().second = number;
+    }
+    unwind_to(0);
+}
+
+}  // namespace detail
 
 /// A list of distinct paths. Each is named by its edge types and directions, as in "~writes/cites".
 class RelationPaths {
@@ -57,13 +97,7 @@ public:
     [[nodiscard]] Index from(Index n) const { return schema_.from((*this)[n].front()); }
     [[nodiscard]] Index to(Index n) const { return schema_.to((*this)[n].back()); }
 
-    [[nodiscard]] std::string name(Index n) const {
-        std::vector<std::string> steps;
-        for (const Step step : (*this)[n]) {
-            steps.push_back(schema_.name(step));
-        }
-        return detail::join(steps, "/");
-    }
+    [[nodiscard]] std::string name(Index n) const { return detail::path_name(schema_, (*this)[n]); }
     [[nodiscard]] std::vector<std::string> names() const {
         std::vector<std::string> all;
         all.reserve(paths_.size());
@@ -71,6 +105,15 @@ public:
             all.push_back(name(n));
         }
         return all;
+    }
+
+    /// The steps of the longest.
+    [[nodiscard]] Index order() const {
+        Index most = 0;
+        for (const RelationPath& path : paths_) {
+            most = std::max(most, std::ssize(path));
+        }
+        return most;
     }
 
     bool operator==(const RelationPaths&) const = default;

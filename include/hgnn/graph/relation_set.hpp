@@ -33,6 +33,7 @@ namespace detail {
 
 /// Which columns have an entry in one of the rows marked in `reached`.
 inline std::vector<bool> reach(const std::vector<bool>& reached, const Relation<>& step) {
+    ScopedPulse::beat();
     std::vector<bool> next(step.cols());
     for (Index row = 0; row < step.rows(); ++row) {
         if (reached[row]) {
@@ -40,6 +41,10 @@ inline std::vector<bool> reach(const std::vector<bool>& reached, const Relation<
         }
     }
     return next;
+}
+
+inline bool shorter_first(const RelationPath& a, const RelationPath& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
 }
 
 inline void require_order(int order) {
@@ -145,9 +150,7 @@ inline RelationPaths relation_paths(const HeteroGraph& graph,
             }
         }
     }
-    std::ranges::sort(found, [](const RelationPath& a, const RelationPath& b) {
-        return a.size() != b.size() ? a.size() < b.size() : a < b;
-    });
+    std::ranges::sort(found, detail::shorter_first);
     RelationPaths paths(schema, std::move(found));
     if (options.round_trips) {
         paths = detail::with_round_trips(graph, paths, options.order);

@@ -76,6 +76,9 @@ public:
     Gat(const VertexShape& shape, const Options& options)
         : Gat(shape.schema(), shape.feature_widths, detail::with_classes(options, shape.outputs)) {}
 
+    [[nodiscard]] std::optional<Index> reach() const {
+        return options_.neighbors == 0 ? std::optional(options_.layers) : std::nullopt;
+    }
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const Schema& schema() const { return schema_; }
     [[nodiscard]] const std::vector<Index>& feature_widths() const {

@@ -20,6 +20,7 @@
 
 #include "hgnn/models/layered.hpp"
 #include "hgnn/nn/activation.hpp"
+#include "hgnn/nn/affine.hpp"
 
 namespace hgnn {
 
@@ -60,7 +61,6 @@ public:
         Buffer<Scalar> of_rows;
         Buffer<Scalar> of_alpha;
         Buffer<Scalar> of_folded;
-        Buffer<Scalar> of_sources;
         Buffer<Scalar> of_input;
     };
 
@@ -97,12 +97,12 @@ public:
         for (Index n = 0; const SlotRange& range : block.ranges) {
             auto folded = state.folded.view().middleRows(n++ * (width_ + 1), width_ + 1);
             fold(range.kind, folded);
-            affine(input, block.sources_of(range), folded, range.of(keys_values));
+            affine<Scalar>(input, block.sources_of(range), folded, range.of(keys_values));
         }
         auto queries = state.queries.resize(rows, width_);
         for (const SlotRange& type : block.left_out) {
-            affine(input, selves(block, type), own_[type.kind].value.middleCols(width_, width_),
-                   type.of(queries));
+            affine<Scalar>(input, selves(block, type),
+                           own_[type.kind].value.middleCols(width_, width_), type.of(queries));
         }
         entry_dots<Scalar>(block.edges, queries, keys_values.leftCols(width_),
                            state.alpha.resize(block.edges.entries(), heads_));
@@ -130,7 +130,7 @@ public:
     void backward(const SlotBlock& block, const ConstMatrixRef<Scalar>& input, const Pass& pass,
                   State& state, Buffer<Scalar>& gradient, Scratch& scratch) {
         auto of_input = scratch.of_input.resize(block.inputs, width_);
-        of_input.setZero();
+        parallel_rows(block.inputs, width_, [&](Index i) { of_input.row(i).setZero(); });
         auto of_rows = scratch.of_rows.resize(gradient.rows(), width_);
         for (const SlotRange& type : block.left_out) {
             skip_backward(type, selves(block, type), input, state, gradient.view(), of_input);
@@ -138,9 +138,9 @@ public:
                                          type.of(of_rows));
         }
         dropout<Scalar>(of_rows, dropout_, pass);
-        map_packs(
-            of_rows.size(), of_rows.data(), [](P g, P slope) { return g * slope; }, of_rows.data(),
-            state.slopes.view().data());
+        parallel_rows(of_rows.rows(), width_, [&](Index i) {
+            of_rows.row(i).array() *= state.slopes.view().row(i).array();
+        });
 
         auto keys = state.keys_values.view().leftCols(width_);
         auto values = state.keys_values.view().rightCols(width_);
@@ -153,15 +153,16 @@ public:
 
         for (const SlotRange& type : block.left_out) {
             Parameter<Scalar>& own = own_[type.kind];
-            affine_backward(input, selves(block, type), own.value.middleCols(width_, width_),
-                            type.of(of_rows), own.gradient.middleCols(width_, width_), scratch);
+            affine_backward<Scalar>(input, selves(block, type),
+                                    own.value.middleCols(width_, width_), type.of(of_rows),
+                                    own.gradient.middleCols(width_, width_), of_input);
         }
         for (Index n = 0; const SlotRange& range : block.ranges) {
             auto of_folded = scratch.of_folded.resize(width_ + 1, 2 * width_);
             of_folded.setZero();
-            affine_backward(input, block.sources_of(range),
-                            state.folded.view().middleRows(n++ * (width_ + 1), width_ + 1),
-                            range.of(state.keys_values.view()), of_folded, scratch);
+            affine_backward<Scalar>(input, block.sources_of(range),
+                                    state.folded.view().middleRows(n++ * (width_ + 1), width_ + 1),
+                                    range.of(state.keys_values.view()), of_folded, of_input);
             fold_backward(range.kind, of_folded);
         }
         std::swap(gradient, scratch.of_input);
@@ -189,26 +190,6 @@ private:
         return 1 / (1 + std::exp(-skips_.value(0, type)));
     }
     [[nodiscard]] Scalar root_of_d() const { return std::sqrt(static_cast<Scalar>(d_)); }
-
-    /// out = [these rows of the input, 1] * weights
-    void affine(const ConstMatrixRef<Scalar>& input, std::span<const Vertex> rows,
-                const ConstMatrixRef<Scalar>& weights, const MatrixRef<Scalar>& out) const {
-        multiply<Scalar>(out, input, weights.topRows(width_), {.left_rows = rows});
-        add_to_each_row<Scalar>(out, row_data(weights, width_));
-    }
-
-    /// Adds to `of_weights` and to Scratch::of_input.
-    void affine_backward(const ConstMatrixRef<Scalar>& input, std::span<const Vertex> rows,
-                         const ConstMatrixRef<Scalar>& weights,
-                         const ConstMatrixRef<Scalar>& of_out, MatrixRef<Scalar> of_weights,
-                         Scratch& scratch) const {
-        multiply<Scalar>(of_weights.topRows(width_), input, of_out,
-                         {.transpose_left = true, .accumulate = true, .left_rows = rows});
-        add_column_sums<Scalar>(row_data(of_weights, width_), of_out);
-        auto of_sources = scratch.of_sources.resize(of_out.rows(), width_);
-        multiply<Scalar>(of_sources, of_out, weights.topRows(width_), {.transpose_right = true});
-        add_to_rows<Scalar>(scratch.of_input.view(), rows, of_sources);
-    }
 
     /// Calls visit(head, its columns of the source type's weights, its columns of the folded
     /// weights, its rows of the relation's matrices).
@@ -317,7 +298,7 @@ public:
 
     void forward(const Blocks& blocks, Buffer<Scalar>& input, const Pass& pass,
                  State& state) const {
-        activate(Activation::relu, input.view().size(), input.view().data());
+        activate(Activation::relu, input);
         dropout<Scalar>(input.view(), options_.dropout, pass.part(-2));
         state.layers.resize(layers_.size());
         for (Index n = 0; n < options_.layers; ++n) {

@@ -62,7 +62,8 @@ concept ImprovesOnPaper = requires(typename M::Options options) {
     { M::planned_batch_size } -> std::convertible_to<Index>;
 };
 
-/// trains_in_teams says that its batches and its backward pass heed BatchRequest::team.
+/// trains_in_teams says that its batches and its backward pass heed BatchRequest::team. For any
+/// other model, a team divides the examples.
 template <class M>
 concept TrainsInTeams = requires { requires M::trains_in_teams; };
 
@@ -173,6 +174,28 @@ concept NamesInputs = requires(const M& model, const Matrix<typename M::Scalar>&
     { model.input_spans() } -> std::same_as<std::vector<InputSpan>>;
     { model.usual_input() } -> std::same_as<Matrix<typename M::Scalar>>;
     { model.outputs_for(rows) } -> std::same_as<Matrix<typename M::Scalar>>;
+};
+
+/// For a PropagatingModel that reads one row of what it propagated for a vertex.
+/// propagate_rows(graph, features, known labels, vertices, memory budget) computes the rows of
+/// those vertices alone, and batch_of(matrix, rows) is the batch of some rows of such a matrix.
+template <class M>
+concept PropagatesRows =
+    PropagatingModel<M> &&
+    requires(const M& model, const HeteroGraph& graph, const Features<typename M::Scalar>& features,
+             const Matrix<typename M::Scalar>& matrix, std::span<const Vertex> some) {
+        {
+            model.propagate_rows(graph, features, KnownLabels(), some, std::size_t())
+        } -> std::same_as<Matrix<typename M::Scalar>>;
+        { model.batch_of(matrix, some) } -> std::same_as<typename M::Batch>;
+    };
+
+/// reach() is the most steps from a vertex to anything that its output depends on. It is none if
+/// the output also depends on the vertices' numbers, as a sample does. An updated Predictor then
+/// answers from that part of the graph alone.
+template <class M>
+concept Local = requires(const M& model) {
+    { model.reach() } -> std::convertible_to<std::optional<Index>>;
 };
 
 }  // namespace hooks

@@ -104,6 +104,15 @@ public:
     }
     [[nodiscard]] Index classes() const { return options_.classes; }
 
+    /// A sample of neighbours goes by the vertices' numbers, and so by the whole graph.
+    [[nodiscard]] std::optional<Index> reach() const {
+        if constexpr (requires { options_.layers; }) {
+            return options_.neighbors == 0 ? std::optional(options_.layers) : std::nullopt;
+        } else {
+            return std::nullopt;
+        }
+    }
+
     /// Of several classes at once. Under one half, since F1 gains more from a hit than it loses by
     /// a false alarm.
     [[nodiscard]] static double threshold() { return 0.4; }

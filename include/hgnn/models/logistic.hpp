@@ -50,6 +50,7 @@ public:
         : Logistic(shape.schema(), shape.feature_widths,
                    {shape.outputs, shape.type, options.seed}) {}
 
+    [[nodiscard]] static Index reach() { return 0; }
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const Schema& schema() const { return schema_; }
     [[nodiscard]] const std::vector<Index>& feature_widths() const { return widths_; }

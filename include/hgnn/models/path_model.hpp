@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -83,6 +83,7 @@ public:
     struct Batch {
         const Matrix<Scalar>* channels = nullptr;
         std::vector<Vertex> rows{};
+        detail::Division division{};  ///< a team's, of whose batch these are the own rows
     };
 
     /// The activations of one pass. Its members are internal.
@@ -147,6 +148,7 @@ public:
     }
     [[nodiscard]] Index classes() const { return options_.classes; }
     [[nodiscard]] double threshold() const { return options_.threshold; }
+    [[nodiscard]] Index reach() const { return paths().order(); }
     [[nodiscard]] bool reads_labels() const { return options_.labels; }
     [[nodiscard]] std::uint64_t propagation_key() const { return channels_.key(); }
     [[nodiscard]] std::string propagation_note() const {
@@ -180,16 +182,25 @@ public:
     [[nodiscard]] Features<Scalar> propagate(
         const HeteroGraph& graph, const Features<Scalar>& features, const KnownLabels& known,
         std::size_t memory_budget = default_memory_budget) const {
-        const auto bytes = static_cast<double>(graph.vertex_count(channels_.type()) *
-                                               channels_.width() * sizeof(Scalar));
+        const auto all = detail::first_vertices(graph.vertex_count(channels_.type()));
+        Features<Scalar> propagated(graph);
+        propagated.set(channels_.type(),
+                       propagate_rows(graph, features, known, all, memory_budget));
+        return propagated;
+    }
+
+    /// The channels of some vertices. For a few, it costs only as much as they reach.
+    [[nodiscard]] Matrix<Scalar> propagate_rows(
+        const HeteroGraph& graph, const Features<Scalar>& features, const KnownLabels& known,
+        std::span<const Vertex> vertices, std::size_t memory_budget = default_memory_budget) const {
+        const auto bytes =
+            static_cast<double>(vertices.size() * channels_.width() * sizeof(Scalar));
         detail::require<LimitError>(
             bytes <= static_cast<double>(memory_budget), "the path model's ", encoders_.size(),
             " channels need ", detail::format_bytes(bytes), ", which passes the memory budget of ",
             detail::format_bytes(static_cast<double>(memory_budget)),
             ". Raise `memory_budget`, or train with a lower `order` or `max_width`");
-        Features<Scalar> propagated(graph);
-        propagated.set(channels_.type(), channels_.compute(graph, features, known));
-        return propagated;
+        return channels_.compute(graph, features, known, vertices);
     }
 
     [[nodiscard]] Batch batch(const HeteroGraph& graph, const Features<Scalar>& propagated,
@@ -198,23 +209,33 @@ public:
         const std::string& type = schema().vertex_types()[channels_.type()];
         detail::require(request.type == type, "the model classifies '", type, "', not '",
                         request.type, "'");
-        const Matrix<Scalar>& channels = propagated[type];
+        return batch_of(propagated[type], request.vertices);
+    }
+    [[nodiscard]] Batch batch_of(const Matrix<Scalar>& channels,
+                                 std::span<const Vertex> rows) const {
         detail::require(channels.cols() == channels_.width(),
                         "shape mismatch: the path model reads the features that its propagate() "
                         "returns");
-        for (const Vertex vertex : request.vertices) {
+        for (const Vertex vertex : rows) {
             detail::require_in_range(vertex, channels.rows(), "vertex");
         }
-        return {&channels, {request.vertices.begin(), request.vertices.end()}};
+        return {&channels, {rows.begin(), rows.end()}};
     }
     [[nodiscard]] Batch batch(const HeteroGraph&, const Features<Scalar>&&,
                               const BatchRequest&) const = delete;
 
     /// Sets each channel's centre and scale from the training vertices. `fit` calls it.
     void calibrate(const Batch& batch) {
+        std::vector<std::optional<detail::Moments>> moments(encoders_.size());
         for_each_channel(batch, [&](Index c, const ConstMatrixRef<Scalar>& columns) {
-            encoders_[c].calibrate(columns, batch.rows);
+            detail::Moments& own = moments[c].emplace(columns.cols());
+            for (const Vertex row : batch.rows) {
+                own.add<Scalar>(columns.middleRows(row, 1));
+            }
         });
+        for (std::size_t c = 0; c < encoders_.size(); ++c) {
+            encoders_[c].calibrate(moments[c].value().summed_over(batch.division));
+        }
     }
 
     /// The logits, vertices asked for x classes. They live in `state`.
@@ -222,8 +243,10 @@ public:
         state.pass = pass;
         state.channels.resize(encoders_.size());
         for_each_channel(batch, [&](Index c, const ConstMatrixRef<Scalar>& columns) {
-            encoders_[c].forward(columns, batch.rows, pass.part(c), state.channels[c]);
+            encoders_[c].forward(columns, batch.rows, pass.part(c), state.channels[c],
+                                 batch.division.places());
         });
+        state.semantic.division = batch.division;
         semantic_.forward(outputs(state), pass, state.semantic);
         return head_.forward(state.semantic.output.view(), state.head);
     }
@@ -232,15 +255,14 @@ public:
     void backward(const Batch& /*batch*/, State& state,
                   const ConstMatrixRef<Scalar>& logit_gradient) {
         detail::require(state.pass.training, "backward must follow a training pass");
-        semantic_.backward(outputs(state), state.semantic,
-                           head_.backward(state.semantic.output.view(), state.head, logit_gradient),
-                           [&](Index c, const ConstMatrixRef<Scalar>& gradient) {
-                               state.channels[c].gradient.resize(gradient.rows(), gradient.cols()) =
-                                   gradient;
-                           });
-        detail::parallel_tasks(std::ssize(encoders_), [&](Index c, int /*worker*/) {
-            encoders_[c].backward(state.pass.part(c), state.channels[c]);
-        });
+        const auto gradient =
+            head_.backward(state.semantic.output.view(), state.head, logit_gradient);
+        semantic_.backward_by_relation(
+            outputs(state), state.semantic, gradient,
+            [&](Index c) {
+                return state.channels[c].gradient.resize(gradient.rows(), gradient.cols());
+            },
+            [&](Index c) { encoders_[c].backward(state.pass.part(c), state.channels[c]); });
     }
 
     /// Keeps the beta of the training pass in `state` for inference.
@@ -294,10 +316,8 @@ public:
     }
 
     [[nodiscard]] Matrix<Scalar> outputs_for(const Matrix<Scalar>& rows) const {
-        Batch all{&rows, std::vector<Vertex>(rows.rows())};
-        std::iota(all.rows.begin(), all.rows.end(), 0);
         State state;
-        return forward(all, Pass{}, state);
+        return forward(batch_of(rows, detail::first_vertices(rows.rows())), Pass{}, state);
     }
 
     static void visit_parameters(auto& self, const auto& visit) {

@@ -114,7 +114,7 @@ public:
             if (last) {
                 gather_rows<Scalar>(below, block.self, state.embeddings);
             } else {
-                activate(Activation::relu, output.size(), output.data());
+                activate(Activation::relu, state.outputs[n]);
                 dropout<Scalar>(output, options_.dropout, pass.part(n));
             }
         }

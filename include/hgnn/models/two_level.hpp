@@ -62,6 +62,11 @@ public:
     }
     [[nodiscard]] Index classes() const { return classifier_.out(); }
 
+    /// A sample of neighbours goes by the vertices' numbers, and so by the whole graph.
+    [[nodiscard]] std::optional<Index> reach() const {
+        return neighbors_.entries == 0 ? std::optional(paths_.order()) : std::nullopt;
+    }
+
     /// beta, in the order of paths(): that of the last training step or
     /// update_relation_weights.
     [[nodiscard]] std::vector<double> relation_weights() const {
@@ -96,13 +101,16 @@ public:
             choose_rows(graph, features, request, training ? scope_ : Scope::batch, made);
         RowLimit limit = neighbors_;
         limit.seed = derive_seed(limit.seed, request.seed);
-        const BlockPlan plan{{.self_loops = self_loops_, .trainable = training},
-                             limit,
-                             request.memory_budget,
-                             request.divisible ? advice_ : "Sample `neighbors`"};
+        BlockPlan plan{{.self_loops = self_loops_, .trainable = training},
+                       limit,
+                       request.memory_budget,
+                       request.divisible ? advice_ : "Sample `neighbors`"};
         if (request.team != nullptr) {
             made.share =
                 Share(*request.team, relation_costs(graph, paths_, rows, plan, layers_[0].width()));
+        }
+        if (request.compact) {
+            plan.least_group = least_group(request.purpose, layers_[0].heads());
         }
         made.blocks = relation_blocks(graph, paths_, rows, plan, made.share);
         made.inputs = number_inputs(graph, made.blocks, made.share);

@@ -24,9 +24,17 @@ void activate(Activation activation, Index size, Scalar* values) {
     if (activation == Activation::relu) {
         map_packs(size, values, [&](P y) { return max(y, zero); }, values);
     } else if (activation == Activation::elu) {
-        const auto elu = [&](P y) { return if_positive(y, y, exp(min(y, zero)) - P::all(1)); };
+        const auto elu = [&](P y) { return if_positive(y, y, exp_up_to_zero(y) - P::all(1)); };
         map_packs(size, values, elu, values);
     }
+}
+
+/// The same for a whole matrix.
+template <Real Scalar>
+void activate(Activation activation, Buffer<Scalar>& values) {
+    parallel_blocks(values.view().size(), elements_per_task, [&](Index first, Index count) {
+        activate(activation, count, values.view().data() + first);
+    });
 }
 
 /// The chance that a standard normal variable is below x. `density` is its density at x.
@@ -105,8 +113,10 @@ void scale_by_slope(Activation activation, Index size, const Scalar* z, const Sc
 template <Real Scalar>
 void scale_by_slope(Activation activation, const Buffer<Scalar>& z, Buffer<Scalar>& gradient) {
     require_shape(z, gradient.rows(), gradient.cols(), "the saved output");
-    scale_by_slope(activation, z.view().size(), z.view().data(), gradient.view().data(),
-                   gradient.view().data());
+    parallel_blocks(z.view().size(), elements_per_task, [&](Index first, Index count) {
+        Scalar* part = gradient.view().data() + first;
+        scale_by_slope(activation, count, z.view().data() + first, part, part);
+    });
 }
 
 /// From the output z and its gradient, gives the input y and its gradient. y is exact wherever

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
@@ -81,15 +82,22 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
         return if_positive(least - max(x, zero - x), zero, x);
     };
 
-    detail::parallel_tasks(std::ssize(parameters), [&](Index n, int /*worker*/) {
-        if (!parameters[n]->learned) {
-            return;
+    // A piece of a parameter stays in the cache through all the passes below.
+    constexpr Index piece = 4096;
+    std::vector<std::pair<std::size_t, Index>> pieces;
+    for (std::size_t n = 0; n < parameters.size(); ++n) {
+        for (Index at = 0; parameters[n]->learned && at < parameters[n]->value.size();
+             at += piece) {
+            pieces.emplace_back(n, at);
         }
-        const Index size = parameters[n]->value.size();
-        Scalar* value = parameters[n]->value.data();
-        Scalar* gradient = parameters[n]->gradient.data();
-        Scalar* first = state.first_moments[n].data();
-        Scalar* second = state.second_moments[n].data();
+    }
+    detail::parallel_tasks(std::ssize(pieces), [&](Index task, int /*worker*/) {
+        const auto [n, at] = pieces[task];
+        const Index size = std::min(piece, parameters[n]->value.size() - at);
+        Scalar* value = parameters[n]->value.data() + at;
+        Scalar* gradient = parameters[n]->gradient.data() + at;
+        Scalar* first = state.first_moments[n].data() + at;
+        Scalar* second = state.second_moments[n].data() + at;
         const auto average = [&](double beta, P old, P fresh) {
             return flushed(all(beta) * old + all(1 - beta) * fresh, tiny);
         };
@@ -106,7 +114,7 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
                                sqrt(tiny));
             },
             value, first, second);
-        parameters[n]->gradient.setZero();
+        std::fill_n(gradient, size, Scalar{0});
     });
 }
 

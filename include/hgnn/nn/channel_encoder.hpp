@@ -1,6 +1,7 @@
 // A dense layer on some columns of a wide, fixed matrix: h = ReLU(scale (x - shift) W + b).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <string>
@@ -41,12 +42,8 @@ public:
     /// Centres the columns, and gives the rows a fixed mean length. A mean over many neighbours
     /// hardly varies, and would otherwise count for nothing. One scale serves all columns, since
     /// their own would blow up rare words.
-    void calibrate(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows) {
+    void calibrate(const Moments& moments) {
         constexpr double length = 16;
-        Moments moments(all.cols());
-        for (const Vertex row : rows) {
-            moments.add<Scalar>(all.middleRows(row, 1));
-        }
         const double spread = (moments.mean_square() - moments.mean().square()).sum();
         const bool varies = spread > 1e-9 * moments.mean_square().sum() + 1e-30;
         norm_.shift.value = moments.mean().template cast<Scalar>();
@@ -56,23 +53,36 @@ public:
     /// The mean of the rows that it was calibrated on.
     [[nodiscard]] const Matrix<Scalar>& centre() const { return norm_.shift.value; }
 
+    /// `places` are as dropout takes them.
     void forward(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows, const Pass& pass,
-                 State& state) const {
+                 State& state, std::span<const Vertex> places = {}) const {
+        using P = Pack<Scalar>;
         auto input = state.input.resize(std::ssize(rows), all.cols());
         for (Index n = 0; n < input.rows(); ++n) {
-            input.row(n) = all.row(rows[n]);
+            prefetch(std::min<Index>(all.cols(), 256),
+                     row_data(all, rows[std::min(n + 4, input.rows() - 1)]));
+            map_packs(
+                all.cols(), row_data(input, n),
+                [](P x, P shift, P scale) { return (x - shift) * scale; }, row_data(all, rows[n]),
+                norm_.shift.value.data(), norm_.scale.value.data());
         }
-        norm_.forward(input);
-        dropout<Scalar>(input, rates_.input, pass.part(0));
+        dropout<Scalar>(input, rates_.input, pass.part(0), places);
         auto output = state.output.resize(input.rows(), linear_.out());
         linear_.forward(input, output);
         activate(Activation::relu, output.size(), output.data());
-        dropout<Scalar>(output, rates_.output, pass.part(1));
+        dropout<Scalar>(output, rates_.output, pass.part(1), places);
     }
 
+    /// The output is positive just where ReLU and dropout both let it through.
     void backward(const Pass& pass, State& state) {
-        dropout<Scalar>(state.gradient.view(), rates_.output, pass.part(1));
-        scale_by_slope(Activation::relu, state.output, state.gradient);
+        using P = Pack<Scalar>;
+        require_shape(state.gradient, state.output.rows(), state.output.cols(), "the gradient");
+        const P scale = P::all(static_cast<Scalar>(pass.training ? 1 / (1 - rates_.output) : 1));
+        auto gradient = state.gradient.view();
+        map_packs(
+            gradient.size(), gradient.data(),
+            [&](P g, P out) { return where_less(P::all(0), out, g * scale); }, gradient.data(),
+            state.output.view().data());
         linear_.backward(state.input.view(), state.gradient.view());
     }
 

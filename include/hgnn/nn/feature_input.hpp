@@ -63,14 +63,15 @@ public:
         state.raw.resize(projections_.size());
         state.sparse.assign(projections_.size(), std::nullopt);
         for (Index type = 0, first = 0; type < std::ssize(types_); ++type) {
-            const Matrix<Scalar>& features = (*batch.features)[type];
-            detail::require(features.cols() == widths_[type], "shape mismatch: the features of '",
-                            types_[type], "' are ", features.cols(), " wide and the model expects ",
+            const Index given = batch.features->width(type);
+            detail::require(given == widths_[type], "shape mismatch: the features of '",
+                            types_[type], "' are ", given, " wide and the model expects ",
                             widths_[type]);
             const auto inputs =
                 std::ranges::equal_range(batch.inputs, type, {}, &TypedVertex::type);
             const Index count = std::ssize(inputs);
             const auto gather = [&](MatrixRef<Scalar> to) {
+                const Matrix<Scalar>& features = (*batch.features)[type];
                 detail::parallel_rows(count, to.cols(),
                                       [&](Index n) { to.row(n) = features.row(inputs[n].vertex); });
                 dropout<Scalar>(to, dropout_, pass.part(type));

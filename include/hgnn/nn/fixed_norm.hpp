@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 
+#include "hgnn/core/division.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn::detail {
@@ -19,6 +21,16 @@ public:
         sums_ += rows.template cast<double>().colwise().sum().array();
         squares_ += rows.template cast<double>().array().square().colwise().sum();
         count_ += static_cast<double>(rows.rows());
+    }
+
+    /// Of all the rows that the members of a team added.
+    [[nodiscard]] Moments summed_over(const Division& division) const {
+        Moments all = *this;
+        std::span count(&all.count_, 1);
+        division.sum(all.sums_);
+        division.sum(all.squares_);
+        division.sum(count);
+        return all;
     }
 
     using Row = Eigen::Array<double, 1, Eigen::Dynamic>;

@@ -50,6 +50,7 @@ public:
         Buffer<Scalar> column_score_gradient;
         Buffer<Scalar> partial_sums;
         Buffer<Scalar> source_gradient;
+        detail::SharedTables<Scalar> shared;
     };
 
     GraphAttention(const std::string& name, Index in, const GraphAttentionOptions& options,
@@ -101,7 +102,7 @@ public:
                {.negative_slope = options_.negative_slope,
                 .dropout = pass.training ? options_.attention_dropout : 0,
                 .seed = pass.seed},
-               output, state.attention);
+               output, state.attention, {&block.shared, &block.relation});
         detail::parallel_rows(rows, width(), [&](Index i) {
             if (options_.bias) {
                 detail::add_scaled(width(), detail::row_data(output, i), Scalar{1},
@@ -141,7 +142,8 @@ public:
         attend_backward(block.transposed, attention_input(state), sum, sum_gradient,
                         state.attention,
                         {value_gradient, scratch.row_score_gradient.resize(rows, heads()),
-                         scratch.column_score_gradient.resize(sources, heads())});
+                         scratch.column_score_gradient.resize(sources, heads())},
+                        {&block.shared, &block.relation, &scratch.shared});
         score_backward(
             scratch.row_score_gradient, [&](Index i) { return Index{block.self[i]}; },
             row_attention_, state, scratch);
@@ -170,6 +172,8 @@ public:
     /// alpha for one row of the last forward pass: its entries x heads.
     [[nodiscard]] static Matrix<Scalar> coefficients(const Block& block, const State& state,
                                                      Index row) {
+        detail::require(block.shared.groups() == 0,
+                        "the coefficients need a batch that is not `compact`");
         return attention_coefficients(block.relation, attention_input(state), state.attention, row);
     }
 

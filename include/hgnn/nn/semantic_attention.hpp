@@ -6,6 +6,7 @@
 // so that a vertex's result does not depend on which others are computed with it.
 //
 // In a team, each member has the Z_r of its share, and the sums over r are taken across the team.
+// Or each has some of the rows, and the sums over i are.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,7 @@
 #include <vector>
 
 #include "hgnn/core/dense.hpp"
-#include "hgnn/core/team.hpp"
+#include "hgnn/core/division.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
@@ -42,6 +43,7 @@ public:
         Buffer<Scalar> partial_sums;
         Buffer<Scalar> transposed_weight;
         Buffer<Scalar> embedding_gradient;
+        detail::Division division;
     };
 
     SemanticAttention(const std::string& name, Index relations, Index width, Index hidden,
@@ -76,11 +78,11 @@ public:
             }
         }
         state.beta.assign(beta_.value.data(), beta_.value.data() + relations());
-        if (pass.training && rows > 0) {
+        if (pass.training && state.division.rows(rows) > 0) {
             compute_beta(embedding, rows, state);
         }
         auto output = state.output.resize(rows, width());
-        detail::parallel_blocks(rows, tile_rows, [&](Index first, Index count) {
+        detail::parallel_blocks(rows, 32, [&](Index first, Index count) {
             output.middleRows(first, count).setZero();
             for (Index r = 0; r < relations(); ++r) {
                 if (!state.share.has(r)) {
@@ -101,35 +103,41 @@ public:
               std::invocable<Index, ConstMatrixRef<Scalar>> Take>
     void backward(const Embedding& embedding, State& state,
                   const ConstMatrixRef<Scalar>& output_gradient, const Take& take) {
-        detail::require(std::ssize(state.beta) == relations(), "there was no forward pass");
-        detail::require_shape(output_gradient, state.output.rows(), width(),
-                              "the output's gradient");
-        // dL/dbeta_r = sum_i g_i . z_ri, and then back through the softmax.
-        std::vector<double>& gradient = state.score_gradient;
-        gradient.assign(relations(), 0);
-        detail::parallel_tasks(relations(), [&](Index r, int /*worker*/) {
-            if (!state.share.has(r)) {
-                return;
-            }
-            const ConstMatrixRef<Scalar> z = embedding(r);
-            double sum = 0;
-            for (Index i = 0; i < z.rows(); ++i) {
-                sum += detail::dot(width(), detail::row_data(output_gradient, i),
-                                   detail::row_data(z, i));
-            }
-            gradient[r] = sum;
-        });
-        state.share.sum(gradient);
-        const double mean =
-            std::inner_product(gradient.begin(), gradient.end(), state.beta.begin(), 0.0);
-        state.transposed_weight.resize(hidden(), width()) = weight_.value.transpose();
+        begin_backward(embedding, state, output_gradient);
+        const Index tiles = detail::divide_up(output_gradient.rows(), tile_rows);
+        auto z_gradient = state.embedding_gradient.resize(output_gradient.rows(), width());
+        auto partial = state.partial_sums.resize(tiles, (2 + width()) * hidden());
         for (Index r = 0; r < relations(); ++r) {
-            gradient[r] = state.beta[r] * (gradient[r] - mean);
             if (state.share.has(r)) {
-                relation_backward(r, embedding(r), output_gradient, state);
+                detail::parallel_tasks(tiles, [&](Index tile, int worker) {
+                    tile_backward(r, tile, embedding(r), output_gradient, state, worker, z_gradient,
+                                  detail::row_data(partial, tile));
+                });
+                add_gradients(partial);
                 take(r, state.embedding_gradient.view());
             }
         }
+    }
+
+    /// The same for few rows, which leave the threads too little to share. Each takes whole
+    /// relations: it writes dL/dZ_r to place(r), and calls then(r).
+    template <RelationEmbeddings<Scalar> Embedding, std::invocable<Index> Place,
+              std::invocable<Index> Then>
+    void backward_by_relation(const Embedding& embedding, State& state,
+                              const ConstMatrixRef<Scalar>& output_gradient, const Place& place,
+                              const Then& then) {
+        begin_backward(embedding, state, output_gradient);
+        const Index tiles = detail::divide_up(output_gradient.rows(), tile_rows);
+        auto partial = state.partial_sums.resize(relations() * tiles, (2 + width()) * hidden());
+        detail::parallel_tasks(relations(), [&](Index r, int worker) {
+            const MatrixRef<Scalar> gradient = place(r);  // also for a batch without rows
+            for (Index tile = 0; tile < tiles; ++tile) {
+                tile_backward(r, tile, embedding(r), output_gradient, state, worker, gradient,
+                              detail::row_data(partial, r * tiles + tile));
+            }
+            then(r);
+        });
+        add_gradients(partial);
     }
 
     static void visit_parameters(auto& self, const auto& visit) {
@@ -179,9 +187,11 @@ private:
         });
         for (Index r = 0; r < relations(); ++r) {
             const Scalar* row = detail::row_data(sums, r);
-            state.beta[r] = std::accumulate(row, row + tiles, 0.0) / static_cast<double>(rows);
+            state.beta[r] = std::accumulate(row, row + tiles, 0.0) /
+                            static_cast<double>(state.division.rows(rows));
         }
         state.share.sum(state.beta);
+        state.division.sum(state.beta);
         const double top = std::ranges::max(state.beta);
         double total = 0;
         for (double& beta : state.beta) {
@@ -192,42 +202,71 @@ private:
         }
     }
 
-    void relation_backward(Index r, const ConstMatrixRef<Scalar>& z,
-                           const ConstMatrixRef<Scalar>& output_gradient, State& state) {
-        using detail::row_data;
-        const Index rows = z.rows();
-        const auto share = static_cast<Scalar>(state.score_gradient[r] / static_cast<double>(rows));
-        auto hidden_rows = state.hidden.resize(thread_count() * tile_rows, hidden());
-        auto z_gradient = state.embedding_gradient.resize(rows, width());
-        // Per tile, the gradients of q, b and F, taken while its activations are in cache.
-        auto partial =
-            state.partial_sums.resize(detail::divide_up(rows, tile_rows), (2 + width()) * hidden());
-        detail::parallel_tasks(partial.rows(), [&](Index task, int worker) {
-            const Index first = task * tile_rows;
-            const Index count = std::min(tile_rows, rows - first);
-            auto tile = hidden_rows.middleRows(worker * tile_rows, count);
-            activations(z.middleRows(first, count), tile);
-            Scalar* sums = row_data(partial, task);
-            std::fill_n(sums, 2 * hidden(), Scalar{0});
-            for (Index i = 0; i < count; ++i) {
-                Scalar* row = row_data(tile, i);
-                detail::add_scaled(hidden(), sums, share, row);
-                detail::map_packs(
-                    hidden(), row,
-                    [&](P a, P q) { return P::all(share) * q * (P::all(1) - a * a); }, row,
-                    query_.value.data());
-                detail::add_scaled(hidden(), sums + hidden(), Scalar{1}, row);
+    /// Sets dL/dw.
+    template <class Embedding>
+    void begin_backward(const Embedding& embedding, State& state,
+                        const ConstMatrixRef<Scalar>& output_gradient) const {
+        detail::require(std::ssize(state.beta) == relations(), "there was no forward pass");
+        detail::require_shape(output_gradient, state.output.rows(), width(),
+                              "the output's gradient");
+        // dL/dbeta_r = sum_i g_i . z_ri, and then back through the softmax.
+        std::vector<double>& gradient = state.score_gradient;
+        gradient.assign(relations(), 0);
+        detail::parallel_tasks(relations(), [&](Index r, int /*worker*/) {
+            if (!state.share.has(r)) {
+                return;
             }
-            multiply<Scalar>(Eigen::Map<Matrix<Scalar>>(sums + 2 * hidden(), width(), hidden()),
-                             z.middleRows(first, count), tile, {.transpose_left = true});
-            multiply<Scalar>(z_gradient.middleRows(first, count), tile,
-                             state.transposed_weight.view());
-            for (Index i = first; i < first + count; ++i) {
-                detail::add_scaled(width(), row_data(z_gradient, i),
-                                   static_cast<Scalar>(state.beta[r]),
-                                   row_data(output_gradient, i));
+            const ConstMatrixRef<Scalar> z = embedding(r);
+            double sum = 0;
+            for (Index i = 0; i < z.rows(); ++i) {
+                sum += detail::dot(width(), detail::row_data(output_gradient, i),
+                                   detail::row_data(z, i));
             }
+            gradient[r] = sum;
         });
+        state.share.sum(gradient);
+        state.division.sum(gradient);
+        const double mean =
+            std::inner_product(gradient.begin(), gradient.end(), state.beta.begin(), 0.0);
+        state.transposed_weight.resize(hidden(), width()) = weight_.value.transpose();
+        for (Index r = 0; r < relations(); ++r) {
+            gradient[r] = state.beta[r] * (gradient[r] - mean);
+        }
+        state.hidden.resize(thread_count() * tile_rows, hidden());
+    }
+
+    /// Writes one tile of dL/dZ_r, and to `sums` its part of the gradients of q, b and F, which are
+    /// taken while its activations are in cache.
+    void tile_backward(Index r, Index number, const ConstMatrixRef<Scalar>& z,
+                       const ConstMatrixRef<Scalar>& output_gradient, State& state, int worker,
+                       MatrixRef<Scalar> z_gradient, Scalar* sums) const {
+        using detail::row_data;
+        const auto share = static_cast<Scalar>(state.score_gradient[r] /
+                                               static_cast<double>(state.division.rows(z.rows())));
+        const Index first = number * tile_rows;
+        const Index count = std::min(tile_rows, z.rows() - first);
+        auto all_workers = state.hidden.view();
+        auto tile = all_workers.middleRows(worker * tile_rows, count);
+        activations(z.middleRows(first, count), tile);
+        std::fill_n(sums, 2 * hidden(), Scalar{0});
+        for (Index i = 0; i < count; ++i) {
+            Scalar* row = row_data(tile, i);
+            detail::add_scaled(hidden(), sums, share, row);
+            detail::map_packs(
+                hidden(), row, [&](P a, P q) { return P::all(share) * q * (P::all(1) - a * a); },
+                row, query_.value.data());
+            detail::add_scaled(hidden(), sums + hidden(), Scalar{1}, row);
+        }
+        multiply<Scalar>(Eigen::Map<Matrix<Scalar>>(sums + 2 * hidden(), width(), hidden()),
+                         z.middleRows(first, count), tile, {.transpose_left = true});
+        multiply<Scalar>(z_gradient.middleRows(first, count), tile, state.transposed_weight.view());
+        for (Index i = first; i < first + count; ++i) {
+            detail::add_scaled(width(), row_data(z_gradient, i), static_cast<Scalar>(state.beta[r]),
+                               row_data(output_gradient, i));
+        }
+    }
+
+    void add_gradients(const ConstMatrixRef<Scalar>& partial) {
         detail::add_column_sums<Scalar>(query_.gradient.data(), partial.leftCols(hidden()));
         detail::add_column_sums<Scalar>(bias_.gradient.data(),
                                         partial.middleCols(hidden(), hidden()));

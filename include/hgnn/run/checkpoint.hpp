@@ -48,11 +48,16 @@ public:
             "choose another folder, or delete the file");
     }
 
+    /// Whether a training in this folder would go on from one.
+    static bool lies_in(const std::filesystem::path& folder) {
+        std::error_code error;
+        return !folder.empty() && is_regular_file(folder / detail::checkpoint_file, error);
+    }
+
     /// Whether the folder holds one of format version 1, which needs that version's defaults.
     static bool is_version_1(const std::filesystem::path& folder) {
         const auto path = folder / detail::checkpoint_file;
-        if (std::error_code error;
-            folder.empty() || !std::filesystem::is_regular_file(path, error)) {
+        if (!lies_in(folder)) {
             return false;
         }
         try {

@@ -1,4 +1,4 @@
-// Vertices and edges that arrive after training, as a service receives them.
+// Changes to a graph after training, as a service receives them.
 #pragma once
 
 #include <algorithm>
@@ -15,11 +15,13 @@
 
 namespace hgnn {
 
-/// With neither `columns` nor `vector`, the vertex gets its features from its neighbours.
+/// A vertex that exists keeps whatever this leaves out. A new one with neither `columns` nor
+/// `vector` gets its features from its neighbours.
 struct NewVertex {
     std::string type{};
     std::string id{};
-    /// Cells by column name, as the type's table had them. One that is left out is missing.
+    /// Cells by column name, as the type's table had them. An empty one is missing, and so
+    /// for a new vertex is one that is left out.
     std::map<std::string, std::string> columns{};
     /// The features that came from no column: those from a .npy file, an HGB folder or memory.
     std::vector<double> vector{};
@@ -32,9 +34,18 @@ struct NewEdge {
     std::string to{};
 };
 
+struct NamedVertex {
+    std::string type{};
+    std::string id{};
+};
+
+/// What is removed goes first, so an update can replace a vertex with a new one of the same id. To
+/// remove what the graph does not have is an ArgumentError.
 struct GraphUpdate {
-    std::vector<NewVertex> vertices{};  ///< for a vertex that exists, this replaces its features
+    std::vector<NewVertex> vertices{};
     std::vector<NewEdge> edges{};
+    std::vector<NamedVertex> removed_vertices{};  ///< each with all its edges
+    std::vector<NewEdge> removed_edges{};         ///< each however often it was listed
 };
 
 namespace detail {
@@ -43,11 +54,12 @@ namespace detail {
 using CategoryPairs = std::map<std::string, std::vector<Relation<>::Entry>>;
 
 /// One row of `width` features, scaled as in training, from cells that are read as the type's table
-/// was. Adds its categories to `pairs`, under its `number`.
+/// was. Adds its categories to `pairs`, under its `number`. What it leaves out stays as in the
+/// `old` row, if there is one.
 template <Real Scalar>
 Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& encoding,
                              const CellFormats& formats, Index width, Vertex number,
-                             CategoryPairs& pairs, Notes& notes) {
+                             CategoryPairs& pairs, Notes& notes, const Scalar* old = nullptr) {
     const auto found = encoding.find(vertex.type);
     const std::vector<ColumnEncoding> none;
     const auto& columns = found != encoding.end() ? found->second : none;
@@ -59,10 +71,15 @@ Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& enc
     for (const ColumnEncoding& column : columns) {
         from_columns += column.width();
     }
-    require(from_columns + std::ssize(vertex.vector) == width, "shape mismatch: the vector of '",
-            vertex.id, "' has ", vertex.vector.size(), " numbers, expected ", width - from_columns);
+    const bool keeps_vector = old != nullptr && vertex.vector.empty();
+    require(keeps_vector || from_columns + std::ssize(vertex.vector) == width,
+            "shape mismatch: the vector of '", vertex.id, "' has ", vertex.vector.size(),
+            " numbers, expected ", width - from_columns);
 
     Matrix<Scalar> row = Matrix<Scalar>::Zero(1, width);
+    if (old != nullptr) {
+        std::copy_n(old, width, row.data());
+    }
     Scalar* out = row.data();
     const auto stated = formats.find(vertex.type);
     const CellFormat format = stated != formats.end() ? stated->second : CellFormat();
@@ -70,14 +87,20 @@ Matrix<Scalar> encode_vertex(const NewVertex& vertex, const FeatureEncoding& enc
                                    format.decimal.empty() ? '\0' : format.decimal[0]));
     for (const ColumnEncoding& column : columns) {
         const auto given = vertex.columns.find(column.name);
+        if (old != nullptr && given == vertex.columns.end()) {
+            out += column.width();
+            continue;
+        }
+        std::fill_n(out, column.width(), Scalar{0});
         const std::string_view cell = given != vertex.columns.end() ? trim(given->second) : "";
         const bool blank = std::ranges::find(format.missing, cell) != format.missing.end();
         require(cells.encode(column, blank ? "" : cell, 0, out).has_value(), "the ", column.name,
                 " of '", vertex.id, "' is ", excerpt(cell), ", which is not ",
                 CellEncoder::expected(column));
         if (column.code_width > 0) {
+            auto& own = pairs[column.name];
             for (const Vertex category : cells.categories()) {
-                pairs[column.name].push_back({number, category});
+                own.push_back({number, category});
             }
         }
         const auto at_bound = [&](Scalar value) {

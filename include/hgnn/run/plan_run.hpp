@@ -6,254 +6,21 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <filesystem>
-#include <limits>
-#include <optional>
+#include <array>
 #include <string>
 #include <utility>
-#include <vector>
+#include <variant>
 
 #include "hgnn/run/choose_link_model.hpp"
 #include "hgnn/run/choose_model.hpp"
-#include "hgnn/run/detail/named_settings.hpp"
+#include "hgnn/run/detail/plan_resources.hpp"
+#include "hgnn/run/detail/take_settings.hpp"
 #include "hgnn/run/train_forecast_run.hpp"
 #include "hgnn/run/train_graph_run.hpp"
 #include "hgnn/run/train_link_run.hpp"
 #include "hgnn/run/train_run.hpp"
 
 namespace hgnn {
-
-struct RunRequest {
-    /// Only those that the user gave. docs/runs.md lists their names.
-    nlohmann::ordered_json settings = nlohmann::ordered_json::object();
-    std::filesystem::path folder{};        ///< where to save the run; empty saves nothing
-    std::filesystem::path cache_folder{};  ///< for JUST embeddings; empty caches nothing
-    std::string title = "hgnn run";        ///< of the report
-    ProgressCallback progress{};
-};
-
-template <class Options>
-struct RunPlan {
-    Options options{};                 ///< for train_run or train_graph_run
-    std::string model{};               ///< its name
-    std::string reason{};              ///< for people: why that model, if none was named
-    std::vector<std::string> notes{};  ///< for people: what else was decided
-};
-
-/// The names that the setting `model` takes. "just" is "logistic" on a JUST embedding alone.
-inline std::vector<std::string> model_names() {
-    std::vector<std::string> names = detail::ModelList<AnyModel<float>>::names();
-    names.emplace_back("just");
-    for (std::string& name : detail::ModelList<AnyGraphModel<float>>::names()) {
-        names.push_back(std::move(name));
-    }
-    for (std::string& name : detail::ModelList<AnyLinkModel<float>>::names()) {
-        if (std::ranges::count(names, name) == 0) {
-            names.push_back(std::move(name));
-        }
-    }
-    return names;
-}
-
-namespace detail {
-
-/// Takes what every task has. True if the shares of the split were given.
-template <class Options>
-bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Options>& plan,
-                 SplitOptions& split) {
-    Options& options = plan.options;
-    options.folder = request.folder;
-    options.title = request.title;
-    options.fit.progress = request.progress;
-    given.take("model", plan.model);
-    given.take("seed", split.seed);
-    options.fit.seed = split.seed;
-    if constexpr (requires { options.task.seed; }) {
-        options.task.seed = split.seed;
-    }
-    given.take("epochs", options.fit.epochs);
-    given.take("checkpoint_seconds", options.checkpoint_seconds);
-    given.take("batch_size", options.task.batch_size);
-    if constexpr (requires { options.task.balance_classes; }) {
-        given.take("balance_classes", options.task.balance_classes);
-    }
-    given.take("metric", options.fit.metric);
-    if (options.fit.metric == "loss") {
-        options.fit.metric.clear();
-    }
-    if constexpr (requires { options.task.threshold; }) {
-        given.take("threshold", options.task.threshold);
-    }
-    const bool train = given.take("train_size", split.train);
-    return given.take("validation_size", split.validation) || train;
-}
-
-/// The split that the settings "fold" and "fold_count" name, if they were given.
-std::optional<Split> take_fold(NamedSettings& given, const auto& labels, bool sized,
-                               std::uint64_t seed) {
-    Index count = 0;
-    if (!given.take("fold_count", count)) {
-        return std::nullopt;
-    }
-    require(!sized, "`folds` sets the split, so `train_size` and `validation_size` do not apply");
-    Index fold = 0;
-    given.take("fold", fold);
-    std::vector<Split> splits = stratified_folds(labels, {count, seed});
-    require_in_range(fold, count, "fold");
-    return std::move(splits[fold]);
-}
-
-template <class Options>
-void note_idle_threshold(bool applies, RunPlan<Options>& plan) {
-    if (plan.options.task.threshold && !applies) {
-        plan.notes.emplace_back(
-            "`threshold` has no effect: it is for two classes, or for several at once");
-    }
-}
-
-/// A user's own tables have no protocol to follow, so they get what predicts best.
-inline void take_table_defaults(const Json& settings, SplitOptions& split, RunOptions& options) {
-    constexpr double train = 0.7;
-    constexpr double validation = 0.15;
-    if (!settings.contains("train_size")) {
-        const bool given = settings.contains("validation_size");
-        split.train = given ? (1 - split.validation) * train / (1 - validation) : train;
-        split.validation = given ? split.validation : validation;
-    }
-    options.drop_idle_inputs = true;
-    options.tuning = {!settings.contains("order"), !settings.contains("labels")};
-}
-
-/// Makes M the plan's model, with its own defaults and then with what was given.
-template <class M, class Options>
-void take_model(NamedSettings& given, Options& options) {
-    bool paper = false;
-    if constexpr (hooks::ImprovesOnPaper<M>) {
-        paper = Checkpoint::is_version_1(options.folder);
-        given.take("paper", paper);
-    }
-    if (!std::holds_alternative<typename M::Options>(options.model)) {
-        options.model = typename M::Options();
-    }
-    auto& own = std::get<typename M::Options>(options.model);
-    if constexpr (hooks::ImprovesOnPaper<M>) {
-        if (!paper) {
-            own = M::usual_options(own);
-            if (options.task.batch_size == 0 &&
-                !given.take("batch_size", options.task.batch_size)) {
-                options.task.batch_size = M::planned_batch_size;
-            }
-        }
-    }
-    given.take_fields(own);
-    if constexpr (hooks::ReadsMetaPaths<M>) {
-        given.take("meta_paths", options.meta_paths);
-    }
-    const FitOptions usual = paper ? FitOptions() : usual_fit_options<M>();
-    options.fit.patience = usual.patience;
-    options.fit.learning_rate = usual.learning_rate;
-    options.fit.weight_decay = usual.weight_decay;
-    if constexpr (hooks::TrainingDefaults<M>) {
-        options.fit.epochs = M::usual_training.epochs.value_or(options.fit.epochs);
-    }
-    given.take("epochs", options.fit.epochs);
-    given.take("patience", options.fit.patience);
-    given.take("learning_rate", options.fit.learning_rate);
-    // A penalty that is given takes the place of the usual decay, so that 0 means none.
-    const bool penalised = given.take("weight_decay", options.fit.weight_decay);
-    options.fit.decoupled_decay = penalised ? 0 : usual.decoupled_decay;
-    given.take("decoupled_decay", options.fit.decoupled_decay);
-}
-
-/// The models that take the most of the settings, in the order of their list.
-template <class Models, class Options>
-std::vector<std::string> likely_models(const NamedSettings& given, const Options& options) {
-    std::vector<std::string> names;
-    std::size_t fewest = std::numeric_limits<std::size_t>::max();
-    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
-        NamedSettings trial = given;
-        Options scratch = options;
-        take_model<M>(trial, scratch);
-        if (const std::size_t left = trial.left().size(); left <= fewest) {
-            names.resize(left < fewest ? 0 : names.size());
-            names.emplace_back(M::name);
-            fewest = left;
-        }
-    });
-    return names;
-}
-
-/// Sets the model with this name, and refuses any setting that is left.
-template <class Models, class Options>
-void finish_plan(NamedSettings& given, std::string_view name, std::string_view task,
-                 RunPlan<Options>& plan) {
-    const std::vector<std::string> names = ModelList<Models>::names();
-    if (std::ranges::count(names, name) == 0) {
-        fail(std::ranges::count(model_names(), name) > 0
-                 ? concat("`model` ", name, " is not for ", task)
-                 : concat("there is no `model` ", excerpt(name)),
-             "; the models for ", task, " are ", join(names),
-             task == VertexLabeling<float>::name ? ", just" : "");
-    }
-    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
-        if (name == M::name) {
-            take_model<M>(given, plan.options);
-        }
-    });
-    if (const auto left = given.left(); !left.empty()) {
-        fail("`", left[0], "` does not apply to `model` ", plan.model);
-    }
-}
-
-/// `shares` has those that were given.
-template <Real Scalar>
-LinkSplitOptions link_shares(const Dataset<Scalar>& data, const Json& settings,
-                             const SplitOptions& shares) {
-    const bool train = settings.contains("train_size");
-    const bool validation = settings.contains("validation_size");
-    require(!settings.contains("fold_count"), "`folds` does not apply to links; use `trials`");
-    require(
-        !data.timeline || (!train && !validation),
-        "a random split would train on the future, so `train_size` and `validation_size` do not "
-        R"(apply to links with times; give the manifest a "split" by time)");
-    require(!train || !data.links.value().test,
-            "the test edges have a table, so `train_size` does not apply");
-    require(!validation || !data.links.value().validation,
-            "the validation edges have a table, so `validation_size` does not apply");
-    LinkSplitOptions split{.seed = shares.seed};
-    if (train || validation) {
-        split.validation = data.links.value().validation ? 0 : shares.validation;
-    }
-    if (train) {
-        require(shares.train > 0 && shares.train + split.validation.value_or(0) <= 1 + 1e-9,
-                "`train_size` must be above 0, and with `validation_size` at most 1");
-        split.test = std::max(1 - shares.train - split.validation.value_or(0), 0.0);
-    }
-    return split;
-}
-
-inline void take_graph_settings(NamedSettings& given, RunOptions& options) {
-    given.take("order", options.relations.order);
-    given.take("merge_identical", options.relations.merge_identical);
-    given.take("max_relations", options.relations.max_relations);
-    given.take("memory_budget", options.relations.memory_budget);
-    options.task.memory_budget = options.relations.memory_budget;
-    given.take("keep_relations", options.pruning.keep);
-    JustOptions& just = options.just;
-    given.take("seed", just.seed);
-    given.take("dimension", just.dimension);
-    given.take("walks", just.walks);
-    given.take("walk_length", just.length);
-    given.take("window", just.window);
-    given.take("alpha", just.alpha);
-    given.take("walk_memory", just.memory);
-    given.take("negatives", just.negatives);
-    given.take("embedding_epochs", just.epochs);
-    given.take("walk_paths", just.walk_paths);
-}
-
-}  // namespace detail
 
 /// Plans a run that labels vertices. Without a `model`, it takes the first that has all the other
 /// settings, or where that leaves the choice open, choose_model's. A setting that the model lacks
@@ -284,7 +51,18 @@ RunPlan<RunOptions> plan_run(const Dataset<Scalar>& data, const RunRequest& requ
     options.task.validation = split.validation;
     options.cache_folder = request.cache_folder;
     options.just.progress = request.progress;
+    // Whoever speaks of the walks, or of the paper, means JUST as it is.
+    const auto was_given = [&](const char* name) { return request.settings.contains(name); };
+    if (plan.model != "just" && !Checkpoint::is_version_1(request.folder) &&
+        std::ranges::none_of(
+            std::array{"walks", "walk_length", "window", "embedding_epochs", "walk_paths", "paper"},
+            was_given)) {
+        detail::use_quick_walks(data.graph, options.just);
+    }
     detail::take_graph_settings(given, options);
+    detail::require_vertex_labels(data);
+    const double machine = detail::machine_memory();
+    detail::fit_machine(data, request.settings, machine, options, plan.notes);
 
     if (plan.model.empty()) {
         const auto likely = detail::likely_models<AnyModel<Scalar>>(given, options);
@@ -302,6 +80,12 @@ RunPlan<RunOptions> plan_run(const Dataset<Scalar>& data, const RunRequest& requ
     detail::finish_plan<AnyModel<Scalar>>(
         given, options.use_features ? plan.model : Logistic<Scalar>::name,
         VertexLabeling<Scalar>::name, plan);
+    if (const auto* own = std::get_if<RegatherOptions>(&options.model);
+        own != nullptr && own->scope == Scope::batch && own->neighbors.entries == 0 &&
+        options.pruning.keep == 0 && options.task.batch_size > 0 && !was_given("batch_size")) {
+        options.task.batch_size = detail::batch_size_with_hubs(data, options);
+    }
+    detail::check_memory(data, request.settings, machine, options, plan.notes);
     return plan;
 }
 

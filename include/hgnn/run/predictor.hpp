@@ -58,8 +58,9 @@ public:
     /// evidence, and for a model that lacks hooks::NamesInputs.
     [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const;
 
-    /// A predictor for this graph plus the update, with no retraining. It copies the graph, so
-    /// gather changes into one update where you can.
+    /// A predictor for this graph after the update, with no retraining. This one stays as it is. A
+    /// small update is only noted, and predict() then works on the graph near its vertices. Any
+    /// other call on the result builds the whole graph, once.
     [[nodiscard]] Predictor updated(const GraphUpdate& update) const;
 
 private:

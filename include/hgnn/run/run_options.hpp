@@ -16,7 +16,8 @@ namespace hgnn {
 /// set from the labels.
 using ModelOptions = detail::ModelList<AnyModel<float>>::Options;
 
-/// Cuts a relation set down by the beta that a short training gives; see pruned_paths.
+/// Cuts a relation set down by the beta that a short training gives; see pruned_paths. A set of
+/// hundreds or more is first screened for the paths that say something of the training labels.
 struct PruningOptions {
     Index keep = 0;     ///< the most relations; 0 prunes nothing
     Index epochs = 10;  ///< of each short training

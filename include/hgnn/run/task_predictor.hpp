@@ -22,6 +22,9 @@ struct PredictorOptions {
     /// For forecasts, and links with times: the time of the answers. Without it, just after the
     /// last row of the data.
     std::optional<Time> at{};
+    /// For vertices, with the path model: compute the channels of all at the start, so that each
+    /// answer is quick. If not, each call computes its own, which suits a few answers.
+    bool precompute = true;
 };
 
 /// A task that can answer. Its `Serving` holds one `Data`, encoded as in training, and is made by

@@ -32,15 +32,41 @@ void infer_rows(const M& model, const typename M::Batch& batch, Index first,
     }
 }
 
+/// The output for rows that a model has propagated.
+template <hooks::PropagatesRows M>
+Inference<typename M::Scalar> infer_from(const M& model, const Matrix<typename M::Scalar>& matrix,
+                                         std::span<const Vertex> rows) {
+    constexpr std::size_t at_once = 1024;
+    Inference<typename M::Scalar> result;
+    result.logits.resize(std::ssize(rows), model.classes());
+    typename M::State state;
+    for (std::size_t first = 0; first < rows.size(); first += at_once) {
+        const auto part = rows.subspan(first, std::min(at_once, rows.size() - first));
+        infer_rows(model, model.batch_of(matrix, part), static_cast<Index>(first), state, result);
+    }
+    return result;
+}
+
+/// The same for vertices whose rows are propagated for the occasion.
+template <hooks::PropagatesRows M>
+Inference<typename M::Scalar> infer_afresh(const M& model, const HeteroGraph& graph,
+                                           const Features<typename M::Scalar>& features,
+                                           const KnownLabels& known, const BatchRequest& request) {
+    return infer_from(
+        model,
+        model.propagate_rows(graph, features, known, request.vertices, request.memory_budget),
+        first_vertices(std::ssize(request.vertices)));
+}
+
 }  // namespace detail
 
-/// The model's output for the vertices of `request`, a few thousand at a time so that memory stays
+/// The model's output for the vertices of `request`, `at_once` at a time so that memory stays
 /// bounded. A vertex's rows have the same bits whichever others are asked for.
 template <VertexModel M>
 Inference<typename M::Scalar> infer(const M& model, const HeteroGraph& graph,
                                     const Features<typename M::Scalar>& features,
-                                    const BatchRequest& request) {
-    Index at_once = 4096;
+                                    const BatchRequest& request, Index at_once = 4096) {
+    detail::require(at_once >= 1, "at least 1 vertex must be taken at once, got ", at_once);
     const Index count = std::ssize(request.vertices);
     Inference<typename M::Scalar> result;
     result.logits.resize(count, model.classes());
@@ -50,6 +76,7 @@ Inference<typename M::Scalar> infer(const M& model, const HeteroGraph& graph,
         BatchRequest part = request;
         part.vertices = request.vertices.subspan(first, size);
         part.purpose = Purpose::inference;
+        part.compact = true;
         try {
             detail::infer_rows(model, model.batch(graph, features, part), first, state, result);
         } catch (const LimitError&) {

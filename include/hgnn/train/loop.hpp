@@ -1,6 +1,7 @@
 // The training loop, for every model: Adam, early stopping, and a state that can be saved.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/core/division.hpp"
 #include "hgnn/core/progress.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/adam.hpp"
@@ -155,6 +157,31 @@ void restore_best(const std::vector<Parameter<Scalar>*>& weights,
     }
 }
 
+/// Where a team divides a batch, every member takes the loss of all of it, and goes back through
+/// its own rows. So the members' gradients add up to those of one process.
+template <class Targets>
+const Division& division_of([[maybe_unused]] const Targets& targets) {
+    if constexpr (requires { static_cast<const Division&>(targets.division); }) {
+        return targets.division;
+    } else {
+        static const Division none;
+        return none;
+    }
+}
+
+template <Real Scalar>
+void sum_gradients(const std::vector<Parameter<Scalar>*>& weights, const Division& division) {
+    std::vector<Scalar> all;
+    for (const Parameter<Scalar>* own : weights) {
+        all.insert(all.end(), own->gradient.data(), own->gradient.data() + own->gradient.size());
+    }
+    division.sum(all);
+    for (const Scalar* next = all.data(); Parameter<Scalar> * own : weights) {
+        std::copy_n(next, own->gradient.size(), own->gradient.data());
+        next += own->gradient.size();
+    }
+}
+
 inline std::string describe(const EpochRecord& record) {
     const auto rounded = [](double loss) { return concat(std::fixed, std::setprecision(4), loss); };
     return concat("loss ", rounded(record.train_loss),
@@ -185,9 +212,19 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
          epoch < options.epochs && epoch - state.best_epoch < options.patience; ++epoch) {
         const auto evaluate = [&](const typename M::Batch& batch, const Targets& targets,
                                   const Pass& pass, detail::MeanLoss& mean) {
-            const auto logits = model.forward(batch, pass, activations);
-            mean.add(loss(logits, targets, gradient.resize(logits.rows(), logits.cols())),
-                     logits.rows(), epoch);
+            const auto own = model.forward(batch, pass, activations);
+            const auto add = [&](const ConstMatrixRef<Scalar>& logits) {
+                mean.add(loss(logits, targets, gradient.resize(logits.rows(), logits.cols())),
+                         logits.rows(), epoch);
+            };
+            const detail::Division& division = detail::division_of(targets);
+            if (division.alone()) {
+                add(own);
+            } else {
+                add(division.joined<Scalar>(own));
+                const Matrix<Scalar> part = division.own_rows<Scalar>(gradient.view());
+                gradient.resize(part.rows(), part.cols()) = part;
+            }
         };
         AdamOptions adam = detail::adam_options(options);
         if constexpr (hooks::SchedulesRate<Source>) {
@@ -198,6 +235,9 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
             evaluate(batch, targets, {true, derive_seed(options.seed, state.optimizer.steps)},
                      train);
             model.backward(batch, activations, gradient.view());
+            if (!detail::division_of(targets).alone()) {
+                detail::sum_gradients(weights, detail::division_of(targets));
+            }
             if constexpr (hooks::Penalises<M>) {
                 model.penalise(batch);
             }

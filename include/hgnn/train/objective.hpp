@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/division.hpp"
 #include "hgnn/graph/labels.hpp"
 #include "hgnn/nn/huber_loss.hpp"
 #include "hgnn/nn/loss.hpp"
@@ -68,6 +69,7 @@ private:
 struct LabelTargets {
     Relation<> classes{};
     std::vector<double> outputs{};  ///< for numbers
+    detail::Division division{};    ///< in a team, which of the rows the model's batch has
 };
 
 struct Objective {

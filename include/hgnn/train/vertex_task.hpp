@@ -28,7 +28,8 @@ struct VertexTaskOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one batch
     /// The most vertices in a step. 0 is the model's own: 256 for the path model, else all.
     Index batch_size = 0;
-    const Team* team = nullptr;         ///< divides REGATHER's or HAN's relations among processes
+    const Team* team =
+        nullptr;  ///< processes that divide REGATHER's or HAN's relations, or else the examples
     std::optional<double> threshold{};  ///< see Objective
     /// Ascending: the vertices of which nothing is known. They are scored with the trivial output.
     std::vector<Vertex> without_evidence{};
@@ -113,6 +114,13 @@ public:
         }
         if (!task.propagation_key_ || task.propagation_key_ != propagation_key_) {
             task.propagated_.reset();
+            task.own_rows_.reset();
+            if constexpr (hooks::PropagatesRows<M>) {
+                if (team_ != nullptr) {
+                    task.own_rows_ = propagate_own_rows(model);
+                    return task;
+                }
+            }
             if constexpr (PropagatingModel<M>) {
                 task.propagated_ = std::make_shared<const Features<Scalar>>(
                     model.propagate(*graph_, *given_, known_labels(), memory_budget_));
@@ -131,10 +139,16 @@ public:
     [[nodiscard]] auto batches(M& model, std::uint64_t seed) const {
         detail::require(model.classes() == labels_->outputs(), "shape mismatch: the model has ",
                         model.classes(), " classes and the labels have ", labels_->outputs());
-        detail::require(team_ == nullptr || hooks::TrainsInTeams<M>,
-                        "only REGATHER and HAN train across processes");
+        // What a model keeps of a step must be of the whole batch, and only the path model sees to
+        // that.
+        constexpr bool shares_statistics = requires(typename M::Batch batch) { batch.division; };
+        detail::require(
+            team_ == nullptr || hooks::TrainsInTeams<M> || !hooks::AfterStep<M> ||
+                shares_statistics,
+            "a model that keeps statistics of its batches cannot divide them among processes");
         if constexpr (hooks::Calibrates<M>) {
-            model.calibrate(model.batch(*graph_, features(), request(split_.train)));
+            const Team* dividing = shares_statistics ? team_ : nullptr;
+            model.calibrate(batch_for(model, request(split_.train), {dividing, split_.train}));
         }
         MiniBatchOptions options{batch_size_, derive_seed(seed, -1)};
         if constexpr (hooks::UsualBatchSize<M>) {
@@ -143,10 +157,17 @@ public:
         return MiniBatches(
             split_, options,
             [this, &model](std::span<const Vertex> vertices, Purpose purpose, std::uint64_t draw) {
-                return std::pair(
-                    model.batch(*graph_, features(),
-                                {labels_->type(), vertices, purpose, memory_budget_, draw, team_}),
-                    objective_.targets(*labels_, vertices));
+                LabelTargets targets = objective_.targets(*labels_, vertices);
+                BatchRequest asked = request(vertices, purpose);
+                asked.seed = draw;
+                asked.compact = true;
+                if constexpr (hooks::TrainsInTeams<M>) {
+                    asked.team = team_;
+                } else {
+                    targets.division = {team_, vertices};
+                }
+                auto batch = batch_for(model, asked, targets.division);
+                return std::pair(std::move(batch), std::move(targets));
             });
     }
 
@@ -156,9 +177,14 @@ public:
     template <VertexModel M>
     [[nodiscard]] Inference<Scalar> outputs(const M& model, std::span<const Vertex> vertices,
                                             const Team* team = nullptr) const {
-        BatchRequest asked = request(vertices);
-        asked.team = team;
-        Inference<Scalar> output = infer(model, *graph_, prepared_for(model).features(), asked);
+        const detail::Division division(hooks::TrainsInTeams<M> ? nullptr : team, vertices);
+        const std::vector<Vertex> own = division.own(vertices);
+        BatchRequest asked = request(own);
+        asked.team = hooks::TrainsInTeams<M> ? team : nullptr;
+        Inference<Scalar> output = prepared_for(model).infer_own(model, asked, !division.alone());
+        if (!division.alone()) {
+            output = {division.joined<Scalar>(output.logits)};
+        }
         objective_.answer_trivially(vertices, without_evidence_, output.logits);
         return output;
     }
@@ -171,6 +197,70 @@ public:
     }
 
 private:
+    /// What a member of a team has propagated: the rows of its own vertices of the split.
+    struct OwnRows {
+        std::vector<Vertex> vertices;  // ascending
+        Matrix<Scalar> matrix;
+
+        [[nodiscard]] std::vector<Vertex> rows_of(std::span<const Vertex> some) const {
+            std::vector<Vertex> rows;
+            for (const Vertex vertex : some) {
+                const auto found = std::ranges::lower_bound(vertices, vertex);
+                detail::require(found != vertices.end() && *found == vertex,
+                                "a team can score only the vertices of its split");
+                rows.push_back(static_cast<Vertex>(found - vertices.begin()));
+            }
+            return rows;
+        }
+    };
+
+    template <hooks::PropagatesRows M>
+    [[nodiscard]] std::shared_ptr<const OwnRows> propagate_own_rows(const M& model) const {
+        auto own = std::make_shared<OwnRows>();
+        for (const auto* part : {&split_.train, &split_.validation, &split_.test}) {
+            std::ranges::copy(detail::Division(team_, *part).own(*part),
+                              std::back_inserter(own->vertices));
+        }
+        std::ranges::sort(own->vertices);
+        own->matrix =
+            model.propagate_rows(*graph_, *given_, known_labels(), own->vertices, memory_budget_);
+        return own;
+    }
+
+    /// The batch of this member's part of the request.
+    template <VertexModel M>
+    [[nodiscard]] typename M::Batch batch_for(const M& model, BatchRequest asked,
+                                              const detail::Division& division) const {
+        const std::vector<Vertex> own = division.own(asked.vertices);
+        asked.vertices = division.alone() ? asked.vertices : own;
+        auto batch = [&] {
+            if constexpr (hooks::PropagatesRows<M>) {
+                if (own_rows_) {
+                    return model.batch_of(own_rows_->matrix, own_rows_->rows_of(own));
+                }
+            }
+            return model.batch(*graph_, features(), asked);
+        }();
+        if constexpr (requires { batch.division = division; }) {
+            batch.division = division;
+        }
+        return batch;
+    }
+
+    template <VertexModel M>
+    [[nodiscard]] Inference<Scalar> infer_own(const M& model, const BatchRequest& asked,
+                                              [[maybe_unused]] bool divided) const {
+        if constexpr (hooks::PropagatesRows<M>) {
+            if (own_rows_) {
+                return divided
+                           ? detail::infer_from(model, own_rows_->matrix,
+                                                own_rows_->rows_of(asked.vertices))
+                           : detail::infer_afresh(model, *graph_, *given_, known_labels(), asked);
+            }
+        }
+        return infer(model, *graph_, features(), asked, std::max<Index>(batch_size_, 4096));
+    }
+
     void check_split() const {
         const IdTable& ids = graph_->ids(graph_->schema().vertex_type(labels_->type()));
         detail::require_valid(split_, ids.size(), "vertex",
@@ -196,6 +286,7 @@ private:
     std::vector<Vertex> without_evidence_;
     Objective objective_;
     std::shared_ptr<const Features<Scalar>> propagated_;
+    std::shared_ptr<const OwnRows> own_rows_;       // in place of that
     std::optional<std::uint64_t> propagation_key_;  // of the model that it was propagated for
 };
 

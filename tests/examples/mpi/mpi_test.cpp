@@ -14,8 +14,9 @@ std::string mpirun(int processes, const std::string& arguments) {
 
 TEST_CASE("two processes have one's losses over ten steps") {
     const Shell shell;
-    const auto alone = shell.run(mpirun(1, "demo one 10")).json();
-    const auto together = shell.run(mpirun(2, "demo two 10")).json();
+    const std::string model = GENERATE("", " paths");
+    const auto alone = shell.run(mpirun(1, "demo one 10" + model)).json();
+    const auto together = shell.run(mpirun(2, "demo two 10" + model)).json();
     for (int step = 0; step < 10; ++step) {
         CHECK_THAT(together["losses"].at(step).get<double>(),
                    near(alone["losses"].at(step).get<double>(), 1e-5));

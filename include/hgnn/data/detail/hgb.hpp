@@ -37,9 +37,7 @@ public:
         HeteroGraph graph = std::move(builder_).build();
         Features<Scalar> features(graph);
         for (Index type = 0; type < features.types(); ++type) {
-            features.set(
-                type,
-                std::exchange(values_[type], {}).spread(graph.vertex_count(type), widths_[type]));
+            features.set_nonzeros(type, Relation<Weighted<Scalar>>(std::move(values_[type])));
         }
         if (known.empty()) {
             return {std::move(graph), std::move(features), Labels(), std::nullopt, notes_.all()};
@@ -62,25 +60,8 @@ public:
     }
 
 private:
-    /// Features are often words, so their zeros are not held while the text is in memory.
-    struct Values {
-        std::vector<bool> nonzero;
-        std::vector<Scalar> numbers;
-
-        void push_back(Scalar value) {
-            nonzero.push_back(value != 0 || std::signbit(value));
-            if (nonzero.back()) {
-                numbers.push_back(value);
-            }
-        }
-        [[nodiscard]] Matrix<Scalar> spread(Index rows, Index cols) const {
-            Matrix<Scalar> matrix(rows, cols);
-            auto next = numbers.begin();
-            std::transform(nonzero.begin(), nonzero.end(), matrix.data(),
-                           [&](bool there) { return there ? *next++ : 0; });
-            return matrix;
-        }
-    };
+    /// Features are often words, so their zeros are not held.
+    using Values = Csr<Weighted<Scalar>, Vertex>;
 
     using Weights = Relation<Weighted<double>>;
     struct Links {
@@ -143,8 +124,7 @@ private:
                     name += concat("_", code);
                 }
                 type_codes_.push_back(code);
-                widths_.push_back(std::ssize(cells));
-                values_.emplace_back();
+                values_.emplace_back(0, std::ssize(cells));
                 require_few_types(type_codes_.size(), table);
             }
             const Vertex id = whole_number(table, table[0], "id");
@@ -152,18 +132,27 @@ private:
                      .second) {
                 table.fail("the id ", id, " occurs twice");
             }
-            if (std::ssize(cells) != widths_[type] || !table[4].empty()) {
-                table.fail("expected ", widths_[type],
+            Values& values = values_[type];
+            if (std::ssize(cells) != values.cols || !table[4].empty()) {
+                table.fail("expected ", values.cols,
                            " comma-separated features, as in the type's first row, and found ",
                            cells.size());
             }
-            for (const std::string_view cell : cells) {
+            for (Vertex column = 0; column < values.cols; ++column) {
+                const std::string_view cell = cells[column];
+                if (cell == "0" || cell == "0.0") {
+                    continue;
+                }
                 const double value = parse<double>(cell).value_or(std::nan(""));
                 if (!(std::abs(value) <= std::numeric_limits<Scalar>::max())) {
                     table.fail("the feature ", excerpt(cell), " is not a finite number");
                 }
-                values_[type].push_back(static_cast<Scalar>(value));
+                if (value != 0 || std::signbit(value)) {
+                    values.columns.push_back(column);
+                    values.values.push_back(static_cast<Scalar>(value));
+                }
             }
+            values.offsets.push_back(std::ssize(values.columns));
         }
         require<DataError>(!nodes_.empty(), (folder_ / "node.dat").string(), ": the file is empty");
     }
@@ -283,7 +272,6 @@ private:
     GraphBuilder builder_;
     std::unordered_map<Vertex, TypedVertex> nodes_;
     std::vector<Vertex> type_codes_;  // these three have one element per vertex type
-    std::vector<Index> widths_;
     std::vector<Values> values_;
     Index labelled_type_ = 0;
     std::set<Vertex> labelled_;

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/pulse.hpp"
 #include "hgnn/formats/detail/notes.hpp"
 #include "hgnn/formats/detail/sqlite_rows.hpp"
 #include "hgnn/formats/detail/text_rows.hpp"
@@ -112,6 +113,9 @@ public:
 
     /// Moves to the next row. False at the end.
     bool next() {
+        if (++calls_ % 256 == 0) {
+            ScopedPulse::beat();
+        }
         while (!rows_->next()) {
             if (!next_part()) {
                 return false;
@@ -274,6 +278,7 @@ private:
     std::vector<std::string_view> moved_;
     bool counts_rows_ = false;
     Index rows_read_ = 0;
+    Index calls_ = 0;  // of next
     std::string row_text_;
     std::vector<std::string> earlier_notes_;
 };

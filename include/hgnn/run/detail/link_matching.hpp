@@ -8,7 +8,7 @@
 #include "hgnn/graph/stored_rows.hpp"
 #include "hgnn/models/link_model.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
-#include "hgnn/run/graph_update.hpp"
+#include "hgnn/run/detail/updated_data.hpp"
 
 namespace hgnn::detail {
 
@@ -60,35 +60,24 @@ inline std::vector<Link> in_terms_of(const LinkShape& shape, const Schema& given
 
 template <Real Scalar>
 LinkGraph<Scalar> with_update(const LinkGraph<Scalar>& old, const LinkShape& shape,
-                              const GraphUpdate& update, const FeatureEncoding& encoding,
+                              GraphUpdate update, const FeatureEncoding& encoding,
                               const CellFormats& formats, Notes& notes) {
-    const Schema& schema = old.schema();
-    GraphBuilder builder(old.graph());
-    const auto add = [&](Index type, const std::string& id) {
-        return builder.add_vertex(type, known_spelling(builder.ids(type), id));
-    };
-    std::vector<TypedVertex> described;
-    for (const NewVertex& vertex : update.vertices) {
-        const Index type = schema.vertex_type(vertex.type);
-        described.push_back({type, add(type, vertex.id)});
+    for (auto* edges : {&update.edges, &update.removed_edges}) {
+        for (NewEdge& edge : *edges) {
+            edge.type = edge_type_name(edge.type);
+        }
     }
-    for (const NewEdge& edge : update.edges) {
-        const Step step{schema.edge_type(edge_type_name(edge.type)), false};
-        const Vertex from = add(schema.from(step), edge.from);
-        builder.add_edge(step.edge_type, from, add(schema.to(step), edge.to));
-    }
-    HeteroGraph graph = std::move(builder).build();
+    UpdatedData<Scalar> data(old.graph(), old.features());
+    data.apply(update, encoding, formats, notes);
+    const VerticesByType present = data.edits().present();
+    HeteroGraph graph = data.edits().graph_of(present, present);
     Features<Scalar> features(graph);
     for (Index type = 0; type < features.types(); ++type) {
-        const Matrix<Scalar>& before = old.features()[type];
-        Matrix<Scalar> rows = Matrix<Scalar>::Zero(graph.vertex_count(type), before.cols());
-        rows.topRows(before.rows()) = before;
-        for (std::size_t n = 0; n < described.size(); ++n) {
-            const NewVertex& vertex = update.vertices[n];
-            if (described[n].type == type && (!vertex.columns.empty() || !vertex.vector.empty())) {
-                CategoryPairs unused;
-                rows.row(described[n].vertex) = encode_vertex<Scalar>(
-                    vertex, encoding, formats, rows.cols(), described[n].vertex, unused, notes);
+        Matrix<Scalar> rows =
+            Matrix<Scalar>::Zero(graph.vertex_count(type), old.features().width(type));
+        for (Index n = 0; n < rows.rows(); ++n) {
+            if (const Scalar* given = data.given_row({type, present[type][n]})) {
+                std::copy_n(given, rows.cols(), row_data(rows, n));
             }
         }
         features.set(type, std::move(rows));

@@ -67,8 +67,7 @@ std::vector<double> scouted_losses(M& model, const VertexTask<typename M::Scalar
     TrainingState<Scalar> state;
     train_on(model, examples, brief, state);
     const std::span<const Vertex> rows = examples.split().validation;
-    const Matrix<Scalar> outputs =
-        infer(model, examples.graph(), examples.features(), examples.request(rows)).logits;
+    const Matrix<Scalar> outputs = examples.outputs(model, rows, examples.team()).logits;
     const auto loss = examples.loss();
     Matrix<Scalar> gradient(1, outputs.cols());
     std::vector<double> losses(rows.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/graph/evidence.hpp"
 #include "hgnn/graph/pruning.hpp"
+#include "hgnn/graph/screening.hpp"
 #include "hgnn/report/report.hpp"
 #include "hgnn/report/result_sections.hpp"
 #include "hgnn/run/detail/tuning.hpp"
@@ -104,6 +106,9 @@ public:
                 {"dimension", just.dimension}, {"walks", just.walks},   {"length", just.length},
                 {"window", just.window},       {"alpha", just.alpha},   {"memory", just.memory},
                 {"negatives", just.negatives}, {"epochs", just.epochs}, {"seed", just.seed}};
+            if (just.learning_rate != JustOptions().learning_rate) {
+                settings["just"]["learning_rate"] = just.learning_rate;
+            }
             if (!just.walk_paths.empty()) {
                 settings["just"]["walk_paths"] = just.walk_paths;
             }
@@ -112,7 +117,7 @@ public:
     }
 
     void fingerprint(Digest& digest) const {
-        add_numbers(digest);
+        add_numbers(digest, /*skip_zeros=*/true);
         for (const auto& entry : task_.edge_widths) {
             const EdgeRows<Scalar>& rows = data_.edge_tables.at(entry.first);
             digest.add(rows.from).add(rows.to).add(
@@ -141,7 +146,7 @@ public:
         }
         Digest digest;
         add_json(digest, document);
-        add_numbers(digest);
+        add_numbers(digest, /*skip_zeros=*/false);
         return digest.hex();
     }
 
@@ -174,9 +179,9 @@ private:
         VertexTaskOptions options = options_.task;
         options.split = options.split ? options.split : data_.split;
         features_.check(data_.graph);
-        options.without_evidence =
-            without_evidence(data_.graph, features_, data_.encoding, labels_.type(),
-                             features_[labels_.type()].cols() == 0);
+        options.without_evidence = without_evidence(
+            data_.graph, features_, data_.encoding, labels_.type(),
+            features_.width(data_.graph.schema().vertex_type(labels_.type())) == 0);
         return options;
     }
 
@@ -197,7 +202,7 @@ private:
         if (!embeds()) {
             return;
         }
-        const auto vectors =
+        const Features<Scalar> vectors =
             cached_just_embedding<Scalar>(data_.graph, options_.just, options_.cache_folder);
         for (Index type = 0; type < features_.types(); ++type) {
             stored.ids.push_back(data_.graph.ids(type));
@@ -215,7 +220,10 @@ private:
         typename M::Options options = given;
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));
         if constexpr (hooks::FitsBudget<M>) {
-            options = M::within_budget(options, shape, data_.graph.vertex_count(shape.type),
+            const Index members =
+                team() != nullptr && hooks::PropagatesRows<M> ? team()->size() : 1;
+            options = M::within_budget(options, shape,
+                                       divide_up(data_.graph.vertex_count(shape.type), members),
                                        options_.task.memory_budget);
         }
         if constexpr (hooks::DropsInputs<M>) {
@@ -284,10 +292,9 @@ private:
             const RelationSetOptions set = relation_set_for<M>(options, data_.labels, relations);
             if constexpr (prunes) {
                 if (options_.pruning.keep > 0) {
-                    return pruned_paths(data_.graph, set, options_.pruning.keep,
-                                        [&](const RelationPaths& paths) {
-                                            return scouted_weights<M>(options, paths);
-                                        });
+                    return pruned(set, [&](const RelationPaths& paths) {
+                        return scouted_weights<M>(options, paths);
+                    });
                 }
             }
             return relation_paths(data_.graph, set);
@@ -296,6 +303,24 @@ private:
         } else {
             return {data_.graph.schema(), {}};
         }
+    }
+
+    /// A set that is too large even for short trainings is first screened by its evidence.
+    RelationPaths pruned(const RelationSetOptions& set,
+                         const std::function<std::vector<double>(const RelationPaths&)>& weigh) {
+        constexpr Index most_to_train_on = 256;
+        const Index keep = options_.pruning.keep;
+        if (set.from.empty() || !has_more_paths(data_.graph, set, most_to_train_on)) {
+            return pruned_paths(data_.graph, set, keep, weigh);
+        }
+        complete_features();
+        const Index type = data_.graph.schema().vertex_type(set.from);
+        const std::uint64_t seed = options_.fit.seed;
+        const PathEvidence evidence(data_.graph, features_, type, examples_.known_labels(), seed);
+        const RelationPaths paths =
+            Screening(data_.graph, evidence, type, seed)
+                .paths(set, 2 * std::min<Index>(keep, 1000), options_.fit.progress);
+        return paths.size() > keep ? heaviest_paths(paths, weigh(paths), keep) : paths;
     }
 
     /// The weights that a short training gives these relations.
@@ -332,11 +357,18 @@ private:
     }
 
     /// The structure, the given features, and the labels that training reads.
-    void add_numbers(Digest& digest) const {
+    void add_numbers(Digest& digest, bool skip_zeros) const {
         add_structure(digest, data_.graph);
         for (Index type = 0; type < features_.types(); ++type) {
-            digest.add(std::span(data_.features[type].data(),
-                                 features_[type].rows() * given_widths_[type]));
+            const Index size = data_.graph.vertex_count(type) * given_widths_[type];
+            if (const auto* few = data_.features.nonzeros(type); few && skip_zeros && size > 0) {
+                digest.add(few->offsets()).add(few->columns());
+                for (Index at = 0; at < few->entries(); ++at) {
+                    digest.add(few->value(at));
+                }
+            } else {
+                digest.add(std::span(data_.features[type].data(), size));
+            }
         }
         for (const auto* part : {&examples_.split().train, &examples_.split().validation}) {
             const Relation<> targets = data_.labels.targets(*part);

@@ -1,0 +1,192 @@
+// What a series of updates has changed in a graph and its features.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/derive_features.hpp"
+#include "hgnn/graph/edge_summary.hpp"
+#include "hgnn/graph/evidence.hpp"
+#include "hgnn/graph/graph_edits.hpp"
+#include "hgnn/run/graph_update.hpp"
+
+namespace hgnn::detail {
+
+/// Refers to the graph and the features that it started from. Vertices go by GraphEdits' numbers.
+template <Real Scalar>
+class UpdatedData {
+public:
+    UpdatedData(const HeteroGraph& graph, const Features<Scalar>& features)
+        : edits_(graph), features_(&features) {}
+
+    [[nodiscard]] const GraphEdits& edits() const { return edits_; }
+    [[nodiscard]] Index size() const { return edits_.size() + std::ssize(changed_); }
+
+    void apply(const GraphUpdate& update, const FeatureEncoding& encoding,
+               const CellFormats& formats, Notes& notes) {
+        remove(update);
+        const Schema& schema = edits_.schema();
+        for (const NewVertex& vertex : update.vertices) {
+            const Index type = schema.vertex_type(vertex.type);
+            const TypedVertex one{type, edits_.add_vertex(type, vertex.id)};
+            if (!vertex.columns.empty() || !vertex.vector.empty()) {
+                set_features(one, vertex, encoding, formats, notes);
+            }
+        }
+        for (const NewEdge& edge : update.edges) {
+            const Step step{schema.edge_type(edge.type), false};
+            const Vertex from = edits_.add_vertex(schema.from(step), edge.from);
+            edits_.add_edge(step.edge_type, from, edits_.add_vertex(schema.to(step), edge.to));
+        }
+    }
+
+    /// Its features, or null if it was given none, and so gets them from its neighbours.
+    [[nodiscard]] const Scalar* given_row(TypedVertex one) const {
+        if (const auto own = changed_.find({one.type, one.vertex}); own != changed_.end()) {
+            return own->second.row.data();
+        }
+        const auto& derived = features_->derived(edits_.schema().vertex_types()[one.type]);
+        return edits_.is_old(one) && !std::ranges::binary_search(derived, one.vertex)
+                   ? row_data((*features_)[one.type], one.vertex)
+                   : nullptr;
+    }
+
+    /// Sets the features of a type in `graph`, which has its vertices `kept`. Only those that were
+    /// given carry over. The others are derived anew, so that they follow the graph as it is, and
+    /// not the order in which it grew.
+    void store_features(const HeteroGraph& graph, Index type, const std::vector<Vertex>& kept,
+                        Features<Scalar>& features) const {
+        Matrix<Scalar> rows(std::ssize(kept), features_->width(type));
+        std::vector<Vertex> given;
+        for (Vertex n = 0; n < rows.rows(); ++n) {
+            if (const Scalar* row = given_row({type, kept[n]})) {
+                std::copy_n(row, rows.cols(), row_data(rows, n));
+                given.push_back(n);
+            }
+        }
+        if (given.size() == kept.size()) {
+            features.set(type, std::move(rows));
+            return;
+        }
+        PartialFeatures<Scalar> partial(graph, rows.cols());
+        for (const Vertex n : given) {
+            partial.set({type, n}, rows.row(n));
+        }
+        partial.store(type, features);
+    }
+
+    /// For the columns with codes, the categories of the vertices `kept`, by their places there.
+    [[nodiscard]] CategoryPairs categories(Index type, const std::vector<Vertex>& kept) const {
+        CategoryPairs pairs;
+        for (const auto& [column, old] :
+             features_->categories(edits_.schema().vertex_types()[type])) {
+            auto& own = pairs[column];
+            for (Vertex place = 0; place < std::ssize(kept); ++place) {
+                std::span<const Vertex> has;
+                if (const auto change = changed_.find({type, kept[place]});
+                    change != changed_.end() && change->second.categories.contains(column)) {
+                    has = change->second.categories.at(column);
+                } else if (edits_.is_old({type, kept[place]})) {
+                    has = old.row(kept[place]);
+                }
+                for (const Vertex category : has) {
+                    own.push_back({place, category});
+                }
+            }
+        }
+        return pairs;
+    }
+
+private:
+    struct Changed {
+        Matrix<Scalar> row;
+        std::map<std::string, std::vector<Vertex>> categories;  // of the columns that were set
+    };
+
+    /// All is looked up first, so that an update may name an edge beside its end, or twice.
+    void remove(const GraphUpdate& update) {
+        const Schema& schema = edits_.schema();
+        std::vector<GraphEdits::EdgeKey> edges;
+        for (const NewEdge& edge : update.removed_edges) {
+            const Step step{schema.edge_type(edge.type), false};
+            const Vertex from = edits_.vertex(schema.from(step), edge.from);
+            const Vertex to = edits_.vertex(schema.to(step), edge.to);
+            require(edits_.has_edge(step.edge_type, from, to), "the graph has no '", edge.type,
+                    "' edge from '", edge.from, "' to '", edge.to, "' to remove");
+            edges.emplace_back(step, from, to);
+        }
+        std::vector<TypedVertex> vertices;
+        for (const NamedVertex& vertex : update.removed_vertices) {
+            const Index type = schema.vertex_type(vertex.type);
+            vertices.push_back({type, edits_.vertex(type, vertex.id)});
+        }
+        for (const auto& [step, from, to] : edges) {
+            edits_.remove_edge(step.edge_type, from, to);
+        }
+        for (const TypedVertex one : vertices) {
+            edits_.remove_vertex(one);
+            changed_.erase({one.type, one.vertex});
+        }
+    }
+
+    void set_features(TypedVertex one, const NewVertex& vertex, const FeatureEncoding& encoding,
+                      const CellFormats& formats, Notes& notes) {
+        CategoryPairs pairs;
+        Matrix<Scalar> row = encode_vertex<Scalar>(
+            vertex, encoding, formats, features_->width(one.type), 0, pairs, notes, given_row(one));
+        Changed& own = changed_[{one.type, one.vertex}];
+        own.row = std::move(row);
+        for (const auto& [column, entries] : pairs) {
+            std::vector<Vertex>& categories = own.categories[column];
+            categories.resize(entries.size());
+            std::ranges::transform(entries, categories.begin(), &Relation<>::Entry::column);
+        }
+    }
+
+    GraphEdits edits_;
+    const Features<Scalar>* features_;
+    std::map<std::pair<Index, Vertex>, Changed> changed_;
+};
+
+/// The tables of the edge types in `widths`, for the whole edited graph. A new edge counts as one
+/// whose cells are all blank.
+template <Real Scalar>
+EdgeTables<Scalar> updated_edge_tables(const EdgeTables<Scalar>& old, const EdgeWidths& widths,
+                                       const FeatureEncoding& encoding, const GraphEdits& edits) {
+    EdgeTables<Scalar> tables;
+    for (const auto& [name, width] : widths) {
+        const Step step{edits.schema().edge_type(name), false};
+        const Matrix<Scalar> blank = blank_row<Scalar>(encoding, edge_encoding_key(name), width);
+        EdgeRows<Scalar>& rows = tables[name];
+        std::vector<const Scalar*> cells;
+        const auto add = [&](Vertex from, Vertex to, const Scalar* own) {
+            rows.from.push_back(edits.present_number({edits.schema().from(step), from}));
+            rows.to.push_back(edits.present_number({edits.schema().to(step), to}));
+            cells.push_back(own);
+        };
+        if (const auto found = old.find(name); found != old.end()) {
+            const EdgeRows<Scalar>& before = found->second;
+            for (Index n = 0; n < std::ssize(before.from); ++n) {
+                if (edits.keeps_old_edge(step, before.from[n], before.to[n])) {
+                    add(before.from[n], before.to[n], row_data(before.features, n));
+                }
+            }
+        }
+        for (const auto& [key, edit] : edits.edges()) {
+            for (Index n = 0; std::get<0>(key) == step && n < edit.listed; ++n) {
+                add(std::get<1>(key), std::get<2>(key), blank.data());
+            }
+        }
+        rows.features.resize(std::ssize(cells), width);
+        for (Index n = 0; n < rows.features.rows(); ++n) {
+            std::copy_n(cells[n], width, row_data(rows.features, n));
+        }
+    }
+    return tables;
+}
+
+}  // namespace hgnn::detail
