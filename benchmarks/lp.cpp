@@ -2,9 +2,9 @@
 // Usage: hgnn_bench_lp FILE.mps
 #include <iostream>
 
+#include "hgnn/formats/program_file.hpp"
 #include "hgnn/opt/set_cover.hpp"
 #include "hgnn/opt/solve_pdhg.hpp"
-#include "hgnn/scip/files.hpp"
 #include "measure.hpp"
 #include "support/json_output.hpp"
 
@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
     hgnn::ProgramTerms terms = cover.terms();
     terms.integer.clear();
     const hgnn::Program program(cover.matrix(), terms);
-    hgnn::scip::write_program(argv[1], program);
+    hgnn::write_program_file(argv[1], program);
     hgnn::LpResult result;
     const double seconds = benchmarks::median_seconds(
         3, [&] { result = hgnn::solve_pdhg(program, {.tolerance = 1e-4}); });

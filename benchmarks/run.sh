@@ -4,6 +4,8 @@
 #        benchmarks/run.sh forecasts    (needs f1/ in $HGNN_DATA_DIR, and only LightGBM)
 #        benchmarks/run.sh links        (needs kg/wn18rr and gowalla/ there, and only PyG)
 #        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
+#        benchmarks/run.sh files        (needs mip/ there, and only HiGHS and SCIP)
+#        benchmarks/run.sh waits [PART...]    (builds hgnn's first release from the git history)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -13,7 +15,7 @@ peers=${HGNN_PEERS:-${HGNN_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/hgnn}/peer
 
 # Usage: need_peer FOLDER PACKAGE...
 need_peer() {
-    [[ ! -x $peers/$1/bin/python && ! -x $peers/$1/bin/$1 ]] || return 0
+    [[ ! -x $peers/$1/bin/python ]] || return 0
     if ! command -v micromamba >/dev/null; then
         echo "Installing the peers needs micromamba: https://mamba.readthedocs.io" >&2
         exit 2
@@ -29,6 +31,27 @@ if [[ ${1:-} == forecasts ]]; then
     exec "$peers/lightgbm/bin/python" "$root/benchmarks/forecasts.py" \
         --hgnn "$root/build/release/bin/hgnn" --f1 "${HGNN_DATA_DIR:?set it to the folder that holds f1/}/f1"
 fi
+if [[ ${1:-} == waits ]]; then
+    need_peer numpy python=3.12 numpy
+    build release hgnn_cli hgnn_bench_update
+    released=$root/build/released
+    if [[ ! -d $released ]]; then
+        mkdir -p "$released"
+        git -C "$root" archive ed342e3 | tar -x -C "$released"
+        cp "$root/benchmarks/update.cpp" "$released/benchmarks"
+        echo 'hgnn_add_program(hgnn_bench_update update.cpp)' >>"$released/benchmarks/CMakeLists.txt"
+    fi
+    root=$released build release hgnn_cli hgnn_bench_update
+    exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" \
+        --released "$released/build/release/bin" "${@:2}"
+fi
+if [[ ${1:-} == files ]]; then
+    need_peer solvers python=3.12 highspy pyscipopt
+    build release hgnn_bench_program_files
+    exec "$peers/solvers/bin/python" "$root/benchmarks/program_files.py" \
+        --program "$root/build/release/bin/hgnn_bench_program_files" \
+        --data "${HGNN_DATA_DIR:?set it to the folder that holds mip/}/mip"
+fi
 need_peer pyg python=3.12 pytorch-cpu pytorch_geometric gensim scikit-learn safetensors networkx
 if [[ ${1:-} == links ]]; then
     build release hgnn_cli hgnn_bench_links
@@ -42,9 +65,9 @@ if [[ ${1:-} == layers ]]; then
         --program "$root/build/release/bin/hgnn_bench_layers" \
         --archive "${HGNN_DATA_DIR:?set it to the folder that holds hgb/}/hgb/DBLP.zip"
 fi
-need_peer highs highs
+need_peer solvers python=3.12 highspy pyscipopt
 "$root/cmake/install_scip.sh"
 build release hgnn_cli hgnn_bench_{step,relations,just,kernels,wl,lp,branching}
 exec "$peers/pyg/bin/python" "$root/benchmarks/compare.py" \
     --programs "$root/build/release/bin" --dgl-python "$peers/dgl/bin/python" \
-    --highs "$peers/highs/bin/highs" "$@"
+    --highs-python "$peers/solvers/bin/python" "$@"

@@ -52,6 +52,12 @@ struct Arguments {
     bool directed = false;
     std::string features_file;
     std::string gram_file;
+
+    std::string lp_method = "pdhg";
+    std::optional<double> tolerance;
+    double seconds = 60;
+    std::optional<hgnn::Index> iterations;
+    bool classes = false;
 };
 
 /// Those that --model takes.
@@ -67,5 +73,6 @@ void explain(const Arguments& arguments);
 void evaluate(const Arguments& arguments);
 void features(const Arguments& arguments);
 void wl(const Arguments& arguments);
+void lp(const Arguments& arguments);
 
 }  // namespace cli

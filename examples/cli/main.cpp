@@ -79,7 +79,7 @@ public:
         embed
             .add_option("--out", arguments_.out, "A .npy file, or any other name for word2vec text")
             ->required();
-        add_just_options(embed);
+        add_just_options(embed, false);
 
         CLI::App& train =
             add_command("train", "Train a model and score it on held-out examples", cli::train);
@@ -111,7 +111,7 @@ public:
         add_feature_options(
             add_command("features", "Save the path model's inputs, with names", cli::features));
         add_wl_options(add_command("wl", "Show what Weisfeiler-Leman tells apart", cli::wl));
-        app_.add_subcommand("lp", "Solve a linear program by message passing");
+        add_lp_options(add_command("lp", "Solve a linear program by message passing", cli::lp));
         app_.add_subcommand("mip", "Learn to guide SCIP on a family of integer programs");
     }
 
@@ -284,10 +284,13 @@ private:
         add_memory_budget(app);
     }
 
-    void add_just_options(CLI::App& app) {
+    /// `quick` says that the command plans shorter walks unless one of their options is given.
+    void add_just_options(CLI::App& app, bool quick = true) {
         hgnn::JustOptions& options = arguments_.just;
         examples::add_seed(app, arguments_.seed)->group("Options");
-        app.option_defaults()->group("JUST embedding");
+        app.option_defaults()->group(
+            quick ? "JUST embedding (without these options, its walks are fewer and shorter)"
+                  : "JUST embedding");
         add_number(app, "--dimension", options.dimension, "The width of the vectors");
         add_number(app, "--walks", options.walks, "Walks from each vertex");
         add_number(app, "--walk-length", options.length, "Vertices in a walk");
@@ -427,6 +430,20 @@ private:
         add_memory_budget(app);
     }
 
+    void add_lp_options(CLI::App& app) {
+        app.add_option("FILE", arguments_.dataset, "An .mps or .lp file, or the same with .gz")
+            ->required();
+        app.add_option("--method", arguments_.lp_method, "mwu needs bounded variables")
+            ->check(CLI::IsMember({"pdhg", "mwu"}));
+        app.add_option("--tolerance,--epsilon", arguments_.tolerance,
+                       "Relative for PDHG, 1e-7; in the rows' units for MWU, 0.01");
+        app.add_option("--seconds", arguments_.seconds, "The time limit");
+        app.add_option("--iterations", arguments_.iterations, "The iteration limit");
+        app.add_option("--out", arguments_.out, "Save the point, or the certificate, as CSV");
+        app.add_flag("--classes", arguments_.classes,
+                     "Count the classes of variables that a GNN can tell apart");
+    }
+
     CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};
     cli::Arguments arguments_;
     int threads_ = hgnn::thread_count();
@@ -438,7 +455,7 @@ int main(int argc, char** argv) {
     std::optional<Parser> parser;
     return examples::exit_code_of(
         [&] {
-            if (argc > 1 && (argv[1] == std::string("lp") || argv[1] == std::string("mip"))) {
+            if (argc > 1 && argv[1] == std::string("mip")) {
                 run_with_scip(argv);
             }
             return parser.emplace().run(argc, argv);

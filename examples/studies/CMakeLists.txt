@@ -2,6 +2,7 @@
 hgnn_add_program(hgnn_cora cora.cpp)
 hgnn_add_program(hgnn_path_accuracy path_accuracy.cpp)
 hgnn_add_program(hgnn_lp_convergence lp/convergence.cpp)
+hgnn_add_program(hgnn_gisp_search mip/gisp_search.cpp)
 hgnn_add_program(hgnn_molecules wl/molecules.cpp)
 hgnn_add_program(hgnn_gin wl/gin.cpp)
 
@@ -9,11 +10,6 @@ hgnn_add_program(hgnn_reproduce reproduce/main.cpp)
 target_link_libraries(hgnn_reproduce PRIVATE CLI11::CLI11)
 set_source_files_properties(reproduce/main.cpp wl/molecules.cpp PROPERTIES
                             COMPILE_OPTIONS "${hgnn_light}")
-
-if(TARGET hgnn::scip)
-  hgnn_add_program(hgnn_gisp_search mip/gisp_search.cpp)
-  target_link_libraries(hgnn_gisp_search PRIVATE hgnn::scip)
-endif()
 
 find_path(HGNN_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm)
 find_library(HGNN_LIBSVM svm)

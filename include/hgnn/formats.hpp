@@ -11,6 +11,7 @@
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/formats/npy.hpp"
 #include "hgnn/formats/parameter_file.hpp"
+#include "hgnn/formats/program_file.hpp"
 #include "hgnn/formats/pyg.hpp"
 #include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/formats/sample_file.hpp"

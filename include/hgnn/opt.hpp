@@ -1,6 +1,7 @@
 // Linear and integer programs, and their solvers.
 #pragma once
 
+#include "hgnn/opt/auction.hpp"
 #include "hgnn/opt/biases.hpp"
 #include "hgnn/opt/branching_sample.hpp"
 #include "hgnn/opt/certificate.hpp"
@@ -10,9 +11,11 @@
 #include "hgnn/opt/mip_result.hpp"
 #include "hgnn/opt/mwu.hpp"
 #include "hgnn/opt/mwu_network.hpp"
+#include "hgnn/opt/network_design.hpp"
 #include "hgnn/opt/pdhg.hpp"
 #include "hgnn/opt/program.hpp"
 #include "hgnn/opt/program_graph.hpp"
+#include "hgnn/opt/relaxation.hpp"
 #include "hgnn/opt/set_cover.hpp"
 #include "hgnn/opt/solve_mwu.hpp"
 #include "hgnn/opt/solve_pdhg.hpp"

@@ -9,10 +9,10 @@
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
 #include "hgnn/formats/detail/date_format.hpp"
-#include "hgnn/formats/detail/program_text.hpp"
 #include "hgnn/formats/detail/safetensors.hpp"
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/graph6.hpp"
+#include "hgnn/formats/program_file.hpp"
 #include "hgnn/graph/relation_paths.hpp"
 
 namespace fuzz {
@@ -70,6 +70,22 @@ void table(std::string_view input, bool header) {
     readers[0].finish();
 }
 
+/// What was read must also come back from both formats.
+void program(std::string_view input, ProgramFormat format) {
+    const Program read = parse_program(std::string(input), format).program;
+    const std::string text = program_text(read, ProgramFormat::mps);
+    for (const ProgramFormat via : {ProgramFormat::mps, ProgramFormat::lp}) {
+        try {
+            if (program_text(parse_program(program_text(read, via), via).program,
+                             ProgramFormat::mps) != text) {
+                std::abort();
+            }
+        } catch (const Error&) {
+            std::abort();
+        }
+    }
+}
+
 void parse(char kind, std::string_view input) {
     if (kind == 't' || kind == 'T') {
         table(input, kind == 'T');
@@ -108,7 +124,7 @@ void parse(char kind, std::string_view input) {
     } else if (kind == 'D') {
         parse_dimacs(std::string(input));
     } else if (kind == 'L' || kind == 'Q') {
-        const detail::ProgramText text(std::string(input), kind == 'L' ? "lp" : "mps", "f");
+        program(input, kind == 'L' ? ProgramFormat::lp : ProgramFormat::mps);
     } else if (kind == 'U') {
         for (const char* part : {"A", "graph_indicator", "graph_labels", "node_labels",
                                  "node_attributes", "edge_labels"}) {

@@ -44,8 +44,12 @@ printf "N\x93NUMPY\x01\x00\x33\x00{'descr':'|u1','fortran_order':True,'shape':(2
 printf "N\x93NUMPY\x01\x00\x35\x00{'descr':'>i2','fortran_order':True,'shape':(1L, 2L)}abcd" >seeds/npy-swapped
 printf 'S\x38\0\0\0\0\0\0\0{"w":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}abcd' >seeds/safetensors
 printf 'G>>graph6<<DQc\n~??Bw' >seeds/graph6
-printf 'LMax\n x\nEnd' >seeds/lp
-printf 'QOBJSENSE\n MAX\nNAME\nCOLUMNS\n x c 1D2 r 1\n' >seeds/mps
+printf '%s\n' 'L\ hgnn: variable x name a%20b' Max 'o: 2x - 1e3 gen + 4' 'Subject To' 'r: -2 <= x + y[1,-1] <= 8' \
+    '\ hgnn: row s continues r' 's: x + y[1,-1] < 7' Bounds '-inf <= x <= 3' 'gen free' '5 <= z <= 3' Bin z Semis End >seeds/lp
+printf '%s\n' 'Q* hgnn: row r upper 4' NAME OBJSENSE ' MAX' ROWS ' N c' ' E r' ' G s' COLUMNS " m 'MARKER' 'INTORG'" \
+    ' x c 1D2 r 1' " m 'MARKER' 'INTEND'" ' y s 2 *c' RHS ' b r 1 c 2' ' d r 2' RANGES ' r 3' BOUNDS ' UP b x 4' ' MI y' ENDATA >seeds/mps
+printf '%s\n' QNAME ROWS ' N  c' ' L  r 1' COLUMNS '    x 1       c         1              r 1       2' \
+    RHS '              r 1       3' BOUNDS ' BV           x 1' ENDATA >seeds/mps-fixed
 printf 'Dc a path\np edge 3 4\nd 1 L2\nv 0.5\nx MAXLENGTH 1\ne 1 2\ne 3 2\n' >seeds/dimacs
 printf 'U1, 2\n2,1\n%%%%\n1\n1\n2\n%%%%\n1\n-1\n%%%%\n0\n3\n0\n%%%%\n1,2\n.5,3\n0,0\n%%%%\n0\n1' >seeds/tu
 printf 'U1, 2\n2,1\n%%%%\n2\n2\n4\n%%%%\n0\n1\n0\n-1\n%%%%\n0,1\n1.5e19\n9007199254740993\n%%%%\n1\n2\n3\n%%%%\n-1\n300' >seeds/tu-gaps

@@ -1,8 +1,10 @@
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/models/mip_gnn.hpp"
+#include "hgnn/opt/auction.hpp"
 #include "hgnn/opt/fixings.hpp"
 #include "hgnn/opt/gisp.hpp"
 #include "hgnn/opt/mip_result.hpp"
+#include "hgnn/opt/network_design.hpp"
 #include "hgnn/opt/set_cover.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"
@@ -38,6 +40,34 @@ TEST_CASE("GISP has a row for each edge, and a variable for each removable one")
     CHECK(large.matrix() == gisp(random_edge_list(100, 0.5)).matrix());
 }
 
+TEST_CASE("a network has a solution with every arc built, and none without arcs") {
+    const Program network = network_design({.nodes = 6, .arcs_per_node = 3, .commodities = 4});
+    CHECK((network.integers() == 18 && network.variables() == 90 && network.rows() == 18 + 24));
+    for (const double built : {0.0, 1.0}) {
+        ProgramTerms terms = network.terms();
+        terms.lower.head(18).setConstant(built);
+        terms.upper.head(18).setConstant(built);
+        CHECK(solve_pdhg({network.matrix(), terms}).status ==
+              (built > 0 ? Status::optimal : Status::infeasible));
+    }
+    CHECK_FAILS(ArgumentError, "nodes", network_design({.nodes = 1}));
+}
+
+TEST_CASE("an auction sells an item once, and a bidder's bids exclude each other") {
+    const Program sale = auction({.items = 20, .bids = 30});
+    CHECK((sale.rows() == 20 && sale.integers() == 30 && sale.terms().objective.minCoeff() > 0));
+    CHECK(sale.violation(Vector::Unit(30, 0)) == 0);
+    CHECK(sale.violation(Vector::Unit(30, 0) + Vector::Unit(30, 1)) == 1);
+    CHECK(auction({.items = 1, .bids = 3}).matrix().entries() == 3);
+}
+
+TEST_CASE("the relaxation of a triangle takes half of each vertex") {
+    for (const auto& bias :
+         relaxation_biases(gisp({3, {{0, 1}, {1, 2}, {2, 0}}}, {.removable = 0}))) {
+        CHECK_THAT(bias.value(), near(0.5, 1e-3));
+    }
+}
+
 TEST_CASE("biases are means over the distinct solutions near the best") {
     const Program program = mixed_program();
     const std::vector pool{vector_of({1, 1, 0, 0}), vector_of({1, 0, 0, 0}),
@@ -45,6 +75,9 @@ TEST_CASE("biases are means over the distinct solutions near the best") {
     CHECK(variable_biases(program, pool) == Biases{0.5, 0.5, {}, {}});
     CHECK(variable_biases(program, pool, {.size = 1}) == Biases{1, 0, {}, {}});
     CHECK(variable_biases(program, pool, {.gap = 2})[0] == 2.0 / 3);
+    // The second best is 5% behind.
+    CHECK_THAT(variable_biases(program, pool, {.temperature = 0.05})[0].value(),
+               near(1 / (1 + std::exp(-1))));
     for (const Vector& wrong :
          {filled(4, 0), vector_of({0.5, 0.5, 0, 0}), vector_of({1, 0, 0, 2})}) {
         CHECK_FAILS(ArgumentError, "solution 2 is not",
@@ -89,9 +122,25 @@ TEST_CASE("the primal integral and the shifted geometric mean have their known v
     CHECK_THAT(shifted_geometric_mean(std::vector{0.0, 8.0}), near(2));
 }
 
+TEST_CASE("a paired change ends where the t-test on its ratio is at its limit") {
+    const std::vector ours{1.0, 2.2, 2.9, 4.1, 2.0, 3.3};
+    const std::vector theirs{2.0, 3.0, 4.5, 5.0, 2.5, 4.0};
+    const auto [change, low, high] = paired_change(ours, theirs);
+    CHECK_THAT(change, near(15.5 / 21 - 1));
+    for (const double end : {low, high}) {
+        const Eigen::ArrayXd differences =
+            Vector::Map(ours.data(), 6) - (1 + end) * Vector::Map(theirs.data(), 6);
+        const double variance = (differences - differences.mean()).square().sum() / 5;
+        CHECK_THAT(std::abs(differences.mean()) / std::sqrt(variance / 6), near(2.5706, 2e-3));
+    }
+    CHECK(low < high);
+    CHECK(paired_change(std::vector{1.0}, std::vector{2.0}).high == infinity);
+}
+
 TEST_CASE("MIP-GNN's gradients, and those of its loss, match central differences") {
-    MipGnn<double> model({.hidden = 3, .layers = 2, .error_width = 2});
-    CHECK(check_gradient(model, MipFeatures<double>(mixed_program())).error < gradient_tolerance);
+    MipGnn<double> model(
+        {.hidden = 3, .layers = 2, .error_width = 2, .relaxation = GENERATE(false, true)});
+    CHECK(check_gradient(model, model.features(mixed_program())).error < gradient_tolerance);
 
     Matrix<double> logits{{0.3}, {-1}, {2}};
     Matrix<double> gradient(3, 1);
@@ -102,6 +151,19 @@ TEST_CASE("MIP-GNN's gradients, and those of its loss, match central differences
                near((std::log1p(std::exp(0.3)) + std::log1p(std::exp(-2))) / 2));
     CHECK(central_difference_error(logits, gradient, [&] { return loss(logits, biases, unused); }) <
           gradient_tolerance);
+    const BiasLoss<double> soft{.soft = true};
+    CHECK_THAT(soft(logits, biases, gradient),
+               near((std::log1p(std::exp(0.3)) - 0.05 * 0.3 + std::log1p(std::exp(2)) - 1) / 2));
+    CHECK(central_difference_error(logits, gradient, [&] { return soft(logits, biases, unused); }) <
+          gradient_tolerance);
+}
+
+TEST_CASE("the relaxation's features do not depend on a program's units") {
+    const MipFeatures<double> usual(mixed_program(), true);
+    const MipFeatures<double> scaled(mixed_program(1e4, 1e3), true);
+    CHECK(distance(usual.variables.row(1), scaled.variables.row(1)) < 1e-2);
+    CHECK(distance(usual.constraints.row(0), scaled.constraints.row(0)) < 1e-2);
+    CHECK_THAT(usual.variables(0, 4), near(2, 1e-2));  // the cheaper of the two is 1
 }
 
 TEST_CASE("MIP-GNN predicts the same with one layer's memory as in training") {

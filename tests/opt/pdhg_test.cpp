@@ -1,3 +1,5 @@
+#include <map>
+
 #include "hgnn/opt/set_cover.hpp"
 #include "hgnn/opt/solve_pdhg.hpp"
 #include "support/catch.hpp"
@@ -17,7 +19,7 @@ TEST_CASE("the fused layers follow dense PDHG with Halpern's anchor") {
     const detail::ScaledLp lp(program);
     const Matrix<double> a =
         lp.row_scale.asDiagonal() * dense(program.matrix()) * lp.column_scale.asDiagonal();
-    CHECK(distance(dense(lp.matrix), a) < 1e-14);
+    CHECK(distance(lp.times(terms.objective), a * terms.objective) < 1e-14);
     Vector probe = filled(5, 1);
     for (int n = 0; n < 100; ++n) {
         probe = (a.transpose() * (a * probe)).normalized();
@@ -84,6 +86,70 @@ TEST_CASE("PDHG proves infeasibility and unboundedness, and tells them apart") {
           Status::unbounded);
     CHECK(solve_pdhg({Matrix<double>{{0}}, {.row_lower = filled(1, 1)}}).status ==
           Status::infeasible);
+}
+
+TEST_CASE("sliced rows give the plain product, for every width of column and entry") {
+    Random random(3);
+    const Index columns = GENERATE(9, 70'000);
+    for (const int kind : {0, 1, 2}) {  // all the same, whole numbers, any
+        std::vector<Coefficients::Entry> entries;
+        for (Vertex n = 0; n < 40; ++n) {
+            const double value = kind == 2 ? random.normal() : n + 1;
+            entries.push_back({n * n % 11, static_cast<Vertex>(columns - 1 - n / 11), value});
+        }
+        const auto a = map_values<Weighted<double>>(
+            Coefficients(11, columns, entries),
+            [&](Index, Index, double value) { return kind == 0 ? -2.5 : value; });
+        Vector x = Vector::Zero(columns + 1);
+        x.segment(columns - 9, 9) = random_matrix(9, 1, random);
+        Vector sums(11);
+        detail::SlicedRows(a).multiply(detail::elements(x), detail::elements(sums));
+        CHECK(distance(sums, detail::times(a, x.head(columns))) < 1e-12);
+    }
+}
+
+/// Sparse and of whole numbers, so that every step of presolve finds work.
+Program reducible_program(Random& random) {
+    const auto whole = [&] { return static_cast<double>(random.below(7) - 3); };
+    const auto intervals = [&](const Vector& inside, Vector& lower, Vector& upper) {
+        const auto room = [&] { return std::array{0.0, 1.0, 2.0, infinity}[random.below(4)]; };
+        lower = inside - Vector::NullaryExpr(inside.size(), room);
+        upper = inside + Vector::NullaryExpr(inside.size(), room);
+    };
+    const Matrix<double> a =
+        Matrix<double>::NullaryExpr(6, 7, [&] { return random.below(5) < 2 ? whole() : 0; });
+    const Vector x = Vector::NullaryExpr(7, whole);
+    ProgramTerms terms{.sense = random.below(2) == 0 ? Sense::minimize : Sense::maximize,
+                       .objective = Vector::NullaryExpr(7, whole)};
+    intervals(x, terms.lower, terms.upper);
+    intervals(a * x + Vector::Unit(6, 0) * (random.below(3) == 0 ? 6 : 0), terms.row_lower,
+              terms.row_upper);
+    return {a, terms};
+}
+
+TEST_CASE("answers and proofs come back through presolve", "[slow]") {
+    Random random(4);
+    std::map<Status, int> counts;
+    Index removed = 0;
+    for (int n = 0; n < 100; ++n) {
+        const Program program = reducible_program(random);
+        removed += program.rows() - detail::Presolve(program).rest().rows();
+        const LpResult result = solve_pdhg(program, {.limits = {.iterations = 20'000}});
+        ++counts[result.status];
+        if (result.status == Status::optimal) {  // PDHG on the program as given is the twin
+            Pdhg plain(program);
+            while (!detail::is_optimal(
+                       program, plain.x(), [&] { return plain.y(); }, 1e-7) &&
+                   plain.steps() < 20'000) {
+                plain.step();
+            }
+            CHECK_THAT(*result.objective, near(program.objective(plain.x()), 1e-3));
+        }
+    }
+    CHECK(removed > 200);
+    CHECK(counts[Status::limit] == 0);
+    CHECK(std::min({counts[Status::optimal], counts[Status::infeasible],
+                    counts[Status::unbounded]}) >= 5);
 }
 
 TEST_CASE("a huge side does not excuse the violation of a small row") {

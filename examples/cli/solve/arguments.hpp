@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/opt/lp_result.hpp"
+#include "hgnn/opt/auction.hpp"
+#include "hgnn/opt/network_design.hpp"
 
 namespace solve {
 
@@ -14,11 +15,6 @@ struct Arguments {
     std::string path;  // the file or the folder that is read
     std::string out;
     bool json = false;
-
-    std::string method = "pdhg";
-    std::optional<double> tolerance;
-    hgnn::LpLimits limits;
-    bool classes = false;
 
     std::uint64_t seed = 0;
     std::string family;
@@ -29,6 +25,8 @@ struct Arguments {
     double removable = 0.75;
     hgnn::Index rows = 500;
     hgnn::Index columns = 1000;
+    hgnn::NetworkDesignOptions network;
+    hgnn::AuctionOptions auction;
 
     std::string task = "bias";
     std::optional<double>
@@ -37,11 +35,13 @@ struct Arguments {
     hgnn::Index samples = 50;
     hgnn::Index pool_size = 1000;
     double pool_gap = 0.1;
-    double threshold = 0;
-    hgnn::Index hidden = 64;
+    double pool_temperature = 0.01;
+    std::optional<double> threshold;
+    bool no_relaxation = false;
+    std::optional<hgnn::Index> hidden;
     hgnn::Index layers = 4;
     hgnn::Index epochs = 30;
-    double learning_rate = 0.001;
+    std::optional<double> learning_rate;
     double validation_size = 0.1;
     std::string test;
 
@@ -52,7 +52,6 @@ struct Arguments {
     std::optional<hgnn::Index> flips;
 };
 
-void lp(const Arguments& arguments);
 void generate(const Arguments& arguments);
 void label(const Arguments& arguments);
 void train(const Arguments& arguments);

@@ -10,11 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "cli/solve/arguments.hpp"
 #include "hgnn/formats/csv_output.hpp"
-#include "hgnn/scip/files.hpp"
+#include "hgnn/formats/program_file.hpp"
 #include "support/json_output.hpp"
-#include "support/progress_display.hpp"
 
 namespace solve {
 
@@ -28,7 +26,7 @@ inline void note(const std::filesystem::path& file, const std::string& text) {
 /// Reads a program, and passes on the reader's notes. Several threads may call it.
 inline hgnn::Program read(const std::filesystem::path& file) {
     constexpr std::size_t most_notes = 5;
-    auto [program, notes] = hgnn::scip::read_program(file);
+    auto [program, notes] = hgnn::read_program_file(file);
     if (notes.size() > most_notes) {
         notes[most_notes] = hgnn::tools::concat("and ", notes.size() - most_notes, " more");
         notes.resize(most_notes + 1);
@@ -49,9 +47,8 @@ inline void require_csv_place(const std::filesystem::path& file) {
     if (file.empty() || std::filesystem::is_other(file)) {
         return;
     }
-    hgnn::tools::require<hgnn::FileError>(!hgnn::scip::is_program_file(file),
-                                          "will not write CSV to ", file.string(),
-                                          ", which is named like a program");
+    hgnn::tools::require<hgnn::FileError>(!hgnn::is_program_file(file), "will not write CSV to ",
+                                          file.string(), ", which is named like a program");
     hgnn::tools::require_writable(file);
 }
 
@@ -67,8 +64,8 @@ inline void write_values(const std::filesystem::path& file, const char* header,
 }
 
 /// With --json the object itself, and otherwise a line for each member that has a value.
-inline void print_result(const Arguments& arguments, const Json& result) {
-    if (arguments.json) {
+inline void print_result(bool json, const Json& result) {
+    if (json) {
         examples::print(result);
         return;
     }

@@ -63,10 +63,51 @@ inline void measure(std::vector<Trial>& trials, double direction, std::optional<
     winner.wins = winner.solved() || winner.objective ? 1 : 0;
 }
 
+/// What a model is judged by: biases are to give good solutions early, and branching a quick proof.
+struct Measure {
+    const char* key;
+    const char* words;
+    double Trial::* member;
+
+    static Measure of(bool branching) {
+        return branching ? Measure{"seconds", "mean time", &Trial::seconds}
+                         : Measure{"primal_integral", "primal integral", &Trial::primal_integral};
+    }
+};
+
+inline std::string in_words(const hgnn::PairedChange& change) {
+    const auto percent = [](double share) {
+        return hgnn::tools::concat(std::showpos, std::llround(100 * std::min(share, 1e6)), '%');
+    };
+    return hgnn::tools::concat(
+        percent(change.change),
+        std::isfinite(change.high)
+            ? " (95% interval: " + percent(change.low) + " to " + percent(change.high) + ")"
+            : " (too few programs for an interval)");
+}
+
+inline void print_table(const Json& summary) {
+    const auto print_row = [](const Json& method, bool keys) {
+        for (const auto& [key, value] : method.items()) {
+            if (value.is_string()) {
+                std::cout << std::left << std::setw(30) << (keys ? key : value.get<std::string>());
+            } else {
+                std::cout << std::right << std::setw(static_cast<int>(key.size()) + 4)
+                          << (keys ? key : value.dump());
+            }
+        }
+        std::cout << '\n';
+    };
+    print_row(summary[0], true);
+    for (const Json& method : summary) {
+        print_row(method, false);
+    }
+}
+
 struct Comparison {
-    std::vector<std::string> programs;
-    std::vector<std::string> methods;
-    std::vector<std::vector<Trial>> trials;  // by program, then by method
+    std::vector<std::string> programs{};
+    std::vector<std::string> methods{};
+    std::vector<std::vector<Trial>> trials{};  // by program, then by method
 
     /// By method, then by program.
     [[nodiscard]] std::vector<std::vector<double>> values(const auto& member) const {
@@ -77,6 +118,38 @@ struct Comparison {
             }
         }
         return lists;
+    }
+
+    /// Of the first method's mean, beside each other's.
+    [[nodiscard]] std::vector<hgnn::PairedChange> changes(const Measure& measure) const {
+        const auto lists = values(measure.member);
+        std::vector<hgnn::PairedChange> all(lists.size() - 1);
+        std::transform(lists.begin() + 1, lists.end(), all.begin(),
+                       [&](const auto& other) { return hgnn::paired_change(lists[0], other); });
+        return all;
+    }
+
+    [[nodiscard]] Json changes_json(const Measure& measure) const {
+        Json list = Json::array();
+        for (const auto& [change, low, high] : changes(measure)) {
+            list.push_back({{"beside", methods[list.size() + 1]},
+                            {"measure", measure.key},
+                            {"change", change},
+                            {"low", low},
+                            {"high", high}});
+        }
+        return list;
+    }
+
+    /// A sentence for each method after the first.
+    [[nodiscard]] std::vector<std::string> changes_in_words(const Measure& measure) const {
+        std::vector<std::string> lines(methods.size() - 1);
+        for (std::size_t m = 0; const auto& change : changes(measure)) {
+            lines[m] = hgnn::tools::concat("The ", measure.words, " of ", methods[0], " is ",
+                                           in_words(change), " beside ", methods[m + 1], '.');
+            ++m;
+        }
+        return lines;
     }
 
     [[nodiscard]] Json summary() const {
@@ -120,7 +193,7 @@ struct Comparison {
         return text;
     }
 
-    [[nodiscard]] std::string html(double seconds) const {
+    [[nodiscard]] std::string html(double seconds, const Measure& measure) const {
         using namespace hgnn::html;
         Markup headings;
         std::vector<Markup> rows;
@@ -139,7 +212,8 @@ struct Comparison {
             concat(programs.size(), " programs, ", seconds, " s each"),
             element("section", {}, folding_table(table_row(headings), rows),
                     caption("The primal integral and the gaps, in percent, are means. Nodes and "
-                            "seconds are geometric means, shifted by 1. Lower is better.")),
+                            "seconds are geometric means, shifted by 1. Lower is better."),
+                    caption(hgnn::tools::join(changes_in_words(measure), " "))),
             box_plot("Primal integral", methods, values(&Trial::primal_integral)),
             box_plot("Gap to the best objective known, percent", methods, values(&Trial::gap)),
             box_plot("Nodes", methods, values(&Trial::nodes)),

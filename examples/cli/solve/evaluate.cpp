@@ -2,7 +2,6 @@
 #include "cli/solve/comparison.hpp"
 #include "cli/solve/folder.hpp"
 #include "cli/solve/methods.hpp"
-#include "hgnn/formats/solution_files.hpp"
 
 namespace solve {
 namespace {
@@ -33,7 +32,7 @@ public:
     void run(const Path& program, const hgnn::scip::Method& method) const {
         const hgnn::ScopedThreads one(1);  // also when it is the only trial left
         const hgnn::MipResult result =
-            method.solve(hgnn::scip::read_program(program).program, methods_.options);
+            method.solve(hgnn::read_program_file(program).program, methods_.options);
         Json saved = to_json(result);
         saved["incumbents"] = Json::array();
         for (const auto& [seconds, objective] : result.incumbents) {
@@ -64,43 +63,12 @@ private:
     std::string weights_;
 };
 
-/// The best objective among the solutions that lie beside a program.
-std::optional<double> known_objective(const Path& file, const hgnn::Program& program) {
-    std::optional<double> best;
-    for (const hgnn::Vector& x : exists(solutions_of(file))
-                                     ? read_solutions(solutions_of(file), program)
-                                     : std::vector<hgnn::Vector>()) {
-        if (!best || program.direction() * (program.objective(x) - *best) < 0) {
-            best = program.objective(x);
-        }
-    }
-    return best;
-}
-
 /// An evaluation may replace its own report, but not files that happen to have the same names.
 void require_own_folder(const Path& folder) {
     for (const char* name : {"report.html", "results.csv"}) {
         hgnn::tools::require<hgnn::FileError>(
             exists(folder / "trials") || !exists(folder / name), (folder / name).string(),
             " is not part of an evaluation, and would be overwritten; choose another folder");
-    }
-}
-
-void print_table(const Json& summary) {
-    const auto print_row = [](const Json& method, bool keys) {
-        for (const auto& [key, value] : method.items()) {
-            if (value.is_string()) {
-                std::cout << std::left << std::setw(32) << (keys ? key : value.get<std::string>());
-            } else {
-                std::cout << std::right << std::setw(static_cast<int>(key.size()) + 4)
-                          << (keys ? key : value.dump());
-            }
-        }
-        std::cout << '\n';
-    };
-    print_row(summary[0], true);
-    for (const Json& method : summary) {
-        print_row(method, false);
     }
 }
 
@@ -143,12 +111,19 @@ void evaluate(const Arguments& arguments) {
         const auto& [direction, objective] = known[comparison.trials.size() - 1];
         measure(trials, direction, objective, seconds);
     }
+    const Measure judged =
+        Measure::of(comparison.methods[0].find("branching") != std::string::npos);
     hgnn::tools::write_bytes(folder / "results.csv", comparison.csv());
-    hgnn::tools::write_bytes(folder / "report.html", comparison.html(seconds));
+    hgnn::tools::write_bytes(folder / "report.html", comparison.html(seconds, judged));
     if (arguments.json) {
-        examples::print({{"programs", files.size()}, {"methods", comparison.summary()}});
+        examples::print({{"programs", files.size()},
+                         {"methods", comparison.summary()},
+                         {"changes", comparison.changes_json(judged)}});
     } else {
         print_table(comparison.summary());
+        for (const std::string& line : comparison.changes_in_words(judged)) {
+            std::cout << line << '\n';
+        }
     }
 }
 

@@ -5,12 +5,14 @@
 #include <concepts>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
-#include "hgnn/scip/files.hpp"
+#include "hgnn/formats/program_file.hpp"
+#include "hgnn/formats/solution_files.hpp"
 #include "support/progress_display.hpp"
 
 namespace solve {
@@ -38,12 +40,25 @@ inline bool is_stale(const Path& labels, const Path& program) {
            hgnn::tools::read_file(source_of(labels)) != fingerprint(program);
 }
 
+/// The best objective among the solutions that lie beside a program.
+inline std::optional<double> known_objective(const Path& file, const hgnn::Program& program) {
+    std::optional<double> best;
+    for (const hgnn::Vector& x : exists(solutions_of(file))
+                                     ? read_solutions(solutions_of(file), program)
+                                     : std::vector<hgnn::Vector>()) {
+        if (!best || program.direction() * (program.objective(x) - *best) < 0) {
+            best = program.objective(x);
+        }
+    }
+    return best;
+}
+
 /// By name. Hidden files, such as the "._" ones of macOS, are passed over.
 inline std::vector<Path> programs_in(const Path& folder) {
     std::error_code error;
     std::vector<Path> files;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-        if (hgnn::scip::is_program_file(entry.path()) &&
+        if (hgnn::is_program_file(entry.path()) &&
             !entry.path().filename().string().starts_with('.')) {
             files.push_back(entry.path());
         }

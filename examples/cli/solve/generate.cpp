@@ -1,6 +1,7 @@
 // hgnn mip generate
 #include <iomanip>
 
+#include "cli/solve/arguments.hpp"
 #include "cli/solve/common.hpp"
 #include "cli/solve/folder.hpp"
 #include "hgnn/formats/dimacs.hpp"
@@ -12,7 +13,9 @@ namespace solve {
 void generate(const Arguments& arguments) {
     using namespace hgnn;
     tools::require_between(arguments.count, 1, 100'000, "the number of programs");
-    const bool cover = arguments.family == "setcover";
+    tools::require(
+        !arguments.density || arguments.family == "setcover" || arguments.family == "gisp",
+        "--density is for setcover and gisp, not ", arguments.family);
     std::vector<std::string> notes;
     const EdgeList graph =
         arguments.graph.empty() ? EdgeList() : read_dimacs(arguments.graph, notes);
@@ -20,7 +23,15 @@ void generate(const Arguments& arguments) {
         std::cerr << "note: " << tools::printable(text) << '\n';
     }
     const auto make = [&](std::uint64_t seed) {
-        if (cover) {
+        if (arguments.family == "network") {
+            NetworkDesignOptions options = arguments.network;
+            options.seed = seed;
+            return network_design(options);
+        }
+        if (arguments.family == "auction") {
+            return auction({arguments.auction.items, arguments.auction.bids, seed});
+        }
+        if (arguments.family == "setcover") {
             return set_cover({.rows = arguments.rows,
                               .columns = arguments.columns,
                               .density = arguments.density.value_or(SetCoverOptions().density),
@@ -36,15 +47,16 @@ void generate(const Arguments& arguments) {
     on_all_threads("generating", arguments.count, [&](Index n) {
         const Path file = Path(arguments.out) / tools::concat(arguments.family, '-', std::setw(5),
                                                               std::setfill('0'), n, ".mps");
-        const std::string text = scip::mps_text(make(derive_seed(arguments.seed, n)));
+        const std::string text =
+            program_text(make(derive_seed(arguments.seed, n)), ProgramFormat::mps);
         if (!exists(file)) {
             tools::write_bytes(file, text);
-        } else if (tools::read_file(file) != text) {
+        } else if (program_text(read_program_file(file).program, ProgramFormat::mps) != text) {
             // Its labels would no longer be its own.
             tools::fail<FileError>(file.string(), " holds another program; choose another folder");
         }
     });
-    print_result(arguments, {{"programs", arguments.count}, {"folder", arguments.out}});
+    print_result(arguments.json, {{"programs", arguments.count}, {"folder", arguments.out}});
 }
 
 }  // namespace solve

@@ -1,6 +1,7 @@
 // hgnn mip label
 #include <numeric>
 
+#include "cli/solve/arguments.hpp"
 #include "cli/solve/common.hpp"
 #include "cli/solve/folder.hpp"
 #include "hgnn/formats/sample_file.hpp"
@@ -20,7 +21,7 @@ std::size_t label_biases(const Path& file, const Arguments& arguments, std::uint
         note(file, " has no binary variable, so there is no bias to learn");
         return 0;
     }
-    const PoolOptions pool{arguments.pool_size, arguments.pool_gap};
+    const PoolOptions pool{arguments.pool_size, arguments.pool_gap, arguments.pool_temperature};
     if (!exists(solutions_of(file))) {
         const auto found = scip::solution_pool(
             program, {.seconds = arguments.seconds.value_or(60), .seed = seed}, pool);
@@ -43,6 +44,17 @@ bool has_samples(const Path& file) {
     return exists(samples_of(file)) && !is_stale(samples_of(file), file);
 }
 
+std::string why_no_samples(const hgnn::MipResult& outcome) {
+    if (outcome.status == hgnn::Status::limit || outcome.status == hgnn::Status::feasible) {
+        return "the time ran out before SCIP branched enough; raise --seconds";
+    }
+    return hgnn::tools::concat(
+        "SCIP solves it ",
+        outcome.nodes <= 1 ? "at the root, without branching"
+                           : hgnn::tools::concat("in only ", outcome.nodes, " nodes"),
+        ". Learned branching cannot speed that up; use harder programs, or --task bias");
+}
+
 /// Returns the number of samples.
 std::size_t label_branching(const Path& file, const Arguments& arguments, std::uint64_t seed) {
     if (has_samples(file)) {
@@ -51,9 +63,10 @@ std::size_t label_branching(const Path& file, const Arguments& arguments, std::u
     hgnn::scip::SamplingOptions options{.samples = arguments.samples};
     options.solver.seconds = arguments.seconds.value_or(hgnn::infinity);
     options.solver.seed = seed;
-    const auto samples = hgnn::scip::branching_samples(read(file), options);
+    hgnn::MipResult outcome;
+    const auto samples = hgnn::scip::branching_samples(read(file), options, &outcome);
     if (samples.empty()) {
-        note(file, " gave no samples");
+        note(file, " gave no samples: " + why_no_samples(outcome));
         return 0;
     }
     save_samples(samples_of(file), samples);
@@ -64,10 +77,11 @@ std::size_t label_branching(const Path& file, const Arguments& arguments, std::u
 }  // namespace
 
 void label(const Arguments& arguments) {
-    hgnn::tools::require(arguments.pool_size >= 1 && arguments.pool_gap >= 0 &&
-                             arguments.samples >= 1 && arguments.seconds.value_or(1) > 0,
-                         "--pool-size, --samples and --seconds must be positive, and --pool-gap "
-                         "must not be negative");
+    hgnn::tools::require(
+        arguments.pool_size >= 1 && arguments.pool_gap >= 0 && arguments.pool_temperature > 0 &&
+            arguments.samples >= 1 && arguments.seconds.value_or(1) > 0,
+        "--pool-size, --pool-temperature, --samples and --seconds must be positive, and --pool-gap "
+        "must not be negative");
     const bool biases = arguments.task == "bias";
     const char* unit = biases ? "solutions" : "samples";
     const std::vector<Path> files = programs_in(arguments.path);
@@ -85,9 +99,9 @@ void label(const Arguments& arguments) {
         counts[n] =
             (biases ? label_biases : label_branching)(files[n], arguments, arguments.seed + n);
     });
-    print_result(arguments, {{"programs", files.size()},
-                             {"labelled", std::ssize(files) - std::ranges::count(counts, 0U)},
-                             {unit, std::reduce(counts.begin(), counts.end())}});
+    print_result(arguments.json, {{"programs", files.size()},
+                                  {"labelled", std::ssize(files) - std::ranges::count(counts, 0U)},
+                                  {unit, std::reduce(counts.begin(), counts.end())}});
 }
 
 }  // namespace solve

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/solve/arguments.hpp"
 #include "cli/solve/common.hpp"
 #include "cli/solve/folder.hpp"
 #include "hgnn/formats/sample_file.hpp"
@@ -30,23 +31,27 @@ inline double percent(double part, double whole) {
 struct BiasTask {
     using Model = hgnn::MipGnn<float>;
     using Data = Examples<Model::Batch, hgnn::Biases>;
-    static constexpr hgnn::Index batch_size = 10;
+    static constexpr hgnn::Index batch_size = 2;
+    static constexpr double learning_rate = 0.003;
 
     explicit BiasTask(const Arguments& arguments)
-        : model({.hidden = arguments.hidden, .layers = arguments.layers, .seed = arguments.seed}),
-          loss{arguments.threshold} {
+        : model({.hidden = arguments.hidden.value_or(32),
+                 .layers = arguments.layers,
+                 .seed = arguments.seed,
+                 .relaxation = !arguments.no_relaxation}),
+          loss{arguments.threshold.value_or(0.5), !arguments.threshold} {
         hgnn::tools::require(loss.threshold >= 0 && loss.threshold < 1,
                              "the threshold must be at least 0 and below 1, got ", loss.threshold);
     }
 
     static Path labels_of(const Path& file) { return biases_of(file); }
 
-    static Data read(const Path& file) {
+    [[nodiscard]] Data read(const Path& file) const {
         const hgnn::Program program = solve::read(file);
         hgnn::tools::require<hgnn::DataError>(
             has_binaries(program), file.string(),
             " has no binary variable, so there is no bias to learn");
-        return {{Model::Batch(program)}, {read_biases(biases_of(file), program)}};
+        return {{model.features(program)}, {read_biases(biases_of(file), program)}};
     }
 
     void prepare(std::span<const Model::Batch> /*training*/) {}
@@ -79,9 +84,10 @@ struct BranchingTask {
     using Model = hgnn::BranchingGnn<float>;
     using Data = Examples<Model::Batch, std::vector<float>>;
     static constexpr hgnn::Index batch_size = 32;
+    static constexpr double learning_rate = 0.001;
 
     explicit BranchingTask(const Arguments& arguments)
-        : model({arguments.hidden, arguments.seed}) {}
+        : model({arguments.hidden.value_or(64), arguments.seed}) {}
 
     static Path labels_of(const Path& file) { return samples_of(file); }
 

@@ -1,4 +1,4 @@
-// The options of the commands that need SCIP. `hgnn lp` and `hgnn mip` run this program.
+// The options of the commands that need SCIP. `hgnn mip` runs this program.
 #include <CLI/CLI.hpp>
 
 #include "cli/solve/arguments.hpp"
@@ -13,21 +13,20 @@ public:
     Parser() {
         app_.require_subcommand(1);
         app_.option_defaults()->always_capture_default();
-        add_lp_options(add_command(app_, "lp", "Solve a linear program by message passing", lp));
 
         CLI::App& mip =
             *app_.add_subcommand("mip", "Learn to guide SCIP on a family of integer programs");
         mip.require_subcommand(1);
-        add_generate_options(add_mip_command(mip, "generate", "Write random programs", generate));
-        add_label_options(add_mip_command(mip, "label", "Find what a model is to learn", label));
-        add_train_options(add_mip_command(mip, "train", "Train on labelled programs", train));
+        add_generate_options(add_command(mip, "generate", "Write random programs", generate));
+        add_label_options(add_command(mip, "label", "Find what a model is to learn", label));
+        add_train_options(add_command(mip, "train", "Train on labelled programs", train));
 
-        CLI::App& one = add_mip_command(mip, "solve", "Solve one program", solve_one);
+        CLI::App& one = add_command(mip, "solve", "Solve one program", solve_one);
         add_file(one);
         add_method_options(one, "none")->expected(1);
         one.add_option("--out", arguments_.out, "Save the solution as CSV");
 
-        CLI::App& all = add_mip_command(mip, "evaluate", "Compare methods on a folder", evaluate);
+        CLI::App& all = add_command(mip, "evaluate", "Compare methods on a folder", evaluate);
         add_folder(all);
         add_method_options(all, "20");
         all.add_option("--out", arguments_.out, "The folder for the results and their report")
@@ -42,6 +41,7 @@ private:
         CLI::App& app = *parent.add_subcommand(name, summary);
         app.add_flag("--json", arguments_.json, "Print one JSON object");
         app.add_option("--threads", threads_, "The most threads at once");
+        examples::add_seed(app, arguments_.seed);
         app.callback([this, command] {
             for (const auto& [option, choice, wanted] : conditions_) {
                 hgnn::tools::require(option->empty() || *choice == wanted, option->get_name(),
@@ -50,13 +50,6 @@ private:
             const hgnn::ScopedThreads scope(threads_);
             command(arguments_);
         });
-        return app;
-    }
-
-    CLI::App& add_mip_command(CLI::App& parent, const char* name, const char* summary,
-                              void (*command)(const Arguments&)) {
-        CLI::App& app = add_command(parent, name, summary, command);
-        examples::add_seed(app, arguments_.seed);
         return app;
     }
 
@@ -85,7 +78,7 @@ private:
     void add_generate_options(CLI::App& app) {
         app.add_option("FAMILY", arguments_.family)
             ->required()
-            ->check(CLI::IsMember({"gisp", "setcover"}));
+            ->check(CLI::IsMember({"gisp", "setcover", "network", "auction"}));
         app.add_option("--out", arguments_.out, "The folder for the programs")->required();
         app.add_option("--count", arguments_.count, "How many");
         app.add_option("--density", arguments_.density,
@@ -97,6 +90,12 @@ private:
         app.add_option("--removable", arguments_.removable, "GISP: the share of removable edges");
         app.add_option("--rows", arguments_.rows, "Set cover");
         app.add_option("--columns", arguments_.columns, "Set cover");
+        app.add_option("--nodes", arguments_.network.nodes, "Network design");
+        app.add_option("--commodities", arguments_.network.commodities, "Network design");
+        app.add_option("--items", arguments_.auction.items, "Auction");
+        app.add_option("--bids", arguments_.auction.bids, "Auction");
+        only_for(app, arguments_.family, "network", {"--nodes", "--commodities"});
+        only_for(app, arguments_.family, "auction", {"--items", "--bids"});
         only_for(app, arguments_.family, "gisp", {"--graph", "--vertices", "--removable"});
         only_for(app, arguments_.family, "setcover", {"--rows", "--columns"});
     }
@@ -108,8 +107,10 @@ private:
                        "For each program: 60 for biases, and no limit for branching");
         app.add_option("--pool-size", arguments_.pool_size, "Biases: the most solutions");
         app.add_option("--pool-gap", arguments_.pool_gap, "Biases: how far from the best they lie");
+        app.add_option("--pool-temperature", arguments_.pool_temperature,
+                       "Biases: a solution this far from the best counts 1/e as much");
         app.add_option("--samples", arguments_.samples, "Branching: the most from each program");
-        only_for(app, arguments_.task, "bias", {"--pool-size", "--pool-gap"});
+        only_for(app, arguments_.task, "bias", {"--pool-size", "--pool-gap", "--pool-temperature"});
         only_for(app, arguments_.task, "branching", {"--samples"});
     }
 
@@ -124,13 +125,20 @@ private:
                        "The share of programs, the last ones, that chooses the epoch");
         app.add_option("--epochs", arguments_.epochs, "Passes over the programs");
         app.add_option("--batch-size", arguments_.batch_size,
-                       "10 programs, or 32 branching samples");
+                       "2 programs, or 32 branching samples");
         app.add_option("--learning-rate", arguments_.learning_rate,
-                       "Adam's at first; it falls linearly");
-        app.add_option("--hidden", arguments_.hidden, "The width of the model");
+                       "Adam's at first, 0.003, or 0.001 for branching; it falls linearly");
+        app.add_option("--hidden", arguments_.hidden,
+                       "The width of the model: 32, or 64 for branching");
         app.add_option("--layers", arguments_.layers, "Biases: the depth of MIP-GNN");
-        app.add_option("--threshold", arguments_.threshold, "Biases: a label is 1 above it");
-        only_for(app, arguments_.task, "bias", {"--layers", "--threshold"});
+        app.add_option("--threshold", arguments_.threshold,
+                       "Biases: learn whether they are above this, and not their values");
+        app.add_flag("--no-relaxation", arguments_.no_relaxation,
+                     "Biases: the model does not read the linear relaxation's solution");
+        app.add_option("--seconds", arguments_.seconds,
+                       "For each solve of the closing comparison with controls; 0 leaves it out")
+            ->default_str("10");
+        only_for(app, arguments_.task, "bias", {"--layers", "--threshold", "--no-relaxation"});
     }
 
     CLI::Option* add_method_options(CLI::App& app, const char* usual_seconds) {
@@ -145,23 +153,9 @@ private:
                         "Words joined by +. Settings: default, root-cuts, lean. Rule: relpscost, "
                         "pscost, fullstrong, branching. Guidance: nodes, dives, priorities, "
                         "start, improve, search. "
-                        "Instead of the model: untrained, degree")
+                        "Instead of the model: untrained, degree, lp")
             ->allow_extra_args(false)
             ->default_str("");
-    }
-
-    void add_lp_options(CLI::App& app) {
-        add_file(app);
-        app.add_option("--method", arguments_.method, "mwu needs bounded variables")
-            ->check(CLI::IsMember({"pdhg", "mwu"}));
-        app.add_option("--tolerance,--epsilon", arguments_.tolerance,
-                       "Relative for PDHG, 1e-7; in the rows' units for MWU, 0.01");
-        app.add_option("--seconds", arguments_.limits.seconds, "The time limit");
-        app.add_option("--iterations", arguments_.limits.iterations, "The iteration limit")
-            ->default_str("");
-        app.add_option("--out", arguments_.out, "Save the point, or the certificate, as CSV");
-        app.add_flag("--classes", arguments_.classes,
-                     "Count the classes of variables that a GNN can tell apart");
     }
 
     CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};

@@ -6,10 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "cli/solve/arguments.hpp"
 #include "cli/solve/common.hpp"
 #include "hgnn/scip/method.hpp"
 
 namespace solve {
+
+/// The model's usual method, and then the same with what learns nothing in the model's place.
+inline std::vector<std::string> with_controls(const hgnn::SolverModel& model) {
+    if (std::holds_alternative<hgnn::MipGnn<float>>(model)) {
+        return {"lean+start+improve", "lean+start+improve+lp", "lean+start+improve+degree",
+                "lean+start+improve+untrained"};
+    }
+    return {"root-cuts+branching", "root-cuts+relpscost", "root-cuts+pscost"};
+}
 
 struct Methods {
     /// Where none are named, the first is the one to solve with, and the others are its peers.
@@ -21,9 +31,9 @@ struct Methods {
         std::vector<std::string> usual = {"default", "lean"};
         if (!arguments.model.empty()) {
             model = std::make_unique<hgnn::SolverModel>(hgnn::load_solver_model(arguments.model));
-            usual = {"root-cuts+branching", "root-cuts+relpscost", "root-cuts+pscost"};
+            usual = with_controls(*model);
             if (std::holds_alternative<hgnn::MipGnn<float>>(*model)) {
-                usual = {"lean+start+improve", "lean+nodes", "lean", "default"};
+                usual.insert(usual.end(), {"lean+nodes", "lean", "default"});
             }
         }
         for (const std::string& name : arguments.methods.empty() ? usual : arguments.methods) {

@@ -17,7 +17,7 @@ void solve_one(const Arguments& arguments) {
     const hgnn::MipResult result = methods.all[0].solve(program, methods.options);
     Json report = to_json(result);
     report["method"] = methods.all[0].name();
-    print_result(arguments, report);
+    print_result(arguments.json, report);
     if (result.status == hgnn::Status::limit && result.seconds < methods.options.seconds &&
         methods.all[0].restricts() && !stop) {
         std::cerr << "note: the search gave no solution; raise --flips, or solve without it\n";

@@ -129,7 +129,7 @@ int main(int argc, char** argv) try {
     const auto files = solve::programs_in(argv[1]);
     solve::on_all_threads("searching", std::ssize(files), [&](hgnn::Index n) {
         if (!exists(solve::solutions_of(files[n]))) {
-            const hgnn::Program program = hgnn::scip::read_program(files[n]).program;
+            const hgnn::Program program = hgnn::read_program_file(files[n]).program;
             write_solutions(solve::solutions_of(files[n]), program,
                             gisp_search::Search(program).run(5'000'000, 1000));
         }

@@ -1,1 +1,1 @@
-#include "hgnn/formats/detail/program_text.hpp"  // IWYU pragma: export
+#include "hgnn/formats/program_file.hpp"  // IWYU pragma: export

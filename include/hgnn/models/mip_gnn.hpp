@@ -29,12 +29,14 @@ struct MipGnnOptions {
     Index layers = 4;
     Index error_width = 8;  ///< of r
     std::uint64_t seed = 0;
+    bool relaxation = false;  ///< whether it also reads the solution of the linear relaxation
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("hidden", self.hidden);
         visit("layers", self.layers);
         visit("error_width", self.error_width);
         visit("seed", self.seed);
+        visit("relaxation", self.relaxation, self.relaxation);
     }
 };
 
@@ -166,6 +168,10 @@ public:
 
     [[nodiscard]] const MipGnnOptions& options() const { return options_; }
 
+    [[nodiscard]] Batch features(const Program& program) const {
+        return Batch(program, options_.relaxation);
+    }
+
     /// A logit for each variable.
     ConstMatrixRef<Scalar> forward(const Batch& input, const Pass& /*pass*/, State& state) const {
         state.layers.resize(layers_.size());
@@ -187,7 +193,7 @@ public:
     [[nodiscard]] Biases predict(const Program& program) const {
         State state;
         state.layers.resize(1);  // no backward pass follows
-        const auto logits = logits_of(Batch(program), state);
+        const auto logits = logits_of(features(program), state);
         detail::require<NumericError>(logits.allFinite(), "the model's prediction is not finite");
         Biases biases(program.variables());
         for (Index i = 0; i < program.variables(); ++i) {
@@ -210,11 +216,16 @@ public:
 private:
     MipGnn(const MipGnnOptions& options, Random random)
         : options_(checked(options)),
-          variable_encoder_("variables", {Batch::variable_width, options.hidden, options.hidden},
-                            Activation::identity, random),
-          constraint_encoder_("constraints",
-                              {Batch::constraint_width, options.hidden, options.hidden},
-                              Activation::identity, random),
+          variable_encoder_(
+              "variables",
+              {options.relaxation ? Batch::relaxed_variable_width : Batch::variable_width,
+               options.hidden, options.hidden},
+              Activation::identity, random),
+          constraint_encoder_(
+              "constraints",
+              {options.relaxation ? Batch::relaxed_constraint_width : Batch::constraint_width,
+               options.hidden, options.hidden},
+              Activation::identity, random),
           head_("head", {(1 + options.layers) * options.hidden, options.hidden, 1},
                 Activation::identity, random) {
         for (Index n = 0; n < options.layers; ++n) {
@@ -253,10 +264,12 @@ private:
     std::vector<detail::MipLayer<Scalar>> layers_;
 };
 
-/// Binary cross-entropy against the labels bias > threshold, over the variables that have a bias.
+/// Binary cross-entropy over the variables that have a bias, against the labels bias > threshold
+/// or, as in predict-and-search, against the biases themselves.
 template <Real Scalar>
 struct BiasLoss {
     double threshold = 0;  ///< tau
+    bool soft = false;     ///< the biases themselves
 
     double operator()(const ConstMatrixRef<Scalar>& logits, const Biases& biases,
                       MatrixRef<Scalar> gradient) const {
@@ -269,10 +282,12 @@ struct BiasLoss {
         gradient.setZero();
         for (Index i = 0; i < logits.rows(); ++i) {
             if (biases[i]) {
-                const double sign = *biases[i] > threshold ? -1 : 1;
-                loss += share * detail::softplus(sign * logits(i, 0));
-                gradient(i, 0) =
-                    static_cast<Scalar>(share * sign * detail::sigmoid(sign * logits(i, 0)));
+                const double label = soft ? *biases[i] : *biases[i] > threshold ? 1 : 0;
+                const double logit = logits(i, 0);
+                loss += share *
+                        (label * detail::softplus(-logit) + (1 - label) * detail::softplus(logit));
+                gradient(i, 0) = static_cast<Scalar>(share * ((1 - label) * detail::sigmoid(logit) -
+                                                              label * detail::sigmoid(-logit)));
             }
         }
         return loss;

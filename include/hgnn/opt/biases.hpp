@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -20,6 +20,8 @@ using Biases = std::vector<std::optional<double>>;
 struct PoolOptions {
     Index size = 1000;  ///< the most solutions that count, the best ones
     double gap = 0.1;   ///< and only those within this share of the best objective
+    /// A solution that is this share of the best objective behind it counts 1 / e as much.
+    double temperature = infinity;
 };
 
 namespace detail {
@@ -81,6 +83,7 @@ inline Biases variable_biases(const Program& program, std::span<const Vector> so
     detail::require(!solutions.empty(), "biases need at least one solution");
     detail::require(options.size >= 1 && options.gap >= 0,
                     "a pool needs a size of at least 1, and a gap that is not negative");
+    detail::require(options.temperature > 0, "a pool's temperature must be above 0");
     std::vector<std::pair<double, Index>> order;
     for (const Vector& x : solutions) {
         if (const auto cause = detail::infeasibility(program, x)) {
@@ -91,7 +94,7 @@ inline Biases variable_biases(const Program& program, std::span<const Vector> so
     }
     std::ranges::sort(order);
     const double worst = order[0].first + options.gap * std::abs(order[0].first) + 1e-9;
-    std::set<std::vector<bool>> pool;
+    std::map<std::vector<bool>, double> pool;  // with the weights
     for (const auto& [cost, n] : order) {
         if (cost > worst || std::ssize(pool) == options.size) {
             break;
@@ -100,14 +103,21 @@ inline Biases variable_biases(const Program& program, std::span<const Vector> so
         for (Index i = 0; i < program.variables(); ++i) {
             ones[i] = program.is_binary(i) && solutions[n][i] > 0.5;
         }
-        pool.insert(std::move(ones));
+        const double behind = (cost - order[0].first) / std::max(std::abs(order[0].first), 1e-6);
+        pool.emplace(std::move(ones), std::exp(-behind / options.temperature));
+    }
+    double total = 0;
+    for (const auto& [ones, weight] : pool) {
+        total += weight;
     }
     Biases biases(program.variables());
     for (Index i = 0; i < program.variables(); ++i) {
         if (program.is_binary(i)) {
-            const auto count =
-                std::ranges::count_if(pool, [&](const auto& ones) { return ones[i]; });
-            biases[i] = static_cast<double>(count) / static_cast<double>(pool.size());
+            double sum = 0;
+            for (const auto& [ones, weight] : pool) {
+                sum += ones[i] ? weight : 0;
+            }
+            biases[i] = sum / total;
         }
     }
     return biases;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "hgnn/core/fold.hpp"
+#include "hgnn/opt/relaxation.hpp"
 #include "hgnn/opt/sides.hpp"
 
 namespace hgnn {
@@ -16,8 +17,11 @@ template <Real Scalar>
 struct MipFeatures {
     static constexpr Index variable_width = 4;
     static constexpr Index constraint_width = 2;
+    static constexpr Index relaxed_variable_width = variable_width + 6;
+    static constexpr Index relaxed_constraint_width = constraint_width + 2;
 
-    explicit MipFeatures(const Program& program) {
+    /// `relaxation` is as in the model's options.
+    explicit MipFeatures(const Program& program, bool relaxation = false) {
         const detail::Sides sides(program);
         const Index rows = sides.matrix.rows();
         Vector sizes(rows);
@@ -33,29 +37,66 @@ struct MipFeatures {
 
         const Vector costs = program.direction() * program.terms().objective;
         const double largest = detail::largest(costs.cwiseAbs());
-        variables.resize(program.variables(), variable_width);
+        variables.resize(program.variables(), relaxation ? relaxed_variable_width : variable_width);
         variables.col(0) = (costs / (largest > 0 ? largest : 1)).template cast<Scalar>();
         variables.col(1) = degrees(transposed);
         for (Index i = 0; i < program.variables(); ++i) {
             variables(i, 2) = program.is_binary(i) ? 1 : 0;
             variables(i, 3) = program.terms().integer[i] ? 1 : 0;
         }
-        constraints.resize(rows, constraint_width);
+        constraints.resize(rows, relaxation ? relaxed_constraint_width : constraint_width);
         if (rows > 0) {
             constraints.col(0) = b.array().asinh();
             constraints.col(1) = degrees(entries);
+        }
+        if (relaxation) {
+            add_relaxation(program, sides, sizes);
         }
     }
 
     [[nodiscard]] Index outputs() const { return variables.rows(); }
 
-    Matrix<Scalar> variables;    ///< cost / largest cost, degree, binary, integer
+    Matrix<Scalar> variables;    ///< cost / largest cost, degree, binary, integer, ...
     Matrix<Scalar> constraints;  ///< asinh(b), degree
     Matrix<Scalar> b;
     Relation<Weighted<Scalar>> entries;  ///< constraints x variables
     Relation<Weighted<Scalar>> transposed;
 
 private:
+    /// For a variable: its value within its bounds, the logarithm of that, how fractional it is,
+    /// its cost and its reduced cost in mean costs, and the reduced cost beside its own cost. For a
+    /// constraint: its slack, and its dual in mean costs.
+    void add_relaxation(const Program& program, const detail::Sides& sides, const Vector& sizes) {
+        const detail::Relaxation lp(program);
+        const ProgramTerms& terms = program.terms();
+        const double total = terms.objective.lpNorm<1>();
+        const double unit =
+            total > 0 ? total / static_cast<double>((terms.objective.array() != 0).count()) : 1;
+        for (Index i = 0; i < program.variables(); ++i) {
+            const double x = lp.x[i];
+            const double width = terms.upper[i] - terms.lower[i];
+            const double value =
+                width > 0 && width < infinity ? (x - terms.lower[i]) / width : std::tanh(x);
+            const double cost = program.direction() * terms.objective[i];
+            const double reduced = lp.reduced_costs[i];
+            variables.row(i).tail(6) =
+                Eigen::Matrix<double, 1, 6>(
+                    2 * value, std::log1p(1000 * std::abs(value)) / 3,
+                    terms.integer[i] ? 2 * std::abs(x - std::round(x)) : 0, std::asinh(cost / unit),
+                    std::asinh(10 * reduced / unit),
+                    std::asinh(10 * reduced / (std::abs(cost) + 0.01 * unit)))
+                    .template cast<Scalar>();
+        }
+        const Vector activity = detail::times(sides.matrix, lp.x);
+        for (Index j = 0; j < activity.size(); ++j) {
+            const double dual = std::max(0.0, sides.signs[j] * lp.duals[sides.rows[j]]);
+            constraints.row(j).tail(2) =
+                Eigen::RowVector2d(std::asinh((activity[j] - sides.values[j]) / sizes[j]),
+                                   std::asinh(dual * sizes[j] / unit))
+                    .template cast<Scalar>();
+        }
+    }
+
     static Matrix<Scalar> degrees(const Relation<Weighted<Scalar>>& relation) {
         Eigen::ArrayXd logs(relation.rows());
         for (Index row = 0; row < logs.size(); ++row) {

@@ -60,4 +60,40 @@ inline double shifted_geometric_mean(std::span<const double> values, double shif
     return std::exp(sum / static_cast<double>(values.size())) - shift;
 }
 
+/// How one method's mean differs from another's, as a share of the other's.
+struct PairedChange {
+    double change = 0;  ///< -0.2 is 20% lower
+    double low = 0;     ///< of a 95% confidence interval
+    double high = 0;
+};
+
+/// Both lists measure the same programs, in the same order, and hold no negative number. The
+/// interval is Fieller's for a ratio of means: the ratios r for which a paired t-test finds no
+/// difference between `values` and r times `others`. It is endless where they say too little.
+inline PairedChange paired_change(std::span<const double> values, std::span<const double> others) {
+    detail::require(!values.empty() && values.size() == others.size(),
+                    "a paired comparison needs two lists of the same length, with a value or more");
+    const auto a = Vector::Map(values.data(), std::ssize(values)).array();
+    const auto b = Vector::Map(others.data(), std::ssize(others)).array();
+    const double change = a.mean() == b.mean() ? 0 : a.mean() / b.mean() - 1;
+    const auto freedom = static_cast<double>(a.size() - 1);
+    // Student's quantile: exact for 1 and 2 degrees, and then by Cornish and Fisher's series.
+    const double t =
+        freedom <= 1 ? 12.706
+        : freedom == 2
+            ? 4.303
+            : 1.96 + (2.3723 + (2.8225 + (2.556 + 1.6 / freedom) / freedom) / freedom) / freedom;
+    const auto term = [&](const auto& x, const auto& y) {
+        const double covariance =
+            ((x - x.mean()) * (y - y.mean())).sum() / (freedom * (freedom + 1));
+        return x.mean() * y.mean() - t * t * covariance;
+    };
+    if (a.size() < 2 || term(b, b) <= 0) {
+        return {change, -1, infinity};
+    }
+    const double root = std::sqrt(std::max(0.0, term(a, b) * term(a, b) - term(a, a) * term(b, b)));
+    return {change, std::max(0.0, (term(a, b) - root) / term(b, b)) - 1,
+            (term(a, b) + root) / term(b, b) - 1};
+}
+
 }  // namespace hgnn

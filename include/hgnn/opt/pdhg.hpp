@@ -35,12 +35,16 @@ public:
     void step() {
         const double tau = step_ / primal_weight_;
         const double sigma = step_ * primal_weight_;
-        pass(lp_.transposed, y_.state, x_, [&](Index i, double x, double sum) {
-            return std::clamp(x - tau * (lp_.costs[i] - sum), lp_.lower[i], lp_.upper[i]);
+        lp_.transposed.multiply(detail::elements(y_.sent), detail::elements(x_.sums));
+        advance(x_, [&](Index i, double x) {
+            const double slope = lp_.costs[i] - lp_.column_scale[i] * x_.sums[i];
+            return std::min(std::max(x - tau * slope, lp_.lower[i]), lp_.upper[i]);
         });
-        pass(lp_.matrix, x_.reflected, y_, [&](Index j, double y, double sum) {
-            const double v = y - sigma * sum;
-            return v - std::clamp(v, -sigma * lp_.row_upper[j], -sigma * lp_.row_lower[j]);
+        x_.send(x_.reflected, lp_.column_scale);
+        lp_.matrix.multiply(detail::elements(x_.sent), detail::elements(y_.sums));
+        advance(y_, [&](Index j, double y) {
+            const double v = y - sigma * lp_.row_scale[j] * y_.sums[j];
+            return v - std::min(std::max(v, -sigma * lp_.row_upper[j]), -sigma * lp_.row_lower[j]);
         });
         ++steps_;
         if (++since_restart_ == 1) {
@@ -48,6 +52,7 @@ public:
         } else if (steps_ % steps_between_checks == 0) {
             restart_if_due();
         }
+        y_.send(y_.state, lp_.row_scale);
     }
 
     [[nodiscard]] Index steps() const { return steps_; }
@@ -65,27 +70,38 @@ private:
 
     struct Side {
         explicit Side(const Vector& start)
-            : state(start), anchor(start), output(start), reflected(start) {}
+            : state(start),
+              anchor(start),
+              output(start),
+              reflected(start),
+              sent(Vector::Zero(start.size() + 1)),
+              sums(start.size()) {}
+        void send(const Vector& values, const Vector& scale) {
+            sent.head(scale.size()) = values.cwiseProduct(scale);
+        }
         [[nodiscard]] Vector move() const { return reflected - output; }
 
         Vector state;
         Vector anchor;
         Vector output;     // z+
         Vector reflected;  // 2 z+ - z
+        Vector sent;       // to the other side, in the program's units
+        Vector sums;       // of what the other side sent
     };
 
-    /// One layer, fused into one traversal.
-    template <std::invocable<Index, double, double> Update>
-    void pass(const Coefficients& relation, const Vector& sent, Side& side,
-              const Update& update) const {
+    /// The part of a layer that follows its sums.
+    template <std::invocable<Index, double> Update>
+    void advance(Side& side, const Update& update) const {
         const double pull = 1 / static_cast<double>(since_restart_ + 2);
-        aggregate(
-            relation, [values = sent.data()](Index, Index j, double a) { return a * values[j]; },
-            detail::Fold{std::plus(), [&](Index i, double sum) {
-                             side.output[i] = update(i, side.state[i], sum);
-                             side.reflected[i] = 2 * side.output[i] - side.state[i];
-                             side.state[i] = (1 - pull) * side.reflected[i] + pull * side.anchor[i];
-                         }});
+        detail::parallel_blocks(
+            side.state.size(), detail::elements_per_task, [&](Index first, Index count) {
+                for (Index i = first; i < first + count; ++i) {
+                    side.output[i] = update(i, side.state[i]);
+                }
+                const auto part = [&](Vector& all) { return all.segment(first, count); };
+                part(side.reflected) = 2 * part(side.output) - part(side.state);
+                part(side.state) = (1 - pull) * part(side.reflected) + pull * part(side.anchor);
+            });
     }
 
     /// |z+ - z| in the norm in which a step does not expand.
@@ -94,7 +110,7 @@ private:
         const Vector dy = y_.move();
         return std::sqrt(std::max(0.0, primal_weight_ * dx.squaredNorm() +
                                            dy.squaredNorm() / primal_weight_ +
-                                           2 * step_ * dy.dot(detail::times(lp_.matrix, dx))));
+                                           2 * step_ * dy.dot(lp_.times(dx))));
     }
 
     /// Only the variables and rows that move take part, and their submatrix may have a far smaller
@@ -110,8 +126,8 @@ private:
         Random random(steps_);
         Vector probe = columns.unaryExpr([&](double moves) { return moves * random.uniform(); });
         for (int round = 0; round < 8; ++round) {
-            const Vector image = detail::times(lp_.matrix, probe.normalized()).cwiseProduct(rows);
-            probe = detail::times(lp_.transposed, image).cwiseProduct(columns);
+            const Vector image = lp_.times(probe.normalized()).cwiseProduct(rows);
+            probe = lp_.transposed_times(image).cwiseProduct(columns);
         }
         const double step = probe.norm() > 0 ? boldness_ / std::sqrt(probe.norm()) : 0;
         return step > least_gain ? std::min(step, longest) : safe_step;

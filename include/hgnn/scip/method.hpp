@@ -40,14 +40,14 @@ public:
         }
         detail::require(count({"default", "root-cuts", "lean"}) <= 1 &&
                             count({"relpscost", "pscost", "fullstrong", "branching"}) <= 1 &&
-                            count({"nodes", "dives"}) <= 1 && count({"untrained", "degree"}) <= 1,
+                            count({"nodes", "dives"}) <= 1 && controls() <= 1,
                         "the method '", name, "' has parts that exclude each other");
-        detail::require(uses_biases() || count({"untrained", "degree"}) == 0, "the method '", name,
+        detail::require(uses_biases() || controls() == 0, "the method '", name,
                         "' has a predictor, but no guidance that uses it");
         mip_ = std::get_if<MipGnn<float>>(model);
         branching_ = std::get_if<BranchingGnn<float>>(model);
-        detail::require(mip_ != nullptr || !uses_biases() || has("untrained") || has("degree"),
-                        "the method '", name, "' needs a model that was trained on biases");
+        detail::require(mip_ != nullptr || !uses_biases() || controls() > 0, "the method '", name,
+                        "' needs a model that was trained on biases");
         detail::require(branching_ != nullptr || !has("branching"), "the method '", name,
                         "' needs a model that was trained on branching");
     }
@@ -55,7 +55,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool restricts() const { return has("search"); }
     [[nodiscard]] bool uses_model() const {
-        return has("branching") || (uses_biases() && !has("degree"));
+        return has("branching") || (uses_biases() && count({"degree", "lp"}) == 0);
     }
 
     /// The clock starts before the model is asked.
@@ -100,7 +100,7 @@ public:
 private:
     static constexpr std::array known = {
         "default", "root-cuts",  "lean",  "relpscost", "pscost", "fullstrong", "branching", "nodes",
-        "dives",   "priorities", "start", "improve",   "search", "untrained",  "degree"};
+        "dives",   "priorities", "start", "improve",   "search", "untrained",  "degree",    "lp"};
 
     [[nodiscard]] Index count(std::initializer_list<std::string_view> words) const {
         return std::ranges::count_if(words, [&](std::string_view word) { return has(word); });
@@ -108,6 +108,7 @@ private:
     [[nodiscard]] bool has(std::string_view word) const {
         return std::ranges::find(words_, word) != words_.end();
     }
+    [[nodiscard]] Index controls() const { return count({"untrained", "degree", "lp"}); }
     [[nodiscard]] bool uses_biases() const {
         return count({"nodes", "dives", "priorities", "start", "improve", "search"}) > 0;
     }
@@ -116,6 +117,9 @@ private:
         if (has("untrained")) {
             return MipGnn<float>(mip_ != nullptr ? mip_->options() : MipGnnOptions())
                 .predict(program);
+        }
+        if (has("lp")) {
+            return relaxation_biases(program);
         }
         return has("degree") ? degree_biases(program) : mip_->predict(program);
     }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/random.hpp"
@@ -49,8 +50,10 @@ struct SamplingOptions {
     SolverOptions solver{.settings = Settings::root_cuts, .branching = "pscost"};
 };
 
+/// `outcome`, if given, gets the result of the solve, which tells why there may be no sample.
 inline std::vector<BranchingSample> branching_samples(const Program& program,
-                                                      const SamplingOptions& options = {}) {
+                                                      const SamplingOptions& options = {},
+                                                      MipResult* outcome = nullptr) {
     detail::require(options.samples >= 1, "the number of samples must be at least 1, got ",
                     options.samples);
     detail::require(options.share > 0 && options.share <= 1,
@@ -78,7 +81,9 @@ inline std::vector<BranchingSample> branching_samples(const Program& program,
         }
         return candidates[best];
     });
-    solver.solve();
+    if (MipResult result = solver.solve(); outcome != nullptr) {
+        *outcome = std::move(result);
+    }
     return samples;
 }
 

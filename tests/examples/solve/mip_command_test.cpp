@@ -1,4 +1,4 @@
-#include "cli/solve/comparison.hpp"
+#include "cli/solve/verdict.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 
@@ -21,6 +21,46 @@ TEST_CASE("trials are measured against the best objective known") {
     CHECK((proved[0].gap == 0 && proved[0].dual_gap == 0 && proved[0].primal_integral == 0.5));
 }
 
+TEST_CASE("a model counts as better only beyond chance, and beside every control") {
+    const auto said = [](const std::vector<std::vector<double>>& integrals) {
+        solve::Comparison comparison{.methods = {"model", "weak", "strong"}};
+        for (const auto& program : integrals) {
+            comparison.programs.emplace_back("p");
+            auto& trials = comparison.trials.emplace_back(3);
+            for (std::size_t m = 0; m < 3; ++m) {
+                trials[m].primal_integral = program[m];
+            }
+        }
+        return solve::verdict(comparison, solve::Measure::of(false));
+    };
+    CHECK_THAT(said({{1, 4, 2}, {1.1, 4, 2.1}, {0.9, 4, 1.9}}),
+               has("better than every control") && has("-50%") && has("best control, strong"));
+    CHECK_THAT(said({{1, 4, 2}, {3, 4, 2.1}, {1, 4, 1.9}}), has("chance may explain"));
+    CHECK_THAT(said({{3, 4, 2}, {3, 4, 2}}), has("no better than a rule") && has("+50%"));
+}
+
+TEST_CASE("hgnn mip learns on networks and auctions, and ends beside the controls") {
+    const Shell shell;
+    const std::string family =
+        GENERATE("network --nodes 6 --commodities 3", "auction --items 12 --bids 25");
+    shell.run("hgnn mip generate " + family + " --count 5 --out p; hgnn mip label p --pool-size 2");
+    const auto result =
+        shell.run("hgnn mip train p --epochs 2 --validation-size 0.4 --out run --json").json();
+    for (const auto& method : result["controls"]["methods"]) {
+        CHECK((method["solved"] == 2 && method["gap"] == 0));
+    }
+    CHECK(result["controls"]["changes"][0]["beside"] == "lean+start+improve+lp");
+    CHECK_THAT(shell.run("hgnn mip train p --epochs 2 --validation-size 0.2 --out other").out,
+               has("The model is ") && has("On 1 validation program,"));
+}
+
+TEST_CASE("a program that needs no branching says so") {
+    const Shell shell;
+    shell.write("p/easy.lp", "Maximize\n5 a + b\nSubject To\nr: a + b <= 1\nBinaries\na b\nEnd\n");
+    CHECK_THAT(shell.run("hgnn mip label p --task branching").err,
+               has("solves it at the root") && has("--task bias"));
+}
+
 TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes") {
     const Shell shell;
     const std::string generate = "hgnn mip generate gisp --vertices 24 --count 4 --out 'my <p>'";
@@ -31,7 +71,8 @@ TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes")
     CHECK(shell.run("hgnn mip label searched --json").json()["labelled"] == 4);
 
     const std::string train =
-        "hgnn mip train searched --test 'my <p>' --hidden 8 --validation-size 0.25 --epochs 40 ";
+        "hgnn mip train searched --test 'my <p>' --hidden 8 --validation-size 0.25 --epochs 40 "
+        "--seconds 0 ";
     CHECK(shell.run(train + "--out run --threads 1 --json").json()["examples"] == 3);
     // The closed pipe ends it at its first line of training, before or after a checkpoint.
     shell.run(train + "--out again 2>&1 | grep -q training");
@@ -109,6 +150,7 @@ TEST_CASE("hgnn mip refuses an option that it would ignore") {
     const auto [command, error] = GENERATE(table<std::string, std::string>(
         {{"generate gisp --rows 5 --out p", "--rows is for setcover, not gisp"},
          {"generate setcover --graph g.clq --out p", "--graph is for gisp"},
+         {"generate auction --density 0.1 --out p", "--density is for setcover and gisp"},
          {"label p --samples 5", "--samples is for branching, not bias"},
          {"train p --task branching --layers 2 --out run", "--layers is for bias"},
          {"solve p.lp --flips 2", "are for a method with 'search'"}}));

@@ -16,6 +16,7 @@ TEST_CASE("hgnn lp solves by both methods, and saves the point") {
     CHECK_THAT(outcome.json()["objective"].get<double>(), near(11, 1e-4));
     CHECK(outcome.json()["classes"] == 2);
     CHECK_THAT(outcome.err, has("linear relaxation"));
+    CHECK(shell.run("cp \"$(command -v hgnn)\" alone; ./alone lp plan.lp").exit_code == 0);
     CHECK_THAT(shell.read("x.csv"), has("variable,value\nx,"));
     const auto mwu = shell.run("gzip plan.lp; hgnn lp plan.lp.gz --method mwu --json").json();
     CHECK_THAT(mwu["objective"].get<double>(), near(11, 0.12));
@@ -35,7 +36,8 @@ TEST_CASE("hgnn lp saves a certificate, and exits with 2 on bad input") {
           std::pair("hgnn lp none.lp --seconds 0", "time limit"),
           std::pair("gzip <none.lp | head -c 60 >cut.lp.gz; hgnn lp cut.lp.gz", "cut short"),
           std::pair("hgnn lp absent.lp", "cannot read"),
-          std::pair("cp \"$(command -v hgnn)\" alone; ./alone lp none.lp", "install_scip.sh")}) {
+          std::pair("cp \"$(command -v hgnn)\" alone; ./alone mip solve none.lp",
+                    "install_scip.sh")}) {
         const Outcome outcome = shell.run(command);
         CHECK(outcome.exit_code == 2);
         CHECK_THAT(outcome.err, has(cause));
