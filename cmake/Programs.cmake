@@ -2,6 +2,7 @@
 option(HGNN_BUILD_EXAMPLES "Build the hgnn command and the examples" ON)
 option(HGNN_BUILD_BENCHMARKS "Build the benchmarks" ON)
 option(HGNN_BUILD_TESTS "Build the tests" ON)
+option(HGNN_BUILD_PYTHON "Build the module of the Python package, as pip does" OFF)
 option(HGNN_NATIVE "Build programs for this machine's processor" OFF)
 option(HGNN_WERROR "Treat warnings as errors" OFF)
 
@@ -14,7 +15,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(HGNN_CCACHE ccache)
 if(HGNN_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${HGNN_CCACHE})
+  # With relative paths, a copy of the sources, such as pip makes, shares the cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${HGNN_CCACHE})
 endif()
 
 add_library(hgnn_program INTERFACE)
@@ -64,6 +66,8 @@ endforeach()
 
 hgnn_add_compiled_target()
 target_link_libraries(hgnn_compiled PUBLIC hgnn_program)
+# The command and the Python module have the same code, and so give the same bits.
+set_target_properties(hgnn_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 function(hgnn_add_program name)
   add_executable(${name} ${ARGN})
@@ -71,7 +75,7 @@ function(hgnn_add_program name)
 endfunction()
 
 hgnn_add_scip_target()
-if(NOT TARGET hgnn::scip)
+if(HGNN_BUILD_EXAMPLES AND NOT TARGET hgnn::scip)
   message(NOTICE "hgnn: leaving out 'hgnn mip'. ${hgnn_scip_advice}")
 endif()
 
@@ -87,6 +91,9 @@ if(HGNN_BUILD_EXAMPLES OR HGNN_BUILD_BENCHMARKS)
 endif()
 if(HGNN_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(HGNN_BUILD_PYTHON)
+  add_subdirectory(examples/python)
 endif()
 if(HGNN_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

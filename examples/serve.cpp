@@ -13,7 +13,8 @@ int main(int argc, char** argv) try {
         return 2;
     }
     auto run = hgnn::load_run(argv[1]);
-    auto data = hgnn::load_dataset(argv[2], {.encoding = run.encoding});
+    auto data = hgnn::load_dataset(
+        argv[2], {.encoding = run.encoding, .numeric_labels = run.class_names.empty()});
     hgnn::Predictor predictor(std::move(run), std::move(data));
 
     for (std::string line; std::getline(std::cin, line);) {
@@ -26,7 +27,11 @@ int main(int argc, char** argv) try {
                 line = edge.from;
             }
             const auto prediction = predictor.predict(line);
-            std::cout << prediction.id << '\t' << prediction.labels[0] << '\n' << std::flush;
+            std::cout << prediction.id << '\t'
+                      << (prediction.value ? hgnn::tools::shortest(*prediction.value)
+                                           : hgnn::tools::join(prediction.labels, "|"))
+                      << '\n'
+                      << std::flush;
         } catch (const hgnn::ArgumentError& error) {
             std::cerr << error.what() << '\n';
         }

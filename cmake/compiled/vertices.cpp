@@ -8,7 +8,7 @@
 
 namespace hgnn {
 
-template AnyRun<float> load_any_run<float>(const std::filesystem::path&);
+template AnyRun<float> decode_any_run<float>(RunContent);
 template class TaskPredictor<Run<float>>;
 template class Predictor<float>;
 template void save_run(const std::filesystem::path&, const Run<float>&);

@@ -17,10 +17,7 @@ void evaluate(const Arguments& arguments) {
             print_notes(arguments, evaluation.notes);
             print_doubts(arguments, scores);
             if (arguments.json) {
-                Json object = {{"task", scores.task()}, {"examples", scores.examples()}};
-                object.update(figures_to_json(scores.figures()));
-                object["baseline"] = figures_to_json(scores.baseline);
-                print(object);
+                print(hgnn::score_summary(scores));
                 return;
             }
             print_figures("test: " + counted(scores, noun), scores.figures());

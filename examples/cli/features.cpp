@@ -8,8 +8,6 @@ namespace cli {
 void features(const Arguments& arguments) {
     hgnn::tools::require_writable(arguments.out);
     auto data = load(arguments);
-    hgnn::tools::require(!data.links,
-                         "features are of labelled vertices, and this data asks for links");
     examples::ProgressDisplay display;
     const hgnn::RunRequest request{.settings = arguments.settings,
                                    .cache_folder = embedding_cache(arguments),
@@ -17,7 +15,7 @@ void features(const Arguments& arguments) {
                                        display.show(progress);
                                        return true;
                                    }};
-    const auto table = data.timeline
+    const auto table = data.timeline && !data.links
                            ? hgnn::path_features(hgnn::TimedDataset(std::move(data)), request)
                            : hgnn::path_features(data, request);
     display.end_line();

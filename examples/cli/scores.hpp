@@ -6,17 +6,10 @@
 #include <string>
 
 #include "cli/common.hpp"
+#include "hgnn/run/score_summary.hpp"
 #include "hgnn/train/doubts.hpp"
 
 namespace cli {
-
-Json figures_to_json(const auto& figures, const std::string& prefix = "") {
-    Json object = Json::object();
-    for (const hgnn::Figure& figure : figures) {
-        object[prefix + figure.key] = examples::or_null(figure.value);
-    }
-    return object;
-}
 
 /// One line. Means of several trials show their deviation.
 void print_figures(const std::string& heading, const auto& figures) {

@@ -16,14 +16,9 @@ auto load_predictor(const Arguments& arguments, auto run) {
     describe(arguments, data);
     hgnn::PredictorOptions options{arguments.relations.memory_budget, arguments.strict};
     options.precompute = arguments.vertices.empty();
-    if constexpr (std::same_as<decltype(data), hgnn::TimedDataset<float>> ||
-                  std::same_as<decltype(data), hgnn::LinkDataset<float>>) {
-        if (arguments.at && data.timeline) {
-            options.at = hgnn::tools::time_named(*arguments.at, data.timeline->dates, "--at");
-        }
+    if (arguments.at) {
+        options.at = hgnn::answer_time(data, *arguments.at);
     }
-    hgnn::tools::require(!arguments.at || options.at,
-                         "--at is for a run that was trained with times");
     auto predictor = hgnn::make_predictor(std::move(run), std::move(data), options);
     print_notes(arguments, predictor.serving().notes());
     return predictor;

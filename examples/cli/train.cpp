@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "cli/scores.hpp"
-#include "hgnn/run/trials.hpp"
 #include "support/progress_display.hpp"
 #include "support/stop_signal.hpp"
 
@@ -13,55 +12,23 @@ namespace {
 template <hgnn::TaskScores S>
 using Trials = std::vector<hgnn::Trial<S>>;
 
-/// The test set, or without one the validation set.
-template <hgnn::TaskScores S>
-const S& held_out(const hgnn::TaskResult<S>& result) {
-    return result.test.examples() > 0 ? result.test : result.validation;
-}
-
-template <hgnn::TaskScores S>
-auto means_of(const Trials<S>& trials, S hgnn::TaskResult<S>::* set) {
-    return hgnn::mean_figures(trials, [&](const auto& result) { return (result.*set).figures(); });
-}
-
-auto trivial_means(const auto& trials) {
-    return hgnn::mean_figures(trials, [](const auto& result) { return held_out(result).baseline; });
-}
-
-/// The means of the scores, and the epochs of the first trial.
-template <hgnn::TaskScores S>
-Json trials_to_json(const Trials<S>& trials) {
-    const hgnn::TaskResult<S>& first = trials.front().result;
-    Json object = {{"task", first.test.task()}};
-    object.update(figures_to_json(means_of(trials, &hgnn::TaskResult<S>::test)));
-    object.update(
-        figures_to_json(means_of(trials, &hgnn::TaskResult<S>::validation), "validation_"));
-    object.update({{"baseline", figures_to_json(trivial_means(trials))},
-                   {"epochs", first.history.size()},
-                   {"best_epoch", first.best_epoch}});
-    return object;
-}
-
 template <hgnn::TaskScores S>
 void print_result(const Arguments& arguments, const Trials<S>& trials, double seconds) {
     const bool several = trials.size() > 1;
-    Json each = Json::array();
-    for (const auto& trial : trials) {
-        const std::string prefix =
-            several ? hgnn::tools::concat("trial ", each.size() + 1, ": ") : "";
+    for (int number = 0; const auto& trial : trials) {
+        const std::string prefix = several ? hgnn::tools::concat("trial ", ++number, ": ") : "";
         for (const std::string& decision : trial.decisions) {
             std::cerr << prefix << arguments.with_flags(decision) << '\n';
         }
-        print_doubts(arguments, held_out(trial.result), prefix);
-        each.push_back(trial.varied);
-        each.back().update(trials_to_json<S>({trial}));
+        print_doubts(arguments, hgnn::held_out_scores(trial.result), prefix);
         if (several && !arguments.json) {
-            print_figures(prefix + trial.varied.dump(), held_out(trial.result).figures());
+            print_figures(prefix + trial.varied.dump(),
+                          hgnn::held_out_scores(trial.result).figures());
         }
     }
     if (arguments.json) {
-        Json object = trials_to_json(trials);
-        object.update({{"seconds", seconds}, {"trials", each}});
+        Json object = hgnn::score_summary(trials);
+        object["seconds"] = seconds;
         print(object);
         return;
     }
@@ -70,13 +37,16 @@ void print_result(const Arguments& arguments, const Trials<S>& trials, double se
                           : hgnn::tools::concat("best epoch ", first.best_epoch, " of ",
                                                 first.history.size()))
               << '\n';
-    for (const auto& [name, set] : {std::pair("validation", &hgnn::TaskResult<S>::validation),
-                                    std::pair("test", &hgnn::TaskResult<S>::test)}) {
+    const auto print_set = [&](const char* name, S hgnn::TaskResult<S>::* set) {
+        const auto figures = [&](const auto& own) { return (own.*set).figures(); };
         print_figures(hgnn::tools::concat(name, ": ", counted(first.*set, trials.front().examples)),
-                      means_of(trials, set));
-    }
-    if (held_out(first).examples() > 0) {
-        print_figures(trivial_heading(first.test), trivial_means(trials));
+                      hgnn::mean_figures(trials, figures));
+    };
+    print_set("validation", &hgnn::TaskResult<S>::validation);
+    print_set("test", &hgnn::TaskResult<S>::test);
+    if (hgnn::held_out_scores(first).examples() > 0) {
+        const auto trivial = [](const auto& own) { return hgnn::held_out_scores(own).baseline; };
+        print_figures(trivial_heading(first.test), hgnn::mean_figures(trials, trivial));
     }
     if (!arguments.out.empty()) {
         std::cout << (several ? "the first trial is " : "") << "saved in " << arguments.out
@@ -106,14 +76,13 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
         }
         stop = &examples::listen_for_stop();
     };
-    // The end of an epoch saves the most, so a stop waits a moment for one.
     std::optional<examples::Stopwatch> since_stop;
     const hgnn::ScopedPulse pulse([&] {
         display.show_life();
         if (stop != nullptr && *stop && !since_stop) {
             since_stop.emplace();
         }
-        return !since_stop || since_stop->seconds() < 0.3;
+        return !since_stop || since_stop->seconds() < examples::seconds_to_end_an_epoch;
     });
     try {
         const auto trials = hgnn::train_trials(data, request, on_plan);

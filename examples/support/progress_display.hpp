@@ -1,10 +1,12 @@
-// Shows progress on standard error: a bar with the time left on a terminal, plain lines elsewhere.
+// Shows progress: a bar with the time left on a terminal, plain lines elsewhere.
 #pragma once
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <functional>
 #include <iostream>
 #include <string>
 #include <utility>
@@ -34,11 +36,22 @@ private:
     Clock::time_point start_ = Clock::now();
 };
 
+/// The end of an epoch saves the most, so a request to stop waits this long for one.
+inline constexpr double seconds_to_end_an_epoch = 0.3;
+
+/// Where progress is shown.
+struct Screen {
+    std::function<void(const std::string&)> write = [](const std::string& text) {
+        std::cerr << text << std::flush;
+    };
+    bool terminal = isatty(STDERR_FILENO) != 0;  ///< a line can be written over
+};
+
 class ProgressDisplay {
 public:
     /// `first_stage` names what comes before the first report.
-    explicit ProgressDisplay(std::string first_stage = "preparing")
-        : last_report_(std::move(first_stage)) {}
+    explicit ProgressDisplay(std::string first_stage = "preparing", Screen screen = {})
+        : last_report_(std::move(first_stage)), screen_(std::move(screen)) {}
     ProgressDisplay(const ProgressDisplay&) = delete;
     ProgressDisplay& operator=(const ProgressDisplay&) = delete;
     ~ProgressDisplay() { end_line(); }
@@ -64,7 +77,7 @@ public:
             text += ", " + format_duration(left) + " left";
         }
         text += progress.note.empty() ? "" : ", " + progress.note;
-        if (terminal_) {
+        if (screen_.terminal) {
             constexpr hgnn::Index width = 12;
             const hgnn::Index filled = finished ? width : width * progress.done / progress.total;
             text = '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] " + text;
@@ -74,7 +87,7 @@ public:
 
     /// For a ScopedPulse: shows that work goes on when it has not reported for a while.
     void show_life() {
-        if (since_heard_.seconds() >= (terminal_ ? 1 : 5) && due()) {
+        if (since_heard_.seconds() >= (screen_.terminal ? 1 : 5) && due()) {
             print(last_report_ + ", " + format_duration(stage_time_.seconds()) + " so far");
         }
     }
@@ -88,24 +101,28 @@ public:
 
     /// Call this before printing anything else.
     void end_line() {
-        if (line_open_) {
-            std::cerr << '\n';
+        if (std::exchange(line_width_, 0) > 0) {
+            screen_.write("\n");
         }
-        line_open_ = false;
     }
 
 private:
-    [[nodiscard]] bool due() const { return since_shown_.seconds() >= (terminal_ ? 0.1 : 5); }
+    [[nodiscard]] bool due() const {
+        return since_shown_.seconds() >= (screen_.terminal ? 0.1 : 5);
+    }
 
-    void print(const std::string& text) {
+    /// Spaces wipe out a longer line, since notebooks know no escape for that.
+    void print(std::string text) {
         since_shown_ = {};
-        std::cerr << (terminal_ ? "\r" : "") << text << (terminal_ ? "\033[K" : "\n") << std::flush;
-        line_open_ = terminal_;
+        if (screen_.terminal) {
+            text.resize(line_width_ = std::max(line_width_, text.size()), ' ');
+        }
+        screen_.write(screen_.terminal ? '\r' + text : text + '\n');
     }
 
     std::string last_report_;
-    bool terminal_ = isatty(STDERR_FILENO) != 0;
-    bool line_open_ = false;
+    Screen screen_;
+    std::size_t line_width_ = 0;
     std::string stage_;
     hgnn::Index first_done_ = 0;
     Stopwatch stage_time_;

@@ -44,13 +44,15 @@ struct LoadOptions {
     std::uint64_t seed = 0;  ///< for an HGB folder: which fifth of label.dat is for validation
     /// Refuse the data, where otherwise a note would say that some was dropped, merged or guessed.
     bool strict = false;
-    /// If set, the manifest and every file that it names come from here, and never from the disk.
+    /// If set, the manifest and every file that it names come from here, and not from the disk.
     const MemoryFiles* files = nullptr;
     /// With `encoding`: the run was trained on examples with times, so Dataset::timeline is set
     /// even where there are no examples.
     bool timed = false;
     /// For a manifest that states no "task": whether its labels are numbers, as a run has them.
     std::optional<bool> numeric_labels{};
+    /// With `files`: a name that they lack is read from the disk after all.
+    bool and_disk = false;
 };
 
 /// `source` is "demo", which is generated, or "dblp", "movie" or "foursquare", or the path of a

@@ -13,6 +13,7 @@
 
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
+#include "hgnn/formats/time.hpp"
 #include "hgnn/run/forecaster.hpp"
 #include "hgnn/run/graph_run.hpp"
 #include "hgnn/run/predictor.hpp"
@@ -27,10 +28,9 @@ template <Real Scalar>
 using AnyData =
     std::variant<Dataset<Scalar>, GraphDataset, TimedDataset<Scalar>, LinkDataset<Scalar>>;
 
-/// Loads the run of any built-in task and model.
+/// The run of any built-in task and model, from what read_run_content gave.
 template <Real Scalar = float>
-AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
-    RunContent content = read_run_content(folder);
+AnyRun<Scalar> decode_any_run(RunContent content) {
     if (content.document.at("task") == GraphLabeling<Scalar>::name) {
         return detail::decode_run<GraphLabeling<Scalar>, AnyGraphModel<Scalar>>(std::move(content));
     }
@@ -42,6 +42,12 @@ AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
     }
     return Run<Scalar>(
         detail::decode_run<VertexLabeling<Scalar>, AnyModel<Scalar>>(std::move(content)));
+}
+
+/// Loads the run of any built-in task and model.
+template <Real Scalar = float>
+AnyRun<Scalar> load_any_run(const std::filesystem::path& folder) {
+    return decode_any_run<Scalar>(read_run_content(folder));
 }
 
 /// Whether `source` names whole graphs, and not one graph for load_dataset.
@@ -82,6 +88,8 @@ Dataset<Scalar> load_to_predict(const std::string& source, LoadOptions options) 
         return load_dataset<Scalar>(source, options);
     } catch (const detail::JoinError&) {
         throw;
+    } catch (const Cancelled&) {
+        throw;
     } catch (const Error& error) {
         options.labels = false;
         Dataset<Scalar> data = load_dataset<Scalar>(source, options);
@@ -89,6 +97,21 @@ Dataset<Scalar> load_to_predict(const std::string& source, LoadOptions options) 
         return data;
     }
 }
+
+inline GraphDataset load_graphs_for(const GraphEncoding& encoding, const std::string& source,
+                                    const LoadOptions& options, bool classes) {
+    require(options.files == nullptr && !names_dataset(source),
+            "the run labels whole graphs, so it needs a TU folder, which ", source, " is not");
+    return read_tu(source, {encoding.edge_labels, encoding.directed, !encoding.attributes.empty(),
+                            classes, options.strict});
+}
+
+template <class Data>
+inline constexpr bool answers_in_time = false;
+template <Real Scalar>
+inline constexpr bool answers_in_time<TimedDataset<Scalar>> = true;
+template <Real Scalar>
+inline constexpr bool answers_in_time<LinkDataset<Scalar>> = true;
 
 }  // namespace detail
 
@@ -127,11 +150,18 @@ LinkDataset<Scalar> load_data_for(const LinkRun<Scalar, Models>& run, const std:
 template <Real Scalar, class Models>
 GraphDataset load_data_for(const GraphRun<Scalar, Models>& run, const std::string& source,
                            const LoadOptions& options = {}) {
-    detail::require(!names_dataset(source),
-                    "the run labels whole graphs, so it needs a TU folder, which ", source,
-                    " is not");
-    return read_tu(source, {run.encoding.edge_labels, run.encoding.directed,
-                            !run.encoding.attributes.empty(), false, options.strict});
+    return detail::load_graphs_for(run.encoding, source, options, false);
+}
+
+/// PredictorOptions::at for this data, from a date or a number that a user wrote.
+template <class Data>
+Time answer_time([[maybe_unused]] const Data& data, [[maybe_unused]] const std::string& text) {
+    if constexpr (detail::answers_in_time<Data>) {
+        if (data.timeline) {
+            return tools::time_named(text, data.timeline->dates, "`at`");
+        }
+    }
+    detail::fail("`at` is for a run that was trained with times");
 }
 
 /// The predictor of a run's task.
@@ -160,7 +190,7 @@ Recommender<Scalar, Models> make_predictor(LinkRun<Scalar, Models> run, LinkData
 }
 
 #ifdef HGNN_COMPILED
-extern template AnyRun<float> load_any_run<float>(const std::filesystem::path&);
+extern template AnyRun<float> decode_any_run<float>(RunContent);
 #endif
 
 }  // namespace hgnn

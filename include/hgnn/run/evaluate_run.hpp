@@ -158,8 +158,7 @@ Dataset<Scalar> load_labelled_for(const Run<Scalar, Models>& run, const std::str
 template <Real Scalar, class Models>
 GraphDataset load_labelled_for(const GraphRun<Scalar, Models>& run, const std::string& source,
                                const LoadOptions& options = {}) {
-    return read_tu(source, {run.encoding.edge_labels, run.encoding.directed,
-                            !run.encoding.attributes.empty(), true, options.strict});
+    return detail::load_graphs_for(run.encoding, source, options, true);
 }
 
 template <Real Scalar, class Models>

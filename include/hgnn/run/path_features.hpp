@@ -18,6 +18,7 @@ namespace hgnn {
 /// Values are scaled as the model reads them.
 template <Real Scalar>
 FeatureTable<Scalar> path_features(const Dataset<Scalar>& data, RunRequest request = {}) {
+    detail::require(!data.links, "features are of labelled vertices, and this data asks for links");
     request.settings["model"] = PathModel<Scalar>::name;
     RunOptions options = plan_run(data, request).options;
     options.tuning = {};

@@ -67,6 +67,12 @@ public:
                 columns_.push_back(table.column(name));
                 features_.push_back(feature);
                 features_.back().column = name;
+                types_.push_back(table.type(columns_.back()));
+                if (!feature.kind && types_.back() == CellType::category) {
+                    features_.back().kind = ColumnKind::categorical;
+                } else if (!feature.kind && types_.back() == CellType::date) {
+                    features_.back().kind = ColumnKind::date;
+                }
             }
         }
     }
@@ -102,6 +108,7 @@ public:
         for (std::size_t n = 0; !trained && n < names_.size(); ++n) {
             if (!what.shares_table || encoder.has_values(rows.columns[n])) {
                 result.encoding.push_back(encoder.fit(features_[n], rows.columns[n]));
+                note_text_as_numbers(n, result.encoding.back(), loading.notes);
             }
         }
         if (trained && trained->contains(what.key)) {
@@ -144,12 +151,23 @@ public:
     }
 
 private:
+    /// Postcodes are often held as text on purpose.
+    void note_text_as_numbers(std::size_t n, const ColumnEncoding& read, Notes& notes) const {
+        if (types_[n] == CellType::text && !features_[n].kind && !read.categorical && !read.date &&
+            read.means.empty()) {
+            notes.remark(name(), ": the column '", names_[n],
+                         R"(' is text, and is read as numbers; if they are codes, give it "type": )"
+                         R"("categorical")");
+        }
+    }
+
     TableOrigin origin_;
     NumberReader numbers_;
     TableFormat format_;
     std::vector<FeatureSource> features_;  // a column each
     std::vector<std::string> names_;
     std::vector<std::size_t> columns_;
+    std::vector<CellType> types_;
 };
 
 }  // namespace hgnn::detail

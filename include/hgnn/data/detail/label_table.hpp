@@ -22,7 +22,8 @@ inline constexpr Index most_classes = 10'000;
 struct LabelCells {
     TableOrigin origin;
     NumberReader numbers;
-    bool flags = false;  ///< the classes are columns of yes or no
+    bool flags = false;       ///< the classes are columns of yes or no
+    bool categories = false;  ///< the table says that they are no amounts
     std::vector<Vertex> vertices{};
     std::vector<Index> places{};
     std::vector<Time> times{};  ///< empty if the rows have none
@@ -174,7 +175,8 @@ inline LabelCells read_label_table(const LabelSource& source, Loading& loading) 
     for (const std::string& name : source.classes) {
         listed.add(name);
     }
-    LabelCells rows{table.origin(), table.number_reader(), flags};
+    LabelCells rows{table.origin(), table.number_reader(), flags,
+                    table.type(table.column(source.cells.columns[0])) == CellType::category};
     Tally blank_id;
     while (reader.next()) {
         if (reader.id().empty()) {

@@ -60,7 +60,7 @@ private:
     };
 
     bool guess_task(Time known_before) {
-        if (source_.means_classes()) {
+        if (source_.means_classes() || cells_.categories) {
             return false;
         }
         TaskGuesser guesser(cells_.numbers);

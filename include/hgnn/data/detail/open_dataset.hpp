@@ -49,8 +49,8 @@ Dataset<Scalar> open_tables(const std::string& source, Storage storage,
 
 template <Real Scalar>
 Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& options) {
-    const detail::Storage storage(options.files);
-    if (!storage.on_disk()) {
+    const detail::Storage storage(options.files, options.and_disk);
+    if (!storage.on_disk(source)) {
         return detail::open_tables<Scalar>(source, storage, options);
     }
     if (source == "demo") {

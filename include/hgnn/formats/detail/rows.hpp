@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +41,20 @@ struct TableFormat {
     }
 };
 
+/// What a table says of a column's cells. A file says nothing.
+enum class CellType : std::uint8_t { unstated, text, category, date };
+
+/// A whole number is written as an integer, so that it joins one. `decimal` is the mark, or 0 for a
+/// point. A float past 2^24 keeps its shortest text, which is what a file would have.
+template <std::floating_point Number>
+std::string real_cell(Number number, char decimal) {
+    const bool whole = number == std::floor(number) &&
+                       std::abs(number) < (std::same_as<Number, float> ? 0x1p24 : 0x1p63);
+    std::string text = whole ? shortest(static_cast<std::int64_t>(number)) : shortest(number);
+    std::ranges::replace(text, '.', decimal != 0 ? decimal : '.');
+    return text;
+}
+
 class Rows {
 public:
     explicit Rows(std::string name) : name_(std::move(name)) {}
@@ -50,6 +67,9 @@ public:
 
     /// Says that a column will be read. The cells of the others may be left blank.
     virtual void need(std::size_t column) = 0;
+
+    /// Of a column that will be read.
+    [[nodiscard]] virtual CellType type(std::size_t /*column*/) const { return CellType::unstated; }
 
     /// Whether a comma may be a decimal mark, as it is where semicolons divide the cells.
     [[nodiscard]] virtual bool has_semicolons() const { return false; }
@@ -65,6 +85,11 @@ public:
 
 protected:
     void set_header(std::vector<std::string> names) { header_ = std::move(names); }
+    void set_checked_header(const std::vector<std::string>& names) {
+        header_.resize(names.size());
+        std::ranges::transform(names, header_.begin(),
+                               [&](const std::string& cell) { return checked(cell, 0); });
+    }
     void set_row(std::span<const std::string_view> cells, Index line) {
         cells_ = cells;
         line_ = line;
@@ -75,8 +100,7 @@ protected:
 
     /// A cell that did not come from a text, which is checked as a whole.
     [[nodiscard]] std::string_view checked(std::string_view cell, Index line) const {
-        const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
-        require<DataError>(std::ranges::all_of(cell, is_ascii) || is_utf8(cell), name_, ":", line,
+        require<DataError>(is_ascii(cell) || is_utf8(cell), name_, ":", line,
                            ": the text of a cell is not UTF-8");
         return trim(cell);
     }
@@ -93,10 +117,7 @@ private:
 class MemoryRows : public Rows {
 public:
     MemoryRows(const TextTable& table, std::string name) : Rows(std::move(name)), table_(table) {
-        std::vector<std::string> names(table.header.size());
-        std::ranges::transform(table.header, names.begin(),
-                               [&](const std::string& cell) { return checked(cell, 0); });
-        set_header(std::move(names));
+        set_checked_header(table.header);
     }
 
     bool next() override {

@@ -1,7 +1,6 @@
 // The rows of a query to an SQLite database, in a program that has libsqlite3 (hgnn::sqlite).
 #pragma once
 
-#include <cmath>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -85,7 +84,8 @@ public:
 
 private:
     void open(const std::filesystem::path& path, const Storage& storage) {
-        const bool in_place = storage.on_disk() && !same_letters(path.extension().string(), ".gz");
+        const bool in_place =
+            storage.on_disk(path) && !same_letters(path.extension().string(), ".gz");
         require<FileError>(storage.exists(path), "cannot read ", path.string(),
                            ": there is no such file");
         sqlite3* database = nullptr;
@@ -120,11 +120,7 @@ private:
         std::string& text = written_[column];
         const int type = sqlite3_column_type(statement_.get(), column);
         if (type == SQLITE_FLOAT) {
-            const double number = sqlite3_column_double(statement_.get(), column);
-            const bool whole = number == std::floor(number) && std::abs(number) < 0x1p63;
-            text = whole ? shortest(static_cast<std::int64_t>(number)) : shortest(number);
-            std::ranges::replace(text, '.', decimal_ != 0 ? decimal_ : '.');
-            return text;
+            return text = real_cell(sqlite3_column_double(statement_.get(), column), decimal_);
         }
         const void* data = type == SQLITE_BLOB ? sqlite3_column_blob(statement_.get(), column)
                                                : sqlite3_column_text(statement_.get(), column);

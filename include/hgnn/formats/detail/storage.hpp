@@ -63,28 +63,33 @@ inline std::pair<std::string, std::string> natural_order(const std::filesystem::
 
 class Storage {
 public:
-    /// With `memory`, which it refers to, the disk is never read.
-    explicit Storage(const MemoryFiles* memory = nullptr) : memory_(memory) {}
+    /// With `memory`, which it refers to, the disk is read only if `and_disk`, for other names.
+    explicit Storage(const MemoryFiles* memory = nullptr, bool and_disk = false)
+        : memory_(memory), reads_disk_(memory == nullptr || and_disk) {}
 
-    [[nodiscard]] bool on_disk() const { return memory_ == nullptr; }
+    /// Whether that is where this name is looked for.
+    [[nodiscard]] bool on_disk(const std::filesystem::path& path) const {
+        return reads_disk_ && find(path) == nullptr;
+    }
 
     [[nodiscard]] bool exists(const std::filesystem::path& path) const {
         std::error_code error;
-        return on_disk() ? std::filesystem::exists(path, error) : find(path) != nullptr;
+        return on_disk(path) ? std::filesystem::exists(path, error) : find(path) != nullptr;
     }
 
-    /// The table of that name, if it is held as cells.
-    [[nodiscard]] const TextTable* cells(const std::filesystem::path& path) const {
-        return on_disk() ? nullptr : std::get_if<TextTable>(find(path));
+    /// What has that name in memory, if it is of this kind.
+    template <class Kind>
+    [[nodiscard]] const Kind* held(const std::filesystem::path& path) const {
+        return std::get_if<Kind>(find(path));
     }
 
     /// The content of a file, unpacked if its name ends in .gz.
     [[nodiscard]] std::string read(const std::filesystem::path& path,
                                    std::uintmax_t limit = largest_file) const {
-        const std::string* held = on_disk() ? nullptr : std::get_if<std::string>(find(path));
-        require<FileError>(on_disk() || held != nullptr, "cannot read ", path.string(),
+        const auto* own = held<std::string>(path);
+        require<FileError>(on_disk(path) || own != nullptr, "cannot read ", path.string(),
                            ": the files in memory have no bytes of that name");
-        std::string bytes = held != nullptr ? *held : read_file(path, limit);
+        std::string bytes = own != nullptr ? *own : read_file(path, limit);
         if (same_letters(path.extension().string(), ".gz")) {
             return gunzip(bytes, path.string(), std::min(limit, unpacked_limit(bytes.size())));
         }
@@ -98,14 +103,15 @@ public:
             return {pattern};
         }
         std::vector<std::filesystem::path> found;
-        if (on_disk()) {
-            found = search_disk(pattern);
-        } else {
+        if (memory_ != nullptr) {
             for (const auto& file : *memory_) {
                 if (path_matches(pattern, std::filesystem::path(file.first).lexically_normal())) {
                     found.emplace_back(file.first);
                 }
             }
+        }
+        if (found.empty() && reads_disk_) {
+            found = search_disk(pattern);
         }
         require<FileError>(!found.empty(), "no file matches ", pattern.string());
         std::ranges::sort(found, {}, natural_order);
@@ -118,6 +124,9 @@ private:
     }
 
     [[nodiscard]] const MemoryFiles::mapped_type* find(const std::filesystem::path& path) const {
+        if (memory_ == nullptr) {
+            return nullptr;
+        }
         const auto found = std::ranges::find_if(*memory_, [&](const auto& file) {
             return std::filesystem::path(file.first).lexically_normal() == path.lexically_normal();
         });
@@ -152,6 +161,7 @@ private:
     }
 
     const MemoryFiles* memory_;
+    bool reads_disk_;
 };
 
 }  // namespace hgnn::detail

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "hgnn/core/pulse.hpp"
+#include "hgnn/formats/detail/column_rows.hpp"
 #include "hgnn/formats/detail/notes.hpp"
 #include "hgnn/formats/detail/sqlite_rows.hpp"
 #include "hgnn/formats/detail/text_rows.hpp"
@@ -45,12 +46,12 @@ struct TableSource {
 struct TableOrigin {
     std::string name{};
     Places places{};
-    bool in_database = false;
+    bool has_lines = true;
 
     /// A place, for a message that has named the table.
     [[nodiscard]] std::string within(Index place) const {
         return places.parts.size() > 1 ? places(place)
-                                       : concat(in_database ? "row " : "line ", place);
+                                       : concat(has_lines ? "line " : "row ", place);
     }
 };
 
@@ -93,6 +94,9 @@ public:
     [[nodiscard]] std::size_t column(std::string_view wanted) const {
         return counts_rows_ && wanted == row_number ? row_column : position(wanted, header_, name_);
     }
+
+    /// What the first part says of a wanted column. Ask before next().
+    [[nodiscard]] CellType type(std::size_t column) const { return rows_->type(column); }
 
     /// The names of the columns from one wanted column to another, which become wanted too.
     std::vector<std::string> columns_between(std::string_view first, std::string_view last) {
@@ -158,7 +162,7 @@ public:
     [[nodiscard]] Index line() const { return part_ * Places::lines_per_part + rows_->line(); }
     [[nodiscard]] const Places& places() const { return places_; }
 
-    [[nodiscard]] TableOrigin origin() const { return {name_, places_, !source_.table.empty()}; }
+    [[nodiscard]] TableOrigin origin() const { return {name_, places_, has_lines_}; }
 
     /// Adds what was passed over or guessed so far.
     void report(Notes& notes) const {
@@ -212,8 +216,11 @@ private:
         const std::filesystem::path& file = files_[part_];
         const Storage& storage = source_.storage;
         const std::string& name = places_.parts[part_];
-        if (const TextTable* cells = storage.cells(file)) {
+        has_lines_ = false;
+        if (const auto* cells = storage.held<TextTable>(file)) {
             rows_ = std::make_unique<MemoryRows>(*cells, name);
+        } else if (const auto* columns = storage.held<ColumnTable>(file)) {
+            rows_ = std::make_unique<ColumnRows>(*columns, name, source_.format.decimal);
         } else if (!source_.table.empty()) {
             const auto tables = database_tables(file, storage);
             require<DataError>(
@@ -225,6 +232,7 @@ private:
                 {file, "SELECT * FROM " + sql_name(source_.table), name, source_.format.decimal},
                 storage);
         } else {
+            has_lines_ = true;
             std::string bytes = storage.read(file);
             if (bytes.starts_with(sqlite_magic)) {
                 detail::fail<DataError>(name,
@@ -273,6 +281,7 @@ private:
     std::unique_ptr<Rows> rows_;
     std::vector<std::string> header_;
     bool semicolons_ = false;
+    bool has_lines_ = true;
     std::span<const std::string_view> cells_;
     std::vector<std::pair<std::size_t, std::size_t>> moves_;  // where this part's columns belong
     std::vector<std::string_view> moved_;

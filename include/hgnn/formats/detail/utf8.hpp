@@ -10,6 +10,15 @@
 
 namespace hgnn::detail {
 
+/// Without an early exit, the loop is vector code.
+inline bool is_ascii(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char byte : text) {
+        bits |= static_cast<unsigned char>(byte);
+    }
+    return bits < 0x80;
+}
+
 inline bool is_utf8(std::string_view text) {
     try {
         return !nlohmann::json(text).dump().empty();
@@ -23,9 +32,9 @@ inline std::string utf8_text(std::string bytes, std::string_view name) {
     require<DataError>(
         bytes.find('\0') == std::string::npos, name,
         ": the file is UTF-16, UTF-32 or binary (such as .xlsx); save it as UTF-8 text");
-    const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+    const auto is_plain = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
     for (auto at = bytes.begin();
-         (at = std::find_if_not(at, bytes.end(), is_ascii)) != bytes.end();) {
+         (at = std::find_if_not(at, bytes.end(), is_plain)) != bytes.end();) {
         const auto end = std::find(at, bytes.end(), '\n');
         if (!is_utf8({at, end})) {
             fail<DataError>(name, ":", 1 + std::count(bytes.begin(), at, '\n'),

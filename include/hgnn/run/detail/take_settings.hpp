@@ -12,6 +12,7 @@
 
 #include "hgnn/run/checkpoint.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
+#include "hgnn/run/plan_embedding.hpp"
 #include "hgnn/run/run_request.hpp"
 
 namespace hgnn::detail {
@@ -198,17 +199,7 @@ inline void take_graph_settings(NamedSettings& given, RunOptions& options) {
     given.take("memory_budget", options.relations.memory_budget);
     options.task.memory_budget = options.relations.memory_budget;
     given.take("keep_relations", options.pruning.keep);
-    JustOptions& just = options.just;
-    given.take("seed", just.seed);
-    given.take("dimension", just.dimension);
-    given.take("walks", just.walks);
-    given.take("walk_length", just.length);
-    given.take("window", just.window);
-    given.take("alpha", just.alpha);
-    given.take("walk_memory", just.memory);
-    given.take("negatives", just.negatives);
-    given.take("embedding_epochs", just.epochs);
-    given.take("walk_paths", just.walk_paths);
+    take_just_settings(given, options.just);
 }
 
 }  // namespace hgnn::detail
