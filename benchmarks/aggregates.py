@@ -82,7 +82,7 @@ def aggregates(tables: Tables, entry: Entry, key: str, ids: Any, nows: np.ndarra
 
 
 def own_features(tables: Tables, entry: Entry, ids: Any, nows: np.ndarray) -> pd.DataFrame:
-    rows = tables.read(entry).set_index(entry["id"]).reindex(ids)[entry["features"]]
+    rows = tables.read(entry).set_index(entry["id"]).reindex(ids)[list(entry["features"])]
     for name in rows.select_dtypes(exclude="number"):
         dated = rows[name].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
         rows[name] = nows - days(rows[name]) if dated else rows[name].astype("category")

@@ -5,6 +5,7 @@
 #        benchmarks/run.sh links        (needs kg/wn18rr and gowalla/ there, and only PyG)
 #        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
 #        benchmarks/run.sh files        (needs mip/ there, and only HiGHS and SCIP)
+#        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (builds hgnn's first release from the git history)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
@@ -44,6 +45,11 @@ if [[ ${1:-} == waits ]]; then
     root=$released build release hgnn_cli hgnn_bench_update
     exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" \
         --released "$released/build/release/bin" "${@:2}"
+fi
+if [[ ${1:-} == frames ]]; then
+    need_peer pandas python=3.12 pandas pyarrow-core pip nanobind scikit-build-core
+    CXX=c++ HGNN_NATIVE=ON "$peers/pandas/bin/python" -m pip install -q --no-build-isolation --no-deps "$root" >&2
+    exec "$peers/pandas/bin/python" "$root/benchmarks/frames.py"
 fi
 if [[ ${1:-} == files ]]; then
     need_peer solvers python=3.12 highspy pyscipopt

@@ -1,0 +1,145 @@
+"""The data of a call, as the files that the library's loader is given."""
+
+import io
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._call import to_json
+from ._columns import Frame
+
+Data = str | os.PathLike[str] | Mapping[str, Any]
+NAMED_DATA = ("demo", "dblp", "movie", "foursquare")
+
+
+class Source:
+    """source.hpp reads it. Its paths are absolute, so that it outlasts a change of folder."""
+
+    def __init__(
+        self,
+        data: Data,
+        *,
+        strict: bool = False,
+        seed: int = 0,
+        multi_label: bool = False,
+        edge_labels: bool = False,
+        directed: bool = False,
+        memory_budget: int | None = None,
+    ) -> None:
+        self.strict = bool(strict)
+        self.seed = seed
+        self.multi_label = bool(multi_label)
+        self.edge_labels = bool(edge_labels)
+        self.directed = bool(directed)
+        self.memory_budget = memory_budget
+        self.files: dict[str, bytes | Frame] = {}
+        # NumPy's letters for the columns that hold each type's ids, and the labels.
+        self.id_kinds: dict[str, set[str]] = defaultdict(set)
+        self.label_kinds: set[str] = set()
+        if isinstance(data, Mapping):
+            self.name = self.title = "manifest"
+            self._names: dict[int, str] = {}
+            manifest = {key: self._section(key, value) for key, value in data.items()}
+            self.files[self.name] = to_json(manifest).encode()
+        elif isinstance(data, str | os.PathLike):
+            self.title = os.fspath(data)
+            self.name = self.title if data in NAMED_DATA else os.path.abspath(data)
+        else:
+            raise TypeError(
+                "the data must be a path, or a manifest as a dict, which says how your tables "
+                f"make a graph; got a {type(data).__name__}"
+            )
+
+    def _section(self, key: str, value: Any) -> Any:
+        """Whatever does not have a manifest's shape is left for the library to refuse."""
+        if not isinstance(value, Mapping):
+            return value
+        if key in ("vertices", "edges"):
+            return {name: self._entry(key, name, entry) for name, entry in value.items()}
+        if key == "links":
+            return {
+                part: table if part == "edge" else self._held_out(part, table)
+                for part, table in value.items()
+            }
+        return self._entry(key, key, value)
+
+    def _held_out(self, name: str, table: Any) -> Any:
+        if isinstance(table, Mapping):
+            return self._entry("links", name, table)
+        return self._file(name, table)
+
+    def _entry(self, section: str, name: str, given: Any) -> Any:
+        if not isinstance(given, Mapping) or "file" not in given:
+            return given
+        entry = {**given, "file": self._file(name, given["file"])}
+        features = entry.get("features")
+        if isinstance(features, np.ndarray) and features.ndim == 2:
+            features = [features]
+        if isinstance(features, list | tuple):
+            entry["features"] = features = [self._feature(name, item) for item in features]
+        else:
+            features = []
+        parts = entry["file"] if isinstance(entry["file"], list) else [entry["file"]]
+        ends = [entry[end] for end in ("from", "to") if isinstance(entry.get(end), Mapping)]
+        for part in parts:
+            frame = self.files.get(str(part))
+            kind = frame.kind if isinstance(frame, Frame) else lambda _: "O"
+            if section in ("vertices", "labels"):
+                self.id_kinds[str(entry.get("type", name))].add(kind(entry.get("id")))
+            if section == "labels":
+                self.label_kinds.add(kind(entry.get("column")))
+            for end in ends:
+                self.id_kinds[str(end.get("type"))].add(kind(end.get("column")))
+            for item in (entry, *ends, *features):
+                if isinstance(frame, Frame) and isinstance(item, Mapping) and "delimiter" in item:
+                    frame.delimiters[str(item.get("column"))] = item["delimiter"]
+        return entry
+
+    def _file(self, name: str, file: Any) -> Any:
+        if isinstance(file, list | tuple):
+            return [self._file(name, part) for part in file]
+        if isinstance(file, str | os.PathLike):
+            return os.path.abspath(file)
+        if not isinstance(file, pd.DataFrame):
+            raise TypeError(
+                f'the "file" of {name!r} must be a path or a pandas DataFrame, or a list of '
+                f"them; got a {type(file).__name__}"
+            )
+        # Entries that share a table must share its name, since that shows leaks and times.
+        if id(file) not in self._names:
+            self._names[id(file)] = self._add(name, "DataFrame[{}]", Frame(file))
+        return self._names[id(file)]
+
+    def _feature(self, name: str, item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            buffer = io.BytesIO()
+            np.save(buffer, np.ascontiguousarray(item, np.float32))
+            return self._add(name, "array[{}].npy", buffer.getvalue())
+        if isinstance(item, os.PathLike) or (isinstance(item, str) and item.endswith(".npy")):
+            return os.path.abspath(item)
+        return item
+
+    def _add(self, entry: str, pattern: str, content: bytes | Frame) -> str:
+        """Holds the content under a name that tells messages which entry it is of."""
+        stem = re.sub(r"[/*?]", "_", str(entry))
+        name, count = pattern.format(stem), 1
+        while name in self.files:
+            count += 1
+            name = pattern.format(f"{stem} {count}")
+        self.files[name] = content
+        return name
+
+
+def split_settings(data: Data, settings: dict[str, Any]) -> Source:
+    """Moves the settings that are about loading into a source. Two of them are about both."""
+    own = {name: settings.pop(name, None) for name in ("multi_label", "edge_labels", "directed")}
+    for name in ("seed", "memory_budget"):
+        value = settings.get(name)
+        if isinstance(value, int | np.integer) and 0 <= value < 2**64:  # or the library refuses it
+            own[name] = int(value)
+    return Source(data, strict=settings.pop("strict"), **own)

@@ -1,0 +1,93 @@
+// hgnn._core, the compiled part of the Python package. hgnn/_core.pyi has its types.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+
+#include <exception>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "hgnn/data/draft_manifest.hpp"
+#include "python/serving.hpp"
+
+namespace python {
+namespace {
+
+/// A message may quote bytes of a file that are not UTF-8.
+void raise_in_python(const char* type, const std::exception& error) {
+    const std::string_view what = error.what();
+    const nb::object message =
+        nb::steal(PyUnicode_DecodeUTF8(what.data(), std::ssize(what), "replace"));
+    PyErr_SetObject(nb::module_::import_("hgnn._errors").attr(type).ptr(), message.ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const hgnn::ArgumentError& error) {
+        raise_in_python("ArgumentError", error);
+    } catch (const hgnn::DataError& error) {
+        raise_in_python("DataError", error);
+    } catch (const hgnn::FileError& error) {
+        raise_in_python("FileError", error);
+    } catch (const std::filesystem::filesystem_error& error) {
+        raise_in_python("FileError", error);
+    } catch (const hgnn::LimitError& error) {
+        raise_in_python("LimitError", error);
+    } catch (const hgnn::NumericError& error) {
+        raise_in_python("NumericError", error);
+    } catch (const hgnn::Error& error) {
+        raise_in_python("Error", error);
+    }
+}
+
+/// Returns the "manifest" and the "reasons".
+std::string draft(const std::filesystem::path& tables, const std::string& target,
+                  const Call& call) {
+    return released(call, "reading", [&](const hgnn::ProgressCallback&) {
+        const hgnn::ManifestDraft own = hgnn::draft_manifest(tables, hgnn::DraftOptions{target});
+        return Json{{"manifest", own.manifest}, {"reasons", own.reasons}}.dump(
+            -1, ' ', false, Json::error_handler_t::replace);
+    });
+}
+
+void define(nb::module_& core) {
+    nb::register_exception_translator(translate);
+    core.attr("version") = HGNN_VERSION;
+    core.def("draft", draft);
+
+    nb::class_<Call>(core, "Call")
+        .def(nb::init<std::optional<int>, nb::object, bool>(), nb::arg("threads").none(),
+             nb::arg("write").none(), nb::arg("terminal"));
+    nb::class_<hgnn::RecommendOptions>(core, "RecommendOptions")
+        .def(nb::init<std::string, hgnn::Index, std::vector<std::string>>());
+    nb::class_<Data>(core, "Data")
+        .def(nb::init<nb::bytes>())
+        .def(nb::init<nb::handle, const Call&>())
+        .def("notes", &Data::notes)
+        .def("train", &Data::train)
+        .def("features", &Data::features)
+        .def("embed", &Data::embed)
+        .def("hashes", &Data::hashes, nb::arg("rounds").none(), nb::arg("call"));
+    nb::class_<Predictor>(core, "Predictor")
+        .def("notes", &Predictor::notes)
+        .def("predict", &Predictor::predict, nb::arg("ids").none(), nb::arg("call"))
+        .def("reasons", &Predictor::reasons)
+        .def("attention", &Predictor::attention)
+        .def("recommend", &Predictor::recommend, nb::arg("ids").none(), nb::arg("options"),
+             nb::arg("call"))
+        .def("paths", &Predictor::paths)
+        .def("ends", &Predictor::ends);
+    nb::class_<Run>(core, "Run")
+        .def(nb::init<std::filesystem::path>())
+        .def("save", &Run::save)
+        .def("describe", &Run::describe)
+        .def("predictor", &Run::predictor, nb::arg("source"), nb::arg("at").none(),
+             nb::arg("precompute"), nb::arg("call"))
+        .def("evaluate", &Run::evaluate);
+}
+
+}  // namespace
+}  // namespace python
+
+NB_MODULE(_core, core) { python::define(core); }

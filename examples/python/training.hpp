@@ -1,0 +1,164 @@
+// What starts from data alone: training, features, embeddings and hashes.
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "hgnn/data/embedding_cache.hpp"
+#include "hgnn/formats/graph6.hpp"
+#include "hgnn/run/path_features.hpp"
+#include "hgnn/run/plan_embedding.hpp"
+#include "hgnn/run/score_summary.hpp"
+#include "hgnn/train/doubts.hpp"
+#include "hgnn/wl/graph_hash.hpp"
+#include "python/call.hpp"
+#include "python/results.hpp"
+#include "python/source.hpp"
+
+namespace python {
+
+using Json = nlohmann::ordered_json;
+
+/// Loaded data, of any task. Settings and scores cross to Python as JSON text.
+class Data {
+public:
+    Data(const nb::handle source, const Call& call) : any_(load(Source(source), call)) {}
+
+    explicit Data(const nb::bytes& graph6)
+        : any_(hgnn::GraphDataset{hgnn::parse_graph6({graph6.c_str(), graph6.size()})}) {}
+
+    [[nodiscard]] std::vector<std::string> notes() const {
+        return std::visit([](const auto& data) { return data.notes; }, any_);
+    }
+
+    /// Returns the "metrics", the "notes", the "doubts" and the "decisions".
+    [[nodiscard]] std::string train(const std::string& settings, bool cache,
+                                    const std::filesystem::path& folder, const std::string& title,
+                                    const Call& call) const {
+        return released(call, "preparing", [&](const hgnn::ProgressCallback& progress) {
+            const hgnn::RunRequest request{Json::parse(settings), folder, cache_folder(cache),
+                                           title, progress};
+            return std::visit([&](const auto& data) { return outcome(data, request); }, any_)
+                .dump(-1, ' ', false, Json::error_handler_t::replace);
+        });
+    }
+
+    /// The columns about the examples, the names of the features, and their matrix.
+    [[nodiscard]] nb::tuple features(const std::string& settings, bool cache,
+                                     const Call& call) const {
+        auto table = released(call, "preparing", [&](const hgnn::ProgressCallback& progress) {
+            const hgnn::RunRequest request{.settings = Json::parse(settings),
+                                           .cache_folder = cache_folder(cache),
+                                           .progress = progress};
+            const auto* timed = std::get_if<hgnn::TimedDataset<float>>(&any_);
+            return timed != nullptr ? hgnn::path_features(*timed, request)
+                                    : hgnn::path_features(one_graph(), request);
+        });
+        const hgnn::Dataset<float>& data = one_graph();
+        const hgnn::Labels& labels = data.timeline ? data.timeline->labels : data.labels;
+        nb::dict rows;
+        rows["type"] = labels.type();
+        rows["numeric"] = labels.numeric();
+        rows["id"] = table.ids;
+        rows["time"] = table.times;
+        rows["part"] = table.parts;
+        rows["label"] = table.labels;
+        return nb::make_tuple(rows, table.names, to_array(std::move(table.matrix)));
+    }
+
+    /// For each vertex type: its name, its ids and their vectors.
+    [[nodiscard]] nb::list embed(const std::string& settings, bool cache, const Call& call) const {
+        const hgnn::HeteroGraph& graph = one_graph().graph;
+        const auto vectors =
+            released(call, "preparing", [&](const hgnn::ProgressCallback& progress) {
+                hgnn::JustOptions options = hgnn::plan_embedding(Json::parse(settings));
+                options.progress = progress;
+                return hgnn::cached_just_embedding(graph, options, cache_folder(cache));
+            });
+        nb::list types;
+        for (hgnn::Index type = 0; type < vectors.types(); ++type) {
+            nb::list ids;
+            for (hgnn::Index vertex = 0; vertex < graph.vertex_count(type); ++vertex) {
+                ids.append(std::string(graph.ids(type)[vertex]));
+            }
+            types.append(
+                nb::make_tuple(graph.schema().vertex_types()[type], ids, to_array(vectors[type])));
+        }
+        return types;
+    }
+
+    /// The number and the hash of each graph.
+    [[nodiscard]] nb::list hashes(std::optional<hgnn::Index> rounds, const Call& call) const {
+        const auto* many = std::get_if<hgnn::GraphDataset>(&any_);
+        const auto all = released(call, "refining", [&](const hgnn::ProgressCallback&) {
+            return many != nullptr
+                       ? hgnn::graph_hashes(many->graphs, rounds)
+                       : hgnn::graph_hashes(hgnn::make_graph_set(one_graph().graph), rounds);
+        });
+        nb::list rows;
+        for (hgnn::Vertex graph = 0; graph < std::ssize(all); ++graph) {
+            rows.append(nb::make_tuple(many != nullptr ? many->number(graph) : 1, all[graph]));
+        }
+        return rows;
+    }
+
+private:
+    static hgnn::AnyData<float> load(const Source& source, const Call& call) {
+        return released(call, "loading", [&](const hgnn::ProgressCallback&) {
+            return hgnn::load_any_data(source.name, source.options(), source.tu);
+        });
+    }
+
+    static std::filesystem::path cache_folder(bool cache) {
+        return cache ? examples::cache_folder() / "embeddings" : "";
+    }
+
+    static Json outcome(const auto& data, const hgnn::RunRequest& request) {
+        Json result = {
+            {"notes", Json::array()}, {"doubts", Json::array()}, {"decisions", Json::array()}};
+        const auto on_plan = [&](const std::string& model, const std::string& reason,
+                                 const std::vector<std::string>& notes) {
+            result["notes"] = notes;
+            if (!reason.empty()) {
+                result["decisions"].push_back(
+                    hgnn::tools::concat("chose `model` ", model, ": ", reason));
+            }
+        };
+        const auto trials = hgnn::train_trials(data, request, on_plan);
+        for (const std::string& decision : trials.front().decisions) {
+            result["decisions"].push_back(decision);
+        }
+        for (const auto& trial : trials) {
+            const std::string prefix = trials.size() > 1 ? trial.varied.dump() + ": " : "";
+            for (const std::string& doubt : hgnn::doubts(hgnn::held_out_scores(trial.result))) {
+                result["doubts"].push_back(prefix + doubt);
+            }
+        }
+        result["metrics"] = trials.size() > 1 ? hgnn::score_summary(trials)
+                                              : hgnn::score_summary(trials.front().result);
+        return result;
+    }
+
+    [[nodiscard]] const hgnn::Dataset<float>& one_graph() const {
+        const auto own =
+            []<class Any>([[maybe_unused]] const Any& data) -> const hgnn::Dataset<float>& {
+            if constexpr (std::derived_from<Any, hgnn::Dataset<float>>) {
+                return data;
+            } else {
+                hgnn::tools::fail(
+                    "the data is a TU folder of many graphs, and this takes one graph");
+            }
+        };
+        return std::visit(own, any_);
+    }
+
+    hgnn::AnyData<float> any_;
+};
+
+}  // namespace python
