@@ -1,7 +1,8 @@
 #include <array>
 #include <limits>
 
-#include "hgnn/formats/time.hpp"
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/random.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/memory_data.hpp"
@@ -53,6 +54,62 @@ TEST_CASE("typed columns give what a file gives") {
                           .load();
     CHECK(people.tables().load().encoding == file.encoding);
     CHECK(people.tables().load().features["person"] == file.features["person"]);
+}
+
+TEST_CASE("edges from whole columns are those from rows") {
+    constexpr std::size_t rows = 1000;
+    Random random(1);
+    std::vector<std::int64_t> narrow;
+    std::vector<std::int64_t> wide;
+    std::vector<std::int32_t> codes;
+    std::vector<double> reals;
+    std::array<bool, rows> missing{};
+    std::string bytes;
+    std::vector<std::int64_t> offsets = {0};
+    for (bool& blank : missing) {
+        blank = random.below(20) == 0;
+        narrow.push_back(static_cast<std::int64_t>(random.below(300)) - 50);
+        wide.push_back(narrow.back() % 2 == 0 ? narrow.back()
+                                              : std::numeric_limits<std::int64_t>::min());
+        codes.push_back(static_cast<std::int32_t>(random.below(200)) - 3);
+        reals.push_back(static_cast<double>(random.below(400)) / 2);
+        bytes += random.below(30) == 0 ? " " : tools::concat(' ', random.below(300));
+        offsets.push_back(std::ssize(bytes));
+    }
+    const TypedColumn::Texts texts{bytes, offsets};
+    const ColumnTable frame =
+        frame_of({"0", "1", "2", "3", "4"}, rows,
+                 {{narrow, {}, missing}, {wide}, {texts, codes}, {texts}, {reals}});
+    const char* other_type = GENERATE("a", "b");
+    const ScopedThreads threads(GENERATE(1, 2));
+    for (int from = 0; from < 5; ++from) {
+        Visits tables;
+        tables.files = {{"t", frame}};
+        tables.manifest = {
+            {"edges",
+             {{"e",
+               {{"file", "t"},
+                {"weight", "4"},
+                {"features", {"0"}},
+                {"from", {{"type", "a"}, {"column", tools::concat(from)}}},
+                {"to", {{"type", other_type}, {"column", tools::concat((from + 2) % 5)}}}}}}}};
+        const auto fast = tables.load();
+        const auto slow = tables.patch(R"({"missing": ["makes it go by rows"]})").load();
+        CHECK(named_edges(fast.graph) == named_edges(slow.graph));
+        CHECK(fast.graph.vertex_count() == slow.graph.vertex_count());
+        CHECK(fast.graph.weight({}, 7) == slow.graph.weight({}, 7));
+        CHECK(fast.edge_tables.at("e").features == slow.edge_tables.at("e").features);
+        CHECK(fast.notes == slow.notes);
+    }
+}
+
+TEST_CASE("an id such as 7.0 in a column of text is read as in a file") {
+    const std::array<std::int64_t, 6> offsets = {0, 3, 4, 5, 6, 9};
+    const std::array<std::int64_t, 5> shops = {101, 102, 101, 102, 103};
+    Visits tables;
+    tables.files["visits.csv"] =
+        frame_of({"person", "shop"}, 5, {{TypedColumn::Texts{"1.02344.0", offsets}}, {shops}});
+    check_same_visits(tables.load());
 }
 
 TEST_CASE("categories and dates keep their type, unless the manifest states another") {

@@ -25,7 +25,7 @@ section, .tile { padding: 14px; border: 1px solid var(--line); border-radius: 8p
   background: var(--card) }
 section { margin-bottom: 12px; break-inside: avoid }
 .tiles { display: flex; flex-wrap: wrap; gap: 12px; margin-bottom: 12px }
-.tile { flex: 1 1 120px; color: var(--muted); font-size: 13px }
+.tile { flex: 1 1 90px; color: var(--muted); font-size: 13px }
 .tile strong { display: block; color: var(--ink); font-size: 24px }
 .caption { margin: 6px 0 10px; color: var(--muted); font-size: 13px }
 .scroll { overflow-x: auto }
@@ -59,7 +59,7 @@ text { fill: var(--ink); font-size: 12px; text-anchor: middle; dominant-baseline
 .c4 { color: #9a66dd } .c5 { color: #1fb9cc } .c6 { color: #ee7fc4 } .c7 { color: #bdb520 }
 .c8 { color: #a06a48 } .c9 { color: var(--ink) }
 .curve { stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
-polyline.curve { fill: none } .dashed { stroke-dasharray: 5 5 }
+polyline.curve, .best { fill: none } .dashed { stroke-dasharray: 5 5 }
 )css";
 
 }  // namespace hgnn::detail

@@ -13,7 +13,7 @@
 
 namespace hgnn {
 
-/// What a report shows, from top to bottom. All text is UTF-8. A part that is empty is left out.
+/// What a report shows. All text is UTF-8. A part that is empty is left out.
 struct Report {
     std::string title{};
     std::vector<Figure> test{};
@@ -93,19 +93,19 @@ inline Markup relation_weight_table(std::vector<std::pair<std::string, double>> 
 /// What was trained, and on what.
 inline Markup setup_sections(const Report& page) {
     Markup sections;
-    Markup settings;
-    for (const auto& [name, value] : page.settings) {
-        settings += table_row(text_heading(name), text_cell(value));
-    }
-    if (!settings.empty()) {
-        sections += report_section("Settings", element("table", {}, settings));
-    }
     Markup notes;
     for (const std::string& note : page.notes) {
         notes += element("li", {}, note);
     }
     if (!notes.empty()) {
         sections += report_section("Notes on the data", element("ul", {{"class", "notes"}}, notes));
+    }
+    Markup settings;
+    for (const auto& [name, value] : page.settings) {
+        settings += table_row(text_heading(name), text_cell(value));
+    }
+    if (!settings.empty()) {
+        sections += report_section("Settings", element("table", {}, settings));
     }
     return sections;
 }
@@ -133,8 +133,8 @@ inline std::string render_report(const Report& report) {
     detail::require_in_range(report.best_epoch, std::ssize(report.history) + 1, "the best epoch");
     return html::html_page(
         report.title, detail::score_tiles(report),
-        html::element("main", {}, detail::trust_sections(report), detail::setup_sections(report),
-                      report.data, detail::training_sections(report), report.results));
+        html::element("main", {}, detail::trust_sections(report), report.results, report.data,
+                      detail::training_sections(report), detail::setup_sections(report)));
 }
 
 }  // namespace hgnn

@@ -1,6 +1,7 @@
 // Reads the edge tables that a manifest names.
 #pragma once
 
+#include <array>
 #include <limits>
 #include <optional>
 #include <set>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/column_ends.hpp"
 #include "hgnn/data/detail/edge_queue.hpp"
 #include "hgnn/data/detail/edge_values.hpp"
 #include "hgnn/data/detail/end_reader.hpp"
@@ -46,6 +48,23 @@ public:
         const Index type = loading_.builder.add_edge_type(
             source_.name, source_.ends[0].type, source_.ends[1].type,
             {.symmetric = source_.symmetric, .one_way = source_.one_way});
+        if (is_plain_column(source_.ends[0].cells) && is_plain_column(source_.ends[1].cells)) {
+            read_columns(type);
+        } else {
+            read_rows(type);
+        }
+        report();
+        return {type};
+    }
+
+    /// All edges go to `found`, and none to the graph.
+    void read_apart(FoundEdges& found) { read_typed_rows(found); }
+
+    /// After read(), the times and features of the rows.
+    EdgeValues values() && { return std::move(values_); }
+
+private:
+    void read_rows(Index type) {
         EdgeQueue queue(loading_.builder, type);
         const bool has_values = source_.has_values();
         std::vector<Vertex>& rows = values_.rows_of_edges[type];
@@ -63,17 +82,42 @@ public:
             }
         }
         queue.flush();
-        report();
-        return {type};
     }
 
-    /// All edges go to `found`, and none to the graph.
-    void read_apart(FoundEdges& found) { read_typed_rows(found); }
+    /// Whether the ids are one column of a data frame, and none is spelt like 7.0.
+    [[nodiscard]] bool is_plain_column(const Cells& cells) const {
+        const ColumnCells* whole = cells.columns.size() == 1 && cells.delimiter.empty()
+                                       ? table_.whole_column(table_.column(cells.columns[0]))
+                                       : nullptr;
+        return whole != nullptr && whole->all_text().find(".0") == std::string_view::npos;
+    }
 
-    /// After read(), the times and features of the rows.
-    EdgeValues values() && { return std::move(values_); }
+    /// Gives what read_rows would.
+    void read_columns(Index type) {
+        GraphBuilder& builder = loading_.builder;
+        Index count = 0;
+        const auto end = [&](const EndSource& source) {
+            ColumnCells cells = table_.take_column(table_.column(source.cells.columns[0]));
+            count = cells.size();
+            return ColumnEnd(std::move(cells), builder.schema().vertex_type(source.type));
+        };
+        std::array ends = {end(source_.ends[0]), end(source_.ends[1])};
+        add_column_ends(ends, count, builder);
+        const bool has_values = source_.has_values();
+        std::vector<Vertex>& rows = values_.rows_of_edges[type];
+        for (Index row = 0; table_.next(); ++row) {
+            if (ends[0][row] < 0 || ends[1][row] < 0) {
+                blank_.add(table_.line());
+                continue;
+            }
+            builder.add_edge(type, ends[0][row], ends[1][row],
+                             source_.weight.empty() ? std::nullopt : weight(1));
+            if (has_values) {
+                rows.push_back(keep_values());
+            }
+        }
+    }
 
-private:
     /// Returns the number of the current row among those that are kept.
     Vertex keep_values() {
         if (values_.rows == std::numeric_limits<Vertex>::max()) {

@@ -1,21 +1,13 @@
-// The rows of a data frame. Each value becomes the cell that a file would have for it, so that both
-// give the same data set, bit for bit.
+// The rows of a data frame.
 #pragma once
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <concepts>
-#include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
-#include "hgnn/formats/detail/rows.hpp"
-#include "hgnn/formats/time.hpp"
+#include "hgnn/formats/detail/column_cells.hpp"
 
 namespace hgnn::detail {
 
@@ -33,13 +25,7 @@ public:
             return false;
         }
         for (Needed& own : needed_) {
-            const TypedColumn& column = own.column;
-            const Index at = column.codes ? (*column.codes)[row] : row;
-            const bool blank = at < 0 || (!column.missing.empty() && column.missing[row]);
-            views_[own.place] =
-                blank ? std::string_view()
-                      : std::visit([&](const auto& values) { return cell(values, at, own); },
-                                   column.values);
+            views_[own.place] = own.cells.cell(row, own.buffer);
         }
         set_row(views_, row + 1);
         return true;
@@ -48,84 +34,37 @@ public:
     void need(std::size_t place) override {
         require<DataError>(place < views_.size(), name(), " has ", views_.size(),
                            " columns, but column ", place + 1, " is needed");
-        if (std::ranges::find(needed_, place, &Needed::place) != needed_.end()) {
-            return;
+        if (const auto own = std::ranges::find(needed_, place, &Needed::place);
+            own != needed_.end()) {
+            ++own->uses;
+        } else {
+            needed_.push_back({place,
+                               {table_.column(place), static_cast<Index>(table_.rows), name(),
+                                header()[place], decimal_}});
         }
-        const TypedColumn column = table_.column(place);
-        require(fits(column), name(), ": the arrays of the column '", header()[place],
-                "' do not make ", table_.rows, " rows");
-        const auto* texts = std::get_if<TypedColumn::Texts>(&column.values);
-        needed_.push_back({place, column, texts != nullptr && is_ascii(texts->bytes)});
     }
 
-    [[nodiscard]] CellType type(std::size_t place) const override {
+    /// Takes one need() back.
+    void release(std::size_t place) {
         const auto own = std::ranges::find(needed_, place, &Needed::place);
-        if (own == needed_.end()) {
-            return CellType::unstated;
+        if (own != needed_.end() && --own->uses == 0) {
+            needed_.erase(own);
         }
-        if (own->column.codes) {
-            return CellType::category;
-        }
-        if (std::holds_alternative<TypedColumn::Texts>(own->column.values)) {
-            return CellType::text;
-        }
-        return std::holds_alternative<TypedColumn::Dates>(own->column.values) ? CellType::date
-                                                                              : CellType::unstated;
+    }
+
+    /// Null for a column that is not needed. Valid until the needs change.
+    [[nodiscard]] const ColumnCells* column(std::size_t place) const {
+        const auto own = std::ranges::find(needed_, place, &Needed::place);
+        return own != needed_.end() ? &own->cells : nullptr;
     }
 
 private:
-    static constexpr std::size_t longest_integer = 20;
-
     struct Needed {
         std::size_t place;
-        TypedColumn column;
-        bool ascii;  // its text needs no further check
-        std::string written = std::string(longest_integer, ' ');
+        ColumnCells cells;
+        int uses = 1;
+        std::string buffer{};
     };
-
-    template <class Number>
-    static Index count(std::span<const Number> numbers) {
-        return std::ssize(numbers);
-    }
-    static Index count(const TypedColumn::Dates& dates) { return std::ssize(dates.seconds); }
-    /// Negative if the offsets lead outside the bytes.
-    static Index count(const TypedColumn::Texts& texts) {
-        const auto offsets = texts.offsets;
-        const bool inside = !offsets.empty() && offsets.front() >= 0 &&
-                            offsets.back() <= std::ssize(texts.bytes) &&
-                            std::ranges::is_sorted(offsets);
-        return inside ? std::ssize(offsets) - 1 : -1;
-    }
-
-    [[nodiscard]] bool fits(const TypedColumn& column) const {
-        const Index values = std::visit([](const auto& own) { return count(own); }, column.values);
-        if (values < 0 || (!column.missing.empty() && column.missing.size() != table_.rows)) {
-            return false;
-        }
-        return column.codes
-                   ? column.codes->size() == table_.rows &&
-                         std::ranges::all_of(*column.codes, [&](Index at) { return at < values; })
-                   : std::cmp_equal(values, table_.rows);
-    }
-
-    template <std::integral Number>
-    std::string_view cell(std::span<const Number> numbers, Index at, Needed& own) const {
-        char* first = own.written.data();
-        return {first, std::to_chars(first, first + longest_integer, numbers[at]).ptr};
-    }
-    template <std::floating_point Number>
-    std::string_view cell(std::span<const Number> numbers, Index at, Needed& own) const {
-        return own.written = std::isnan(numbers[at]) ? "" : real_cell(numbers[at], decimal_);
-    }
-    static std::string_view cell(const TypedColumn::Dates& dates, Index at, Needed& own) {
-        return own.written =
-                   std::isnan(dates.seconds[at]) ? "" : format_time(dates.seconds[at], true);
-    }
-    std::string_view cell(const TypedColumn::Texts& texts, Index at, const Needed& own) const {
-        const std::string_view text(texts.bytes.data() + texts.offsets[at],
-                                    texts.offsets[at + 1] - texts.offsets[at]);
-        return own.ascii ? trim(text) : checked(text, line() + 1);
-    }
 
     const ColumnTable& table_;
     char decimal_;

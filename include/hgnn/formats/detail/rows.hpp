@@ -41,8 +41,12 @@ struct TableFormat {
     }
 };
 
-/// What a table says of a column's cells. A file says nothing.
-enum class CellType : std::uint8_t { unstated, text, category, date };
+/// Trims a cell that did not come from a text, which is checked as a whole.
+inline std::string_view checked_cell(std::string_view cell, std::string_view table, Index line) {
+    require<DataError>(is_ascii(cell) || is_utf8(cell), table, ":", line,
+                       ": the text of a cell is not UTF-8");
+    return trim(cell);
+}
 
 /// A whole number is written as an integer, so that it joins one. `decimal` is the mark, or 0 for a
 /// point. A float past 2^24 keeps its shortest text, which is what a file would have.
@@ -67,9 +71,6 @@ public:
 
     /// Says that a column will be read. The cells of the others may be left blank.
     virtual void need(std::size_t column) = 0;
-
-    /// Of a column that will be read.
-    [[nodiscard]] virtual CellType type(std::size_t /*column*/) const { return CellType::unstated; }
 
     /// Whether a comma may be a decimal mark, as it is where semicolons divide the cells.
     [[nodiscard]] virtual bool has_semicolons() const { return false; }
@@ -98,11 +99,8 @@ protected:
         notes_.push_back(concat(name_, ":", line, ": ", what));
     }
 
-    /// A cell that did not come from a text, which is checked as a whole.
     [[nodiscard]] std::string_view checked(std::string_view cell, Index line) const {
-        require<DataError>(is_ascii(cell) || is_utf8(cell), name_, ":", line,
-                           ": the text of a cell is not UTF-8");
-        return trim(cell);
+        return checked_cell(cell, name_, line);
     }
 
 private:

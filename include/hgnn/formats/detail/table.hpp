@@ -96,7 +96,26 @@ public:
     }
 
     /// What the first part says of a wanted column. Ask before next().
-    [[nodiscard]] CellType type(std::size_t column) const { return rows_->type(column); }
+    [[nodiscard]] CellType type(std::size_t column) const {
+        const ColumnCells* cells = frame_ != nullptr ? frame_->column(column) : nullptr;
+        return cells != nullptr ? cells->type() : CellType::unstated;
+    }
+
+    /// All cells of a wanted column, if the table is one data frame that gives them as they are
+    /// read. Otherwise null.
+    [[nodiscard]] const ColumnCells* whole_column(std::size_t column) const {
+        const bool plain =
+            frame_ != nullptr && files_.size() == 1 && source_.format.missing.empty();
+        return plain ? frame_->column(column) : nullptr;
+    }
+
+    /// Before next(): takes a whole_column(), which the rows then leave blank unless it is wanted
+    /// for something else too.
+    ColumnCells take_column(std::size_t column) {
+        ColumnCells cells = *whole_column(column);
+        frame_->release(column);
+        return cells;
+    }
 
     /// The names of the columns from one wanted column to another, which become wanted too.
     std::vector<std::string> columns_between(std::string_view first, std::string_view last) {
@@ -220,7 +239,9 @@ private:
         if (const auto* cells = storage.held<TextTable>(file)) {
             rows_ = std::make_unique<MemoryRows>(*cells, name);
         } else if (const auto* columns = storage.held<ColumnTable>(file)) {
-            rows_ = std::make_unique<ColumnRows>(*columns, name, source_.format.decimal);
+            auto frame = std::make_unique<ColumnRows>(*columns, name, source_.format.decimal);
+            frame_ = frame.get();
+            rows_ = std::move(frame);
         } else if (!source_.table.empty()) {
             const auto tables = database_tables(file, storage);
             require<DataError>(
@@ -254,6 +275,7 @@ private:
         }
         std::ranges::copy(rows_->notes(), std::back_inserter(earlier_notes_));
         static const TextTable no_rows;
+        frame_ = nullptr;
         rows_ =
             std::make_unique<MemoryRows>(no_rows, "");  // frees the text before the next is read
         ++part_;
@@ -279,6 +301,7 @@ private:
     Places places_;
     Index part_ = 0;
     std::unique_ptr<Rows> rows_;
+    ColumnRows* frame_ = nullptr;  // rows_, if they are of that kind
     std::vector<std::string> header_;
     bool semicolons_ = false;
     bool has_lines_ = true;
