@@ -85,6 +85,7 @@ private:
         const std::span cells(static_cast<PyObject**>(buffer.buf), nb::len(objects));
         Packed& packed = packed_.emplace_back();
         packed.offsets.reserve(cells.size() + 1);
+        packed.bytes.reserve(8 * cells.size());
         for (std::size_t n = 0; n < cells.size(); ++n) {
             constexpr std::size_t ahead = 16;  // the objects lie all over the memory
             __builtin_prefetch(cells[std::min(n + ahead, cells.size() - 1)]);

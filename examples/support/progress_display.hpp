@@ -66,23 +66,25 @@ public:
         }
         since_heard_ = {};
         const bool finished = progress.done >= progress.total;
+        std::string count = stage_ + ' ';
+        if (screen_.terminal) {
+            constexpr hgnn::Index width = 12;
+            const hgnn::Index filled = finished ? width : width * progress.done / progress.total;
+            count += '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] ";
+        }
+        count += std::to_string(progress.done) + "/" + std::to_string(progress.total);
+        const std::string note = progress.note.empty() ? "" : ", " + progress.note;
+        last_state_ = count + note;
         if (!new_stage && !finished && !due()) {
             return;
         }
-        std::string text = std::to_string(progress.done) + "/" + std::to_string(progress.total);
         if (!finished && progress.done > first_done_) {
             const double left = stage_time_.seconds() *
                                 static_cast<double>(progress.total - progress.done) /
                                 static_cast<double>(progress.done - first_done_);
-            text += ", " + format_duration(left) + " left";
+            count += ", " + format_duration(left) + " left";
         }
-        text += progress.note.empty() ? "" : ", " + progress.note;
-        if (screen_.terminal) {
-            constexpr hgnn::Index width = 12;
-            const hgnn::Index filled = finished ? width : width * progress.done / progress.total;
-            text = '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] " + text;
-        }
-        print(last_report_ = stage_ + ' ' + text);
+        print(last_report_ = count + note);
     }
 
     /// For a ScopedPulse: shows that work goes on when it has not reported for a while.
@@ -99,8 +101,11 @@ public:
         };
     }
 
-    /// Call this before printing anything else.
+    /// Call this before printing anything else. A bar is left showing where its stage ended.
     void end_line() {
+        if (line_width_ > 0 && !last_state_.empty()) {
+            print(std::exchange(last_state_, {}));
+        }
         if (std::exchange(line_width_, 0) > 0) {
             screen_.write("\n");
         }
@@ -121,6 +126,7 @@ private:
     }
 
     std::string last_report_;
+    std::string last_state_;  // the latest report, shown or not, without the time left
     Screen screen_;
     std::size_t line_width_ = 0;
     std::string stage_;

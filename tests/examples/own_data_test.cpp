@@ -259,9 +259,8 @@ TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]"
     const Outcome trained = shell.run(
         copy_of("examples/movies.json") +
         "cp \"$HGNN_DATA_DIR/tables/movie_metadata.csv\" . && "
-        "hgnn train movies.json --model regather --order 2 --walks 2 --epochs 30 --train-size 0.2 "
-        "--out run --json");
-    CHECK(trained.json()["micro_f1"] > 55);
+        "hgnn train movies.json --order 2 --out run --json");
+    CHECK(trained.json()["micro_f1"] > 65);
     CHECK_THAT(trained.err,
                has("rows that repeat a movie") && has("give no 'directed_by' edge: 104"));
     CHECK_THAT(shell.run("hgnn predict run movies.json --vertex Avatar").out,

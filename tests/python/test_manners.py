@@ -96,8 +96,8 @@ def test_progress_is_a_bar_on_a_terminal(shop, capsys, monkeypatch):
     hgnn.train(shop.manifest(), epochs=2, progress=True)
     assert "\ntraining 2/2" in capsys.readouterr().err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    hgnn.train(shop.manifest(), epochs=2)
-    assert "\rtraining [############] 2/2" in capsys.readouterr().err
+    epochs = hgnn.train(shop.manifest(), epochs=999, patience=1).metrics["epochs"]
+    assert f"] {epochs}/999" in capsys.readouterr().err.split("\rtraining [")[-1]
     hgnn.train(shop.manifest(), epochs=2, progress=False)
     assert capsys.readouterr() == ("", "")
 

@@ -53,6 +53,8 @@ def test_attention(shop):
     attention = run.attention(107, top=1000)
     assert np.allclose(attention.groupby("relation")["alpha"].sum(), 1)
     pd.testing.assert_frame_equal(run.explain(107, top=2), run.attention(107, top=2))
+    with pytest.raises(hgnn.ArgumentError, match="no attention to explain"):
+        hgnn.train(shop.manifest(), model="rgcn", epochs=1).explain(107)
 
 
 def test_links(shop):

@@ -86,6 +86,8 @@ TEST_CASE("a report shows the run, and needs nothing outside itself") {
     CHECK_THAT(page, has("best epoch 2: loss 1.0000, validation 0.7500"));
     CHECK_THAT(page, has("true area 0, predicted area 1: 1 (14.3%)"));
     CHECK_THAT(page, has("<title>id-20: area 2</title>"));
+    CHECK(page.find("Confusion matrix") < page.find("Settings"));
+    CHECK_THAT(page, has(".best { fill: none }"));  // or a bent line is filled in black
     CHECK(page.find("heavy") < page.find("<td>light"));
     CHECK(count_in_page(page, "class=\"head\"") == 5);
     CHECK(page_has_only_finite_numbers(page));

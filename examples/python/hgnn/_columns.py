@@ -3,7 +3,7 @@
 import datetime
 import numbers
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -70,8 +70,11 @@ def to_column(series: Any, delimiter: str | None = None) -> Column:
         series = series.astype(object).astype("category")
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        texts = np.array([cell_text(name, delimiter) for name in dtype.categories], object)
-        return Column("objects", texts, codes=array(series.cat.codes, "int32"))
+        names = (
+            dtype.categories.astype(str) if dtype.categories.dtype.kind == "b" else dtype.categories
+        )
+        values = to_column(pd.Series(names), delimiter)
+        return replace(values, codes=array(series.cat.codes, "int32"))
     if dtype.kind == "b":
         codes = array(series.astype("boolean").astype("Int8"), "int32", na_value=-1)
         return Column("objects", np.array(["False", "True"], object), codes=codes)

@@ -173,7 +173,7 @@ class Run:
         """List the `top` neighbours that a vertex attends to in each relation.
 
         `beta` is the weight of a `relation`, and `alpha` that of the neighbour `type` and `id`
-        in it. It is empty for a model without attention.
+        in it. The path model, REGATHER, HAN and GAT have them, but not in forecasts.
         """
         return self._attention(self._predictor(data, None, many=False)[0], id, top)
 
