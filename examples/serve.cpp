@@ -1,6 +1,6 @@
 // A small prediction service: it loads a run and its data once, and then answers for each id that
 // it reads. A line "EDGE_TYPE<tab>FROM<tab>TO" adds that edge first, and answers for FROM.
-// Usage: hgnn_serve RUN DATASET
+// Usage: hgnn_serve RUN DATASET, for a run that labels vertices without time
 #include <hgnn/serve.hpp>
 #include <iostream>
 #include <sstream>
@@ -13,8 +13,7 @@ int main(int argc, char** argv) try {
         return 2;
     }
     auto run = hgnn::load_run(argv[1]);
-    auto data = hgnn::load_dataset(
-        argv[2], {.encoding = run.encoding, .numeric_labels = run.class_names.empty()});
+    auto data = hgnn::load_dataset(argv[2], {.encoding = run.encoding, .labels = false});
     hgnn::Predictor predictor(std::move(run), std::move(data));
 
     for (std::string line; std::getline(std::cin, line);) {

@@ -69,9 +69,11 @@ public:
 
     [[nodiscard]] nb::list attention(const std::string& id, const Call& call) const {
         const auto* own = std::get_if<hgnn::Predictor<float>>(&any_);
-        return to_rows(released(call, "explaining", [&](const hgnn::ProgressCallback&) {
-            return own != nullptr ? own->explain(id) : std::vector<hgnn::ExplainedRelation>();
-        }));
+        if (own == nullptr) {
+            hgnn::tools::fail("only a run that labels vertices without time shows its attention");
+        }
+        return to_rows(released(call, "explaining",
+                                [&](const hgnn::ProgressCallback&) { return own->explain(id); }));
     }
 
     [[nodiscard]] nb::list recommend(const Ids& ids, const hgnn::RecommendOptions& options,

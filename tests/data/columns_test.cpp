@@ -5,7 +5,7 @@
 #include "hgnn/core/random.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "support/memory_data.hpp"
+#include "support/timed_shop.hpp"
 
 namespace testing {
 namespace {
@@ -157,6 +157,36 @@ TEST_CASE("arrays that do not make a column are refused") {
                            "4",
                            people.offsets}};
     CHECK_FAILS(DataError, "people.csv:3: the text of a cell is not UTF-8", people.tables().load());
+}
+
+TEST_CASE("a flag is the same in any program's spelling") {
+    const auto people = [](const std::string& yes, const std::string& no) {
+        return Visits().write("people.csv", tools::concat("person,a,b,group\n1,", yes, ",7,x\n2,",
+                                                          no, ",3,y\n3,", no, ",4,x\n4,,0,y\n"));
+    };
+    const auto trained =
+        (GENERATE(true, false) ? people("True", "False") : people("1", "0")).load();
+    for (Visits later : {people("1", "0"), people("true", "FALSE"), people("True", "False")}) {
+        LoadOptions options = later.options();
+        options.encoding = trained.encoding;
+        CHECK(load_dataset("m.json", options).features["person"] == trained.features["person"]);
+    }
+}
+
+TEST_CASE("a copy of a table that may leak gets a note") {
+    Visits tables;
+    tables.write("copy", "person,group\n1,x\n2,y\n3,x\n4,y\n");
+    CHECK_THAT(tables.patch(R"({"labels": {"file": "copy"}})").notes(), !has("named like"));
+    CHECK_THAT(tables.patch(R"({"vertices": {"person": {"features": ["group"]}}})").notes(),
+               has("the feature 'group' is named like the labels"));
+
+    Visits shop = timed_shop(0);
+    CHECK_THAT(shop.notes(), !has("have no time"));
+    shop.files["copy"] = shop.files["orders"];
+    shop.patch(
+        R"({"edges": {"saw": {"file": "copy", "from": {"type": "customer", "column": "customer"},
+                                     "to": {"type": "product", "column": "product"}}}})");
+    CHECK_THAT(shop.notes(), has("the 'saw' edges have no time, though 'day' is the time"));
 }
 
 TEST_CASE("tables in memory mix with files only if that is asked for") {

@@ -53,6 +53,7 @@ def test_the_cpp_example_serves_a_run_from_python(shop, program, task, column):
     run = hgnn.train(shop.manifest(task))
     run.save("run")
     expected = run.predict(ids=[107, 108]).set_index("id")[column]
+    shop.customers = shop.customers.drop(columns=["segment", "spend"]).astype({"member": int})
     served = program("hgnn_serve", "run", shop.save(task), stdin="107\n108\n")
     assert served.splitlines() == [f"{id}\t{answer}" for id, answer in expected.items()]
 

@@ -85,6 +85,12 @@ def test_lists_are_split_by_the_delimiter():
     assert (tags[["v=1", "v=2"]][:4] > 0).to_numpy().tolist() == [[1, 1], [0, 1], [0, 0], [0, 0]]
 
 
+def test_a_list_of_ids_gives_an_edge_for_each(shop):
+    expected = hgnn.wl_hashes(shop.manifest("links"))
+    shop.orders = shop.orders.groupby("customer")["product"].agg(list).to_frame()
+    pd.testing.assert_frame_equal(hgnn.wl_hashes(shop.manifest("links")), expected)
+
+
 def test_ids_keep_every_digit_and_their_type():
     ids = pd.array([2**63 + n for n in IDS], "UInt64")
     people = pd.DataFrame({"v": IDS}, pd.Index(ids, name="id"))

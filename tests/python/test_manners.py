@@ -17,7 +17,7 @@ def test_exceptions_are_ordinary_ones_with_the_librarys_message(shop):
     for error, message, data, settings in [
         (OSError, "no such file", "absent.json", {}),
         (ValueError, "there is no `model` 'best'", shop.manifest(), {"model": "best"}),
-        (ValueError, "`epoch` does not apply", shop.manifest(), {"epoch": 3}),
+        (ValueError, "`epoch` does not apply.*there is `epochs`", shop.manifest(), {"epoch": 3}),
         (ValueError, "`seed` must be a whole number", shop.manifest(), {"seed": -1}),
         (ValueError, "must be finite", shop.manifest(), {"dropout": float("nan")}),
         (ValueError, "the number of threads", shop.manifest(), {"threads": 0}),

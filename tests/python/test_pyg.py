@@ -67,13 +67,21 @@ def test_numbers_and_several_classes(make, stores):
     stores["author"]["y"] = (np.arange(90) % 3 - 1.5)[:, None]
     assert hgnn.train(hgnn.from_pyg(make(stores)), model="rgcn").metrics["r2"] > 0.8
     stores["author"]["y"] = 1 - np.eye(3)[np.arange(90) % 3]
-    assert sorted(hgnn.train(hgnn.from_pyg(make(stores))).predict()["label"][0]) == ["1", "2"]
+    assert sorted(hgnn.train(hgnn.from_pyg(make(stores))).predict()["label"][0]) == [1, 2]
+
+
+def test_several_numbers_are_refused(make, stores):
+    stores["author"]["y"] = np.arange(180).reshape(90, 2) / 7
+    with pytest.raises(ValueError, match="a run predicts one number"):
+        hgnn.from_pyg(make(stores))
 
 
 def test_links_lose_the_copy_that_would_give_them_away(make, stores):
+    stores["author", "writes", "paper"]["edge_weight"] = np.ones((270, 1))
     manifest = hgnn.from_pyg(make(stores), links=("paper", "rev_writes", "author"))
     assert list(manifest["edges"]) == ["rev_writes", "cites"]
-    assert hgnn.train(manifest, epochs=1).recommend(0, top=2)["rank"].tolist() == [1, 2]
+    ids = make(stores)["paper", "cites", "paper"].edge_index[0, :2]
+    assert hgnn.train(manifest, epochs=1).recommend(ids, top=1)["id"].tolist() == [0, 1]
 
 
 def test_edges_that_differ_are_kept_under_names_of_their_own(make, stores):

@@ -33,9 +33,39 @@ def test_a_class_may_be_named_like_a_column(shop):
 
 def test_several_classes_at_once(shop):
     shop.customers["segment"] = [[name, "any"] for name in shop.customers["segment"]]
+    assert sorted(hgnn.train(shop.manifest()).predict(ids=100)["label"][0]) == ["any", "home"]
+
+
+@pytest.mark.parametrize("classes", [(False, True), (0, 10), (-1, 1), ("01", "02"), ("1", "2")])
+def test_labels_keep_their_type_on_data_without_labels(shop, classes):
+    shop.customers["segment"] = [classes[n % 3 == 0] for n in range(120)]
+    runs = [hgnn.train(shop.manifest(), out="run")]
+    runs += [] if classes == ("1", "2") else [hgnn.load("run")]
+    expected = shop.customers.pop("segment")
+    for run in runs:
+        pd.testing.assert_series_equal(
+            run.predict(shop.manifest())["label"], expected, check_names=False
+        )
+
+
+def test_a_run_keeps_the_data_as_it_was(shop):
+    expected = hgnn.train(shop.manifest(), epochs=2).predict()
+    run = hgnn.train(shop.manifest(), epochs=2)
+    shop.customers.loc[:, "score"] = np.float32(5)
+    pd.testing.assert_frame_equal(run.predict(), expected)
+
+
+def test_a_key_is_asked_for_as_a_tuple(shop):
     manifest = shop.manifest()
-    manifest["labels"]["delimiter"] = "|"
-    assert sorted(hgnn.train(manifest).predict(ids=100)["label"][0]) == ["any", "home"]
+    shop.customers["town"] = shop.orders["town"] = "a|b"
+    for entry in (
+        manifest["vertices"]["customer"],
+        manifest["labels"],
+        manifest["edges"]["buys"]["from"],
+    ):
+        entry["key"] = ["town", entry.pop("id", None) or entry.pop("column")]
+    run = hgnn.train(manifest, epochs=1)
+    assert run.predict(ids=[("a|b", 107)])["id"].tolist() == [r"a\|b|107"]
 
 
 def test_forecasts_have_times_and_the_labels_type(shop):
@@ -71,6 +101,8 @@ def test_links(shop):
         assert run.recommend("stranger", details=True)["popular"].all()
     with pytest.raises(hgnn.ArgumentError, match=r"use recommend\(\)"):
         run.predict()
+    with pytest.raises(TypeError, match="give tables as `data=`"):
+        run.recommend(shop.manifest("links"))
 
 
 def test_whole_graphs():
@@ -80,7 +112,7 @@ def test_whole_graphs():
     (folder / "G_A.txt").write_text("".join(f"{a}, {b}\n" for a, b in edges))
     (folder / "G_graph_indicator.txt").write_text("".join(f"{v // 3 + 1}\n" for v in range(120)))
     (folder / "G_graph_labels.txt").write_text("0\n1\n" * 20)
-    assert hgnn.train(folder).predict()["label"].tolist() == ["0", "1"] * 20
+    assert hgnn.train(folder).predict()["label"].tolist() == [0, 1] * 20
     assert hgnn.wl_hashes(folder)["hash"].nunique() == 2
 
 

@@ -32,6 +32,8 @@ def plain(value: object) -> object:
     """What a manifest or a setting would hold for a value that JSON lacks."""
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, pd.Period):
+        return value.start_time.isoformat()
     if isinstance(value, np.datetime64):
         return pd.Timestamp(value).isoformat()
     if isinstance(value, datetime.timedelta | np.timedelta64):

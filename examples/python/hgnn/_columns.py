@@ -2,7 +2,7 @@
 
 import datetime
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 LISTS = (list, tuple, set, frozenset, np.ndarray)
+UNKNOWN = "unknown"  # the kind of a column that is absent, or in a file
 
 
 def cell_text(value: Any, delimiter: str | None = None) -> str:
@@ -124,11 +125,24 @@ class Frame:
         return to_column(self.series(place), self.delimiters.get(self.header[place]))
 
     def kind(self, name: object) -> str:
-        """NumPy's letter for the values of a column, or "O" if there is no such one."""
+        """What a column holds: "numbers", "booleans", "lists" or "text", or UNKNOWN."""
         if not isinstance(name, str | int) or str(name) not in self.header:
-            return "O"
-        dtype = self.series(self.header.index(str(name))).dtype
-        return (dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype).kind
+            return UNKNOWN
+        series = self.series(self.header.index(str(name)))
+        sample = series.head(1000).dropna().tolist()
+        for kind, types in (
+            ("booleans", (bool, np.bool_)),
+            ("numbers", (numbers.Real,)),
+            ("lists", LISTS),
+        ):
+            if sample and all(isinstance(value, types) for value in sample):
+                return kind
+        return "text" if sample else UNKNOWN
+
+    def keep(self) -> None:
+        """Before pandas 3, an edit of the user's frame would reach this one."""
+        if int(pd.__version__.split(".")[0]) < 3:
+            self.frame = self.frame.copy()
 
 
 def to_number(text: str) -> int | float:
@@ -136,18 +150,29 @@ def to_number(text: str) -> int | float:
     return int(text) if text.removeprefix("-").isdigit() else float(text)
 
 
-def to_values(texts: Sequence[str], kinds: set[str]) -> "pd.Series[Any]":
-    """Ids or labels as numbers or booleans, if all their columns had such `kinds`."""
+def to_values(texts: Sequence[str], kinds: Set[str]) -> "pd.Series[Any]":
+    """Ids or labels as numbers or booleans, if all their columns are of that kind."""
     read: Callable[[str], Any] = str
-    if kinds == {"b"}:
+    if kinds == {"booleans"}:
         read = {"False": False, "True": True}.__getitem__
-    elif kinds and kinds <= set("iuf"):
+    elif kinds == {"numbers"}:
         read = to_number
     try:
         values = [read(text) if text else None for text in texts]
     except (KeyError, ValueError):  # such as an unknown id that was asked about
         return to_values(texts, set())
     return pd.Series(pd.array(values) if read is not str and None in values else values)
+
+
+def class_kinds(names: Iterable[str], columns: Set[str]) -> set[str]:
+    """New data has no labels to go by, so unless a column says text, the names decide."""
+    distinct = set(names) - {""}
+    if "text" not in columns:
+        for kind in ("booleans", "numbers"):
+            values = to_values(list(distinct), {kind})
+            if values.dtype.kind in "biuf" and {cell_text(value) for value in values} == distinct:
+                return {kind}
+    return {"text"}
 
 
 def to_times(texts: Sequence[str]) -> "pd.Series[Any]":

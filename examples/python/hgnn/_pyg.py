@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._errors import ArgumentError, warn
 
 EdgeType = tuple[str, str, str]
-MASKS = {"train": "train_mask", "validation": "val_mask", "test": "test_mask"}
+MASKS = {"train": ["train_mask"], "validation": ["val_mask", "valid_mask"], "test": ["test_mask"]}
 
 
 def array_of(store: Any, *names: str) -> NDArray[Any] | None:
@@ -20,7 +20,7 @@ def array_of(store: Any, *names: str) -> NDArray[Any] | None:
     )
     if hasattr(value, "detach"):
         value = value.detach().cpu()
-        value = value.to_dense() if getattr(value, "is_sparse", False) else value
+        value = value.to_dense()
         value = (value.float() if str(value.dtype) == "torch.bfloat16" else value).numpy()
     return None if value is None else np.asarray(value)
 
@@ -37,7 +37,7 @@ def vertex_entry(name: str, store: Any) -> dict[str, Any]:
     if (x := array_of(store, "x")) is not None:
         entry["features"] = [as_matrix(x)]
     if (time := array_of(store, "time")) is not None:
-        table["time"], entry["time"] = time, "time"
+        table["time"], entry["time"] = time.ravel(), "time"
     return entry
 
 
@@ -46,9 +46,9 @@ def edge_table(kind: EdgeType, store: Any) -> pd.DataFrame:
         raise ArgumentError(f"the edges {kind} have no edge_index")
     columns = {"from": index[0], "to": index[1]}
     if (weight := array_of(store, "edge_weight")) is not None:
-        columns["weight"] = weight
+        columns["weight"] = weight.ravel()
     if (time := array_of(store, "time", "edge_time")) is not None:
-        columns["time"] = time
+        columns["time"] = time.ravel()
     if (attributes := array_of(store, "edge_attr")) is not None:
         columns |= {f"edge_attr {n}": own for n, own in enumerate(as_matrix(attributes).T)}
     return pd.DataFrame(columns)
@@ -68,12 +68,17 @@ def edge_entries(data: Any, links: EdgeType | None) -> dict[EdgeType, dict[str, 
     """hgnn walks each edge both ways, so a copy that is turned around would only repeat it, and
     would give held-out links away."""
     entries: dict[EdgeType, dict[str, Any]] = {}
+    tables: dict[EdgeType, pd.DataFrame] = {}
     for kind in sorted(data.edge_types, key=lambda own: (own != links, own[1].startswith("rev_"))):
         head, _, tail = kind
         table = edge_table(kind, data[kind])
-        backwards = (own["file"] for k, own in entries.items() if (k[2], k[0]) == (head, tail))
-        if any(mirrors(table, other) for other in backwards):
+        backwards = [own for own in tables if (own[2], own[0]) == (head, tail)]
+        ends = ["from", "to"]
+        if any(mirrors(table, tables[own]) for own in backwards) or (
+            links in backwards and mirrors(table[ends], tables[links][ends])
+        ):
             continue
+        tables[kind] = table
         entry: dict[str, Any] = {
             "file": table,
             "from": {"type": head, "column": "from"},
@@ -98,12 +103,14 @@ def label_entry(name: str, store: Any) -> dict[str, Any]:
         if y.dtype.kind in "iu":
             table = table[table["y"] >= 0]
             entry["classes"] = np.unique(table["y"]).tolist()
+    elif not (table.isin([0, 1]) | table.isna()).all(axis=None):
+        raise ArgumentError("a run predicts one number, so a `y` of several columns must be 0 or 1")
     return entry | {"file": table}
 
 
 def split_entry(store: Any) -> dict[str, Any] | None:
     masks = {
-        part: mask for part, key in MASKS.items() if (mask := array_of(store, key)) is not None
+        part: mask for part, key in MASKS.items() if (mask := array_of(store, *key)) is not None
     }
     if "train" not in masks:
         if masks:
@@ -112,7 +119,7 @@ def split_entry(store: Any) -> dict[str, Any] | None:
     for part, mask in masks.items():
         if mask.size != store.num_nodes:
             raise ArgumentError(
-                f"{MASKS[part]} must have one value for each node; choose one split"
+                f"{MASKS[part][0]} must have one value for each node; choose one split"
             )
     table = pd.DataFrame({part: mask.ravel() for part, mask in masks.items()})
     return {"file": table[table.any(axis=1)], "id": "index"} | {part: part for part in masks}
@@ -127,7 +134,7 @@ def from_pyg(
     `edge_weight` and `time` of edges. Edges that only turn others around are left out.
 
     Args:
-        target: The node type to predict, if several have a `y`. Whole numbers are classes, of
+        target: The node type to predict, if several have a `y`. Integers are classes, of
             which a negative one is unknown, and a matrix of 0 and 1 has several classes at once.
         links: An edge type to predict instead, such as ("user", "rates", "movie").
     """

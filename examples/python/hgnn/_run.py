@@ -4,9 +4,10 @@ import contextlib
 import datetime
 import html
 import json
+import operator
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, SupportsFloat
 
@@ -15,22 +16,34 @@ import pandas as pd
 
 from . import _core
 from ._call import make_call, settings_json, time_text
-from ._columns import cell_text, to_times, to_values
+from ._columns import cell_text, class_kinds, to_times, to_values
 from ._errors import ArgumentError, ScoreWarning, warn
 from ._source import Data, Source, split_settings
 
-Id = str | SupportsFloat
+Id = str | SupportsFloat | tuple[Any, ...]
 Ids = Id | Iterable[Id]
 Time = str | SupportsFloat | datetime.date | np.datetime64
 REPORT = "report.html"
 
 
-def id_texts(ids: Ids | None) -> list[str] | None:
-    if ids is None:
-        return None
+def id_text(id: Any) -> str:
+    """A tuple has the parts of a "key"."""
+    if isinstance(id, tuple):
+        parts = (id_text(part).replace("\\", "\\\\").replace("|", "\\|") for part in id)
+        return "|".join(parts) if len(id) > 1 else id_text(*id)
+    id = id.tolist() if hasattr(id, "detach") else id  # a tensor
+    if isinstance(id, Iterable) and not isinstance(id, str | bytes):
+        raise TypeError(f"expected one id, got a {type(id).__name__}")
+    return cell_text(id)
+
+
+def id_texts(ids: Any) -> list[str] | None:
+    if isinstance(ids, Mapping | pd.DataFrame):
+        raise TypeError(f"expected ids, got a {type(ids).__name__}; give tables as `data=`")
+    ids = ids.tolist() if hasattr(ids, "detach") else ids
     if isinstance(ids, Iterable) and not isinstance(ids, str | bytes):
-        return [cell_text(one) for one in ids]
-    return [cell_text(ids)]
+        return [id_text(one) for one in ids]
+    return None if ids is None else [id_text(ids)]
 
 
 class Run:
@@ -43,7 +56,8 @@ class Run:
     Attributes:
         model: Its name, such as "paths".
         classes: Their names, in the order of the probabilities. Empty for numbers and links.
-        metrics: The test and validation scores, under the keys of `hgnn train --json`.
+        metrics: The test and validation scores, under the keys of `hgnn train --json`. After
+            several trials they are means, but the run is the first trial, and saves its own.
         decisions: For people: what hgnn chose, and why.
         folder: Where it is saved, or None.
         report: An HTML page about the training. A notebook shows it for the run.
@@ -78,7 +92,7 @@ class Run:
         at: Time | None = None,
         details: bool = False,
     ) -> pd.DataFrame:
-        """Answer for these ids, or for all vertices of the labelled type.
+        """Answer for the `ids`, or for all vertices of the labelled type.
 
         The columns are `id`, and then `value`, or `label` and each class's probability. With
         several classes at once, a label is a list. `details` adds `evidence`, which is false
@@ -89,11 +103,14 @@ class Run:
         columns: dict[str, Any] = {"id": to_values(answers["id"], source.id_kinds[answers["type"]])}
         if not self.classes:
             columns["value"] = np.array(answers["value"], float)
-        elif self._multi_label:
-            columns["label"] = pd.Series(answers["labels"], dtype=object)
         else:
-            first = [labels[0] for labels in answers["labels"]]
-            columns["label"] = to_values(first, source.label_kinds)
+            seen = source.label_kinds | (self._source or source).label_kinds
+            values = to_values(self.classes, class_kinds(self.classes, seen)).tolist()
+            value_of = dict(zip(self.classes, values, strict=True))
+            labels = [[value_of[name] for name in own] for own in answers["labels"]]
+            columns["label"] = pd.Series(
+                labels if self._multi_label else [own[0] for own in labels]
+            )
         extra: dict[str, Any] = {}
         if details:
             extra["evidence"] = np.array(answers["evidence"], bool)
@@ -109,7 +126,7 @@ class Run:
         data: Data | None = None,
         *,
         top: int = 10,
-        edge: str = "",
+        edge: str | None = None,
         targets: Ids | None = None,
         at: Time | None = None,
         details: bool = False,
@@ -122,13 +139,13 @@ class Run:
         """
         predictor, source = self._predictor(data, at)
         chosen = id_texts(targets)
-        options = _core.RecommendOptions(edge, top, chosen or [])
+        options = _core.RecommendOptions(edge or "", operator.index(top), chosen or [])
         rows = predictor.recommend([] if chosen == [] else id_texts(ids), options, self._call())
         frame = pd.DataFrame(rows, columns=["id", "rank", "target", "score", "popular"])
         if len(popular := frame["id"][frame["popular"].astype(bool)].unique()):
             note = "ids that give the model nothing to go by, which get the popular targets"
             warn([f"{note}: {len(popular)} (first {popular[0]!r})"])
-        for column, vertex_type in zip(("id", "target"), predictor.ends(edge), strict=True):
+        for column, vertex_type in zip(("id", "target"), predictor.ends(edge or ""), strict=True):
             frame[column] = to_values(frame[column].tolist(), source.id_kinds[vertex_type])
         return frame if details else frame.drop(columns="popular")
 
@@ -139,7 +156,7 @@ class Run:
         *,
         top: int = 10,
         at: Time | None = None,
-        edge: str = "",
+        edge: str | None = None,
         target: Id | None = None,
     ) -> pd.DataFrame:
         """Give the `top` reasons for one answer, strongest first.
@@ -154,19 +171,21 @@ class Run:
             raise ArgumentError(f"`top` must be at least 1, got {top}")
         predictor, source = self._predictor(data, at, many=False)
         if self.metrics["task"] == "links":
-            options = _core.RecommendOptions(edge, top, id_texts(target) or [])
-            rows = predictor.paths(cell_text(id), options, self._call())
+            options = _core.RecommendOptions(
+                edge or "", operator.index(top), [] if target is None else [id_text(target)]
+            )
+            rows = predictor.paths(id_text(id), options, self._call())
             names = ["target", "weight", "edges", "types", "ids", "from_model"]
             paths = pd.DataFrame(rows, columns=names)
-            kinds = source.id_kinds[predictor.ends(edge)[1]]
+            kinds = source.id_kinds[predictor.ends(edge or "")[1]]
             return paths.assign(target=to_values(paths["target"].tolist(), kinds))
         if edge or target is not None:
             raise ArgumentError("`edge` and `target` are for a run that predicts links")
-        reasons = pd.DataFrame(predictor.reasons(cell_text(id), self._call()))
-        if reasons.empty and not (attention := self._attention(predictor, id, top)).empty:
-            return attention
+        reasons = pd.DataFrame(predictor.reasons(id_text(id), self._call()))
+        if reasons.empty and self.model != "paths":
+            return self._attention(predictor, id, top)
         if reasons.empty:
-            warn([f"the model {self.model} names no reason for {cell_text(id)!r}"])
+            warn([f"{id_text(id)!r} has no edge and no feature, so there is no reason"])
         return reasons.astype({"value": float, "usual": float}).head(top)
 
     def attention(self, id: Id, data: Data | None = None, *, top: int = 10) -> pd.DataFrame:
@@ -190,7 +209,7 @@ class Run:
         self.folder = Path(folder)
 
     def _attention(self, predictor: _core.Predictor, id: Id, top: int) -> pd.DataFrame:
-        rows = predictor.attention(cell_text(id), self._call())
+        rows = predictor.attention(id_text(id), self._call())
         frame = pd.DataFrame(rows, columns=["relation", "beta", "type", "id", "alpha"])
         return frame.groupby("relation", sort=False).head(top).reset_index(drop=True)
 
@@ -273,6 +292,9 @@ def train(
         threads: Without it, as many as there are processors.
         progress: Show it on standard error. Without it, only on a terminal or in a notebook.
         **settings: The flags of `hgnn train`, with _ for -, such as `epochs=50` or `trials=5`.
+            The exceptions are the lists `meta_paths` and `walk_paths`, `labels=False` for
+            --no-label-propagation, and `memory_budget`, which is in bytes. A manifest says which
+            edges are symmetric.
 
     Warns:
         DataWarning: For each thing that was dropped, merged or guessed.
@@ -290,7 +312,7 @@ def train(
     run.metrics, run.decisions = outcome["metrics"], outcome["decisions"]
     run.threads, run.progress = threads, progress
     run._options = {"strict": strict, "memory_budget": source.memory_budget}
-    run._source, run._noted = source, set(loaded.notes())
+    run._source, run._noted = source.keep(), set(loaded.notes())
     warn(outcome["notes"])
     warn(outcome["doubts"], ScoreWarning)
     return run
@@ -313,5 +335,5 @@ def load(
     run = Run(folder)
     run.threads, run.progress = threads, progress
     run._options = {"strict": strict, "memory_budget": memory_budget}
-    run._source = None if data is None else run._source_of(data)
+    run._source = None if data is None else run._source_of(data).keep()
     return run

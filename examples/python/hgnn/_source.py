@@ -11,10 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ._call import to_json
-from ._columns import Frame
+from ._columns import UNKNOWN, Frame
 
 Data = str | os.PathLike[str] | Mapping[str, Any]
 NAMED_DATA = ("demo", "dblp", "movie", "foursquare")
+
+
+LIST_DELIMITER = "\x1f"  # which no id or class holds
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))
 
 
 class Source:
@@ -38,7 +45,7 @@ class Source:
         self.directed = bool(directed)
         self.memory_budget = memory_budget
         self.files: dict[str, bytes | Frame] = {}
-        # NumPy's letters for the columns that hold each type's ids, and the labels.
+        # Frame.kind of the columns that hold each type's ids, and the labels.
         self.id_kinds: dict[str, set[str]] = defaultdict(set)
         self.label_kinds: set[str] = set()
         if isinstance(data, Mapping):
@@ -48,12 +55,20 @@ class Source:
             self.files[self.name] = to_json(manifest).encode()
         elif isinstance(data, str | os.PathLike):
             self.title = os.fspath(data)
-            self.name = self.title if data in NAMED_DATA else os.path.abspath(data)
+            self.name = self.title if data in NAMED_DATA else absolute(data)
         else:
             raise TypeError(
                 "the data must be a path, or a manifest as a dict, which says how your tables "
                 f"make a graph; got a {type(data).__name__}"
+                + (", of which hgnn.from_pyg makes one" if hasattr(data, "edge_types") else "")
             )
+
+    def keep(self) -> "Source":
+        """Makes it proof against later edits of the user's frames."""
+        for content in self.files.values():
+            if isinstance(content, Frame):
+                content.keep()
+        return self
 
     def _section(self, key: str, value: Any) -> Any:
         """Whatever does not have a manifest's shape is left for the library to refuse."""
@@ -84,18 +99,22 @@ class Source:
             entry["features"] = features = [self._feature(name, item) for item in features]
         else:
             features = []
-        parts = entry["file"] if isinstance(entry["file"], list) else [entry["file"]]
-        ends = [entry[end] for end in ("from", "to") if isinstance(entry.get(end), Mapping)]
-        for part in parts:
+        ends = [end for end in ("from", "to") if isinstance(entry.get(end), Mapping)]
+        entry |= {end: dict(entry[end]) for end in ends}
+        for part in entry["file"] if isinstance(entry["file"], list) else [entry["file"]]:
             frame = self.files.get(str(part))
-            kind = frame.kind if isinstance(frame, Frame) else lambda _: "O"
+            kind = frame.kind if isinstance(frame, Frame) else lambda _: UNKNOWN
             if section in ("vertices", "labels"):
                 self.id_kinds[str(entry.get("type", name))].add(kind(entry.get("id")))
-            if section == "labels":
-                self.label_kinds.add(kind(entry.get("column")))
-            for end in ends:
-                self.id_kinds[str(end.get("type"))].add(kind(end.get("column")))
-            for item in (entry, *ends, *features):
+            for item in [entry] if section == "labels" else [entry[end] for end in ends]:
+                own = kind(item.get("column"))
+                if own == "lists":
+                    item.setdefault("delimiter", LIST_DELIMITER)
+                elif section == "labels":
+                    self.label_kinds.add(own)
+                else:
+                    self.id_kinds[str(item.get("type"))].add(own)
+            for item in (entry, *(entry[end] for end in ends), *features):
                 if isinstance(frame, Frame) and isinstance(item, Mapping) and "delimiter" in item:
                     frame.delimiters[str(item.get("column"))] = item["delimiter"]
         return entry
@@ -104,7 +123,7 @@ class Source:
         if isinstance(file, list | tuple):
             return [self._file(name, part) for part in file]
         if isinstance(file, str | os.PathLike):
-            return os.path.abspath(file)
+            return absolute(file)
         if not isinstance(file, pd.DataFrame):
             raise TypeError(
                 f'the "file" of {name!r} must be a path or a pandas DataFrame, or a list of '
@@ -121,7 +140,7 @@ class Source:
             np.save(buffer, np.ascontiguousarray(item, np.float32))
             return self._add(name, "array[{}].npy", buffer.getvalue())
         if isinstance(item, os.PathLike) or (isinstance(item, str) and item.endswith(".npy")):
-            return os.path.abspath(item)
+            return absolute(item)
         return item
 
     def _add(self, entry: str, pattern: str, content: bytes | Frame) -> str:

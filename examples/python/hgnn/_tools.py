@@ -9,9 +9,9 @@ import pandas as pd
 
 from . import _core
 from ._call import make_call, settings_json
-from ._columns import to_times, to_values
+from ._columns import class_kinds, to_times, to_values
 from ._errors import warn
-from ._source import Data, Source, split_settings
+from ._source import Data, Source, absolute, split_settings
 
 
 def load_data(source: Source, call: _core.Call) -> _core.Data:
@@ -25,7 +25,9 @@ def init(tables: str | os.PathLike[str], target: str = "") -> dict[str, Any]:
 
     `target` is the column to predict, as "TABLE.COLUMN". One DataWarning lists the guesses.
     """
-    draft = json.loads(_core.draft(tables, target, make_call(None, None)))
+    if not isinstance(tables, str | os.PathLike):
+        raise TypeError("init reads tables on disk; for DataFrames, write the manifest as a dict")
+    draft = json.loads(_core.draft(absolute(tables), target, make_call(None, None)))
     warn(["\n  ".join(["check what was guessed:", *draft["reasons"]])])
     return dict(draft["manifest"])
 
@@ -53,7 +55,8 @@ def features(
     if rows["time"]:
         columns["time"] = to_times(rows["time"])
     columns["part"] = to_values(rows["part"], set())
-    columns["label"] = to_values(rows["label"], {"f"} if rows["numeric"] else source.label_kinds)
+    kinds = {"numbers"} if rows["numeric"] else class_kinds(rows["label"], source.label_kinds)
+    columns["label"] = to_values(rows["label"], kinds)
     names = [f"self: {name}" if name in columns else name for name in names]
     return pd.concat([pd.DataFrame(columns), pd.DataFrame(matrix, columns=names)], axis=1)
 

@@ -30,7 +30,7 @@ inline JustOptions plan_embedding(const nlohmann::ordered_json& settings) {
     JustOptions options;
     detail::take_just_settings(given, options);
     if (const auto left = given.left(); !left.empty()) {
-        detail::fail("`", left[0], "` does not apply to an embedding");
+        detail::fail("`", left[0], "` does not apply to an embedding", given.hint_for(left[0]));
     }
     return options;
 }

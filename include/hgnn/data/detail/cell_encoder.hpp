@@ -1,6 +1,7 @@
 // Turns one cell into features, alike for a table and for a vertex that is added later.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,13 +30,16 @@ public:
             split_values(cell, column.delimiter, parts_);
             categories_.clear();
             for (const std::string_view value : parts_) {
-                const auto number = column.category_number(value);
+                const auto number = category_of(column, value);
                 column.encode_category_number(number, out);
                 if (number) {
                     categories_.push_back(*number);
                 }
             }
             return std::ssize(parts_) - std::ssize(categories_);
+        }
+        if (const auto flag = flag_named(cell); flag && column.means.empty() && !column.date) {
+            cell = *flag ? "1" : "0";
         }
         const auto values =
             column.date ? read_date(column, cell) : read(!column.means.empty(), cell, place);
@@ -108,6 +112,24 @@ public:
     [[nodiscard]] const NumberReader& numbers() const { return numbers_; }
 
 private:
+    static std::optional<bool> flag_named(std::string_view cell) {
+        return is_any_of(cell, {"true", "false"}) ? std::optional(cell.size() == 4) : std::nullopt;
+    }
+
+    /// pandas writes True where SQLite has 1 and PostgreSQL t.
+    static std::optional<Vertex> category_of(const ColumnEncoding& column, std::string_view value) {
+        const auto number = column.category_number(value);
+        if (number || column.categories.size() > 2) {
+            return number;
+        }
+        const bool yes = is_any_of(value, {"true", "t", "1", "1.0"});
+        if (!yes && !is_any_of(value, {"false", "f", "0", "0.0"})) {
+            return std::nullopt;
+        }
+        const auto same = std::ranges::find(column.categories, yes, flag_named);
+        return same != column.categories.end() ? column.category_number(*same) : std::nullopt;
+    }
+
     NumberReader numbers_;
     std::string date_format_;
     std::vector<std::string_view> parts_;

@@ -57,6 +57,8 @@ public:
         return {type};
     }
 
+    [[nodiscard]] const std::vector<std::string>& header() const { return table_.header(); }
+
     /// All edges go to `found`, and none to the graph.
     void read_apart(FoundEdges& found) { read_typed_rows(found); }
 

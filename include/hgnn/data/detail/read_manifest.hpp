@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/copied_tables.hpp"
 #include "hgnn/data/detail/edge_table.hpp"
 #include "hgnn/data/detail/graph_checks.hpp"
 #include "hgnn/data/detail/link_tables.hpp"
@@ -40,6 +41,7 @@ public:
         for (const EdgeSource& source : manifest.edges) {
             EdgeTableReader reader(source, loading_);
             types_of_[&source] = reader.read(found);
+            edge_headers_.push_back(reader.header());
             if (source.has_values()) {
                 edge_values_.push_back(std::move(reader).values());
             }
@@ -109,6 +111,9 @@ public:
         check_joins(graph, labelled);
         note_edge_counts(graph, types_of_, listed_edges, notes);
         note_suspect_ids(graph, notes);
+        if (!trained_) {
+            note_copied_tables(data.timeline.has_value());
+        }
         if (data.timeline && manifest_.labels) {
             split_examples(graph, labelled, *data.timeline);
         }
@@ -134,6 +139,15 @@ public:
 private:
     void encode(VertexTableReader<Scalar>& reader, const std::optional<Timeline>& timeline) {
         std::ranges::move(reader.encode(trained_, timeline), std::back_inserter(listed_));
+    }
+
+    void note_copied_tables(bool timed) {
+        if (!timed && manifest_.labels) {
+            note_label_among_features(manifest_, *manifest_.labels, loading_.notes);
+        }
+        for (std::size_t n = 0; timed && n < edge_headers_.size(); ++n) {
+            note_unused_time(manifest_, manifest_.edges[n], edge_headers_[n], loading_.notes);
+        }
     }
 
     void add_labels_and_times(bool timed, Dataset<Scalar>& data) {
@@ -373,6 +387,7 @@ private:
     Listings listings_;
     std::vector<VertexTableReader<Scalar>> waiting_;  // for the time at which validation starts
     std::vector<EdgeValues> edge_values_;
+    std::vector<std::vector<std::string>> edge_headers_;  // by entry
     std::optional<LabelCells> label_cells_;
     std::array<FoundEdges, 2> held_out_;
 };

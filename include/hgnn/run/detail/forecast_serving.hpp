@@ -249,9 +249,12 @@ private:
                 examples_.push_back(example);
             }
         }
-        notes_.remark(
-            own_times ? concat("each ", type_, " is forecast as of its own time, as in training")
-                      : concat("forecasts are as of ", format_time(time, timeline().dates)));
+        if (!at) {
+            notes_.remark(
+                own_times
+                    ? concat("each ", type_, " is forecast as of its own time, as in training")
+                    : concat("forecasts are as of ", format_time(time, timeline().dates)));
+        }
         if (!own_times && time <= task.learned_until + task.horizon.value_or(0)) {
             notes_.remark(
                 "the run has learned from labels known up to ",

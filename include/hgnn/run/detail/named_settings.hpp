@@ -23,10 +23,10 @@ public:
     /// Sets `member` if the setting was given, and says whether it was.
     template <class Member>
     bool take(const char* name, Member& member) {
+        known_.insert(name);
         if (!given_.contains(name)) {
             return false;
         }
-        taken_.insert(name);
         const Json& value = given_.at(name);
         if constexpr (std::integral<Member> && !std::same_as<Member, bool>) {
             require(
@@ -64,16 +64,23 @@ public:
     [[nodiscard]] std::vector<std::string> left() const {
         std::vector<std::string> names;
         for (const auto& item : given_.items()) {
-            if (!taken_.contains(item.key())) {
+            if (!known_.contains(item.key())) {
                 names.push_back(item.key());
             }
         }
         return names;
     }
 
+    /// For a message: the setting that differs from this name by a last s, if there is one.
+    [[nodiscard]] std::string hint_for(const std::string& name) const {
+        const std::string other =
+            name.ends_with('s') ? name.substr(0, name.size() - 1) : name + 's';
+        return known_.contains(other) ? concat("; there is `", other, "`") : "";
+    }
+
 private:
     Json given_;
-    std::set<std::string> taken_;
+    std::set<std::string> known_;  // all that were looked for
 };
 
 }  // namespace hgnn::detail

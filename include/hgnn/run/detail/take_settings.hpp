@@ -161,7 +161,7 @@ void finish_plan(NamedSettings& given, std::string_view name, std::string_view t
         }
     });
     if (const auto left = given.left(); !left.empty()) {
-        fail("`", left[0], "` does not apply to `model` ", plan.model);
+        fail("`", left[0], "` does not apply to `model` ", plan.model, given.hint_for(left[0]));
     }
 }
 
