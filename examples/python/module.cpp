@@ -5,7 +5,6 @@
 #include <exception>
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "hgnn/data/draft_manifest.hpp"
 #include "python/serving.hpp"
@@ -15,9 +14,9 @@ namespace {
 
 /// A message may quote bytes of a file that are not UTF-8.
 void raise_in_python(const char* type, const std::exception& error) {
-    const std::string_view what = error.what();
+    const std::string what = error.what();
     const nb::object message =
-        nb::steal(PyUnicode_DecodeUTF8(what.data(), std::ssize(what), "replace"));
+        nb::steal(PyUnicode_DecodeUTF8(what.c_str(), std::ssize(what), "replace"));
     PyErr_SetObject(nb::module_::import_("hgnn._errors").attr(type).ptr(), message.ptr());
 }
 

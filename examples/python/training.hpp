@@ -147,15 +147,15 @@ private:
 
     [[nodiscard]] const hgnn::Dataset<float>& one_graph() const {
         const auto own =
-            []<class Any>([[maybe_unused]] const Any& data) -> const hgnn::Dataset<float>& {
+            []<class Any>([[maybe_unused]] const Any& data) -> const hgnn::Dataset<float>* {
             if constexpr (std::derived_from<Any, hgnn::Dataset<float>>) {
-                return data;
+                return &data;
             } else {
                 hgnn::tools::fail(
                     "the data is a TU folder of many graphs, and this takes one graph");
             }
         };
-        return std::visit(own, any_);
+        return *std::visit(own, any_);
     }
 
     hgnn::AnyData<float> any_;

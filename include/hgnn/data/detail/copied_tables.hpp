@@ -28,6 +28,7 @@ inline void note_label_among_features(const Manifest& manifest, const LabelSourc
 inline void note_unused_time(const Manifest& manifest, const EdgeSource& edges,
                              const std::vector<std::string>& header, Notes& notes) {
     std::vector<std::string> times;
+    times.reserve(manifest.edges.size() + manifest.vertices.size());
     for (const EdgeSource& other : manifest.edges) {
         times.push_back(other.time_column);
     }
