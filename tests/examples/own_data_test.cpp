@@ -256,10 +256,9 @@ TEST_CASE("the second tutorial goes from the Formula 1 tables to a forecast and 
 TEST_CASE("the tutorial goes from the untouched movie table to genres", "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;
-    const Outcome trained = shell.run(
-        copy_of("examples/movies.json") +
-        "cp \"$HGNN_DATA_DIR/tables/movie_metadata.csv\" . && "
-        "hgnn train movies.json --order 2 --out run --json");
+    const Outcome trained = shell.run(copy_of("examples/movies.json") +
+                                      "cp \"$HGNN_DATA_DIR/tables/movie_metadata.csv\" . && "
+                                      "hgnn train movies.json --order 2 --out run --json");
     CHECK(trained.json()["micro_f1"] > 65);
     CHECK_THAT(trained.err,
                has("rows that repeat a movie") && has("give no 'directed_by' edge: 104"));

@@ -134,6 +134,13 @@ TEST_CASE("a paired change ends where the t-test on its ratio is at its limit") 
         CHECK_THAT(std::abs(differences.mean()) / std::sqrt(variance / 6), near(2.5706, 2e-3));
     }
     CHECK(low < high);
+    for (std::size_t shift = 1; shift < 8; ++shift) {  // the bits do not depend on the address
+        std::vector<double> moved(shift);
+        moved.insert(moved.end(), ours.begin(), ours.end());
+        const PairedChange same = paired_change(std::span(moved).subspan(shift), theirs);
+        CHECK(same.change == change);
+        CHECK(same.high == high);
+    }
     CHECK(paired_change(std::vector{1.0}, std::vector{2.0}).high == infinity);
 }
 

@@ -29,7 +29,7 @@ inline CrossValidation cross_validation(int argc, char** argv) {
 
 /// Prints the mean and the standard deviation over the folds.
 inline void print_accuracy(const char* what, const std::vector<double>& percents) {
-    const Eigen::Map<const Eigen::ArrayXd> values(percents.data(), std::ssize(percents));
+    const Eigen::ArrayXd values = Eigen::ArrayXd::Map(percents.data(), std::ssize(percents));
     std::cout << what << " accuracy " << std::fixed << std::setprecision(1) << values.mean()
               << " ± " << std::sqrt((values - values.mean()).square().mean()) << '\n';
 }

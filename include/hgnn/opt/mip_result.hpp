@@ -73,8 +73,9 @@ struct PairedChange {
 inline PairedChange paired_change(std::span<const double> values, std::span<const double> others) {
     detail::require(!values.empty() && values.size() == others.size(),
                     "a paired comparison needs two lists of the same length, with a value or more");
-    const auto a = Vector::Map(values.data(), std::ssize(values)).array();
-    const auto b = Vector::Map(others.data(), std::ssize(others)).array();
+    // Copies, since the order in which Eigen sums a map depends on its address.
+    const Eigen::ArrayXd a = Vector::Map(values.data(), std::ssize(values));
+    const Eigen::ArrayXd b = Vector::Map(others.data(), std::ssize(others));
     const double change = a.mean() == b.mean() ? 0 : a.mean() / b.mean() - 1;
     const auto freedom = static_cast<double>(a.size() - 1);
     // Student's quantile: exact for 1 and 2 degrees, and then by Cornish and Fisher's series.

@@ -149,7 +149,8 @@ std::vector<MeanFigure> mean_figures(const std::vector<Trial<S>>& trials, const 
             }
         }
         means.push_back({first});
-        if (const Eigen::Map<Eigen::ArrayXd> all(values.data(), std::ssize(values));
+        // A copy, since the order in which Eigen sums a map depends on its address.
+        if (const Eigen::ArrayXd all = Eigen::ArrayXd::Map(values.data(), std::ssize(values));
             all.size() > 0) {
             means.back().value = all.mean();
             means.back().deviation =

@@ -24,7 +24,7 @@ inline bool clearly_lower(std::span<const double> losses, std::span<const double
     if (losses.size() != usual.size() || losses.size() < 2) {
         return false;
     }
-    const Eigen::Map<const Eigen::ArrayXd> before(usual.data(), std::ssize(usual));
+    const Eigen::ArrayXd before = Eigen::ArrayXd::Map(usual.data(), std::ssize(usual));
     const Eigen::ArrayXd gains =
         before - Eigen::Map<const Eigen::ArrayXd>(losses.data(), before.size());
     const auto count = static_cast<double>(gains.size());
