@@ -8,10 +8,10 @@
 
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/core/attention.hpp"
-#include "hgnn/core/dense.hpp"
 #include "hgnn/core/product.hpp"
 #include "hgnn/embed/window_update.hpp"
+#include "hgnn/kernels/attention.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "measure.hpp"
 
 namespace kernels {

@@ -5,8 +5,10 @@
 #include <iostream>
 #include <map>
 
-#include "hgnn/run/any_run.hpp"
-#include "hgnn/train/link_task.hpp"
+#include "hgnn/models/nbfnet.hpp"
+#include "hgnn/tasks/any_data.hpp"
+#include "hgnn/tasks/links/link_task.hpp"
+#include "hgnn/tasks/links/recommender.hpp"
 #include "measure.hpp"
 #include "support/json_output.hpp"
 
@@ -81,12 +83,12 @@ void time_recommendations(const std::string& folder, const std::string& source) 
     auto run = load_link_run(folder);
     auto data = load_data_for(run, source);
     const Recommender recommender(std::move(run), std::move(data));
-    const IdTable& ids = recommender.sources();
+    const std::vector<std::string> ids = recommender.sources();
     const ScopedThreads one(1);
     std::vector<double> milliseconds;
     for (Index n = 0; n < count; ++n) {
         const examples::Stopwatch stopwatch;
-        static_cast<void>(recommender.recommend(std::string(ids[n * ids.size() / count])));
+        static_cast<void>(recommender.recommend(ids[n * std::ssize(ids) / count]));
         milliseconds.push_back(1000 * stopwatch.seconds());
     }
     examples::print({{"median_ms", benchmarks::quantile(milliseconds, 0.5)},

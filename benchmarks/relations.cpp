@@ -3,7 +3,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "measure.hpp"
 #include "support/datasets.hpp"
 

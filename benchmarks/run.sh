@@ -6,7 +6,7 @@
 #        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
 #        benchmarks/run.sh files        (needs mip/ there, and only HiGHS and SCIP)
 #        benchmarks/run.sh frames       (builds the Python package)
-#        benchmarks/run.sh waits [PART...]    (builds hgnn's first release from the git history)
+#        benchmarks/run.sh waits [PART...]    (needs no peer)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -26,6 +26,7 @@ need_peer() {
 }
 
 need_toolchain
+options=(-DHGNN_BUILD_BENCHMARKS=ON)
 if [[ ${1:-} == forecasts ]]; then
     need_peer lightgbm python=3.12 lightgbm pandas scikit-learn
     build release hgnn_cli
@@ -35,16 +36,7 @@ fi
 if [[ ${1:-} == waits ]]; then
     need_peer numpy python=3.12 numpy
     build release hgnn_cli hgnn_bench_update
-    released=$root/build/released
-    if [[ ! -d $released ]]; then
-        mkdir -p "$released"
-        git -C "$root" archive ed342e3 | tar -x -C "$released"
-        cp "$root/benchmarks/update.cpp" "$released/benchmarks"
-        echo 'hgnn_add_program(hgnn_bench_update update.cpp)' >>"$released/benchmarks/CMakeLists.txt"
-    fi
-    root=$released build release hgnn_cli hgnn_bench_update
-    exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" \
-        --released "$released/build/release/bin" "${@:2}"
+    exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" "${@:2}"
 fi
 if [[ ${1:-} == frames ]]; then
     need_peer pandas python=3.12 pandas pyarrow-core pip nanobind scikit-build-core

@@ -1,5 +1,7 @@
 // Time, memory and accuracy of training on a share of a graph of ogbn-mag's shape, with its split.
 // Usage: hgnn_bench_scale paths|regather SHARE ORDER EPOCHS
+#include "hgnn/models/path_model.hpp"
+#include "hgnn/models/regather.hpp"
 #include <iostream>
 #include <string>
 

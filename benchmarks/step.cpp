@@ -4,10 +4,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "hgnn/graph/relation_set.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/nn/adam.hpp"
 #include "hgnn/nn/loss.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "measure.hpp"
 #include "support/command_line.hpp"
 #include "support/datasets.hpp"

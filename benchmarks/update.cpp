@@ -5,9 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "hgnn/io/load_dataset.hpp"
-#include "hgnn/io/predictor.hpp"
-#include "hgnn/io/run_folder.hpp"
+#include "hgnn/serve.hpp"
 #include "measure.hpp"
 
 int main(int argc, char** argv) try {

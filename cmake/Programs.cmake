@@ -1,6 +1,7 @@
 # The project's own programs, and the flags that only they are built with.
 option(HGNN_BUILD_EXAMPLES "Build the hgnn command and the examples" ON)
-option(HGNN_BUILD_BENCHMARKS "Build the benchmarks" ON)
+option(HGNN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(HGNN_BUILD_STUDIES "Build the programs behind the manual's figures" OFF)
 option(HGNN_BUILD_TESTS "Build the tests" ON)
 option(HGNN_BUILD_PYTHON "Build the module of the Python package, as pip does" OFF)
 option(HGNN_NATIVE "Build programs for this machine's processor" OFF)
@@ -42,6 +43,13 @@ if(NOT MSVC)
   # For the files that run nothing hot, and take long to optimise.
   hgnn_known_flags(hgnn_light -O1)
   set(hgnn_light "$<$<CONFIG:Release>:${hgnn_light}>")
+  # Of what -O3 adds, the kernels gain only from vectorised loops. The rest takes long to compile.
+  hgnn_known_flags(optimise -O2 -fvect-cost-model=dynamic)
+  # g++ collects its garbage far more often than today's memory calls for.
+  hgnn_known_flags(roomy --param=ggc-min-heapsize=1500000)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(hgnn_program INTERFACE "$<$<CONFIG:Release>:${optimise}>" ${roomy})
+  endif()
 endif()
 if(HGNN_WERROR)
   set(CMAKE_COMPILE_WARNING_AS_ERROR ON)

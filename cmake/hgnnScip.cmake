@@ -30,4 +30,6 @@ function(hgnn_add_scip_target)
   else()
     target_link_libraries(hgnn::scip INTERFACE hgnn::hgnn libscip)
   endif()
+  hgnn_add_zlib_target()  # programs often come as .mps.gz
+  target_link_libraries(hgnn::scip INTERFACE $<TARGET_NAME_IF_EXISTS:hgnn::zlib>)
 endfunction()

@@ -36,11 +36,12 @@ need_toolchain() {
         zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h
 }
 
-# Usage: build PRESET [TARGET...]
+# Usage: build PRESET [TARGET...], with any `options` for CMake
+options=()
 build() {
     (
         cd "$root" || exit
-        cmake --preset "$1" --log-level=WARNING &&
+        cmake --preset "$1" --log-level=WARNING "${options[@]}" &&
             cmake --build --preset "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" ${2:+--target "${@:2}"}
     ) >&2
 }

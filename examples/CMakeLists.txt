@@ -11,4 +11,6 @@ if(TARGET hgnn::mpi)
 endif()
 
 add_subdirectory(cli)
-add_subdirectory(studies)
+if(HGNN_BUILD_STUDIES)
+  add_subdirectory(studies)
+endif()

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/models/regather.hpp"
 #include "hgnn/mpi/team.hpp"
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run/train_run.hpp"
 #include "hgnn/serve.hpp"
 #include "support/download.hpp"
 #include "support/peak_memory.hpp"

@@ -1,7 +1,8 @@
 // A small prediction service: it loads a run and its data once, and then answers for each id that
 // it reads. A line "EDGE_TYPE<tab>FROM<tab>TO" adds that edge first, and answers for FROM.
-// Usage: hgnn_serve RUN DATASET, for a run that labels vertices without time
-#include <hgnn/serve.hpp>
+// Usage: hgnn_serve RUN DATASET
+#include <hgnn/formats/text.hpp>
+#include <hgnn/service.hpp>
 #include <iostream>
 #include <sstream>
 #include <string>
@@ -12,9 +13,7 @@ int main(int argc, char** argv) try {
         std::cerr << "usage: hgnn_serve RUN DATASET\n";
         return 2;
     }
-    auto run = hgnn::load_run(argv[1]);
-    auto data = hgnn::load_dataset(argv[2], {.encoding = run.encoding, .labels = false});
-    hgnn::Predictor predictor(std::move(run), std::move(data));
+    hgnn::Service service(argv[1], argv[2]);
 
     for (std::string line; std::getline(std::cin, line);) {
         try {
@@ -22,10 +21,10 @@ int main(int argc, char** argv) try {
             if (hgnn::NewEdge edge; std::getline(cells, edge.type, '\t') &&
                                     std::getline(cells, edge.from, '\t') &&
                                     std::getline(cells, edge.to)) {
-                predictor = predictor.updated({.edges = {edge}});
+                service = service.updated({.edges = {edge}});
                 line = edge.from;
             }
-            const auto prediction = predictor.predict(line);
+            const auto prediction = service.predict(line);
             std::cout << prediction.id << '\t'
                       << (prediction.value ? hgnn::tools::shortest(*prediction.value)
                                            : hgnn::tools::join(prediction.labels, "|"))

@@ -1,8 +1,15 @@
 hgnn_require_catch2()
 
 set(folders core graph nn embed wl opt models train formats data report run docs)
-if(HGNN_BUILD_EXAMPLES AND HGNN_BUILD_BENCHMARKS)
+if(HGNN_BUILD_EXAMPLES)
   list(APPEND folders examples)
+endif()
+# A folder of tests comes with the programs that it runs. tests/run.sh builds them all.
+if(HGNN_BUILD_EXAMPLES AND HGNN_BUILD_STUDIES AND HGNN_BUILD_BENCHMARKS)
+  list(APPEND folders studies)
+  if(TARGET hgnn::scip)
+    list(APPEND folders studies/solve)
+  endif()
 endif()
 
 hgnn_add_program(hgnn_tests support/main.cpp)
@@ -20,22 +27,19 @@ target_include_directories(hgnn_tests PRIVATE .)
 target_link_libraries(hgnn_tests PRIVATE Catch2::Catch2)
 target_compile_definitions(hgnn_tests PRIVATE
   HGNN_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" HGNN_SOURCE="${PROJECT_SOURCE_DIR}")
-# Headers and their templates dominate the compile time, so the tests are two translation units of
-# about equal cost, and are optimised less than the programs are.
-set(second_unit core wl opt scip examples examples/solve examples/mpi)
+# The files of a folder are one translation unit, which is compiled again only for a change that it
+# reads. The tests are optimised less than the programs are.
 set_target_properties(hgnn_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_options(hgnn_tests PRIVATE ${hgnn_light})
 
 # Each file is one CTest test, and a second one if it has cases that need the real data sets.
 foreach(folder IN LISTS folders)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  set(group first)
-  if(folder IN_LIST second_unit)
-    set(group second)
-  endif()
+  string(REGEX MATCH "^[a-z]+" group ${folder})
+  string(REGEX REPLACE "^studies$" "examples" group ${group})
   if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
     # Instrumenting a template costs far more than parsing it, so all folders share one copy.
-    set(group first)
+    set(group all)
     # The manual's code trains at full size.
     list(FILTER files EXCLUDE REGEX docs_test)
   endif()

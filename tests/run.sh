@@ -7,6 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/../cmake/prerequisites.sh"
 
 need_toolchain
+options=(-DHGNN_BUILD_STUDIES=ON -DHGNN_BUILD_BENCHMARKS=ON)
 build release
 if [[ -n ${HGNN_DATA_DIR:-} ]]; then
     HGNN_DATA_DIR=$(cd "$HGNN_DATA_DIR" && pwd)

@@ -10,8 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/embed/just.hpp"
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/core/types.hpp"
 
 namespace cli {
 
@@ -24,9 +23,7 @@ struct Arguments {
     std::string target;
 
     std::vector<std::string> symmetric;
-    hgnn::RelationSetOptions relations;
 
-    hgnn::JustOptions just;
     bool no_cache = false;
     bool multi_label = false;
 
@@ -58,10 +55,11 @@ struct Arguments {
     double seconds = 60;
     std::optional<hgnn::Index> iterations;
     bool classes = false;
-};
 
-/// Those that --model takes.
-std::vector<std::string> model_names();
+    [[nodiscard]] std::size_t memory_budget() const {
+        return settings.value("memory_budget", hgnn::default_memory_budget);
+    }
+};
 
 void init(const Arguments& arguments);
 void relations(const Arguments& arguments);

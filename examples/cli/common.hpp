@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "hgnn/run/any_run.hpp"
+#include "hgnn/service.hpp"
+#include "hgnn/tasks/any_data.hpp"
 #include "support/json_output.hpp"
 
 namespace cli {
@@ -19,10 +20,7 @@ using hgnn::tools::printable;
 void print_notes(const Arguments& arguments, const std::vector<std::string>& notes);
 
 /// Tells the user what was found in the data.
-void describe(const Arguments& arguments, const hgnn::Dataset<float>& data);
-void describe(const Arguments& arguments, const hgnn::TimedDataset<float>& data);
-void describe(const Arguments& arguments, const hgnn::LinkDataset<float>& data);
-void describe(const Arguments& arguments, const hgnn::GraphDataset& data);
+void describe(const Arguments& arguments, const hgnn::DataSummary& data);
 
 /// Downloads a published data set if that is needed.
 hgnn::LoadOptions load_options(const Arguments& arguments);

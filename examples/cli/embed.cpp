@@ -2,6 +2,7 @@
 #include "cli/common.hpp"
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/formats/vectors.hpp"
+#include "hgnn/run/plan_embedding.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {
@@ -10,8 +11,7 @@ void embed(const Arguments& arguments) {
     require_writable(arguments.out);
     const auto data = load(arguments);
     examples::ProgressDisplay display;
-    hgnn::JustOptions options = arguments.just;
-    options.seed = arguments.seed;
+    hgnn::JustOptions options = hgnn::plan_embedding(arguments.settings);
     options.progress = display.callback();
     const auto features =
         hgnn::cached_just_embedding(data.graph, options, embedding_cache(arguments));

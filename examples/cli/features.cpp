@@ -1,13 +1,12 @@
 // hgnn features: the path model's channels, for any other learner.
 #include "cli/common.hpp"
-#include "hgnn/run/path_features.hpp"
 #include "support/progress_display.hpp"
 
 namespace cli {
 
 void features(const Arguments& arguments) {
     hgnn::tools::require_writable(arguments.out);
-    auto data = load(arguments);
+    const hgnn::AnyData<> data = load_any(arguments);
     examples::ProgressDisplay display;
     const hgnn::RunRequest request{.settings = arguments.settings,
                                    .cache_folder = embedding_cache(arguments),
@@ -15,9 +14,7 @@ void features(const Arguments& arguments) {
                                        display.show(progress);
                                        return true;
                                    }};
-    const auto table = data.timeline && !data.links
-                           ? hgnn::path_features(hgnn::TimedDataset(std::move(data)), request)
-                           : hgnn::path_features(data, request);
+    const auto table = hgnn::features_of_any(data, request);
     display.end_line();
     hgnn::write_features(arguments.out, table);
     if (arguments.json) {

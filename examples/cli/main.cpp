@@ -9,6 +9,8 @@
 #include <string>
 
 #include "cli/arguments.hpp"
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/tasks/settings.hpp"
 #include "support/command_line.hpp"
 #include "support/download.hpp"
 
@@ -39,16 +41,6 @@ std::filesystem::path own_file(const std::filesystem::path& name) {
         " to run. In hgnn's sources, run cmake/install_scip.sh, then configure and build again");
 }
 
-/// The library's name for what a flag sets.
-std::string setting_of(const std::string& flag) {
-    const std::map<std::string, std::string> others = {{"--meta-path", "meta_paths"},
-                                                       {"--walk-path", "walk_paths"},
-                                                       {"--no-label-propagation", "labels"}};
-    std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
-    std::ranges::replace(name, '-', '_');
-    return others.contains(flag) ? others.at(flag) : name;
-}
-
 /// Builds the parser over one set of arguments, a group of options at a time.
 class Parser {
 public:
@@ -71,26 +63,27 @@ public:
             add_command("relations", "List a graph's relations and their sizes", cli::relations);
         add_dataset(relations);
         add_relation_options(relations);
-        add_scope(relations, {"all", "target"},
-                  "All relations, or those that start at the labelled type", "all");
+        add_setting(relations, {"scope",
+                                Type::text,
+                                "All relations, or those that start at the labelled type",
+                                "all",
+                                {"all", "target"},
+                                "--scope",
+                                "Relations"});
 
         CLI::App& embed = add_command("embed", "Save a JUST embedding of every vertex", cli::embed);
         add_dataset(embed);
         embed
             .add_option("--out", arguments_.out, "A .npy file, or any other name for word2vec text")
             ->required();
-        add_just_options(embed, false);
+        add_just_options(embed);
 
         CLI::App& train =
             add_command("train", "Train a model and score it on held-out examples", cli::train);
         add_dataset(train, ", or a TU folder");
         add_training_options(train);
         add_relation_options(train);
-        add_scope(train, {"all", "target", "batch"},
-                  "The rows of a step: every vertex, the labelled type, or those in the loss",
-                  "batch");
-        add_just_options(train);
-        add_link_options(train);
+        add_just_options(train, true);
         train.option_defaults()->group("TU folders");
         add_tu_options(train);
 
@@ -119,14 +112,19 @@ public:
 
     /// The library writes the name of an option as `name`.
     [[nodiscard]] std::string with_flags(std::string text) const {
-        std::vector<std::string> flags = {"--model"};  // any command may advise to train another
+        std::map<std::string, std::string> words = {
+            {"`model`", "--model"},  // any command may advise to train another
+            {"predict()", "'hgnn predict'"},
+            {"recommend()", "'hgnn recommend'"}};
         for (const CLI::App* command : app_.get_subcommands()) {
             for (const CLI::Option* option : command->get_options()) {
-                flags.push_back(option->get_name());
+                const std::string flag = option->get_name();
+                const auto setting = std::ranges::find(settings_, flag, &hgnn::Setting::flag);
+                words['`' + (setting != settings_.end() ? setting->name : name_of(flag)) + '`'] =
+                    flag;
             }
         }
-        for (const std::string& flag : flags) {
-            const std::string name = '`' + setting_of(flag) + '`';
+        for (const auto& [name, flag] : words) {
             for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at)) {
                 text.replace(at, name.size(), flag);
             }
@@ -135,37 +133,66 @@ public:
     }
 
 private:
-    /// An option that goes to the library by name if it is given. `usual` is for the help.
+    using Type = hgnn::Setting::Type;
+
+    static std::string name_of(const std::string& flag) {
+        std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+        std::ranges::replace(name, '-', '_');
+        return name;
+    }
+
     template <class Value>
-    CLI::Option* add_setting(CLI::App& app, const char* flag, const std::string& help,
-                             const char* usual = "", Value* variable = nullptr) {
-        const auto take = [this, flag, variable](const Value& value) {
-            arguments_.settings[setting_of(flag)] = value;
-            if (variable != nullptr) {
-                *variable = value;
-            }
+    CLI::Option* add_value(CLI::App& app, const hgnn::Setting& setting) {
+        const auto take = [this, name = setting.name](const Value& value) {
+            arguments_.settings[name] = value;
         };
-        return app.add_option_function<Value>(flag, take, help)
-            ->default_str(usual)
-            ->allow_extra_args(false);
+        return app.add_option_function<Value>(setting.flag, take)->allow_extra_args(false);
     }
 
-    /// The same for one that other commands read from a variable, which has its default.
-    template <class Number>
-    CLI::Option* add_number(CLI::App& app, const char* flag, Number& variable, const char* help) {
-        return add_setting<Number>(app, flag, help, hgnn::tools::concat(variable).c_str(),
-                                   &variable);
+    CLI::Option* add_typed(CLI::App& app, const hgnn::Setting& setting) {
+        switch (setting.type) {
+            case Type::integer:
+                return add_value<Index>(app, setting);
+            case Type::real:
+                return add_value<double>(app, setting);
+            case Type::size:
+                return add_value<std::size_t>(app, setting)
+                    ->transform(CLI::AsSizeValue(false).description(""))
+                    ->type_name("SIZE");
+            case Type::text:
+                return add_value<std::string>(app, setting);
+            case Type::list:
+                return add_value<std::vector<std::string>>(app, setting);
+            default:
+                return app.add_flag_callback(setting.flag, [this, setting] {
+                    arguments_.settings[setting.name] = setting.type == Type::on;
+                });
+        }
     }
 
-    CLI::Option* add_switch(CLI::App& app, const char* flag, const char* help, bool value = true,
-                            bool* variable = nullptr) {
-        const auto take = [this, flag, value, variable] {
-            arguments_.settings[setting_of(flag)] = value;
-            if (variable != nullptr) {
-                *variable = value;
+    /// An option that goes to the library by name if it is given.
+    void add_setting(CLI::App& app, const hgnn::Setting& setting) {
+        std::string help = setting.help + (setting.type == Type::list ? "; repeatable" : "") +
+                           (setting.usual.empty() ? "" : ". Default: " + setting.usual);
+        for (const hgnn::Setting& other : settings_) {
+            if (const auto at = help.find('`' + other.name + '`'); at != std::string::npos) {
+                help.replace(at, other.name.size() + 2, other.flag);
             }
-        };
-        return app.add_flag_callback(flag, take, help);
+        }
+        CLI::Option* option =
+            add_typed(app, setting)->description(help)->default_str("")->group(setting.group);
+        if (!setting.choices.empty()) {
+            option->check(CLI::IsMember(setting.choices));
+        }
+    }
+
+    /// The library's settings with this name, or of this group.
+    void add_settings(CLI::App& app, const std::string& which) {
+        for (const hgnn::Setting& setting : settings_) {
+            if (setting.name == which || setting.group == which) {
+                add_setting(app, setting);
+            }
+        }
     }
 
     CLI::App& add_command(const char* name, const char* summary,
@@ -204,7 +231,7 @@ private:
     void add_run(CLI::App& app) {
         app.add_option("RUN", arguments_.run, "The folder that hgnn train --out wrote")->required();
         add_dataset(app, ", or a TU folder");
-        add_memory_budget(app);
+        add_settings(app, "memory_budget");
     }
 
     void add_time(CLI::App& app) {
@@ -245,163 +272,47 @@ private:
             ->check(CLI::Range(1, 1'000'000'000).description(""));
     }
 
-    void add_link_options(CLI::App& app) {
-        app.option_defaults()->group("Links");
-        add_setting<Index>(
-            app, "--rank",
-            "The width of the vectors: 256 for walks, up to 512 for complex, else 64");
-        add_setting<Index>(app, "--shortlist", "For walks: the candidates that the network orders",
-                           "200");
-        add_setting<Index>(app, "--keep", "For nbfnet: the most new vertices in a layer; 0 is all",
-                           "512");
-        add_setting<double>(app, "--penalty", "For complex: the weight of the N3 penalty", "0.02");
-    }
-
-    void add_memory_budget(CLI::App& app) {
-        add_number(app, "--memory-budget", arguments_.relations.memory_budget,
-                   "For the relations, such as 500MB or 16GB")
-            ->transform(CLI::AsSizeValue(false).description(""))
-            ->type_name("SIZE")
-            ->default_str("4GB");
-    }
-
-    void add_scope(CLI::App& app, const std::vector<std::string>& scopes, const char* help,
-                   const char* usual) {
-        add_setting<std::string>(app, "--scope", help, usual)
-            ->check(CLI::IsMember(scopes))
+    void add_relation_options(CLI::App& app) {
+        add_settings(app, "Relations");
+        add_list(app, "--symmetric", arguments_.symmetric,
+                 "An edge type that holds both ways; repeatable")
             ->group("Relations");
     }
 
-    void add_relation_options(CLI::App& app) {
-        hgnn::RelationSetOptions& options = arguments_.relations;
-        app.option_defaults()->group("Relations");
-        add_number(app, "--order", options.order, "The most steps in a relation");
-        add_list(app, "--symmetric", arguments_.symmetric,
-                 "An edge type that holds both ways; repeatable");
-        add_switch(app, "--merge-identical", "Keep one of each set of equal relations", true,
-                   &options.merge_identical);
-        add_number(app, "--max-relations", options.max_relations, "Refuse a larger relation set");
-        add_memory_budget(app);
-    }
-
     /// `quick` says that the command plans shorter walks unless one of their options is given.
-    void add_just_options(CLI::App& app, bool quick = true) {
-        hgnn::JustOptions& options = arguments_.just;
-        examples::add_seed(app, arguments_.seed)->group("Options");
-        app.option_defaults()->group(
-            quick ? "JUST embedding (without these options, its walks are fewer and shorter)"
-                  : "JUST embedding");
-        add_number(app, "--dimension", options.dimension, "The width of the vectors");
-        add_number(app, "--walks", options.walks, "Walks from each vertex");
-        add_number(app, "--walk-length", options.length, "Vertices in a walk");
-        add_number(app, "--window", options.window, "The farthest context on each side");
-        add_number(app, "--alpha", options.alpha, "The first probability of staying in a type");
-        add_number(app, "--walk-memory", options.memory, "m: how many recent types a jump avoids");
-        add_number(app, "--negatives", options.negatives, "Negative samples per window");
-        add_number(app, "--embedding-epochs", options.epochs, "Passes over the walks");
-        add_setting(app, "--walk-path",
-                    "Walk this meta-path instead, as metapath2vec does; repeatable", "",
-                    &options.walk_paths);
+    void add_just_options(CLI::App& app, bool quick = false) {
+        examples::add_seed(app, arguments_.seed);
+        add_settings(app, "JUST embedding");
         app.add_flag("--no-cache", arguments_.no_cache,
-                     "Neither read nor write the embedding cache");
+                     "Neither read nor write the embedding cache")
+            ->group("JUST embedding");
+        if (quick) {
+            app.footer(
+                "Without an option on JUST's walks, they are fewer and shorter than these "
+                "defaults.");
+        }
     }
 
     void add_training_options(CLI::App& app) {
         app.add_option("--out", arguments_.out,
                        "Save the run in this folder, or resume the one unfinished there");
-        app.option_defaults()->group("Model");
-        add_setting<std::string>(
-            app, "--model",
-            "Without it, hgnn chooses; just is logistic regression on a JUST embedding")
-            ->check(CLI::IsMember(cli::model_names()));
-        add_setting<Index>(app, "--hidden",
-                           "The width of one head: 8 for gat and han, 16 for hgt and simple-hgn, "
-                           "32 for hetgnn, gin, k-gnn, walks and nbfnet, else 64");
-        add_setting<Index>(
-            app, "--heads",
-            "Attention heads: 1 for regather, 2 for gtn, 4 for hgt and simple-hgn, else 8");
-        add_setting<Index>(app, "--layers",
-                           "2 for gat, 4 for gtn, gin and k-gnn, 6 for nbfnet, else 3");
-        add_setting<Index>(app, "--bases",
-                           "For rgcn: mix each relation's matrix from this many; 0 does not", "0");
-        add_switch(app, "--sage",
-                   "For rgcn: a matrix for each vertex type too, which is GraphSAGE");
-        add_setting<Index>(app, "--k", "For k-GNN: the vertices in a tuple", "2");
-        add_setting<std::vector<std::string>>(app, "--meta-path",
-                                              "For HAN, such as writes/~writes; repeatable");
-        add_setting<double>(app, "--dropout",
-                            "0.7 for paths and hgt, 0.6 for gat, han and regather, 0 for k-gnn, "
-                            "else 0.5");
-        add_setting<double>(app, "--attention-dropout",
-                            "On the attention coefficients: 0.5 for simple-hgn, else 0.2");
-        CLI::Option* neighbors =
-            add_setting<Index>(app, "--neighbors",
-                               "Sample this many in each relation; 0 is all. Not for paths. "
-                               "Without it, han takes the 8 that most paths lead to");
-        add_switch(app, "--most-paths",
-                   "For han and regather: take the neighbours that most paths lead to")
-            ->needs(neighbors);
-        add_setting<Index>(app, "--max-width",
-                           "For paths: project wider features; without it, only to fit the budget");
-        add_setting<double>(
-            app, "--threshold",
-            "Predict the second of two classes, or each of several, above this "
-            "probability: 0.5, or 0.4 for several with paths and the layered models");
-        add_switch(app, "--no-label-propagation",
-                   "For paths: do not read the neighbours' training labels", false);
-        add_setting<Index>(
-            app, "--keep-relations",
-            "Prune the relations to this many, by their learned weights; 0 keeps all", "0");
-        app.option_defaults()->group("Training");
-        add_setting<Index>(app, "--batch-size",
-                           "Examples in a step: 32 for graphs, 256 for paths, 512 for gat, han and "
-                           "regather (0 is all), else 2048");
-        add_split_options(app);
-        add_setting<std::string>(
-            app, "--metric", "The validation score that chooses the epoch, by its key in --json",
-            "loss");
-        add_setting<Index>(app, "--trials", "Train with so many seeds; --out keeps the first", "1");
-        add_setting<Index>(app, "--folds",
-                           "Cross-validate on so many folds; --out keeps the first");
-        add_switch(app, "--search", "Try a few settings, and keep the best on the validation set");
-        add_setting<Index>(app, "--epochs", "The most epochs: up to 30 for links, else 200");
-        add_setting<Index>(app, "--patience",
-                           "Stop after this many without improvement: 15 for gat, han and "
-                           "regather, 20 for paths, 40 for graphs, else 30");
-        add_setting<double>(app, "--learning-rate",
-                            "Adam's: 0.001 for graphs, 0.01 for gat, han and regather, else 0.005");
-        add_setting<double>(app, "--weight-decay",
-                            "The L2 penalty: 0.001 for paths, hetgnn and just, else 0");
-        add_setting<double>(app, "--decoupled-decay",
-                            "AdamW's, if no --weight-decay is given: 0.1 for gat, han and "
-                            "regather, 1 for rgcn, hgt, simple-hgn and gtn");
-        add_switch(app, "--paper", "For gat, han and regather: the REGATHER paper's settings");
-        add_setting<double>(app, "--checkpoint-seconds", "Between checkpoints, with --out", "5");
-        add_switch(app, "--balance-classes", "Weigh classes by their rarity");
+        for (const char* group : {"Model", "Training", "Split"}) {
+            add_settings(app, group);
+        }
+        app.get_option("--most-paths")->needs("--neighbors");
         app.add_flag("--multi-label", arguments_.multi_label,
                      "For movie: all genres, not only the first");
-    }
-
-    void add_split_options(CLI::App& app) {
-        add_setting<std::string>(app, "--frozen-at", "No example sees a row from this time on")
-            ->type_name("TIME");
-        add_setting<double>(
-            app, "--train-size",
-            "The share of labels to train on: 0.7 for a manifest, 0.8 of graphs, else 0.2");
-        add_setting<double>(app, "--validation-size",
-                            "The share that chooses the epoch: 0.15 beside that 0.7, else 0.1");
     }
 
     void add_feature_options(CLI::App& app) {
         add_dataset(app);
         app.add_option("--out", arguments_.out, "A .npy file, or any other name for CSV")
             ->required();
-        add_split_options(app);
-        add_setting<Index>(app, "--max-width", "Project wider features");
-        add_switch(app, "--no-label-propagation", "Leave the neighbours' training labels out",
-                   false);
+        for (const char* which : {"Split", "max_width", "labels"}) {
+            add_settings(app, which);
+        }
         add_relation_options(app);
-        add_just_options(app);
+        add_just_options(app, true);
     }
 
     void add_tu_options(CLI::App& app) {
@@ -427,7 +338,7 @@ private:
         app.add_option("--gram", arguments_.gram_file,
                        "Save its normalised Gram matrix, for svm-train -t 4");
         add_tu_options(app);
-        add_memory_budget(app);
+        add_settings(app, "memory_budget");
     }
 
     void add_lp_options(CLI::App& app) {
@@ -435,7 +346,7 @@ private:
             ->required();
         app.add_option("--method", arguments_.lp_method, "mwu needs bounded variables")
             ->check(CLI::IsMember({"pdhg", "mwu"}));
-        app.add_option("--tolerance,--epsilon", arguments_.tolerance,
+        app.add_option("--tolerance", arguments_.tolerance,
                        "Relative for PDHG, 1e-7; in the rows' units for MWU, 0.01");
         app.add_option("--seconds", arguments_.seconds, "The time limit");
         app.add_option("--iterations", arguments_.iterations, "The iteration limit");
@@ -445,6 +356,7 @@ private:
     }
 
     CLI::App app_{"Graph neural networks on heterogeneous graphs", "hgnn"};
+    std::vector<hgnn::Setting> settings_ = hgnn::all_settings();
     cli::Arguments arguments_;
     int threads_ = hgnn::thread_count();
 };

@@ -113,21 +113,20 @@ void add_attention(const Arguments& arguments,
     whole.update(Json{{"relations", relations}, {"neighbors", neighbors}});
 }
 
-void print_explanation(const Arguments& arguments, const auto& predictor) {
-    const hgnn::Prediction<float> prediction = predictor.predict(arguments.vertices.at(0));
+void explain_prediction(const Arguments& arguments, const hgnn::Service& service,
+                        const hgnn::Explanation& explanation) {
+    const hgnn::Prediction<float>& prediction = explanation.prediction.value();
     Json whole = to_json(prediction);
-    whole["classes"] = predictor.run().class_names;
+    whole["classes"] = service.run().classes;
     std::ostringstream text;
-    text << printable(predictor.serving().type() + ' ' + prediction.id +
+    text << printable(service.type() + ' ' + prediction.id +
                       (prediction.time.empty() ? "" : " as of " + prediction.time) + ": " +
                       (prediction.value ? hgnn::tools::concat(*prediction.value)
                                         : join(prediction.labels)))
          << (prediction.evidence ? "" : " (no evidence: it has no edge and no feature)") << '\n';
-    if constexpr (requires { predictor.reasons(""); }) {
-        add_reasons(arguments, prediction, predictor.reasons(prediction.id), whole, text);
-    }
-    if constexpr (requires { predictor.explain(""); }) {
-        add_attention(arguments, predictor.explain(prediction.id), whole, text);
+    add_reasons(arguments, prediction, explanation.reasons, whole, text);
+    if (explanation.relations) {
+        add_attention(arguments, *explanation.relations, whole, text);
     }
     if (arguments.json) {
         print(whole);
@@ -136,46 +135,30 @@ void print_explanation(const Arguments& arguments, const auto& predictor) {
     }
 }
 
-void print_answers(const Arguments& arguments, const auto& predictor) {
-    std::vector<hgnn::Vertex> chosen(arguments.vertices.size());
-    std::ranges::transform(arguments.vertices, chosen.begin(),
-                           [&](const std::string& id) { return predictor.serving().example(id); });
-    const auto predictions = chosen.empty() ? predictor.predict_all() : predictor.predict(chosen);
-    if (!arguments.embeddings.empty()) {
-        save_embeddings(arguments.embeddings, predictor.serving().type(), predictions);
-    }
-    print_predictions(arguments, predictor.run().class_names, predictions);
-}
-
 }  // namespace
 
 void predict(const Arguments& arguments) {
     if (!arguments.embeddings.empty()) {
         require_writable(arguments.embeddings);
     }
-    const auto use = [&]<class Run>([[maybe_unused]] Run&& run) {
-        if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
-            hgnn::tools::fail(arguments.run, " predicts links; use 'hgnn recommend'");
-        } else {
-            print_answers(arguments, load_predictor(arguments, std::forward<Run>(run)));
-        }
-    };
-    std::visit(use, hgnn::load_any_run(arguments.run));
+    const hgnn::Service service = load_service(arguments);
+    const auto predictions =
+        arguments.vertices.empty() ? service.predict_all() : service.predict(arguments.vertices);
+    if (!arguments.embeddings.empty()) {
+        save_embeddings(arguments.embeddings, service.type(), predictions);
+    }
+    print_predictions(arguments, service.run().classes, predictions);
 }
 
 void explain(const Arguments& arguments) {
-    const auto use = [&]<class Run>(Run&& run) {
-        if constexpr (std::same_as<Run, hgnn::LinkRun<float>>) {
-            explain_link(arguments, load_predictor(arguments, std::forward<Run>(run)));
-        } else if constexpr (std::same_as<Run, hgnn::GraphRun<float>>) {
-            hgnn::tools::fail("the models for ", run.name, " have no attention to explain");
-        } else {
-            hgnn::tools::require(arguments.edge.empty() && arguments.targets.empty(),
-                                 "--edge and --target are for a run that predicts links");
-            print_explanation(arguments, load_predictor(arguments, std::forward<Run>(run)));
-        }
-    };
-    std::visit(use, hgnn::load_any_run(arguments.run));
+    const hgnn::Service service = load_service(arguments);
+    const hgnn::Explanation explanation = service.explain(
+        arguments.vertices.at(0), {arguments.edge, arguments.top, arguments.targets});
+    if (explanation.link) {
+        explain_link(arguments, *explanation.link);
+    } else {
+        explain_prediction(arguments, service, explanation);
+    }
 }
 
 }  // namespace cli

@@ -17,24 +17,16 @@ Json recommendation_json(const hgnn::Recommendation& recommendation) {
             {"targets", targets}};
 }
 
-hgnn::RecommendOptions recommend_options(const Arguments& arguments, int top) {
-    return {arguments.edge, top, arguments.targets};
-}
-
-void print_recommendations(const Arguments& arguments,
-                           const hgnn::Recommender<float>& recommender) {
+void print_recommendations(const Arguments& arguments, const hgnn::Service& service) {
     constexpr std::size_t at_once = 4096;
-    std::vector<std::string> ids = arguments.vertices;
-    const hgnn::IdTable& sources = recommender.sources(arguments.edge);
-    for (hgnn::Vertex vertex = 0; arguments.vertices.empty() && vertex < sources.size(); ++vertex) {
-        ids.emplace_back(sources[vertex]);
-    }
+    const std::vector<std::string> ids =
+        arguments.vertices.empty() ? service.sources(arguments.edge) : arguments.vertices;
     Json list = Json::array();
     std::vector<std::string> popular;
     for (std::size_t first = 0; first == 0 || first < ids.size(); first += at_once) {
-        const auto some = recommender.recommend_all(
-            std::span(ids).subspan(first, std::min(at_once, ids.size() - first)),
-            recommend_options(arguments, arguments.recommendations));
+        const auto some =
+            service.recommend(std::span(ids).subspan(first, std::min(at_once, ids.size() - first)),
+                              {arguments.edge, arguments.recommendations, arguments.targets});
         std::cout << (first == 0 && !arguments.json ? "id,rank,target,score\n" : "");
         for (const hgnn::Recommendation& one : some) {
             if (one.popular) {
@@ -65,9 +57,7 @@ void print_recommendations(const Arguments& arguments,
 
 }  // namespace
 
-void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& recommender) {
-    const hgnn::LinkExplanation explanation =
-        recommender.explain(arguments.vertices.at(0), recommend_options(arguments, arguments.top));
+void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation) {
     const hgnn::Recommendation& link = explanation.link;
     const hgnn::ScoredTarget& target = link.targets.at(0);
     if (arguments.json) {
@@ -115,12 +105,7 @@ void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& re
 }
 
 void recommend(const Arguments& arguments) {
-    auto any = hgnn::load_any_run(arguments.run);
-    auto* run = std::get_if<hgnn::LinkRun<float>>(&any);
-    hgnn::tools::require(
-        run != nullptr, arguments.run,
-        R"( does not predict links; use 'hgnn predict', or train on a manifest with "links")");
-    print_recommendations(arguments, load_predictor(arguments, std::move(*run)));
+    print_recommendations(arguments, load_service(arguments));
 }
 
 }  // namespace cli

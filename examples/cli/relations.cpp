@@ -7,7 +7,10 @@ namespace cli {
 
 void relations(const Arguments& arguments) {
     const auto data = load(arguments);
-    hgnn::RelationSetOptions options = arguments.relations;
+    hgnn::RelationSetOptions options{.memory_budget = arguments.memory_budget()};
+    options.order = arguments.settings.value("order", options.order);
+    options.merge_identical = arguments.settings.value("merge_identical", false);
+    options.max_relations = arguments.settings.value("max_relations", options.max_relations);
     if (arguments.settings.value("scope", "all") == "target") {
         options.from = data.labels.type();
         if (options.from.empty()) {
@@ -15,8 +18,7 @@ void relations(const Arguments& arguments) {
         }
     }
     const auto paths = hgnn::relation_paths(data.graph, options);
-    const auto matrices =
-        hgnn::expand(data.graph, paths, {.memory_budget = arguments.relations.memory_budget});
+    const auto matrices = hgnn::expand(data.graph, paths, {.memory_budget = options.memory_budget});
     const auto& types = paths.schema().vertex_types();
     hgnn::Index entries = 0;
     Json list = Json::array();

@@ -7,7 +7,6 @@
 
 #include "cli/common.hpp"
 #include "hgnn/run/score_summary.hpp"
-#include "hgnn/train/doubts.hpp"
 
 namespace cli {
 
@@ -30,27 +29,11 @@ void print_figures(const std::string& heading, const auto& figures) {
     std::cout << '\n';
 }
 
-void print_doubts(const Arguments& arguments, const auto& scores, const std::string& prefix = "") {
-    for (const std::string& doubt : hgnn::doubts(scores)) {
+inline void print_doubts(const Arguments& arguments, const hgnn::ScoreSheet& scores,
+                         const std::string& prefix = "") {
+    for (const std::string& doubt : scores.doubts) {
         std::cerr << "warning: " << prefix << arguments.with_flags(doubt) << '\n';
     }
-}
-
-inline std::string trivial_heading(const hgnn::Scores& scores) {
-    return scores.kind == hgnn::ScoreKind::numbers ? "trivial predictor: the median"
-                                                   : "trivial predictor: the class shares";
-}
-
-inline std::string trivial_heading(const hgnn::LinkScores& /*scores*/) {
-    return "trivial predictor: popularity";
-}
-
-/// How much was scored. `examples` is what the task calls them.
-inline std::string counted(const hgnn::Scores& scores, std::string_view examples) {
-    return hgnn::tools::concat(scores.vertices, ' ', examples);
-}
-inline std::string counted(const hgnn::LinkScores& scores, std::string_view /*examples*/) {
-    return hgnn::tools::concat(scores.links, " answers to ", scores.queries, " queries");
 }
 
 }  // namespace cli

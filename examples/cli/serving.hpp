@@ -10,18 +10,18 @@
 
 namespace cli {
 
-/// The predictor of any task's run, on the command's data.
-auto load_predictor(const Arguments& arguments, auto run) {
-    auto data = hgnn::load_data_for(run, arguments.dataset, load_options(arguments));
-    describe(arguments, data);
-    hgnn::PredictorOptions options{arguments.relations.memory_budget, arguments.strict};
-    options.precompute = arguments.vertices.empty();
-    if (arguments.at) {
-        options.at = hgnn::answer_time(data, *arguments.at);
-    }
-    auto predictor = hgnn::make_predictor(std::move(run), std::move(data), options);
-    print_notes(arguments, predictor.serving().notes());
-    return predictor;
+inline hgnn::ServiceOptions service_options(const Arguments& arguments) {
+    return {load_options(arguments), arguments.memory_budget(), arguments.at,
+            arguments.vertices.empty()};
+}
+
+/// The command's run on the command's data.
+inline hgnn::Service load_service(const Arguments& arguments) {
+    const hgnn::Service run(arguments.run);
+    hgnn::Service service = run.with_data(arguments.dataset, service_options(arguments));
+    describe(arguments, service.data());
+    print_notes(arguments, service.notes());
+    return service;
 }
 
 /// A file must have the ids as they are, and a terminal must not obey them.
@@ -30,6 +30,6 @@ inline std::string output_cell(const std::string& text) {
     return hgnn::tools::csv_cell(terminal ? printable(text) : text);
 }
 
-void explain_link(const Arguments& arguments, const hgnn::Recommender<float>& recommender);
+void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation);
 
 }  // namespace cli

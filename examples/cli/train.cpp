@@ -3,27 +3,24 @@
 #include <utility>
 
 #include "cli/scores.hpp"
+#include "hgnn/run/checkpoint.hpp"
 #include "support/progress_display.hpp"
 #include "support/stop_signal.hpp"
 
 namespace cli {
 namespace {
 
-template <hgnn::TaskScores S>
-using Trials = std::vector<hgnn::Trial<S>>;
-
-template <hgnn::TaskScores S>
-void print_result(const Arguments& arguments, const Trials<S>& trials, double seconds) {
+void print_result(const Arguments& arguments, const std::vector<hgnn::TrialSummary>& trials,
+                  double seconds) {
     const bool several = trials.size() > 1;
     for (int number = 0; const auto& trial : trials) {
         const std::string prefix = several ? hgnn::tools::concat("trial ", ++number, ": ") : "";
         for (const std::string& decision : trial.decisions) {
             std::cerr << prefix << arguments.with_flags(decision) << '\n';
         }
-        print_doubts(arguments, hgnn::held_out_scores(trial.result), prefix);
+        print_doubts(arguments, trial.held_out(), prefix);
         if (several && !arguments.json) {
-            print_figures(prefix + trial.varied.dump(),
-                          hgnn::held_out_scores(trial.result).figures());
+            print_figures(prefix + trial.varied.dump(), trial.held_out().figures);
         }
     }
     if (arguments.json) {
@@ -32,21 +29,16 @@ void print_result(const Arguments& arguments, const Trials<S>& trials, double se
         print(object);
         return;
     }
-    const hgnn::TaskResult<S>& first = trials.front().result;
-    std::cout << (several ? hgnn::tools::concat("means of ", trials.size(), " trials")
-                          : hgnn::tools::concat("best epoch ", first.best_epoch, " of ",
-                                                first.history.size()))
+    const hgnn::TrialSummary& first = trials.front();
+    std::cout << (several
+                      ? hgnn::tools::concat("means of ", trials.size(), " trials")
+                      : hgnn::tools::concat("best epoch ", first.best_epoch, " of ", first.epochs))
               << '\n';
-    const auto print_set = [&](const char* name, S hgnn::TaskResult<S>::* set) {
-        const auto figures = [&](const auto& own) { return (own.*set).figures(); };
-        print_figures(hgnn::tools::concat(name, ": ", counted(first.*set, trials.front().examples)),
-                      hgnn::mean_figures(trials, figures));
-    };
-    print_set("validation", &hgnn::TaskResult<S>::validation);
-    print_set("test", &hgnn::TaskResult<S>::test);
-    if (hgnn::held_out_scores(first).examples() > 0) {
-        const auto trivial = [](const auto& own) { return hgnn::held_out_scores(own).baseline; };
-        print_figures(trivial_heading(first.test), hgnn::mean_figures(trials, trivial));
+    const hgnn::MeanScores means = hgnn::mean_scores(trials);
+    print_figures("validation: " + first.validation.counted, means.validation);
+    print_figures("test: " + first.test.counted, means.test);
+    if (first.held_out().examples > 0) {
+        print_figures("trivial predictor: " + first.test.trivial, means.baseline);
     }
     if (!arguments.out.empty()) {
         std::cout << (several ? "the first trial is " : "") << "saved in " << arguments.out
@@ -55,7 +47,11 @@ void print_result(const Arguments& arguments, const Trials<S>& trials, double se
     }
 }
 
-void train_on(const auto& data, const Arguments& arguments, const examples::Stopwatch& stopwatch) {
+}  // namespace
+
+void train(const Arguments& arguments) {
+    const examples::Stopwatch stopwatch;
+    const hgnn::AnyData<> data = load_any(arguments);
     examples::ProgressDisplay display;
     const std::atomic<bool>* stop = nullptr;
     const hgnn::RunRequest request{.settings = arguments.settings,
@@ -66,13 +62,11 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
                                        display.show(progress);
                                        return stop == nullptr || !*stop;
                                    }};
-    const auto on_plan = [&](const std::string& model, const std::string& reason,
-                             const std::vector<std::string>& notes) {
-        for (const std::string& note : notes) {
-            print_notes(arguments, {note});
-        }
-        if (!reason.empty()) {
-            std::cerr << "chose --model " << model << ": " << arguments.with_flags(reason) << '\n';
+    const auto on_plan = [&](const hgnn::PlanNotes& plan) {
+        print_notes(arguments, plan.notes);
+        if (!plan.reason.empty()) {
+            std::cerr << "chose --model " << plan.model << ": " << arguments.with_flags(plan.reason)
+                      << '\n';
         }
         stop = &examples::listen_for_stop();
     };
@@ -85,7 +79,7 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
         return !since_stop || since_stop->seconds() < examples::seconds_to_end_an_epoch;
     });
     try {
-        const auto trials = hgnn::train_trials(data, request, on_plan);
+        const auto trials = hgnn::train_any(data, request, on_plan);
         display.end_line();
         print_result(arguments, trials, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {
@@ -93,16 +87,6 @@ void train_on(const auto& data, const Arguments& arguments, const examples::Stop
             std::string(stopped.what()) +
             (hgnn::Checkpoint::lies_in(arguments.out) ? "; the same command resumes it" : ""));
     }
-}
-
-}  // namespace
-
-std::vector<std::string> model_names() { return hgnn::model_names(); }
-
-void train(const Arguments& arguments) {
-    const examples::Stopwatch stopwatch;
-    std::visit([&](const auto& data) { train_on(data, arguments, stopwatch); },
-               load_any(arguments));
 }
 
 }  // namespace cli

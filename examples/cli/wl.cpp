@@ -171,7 +171,7 @@ void print_wl(const Json& result, const hgnn::GraphDataset& data) {
 
 void wl(const Arguments& arguments) {
     const hgnn::WlOptions options{hgnn::wl_method(arguments.method), arguments.rounds,
-                                  arguments.relations.memory_budget};
+                                  arguments.memory_budget()};
     const bool first_order = options.method == hgnn::WlMethod::wl1;
     hgnn::tools::require(first_order || (!arguments.hashes && arguments.features_file.empty() &&
                                          arguments.gram_file.empty()),

@@ -14,7 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/run/any_run.hpp"
+#include "hgnn/core/matrix.hpp"
+#include "hgnn/service.hpp"
 
 namespace python {
 

@@ -20,7 +20,7 @@
 
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
-#include "hgnn/graph/expand.hpp"
+#include "hgnn/relations/expand.hpp"
 #include "support/download.hpp"
 
 namespace python {

@@ -12,7 +12,6 @@
 
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/formats/graph6.hpp"
-#include "hgnn/run/path_features.hpp"
 #include "hgnn/run/plan_embedding.hpp"
 #include "hgnn/run/score_summary.hpp"
 #include "hgnn/train/doubts.hpp"
@@ -33,9 +32,7 @@ public:
     explicit Data(const nb::bytes& graph6)
         : any_(hgnn::GraphDataset{hgnn::parse_graph6({graph6.c_str(), graph6.size()})}) {}
 
-    [[nodiscard]] std::vector<std::string> notes() const {
-        return std::visit([](const auto& data) { return data.notes; }, any_);
-    }
+    [[nodiscard]] std::vector<std::string> notes() const { return hgnn::notes_of(any_); }
 
     /// Returns the "metrics", the "notes", the "doubts" and the "decisions".
     [[nodiscard]] std::string train(const std::string& settings, bool cache,
@@ -44,8 +41,7 @@ public:
         return released(call, "preparing", [&](const hgnn::ProgressCallback& progress) {
             const hgnn::RunRequest request{Json::parse(settings), folder, cache_folder(cache),
                                            title, progress};
-            return std::visit([&](const auto& data) { return outcome(data, request); }, any_)
-                .dump(-1, ' ', false, Json::error_handler_t::replace);
+            return outcome(any_, request).dump(-1, ' ', false, Json::error_handler_t::replace);
         });
     }
 
@@ -56,9 +52,7 @@ public:
             const hgnn::RunRequest request{.settings = Json::parse(settings),
                                            .cache_folder = cache_folder(cache),
                                            .progress = progress};
-            const auto* timed = std::get_if<hgnn::TimedDataset<float>>(&any_);
-            return timed != nullptr ? hgnn::path_features(*timed, request)
-                                    : hgnn::path_features(one_graph(), request);
+            return hgnn::features_of_any(any_, request);
         });
         const hgnn::Dataset<float>& data = one_graph();
         const hgnn::Labels& labels = data.timeline ? data.timeline->labels : data.labels;
@@ -119,44 +113,31 @@ private:
         return cache ? examples::cache_folder() / "embeddings" : "";
     }
 
-    static Json outcome(const auto& data, const hgnn::RunRequest& request) {
+    static Json outcome(const hgnn::AnyData<>& data, const hgnn::RunRequest& request) {
         Json result = {
             {"notes", Json::array()}, {"doubts", Json::array()}, {"decisions", Json::array()}};
-        const auto on_plan = [&](const std::string& model, const std::string& reason,
-                                 const std::vector<std::string>& notes) {
-            result["notes"] = notes;
-            if (!reason.empty()) {
-                result["decisions"].push_back(
-                    hgnn::tools::concat("chose `model` ", model, ": ", reason));
+        const auto on_plan = [&](const hgnn::PlanNotes& plan) {
+            result["notes"] = plan.notes;
+            if (!plan.reason.empty()) {
+                result["decisions"].push_back("chose `model` " + plan.model + ": " + plan.reason);
             }
         };
-        const auto trials = hgnn::train_trials(data, request, on_plan);
+        const auto trials = hgnn::train_any(data, request, on_plan);
         for (const std::string& decision : trials.front().decisions) {
             result["decisions"].push_back(decision);
         }
         for (const auto& trial : trials) {
             const std::string prefix = trials.size() > 1 ? trial.varied.dump() + ": " : "";
-            for (const std::string& doubt : hgnn::doubts(hgnn::held_out_scores(trial.result))) {
+            for (const std::string& doubt : trial.held_out().doubts) {
                 result["doubts"].push_back(prefix + doubt);
             }
         }
-        result["metrics"] = trials.size() > 1 ? hgnn::score_summary(trials)
-                                              : hgnn::score_summary(trials.front().result);
+        result["metrics"] =
+            trials.size() > 1 ? hgnn::score_summary(trials) : hgnn::score_summary(trials.front());
         return result;
     }
 
-    [[nodiscard]] const hgnn::Dataset<float>& one_graph() const {
-        const auto own =
-            []<class Any>([[maybe_unused]] const Any& data) -> const hgnn::Dataset<float>* {
-            if constexpr (std::derived_from<Any, hgnn::Dataset<float>>) {
-                return &data;
-            } else {
-                hgnn::tools::fail(
-                    "the data is a TU folder of many graphs, and this takes one graph");
-            }
-        };
-        return *std::visit(own, any_);
-    }
+    [[nodiscard]] const hgnn::Dataset<float>& one_graph() const { return hgnn::one_graph(any_); }
 
     hgnn::AnyData<float> any_;
 };

@@ -6,5 +6,6 @@ set -euo pipefail
 source "$(dirname "$0")/../../cmake/prerequisites.sh"
 
 need_toolchain
+options=(-DHGNN_BUILD_STUDIES=ON)
 build release hgnn_reproduce
 exec "$root/build/release/bin/hgnn_reproduce" "$@"

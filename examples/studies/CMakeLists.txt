@@ -11,12 +11,9 @@ target_link_libraries(hgnn_reproduce PRIVATE CLI11::CLI11)
 set_source_files_properties(reproduce/main.cpp wl/molecules.cpp PROPERTIES
                             COMPILE_OPTIONS "${hgnn_light}")
 
-find_path(HGNN_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm)
-find_library(HGNN_LIBSVM svm)
-if(HGNN_LIBSVM_INCLUDE AND HGNN_LIBSVM)
-  hgnn_add_program(hgnn_wl_kernel wl/kernel.cpp)
-  target_include_directories(hgnn_wl_kernel SYSTEM PRIVATE ${HGNN_LIBSVM_INCLUDE})
-  target_link_libraries(hgnn_wl_kernel PRIVATE ${HGNN_LIBSVM})
-else()
-  message(STATUS "hgnn: leaving out hgnn_wl_kernel, which needs LIBSVM (Debian: libsvm-dev)")
-endif()
+# Debian: libsvm-dev
+find_path(HGNN_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm REQUIRED)
+find_library(HGNN_LIBSVM svm REQUIRED)
+hgnn_add_program(hgnn_wl_kernel wl/kernel.cpp)
+target_include_directories(hgnn_wl_kernel SYSTEM PRIVATE ${HGNN_LIBSVM_INCLUDE})
+target_link_libraries(hgnn_wl_kernel PRIVATE ${HGNN_LIBSVM})

@@ -1,5 +1,6 @@
 // GAT on Cora, with the standard split and the GAT paper's settings.
 // Usage: hgnn_cora FOLDER [SEEDS], where FOLDER is data/cora of github.com/DeepGraphLearning/GMNN
+#include "hgnn/models/gat.hpp"
 #include <iostream>
 #include <sstream>
 

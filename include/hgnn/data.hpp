@@ -4,4 +4,5 @@
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/data/load_dataset.hpp"
+#include "hgnn/data/load_options.hpp"
 #include "hgnn/data/tu.hpp"

@@ -15,7 +15,7 @@
 #include "hgnn/formats/pyg.hpp"
 #include "hgnn/formats/pyg_layers.hpp"
 #include "hgnn/formats/sample_file.hpp"
-#include "hgnn/formats/solution_files.hpp"
 #include "hgnn/formats/text.hpp"
 #include "hgnn/formats/time.hpp"
 #include "hgnn/formats/vectors.hpp"
+#include "hgnn/tables/solution_files.hpp"

@@ -11,5 +11,6 @@
 #include "hgnn/opt.hpp"
 #include "hgnn/report.hpp"
 #include "hgnn/run.hpp"
+#include "hgnn/service.hpp"
 #include "hgnn/train.hpp"
 #include "hgnn/wl.hpp"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "hgnn/report/html.hpp"
-#include "hgnn/report/link_sections.hpp"
 #include "hgnn/report/page.hpp"
 #include "hgnn/report/report.hpp"
 #include "hgnn/report/result_sections.hpp"

@@ -2,4 +2,4 @@
 #pragma once
 
 #include "hgnn/data/load_dataset.hpp"
-#include "hgnn/run/predictor.hpp"
+#include "hgnn/tasks/vertices/predictor.hpp"

@@ -1,5 +1,5 @@
 // The readers of gzip and SQLite link, and name the cause when a file is neither.
-#include <hgnn/formats/detail/table.hpp>
+#include <hgnn/tables/table.hpp>
 
 int main() {
     const hgnn::MemoryFiles files{{"t.gz", "plain text"}, {"d", "plain text"}};

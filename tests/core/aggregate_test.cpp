@@ -1,7 +1,7 @@
 #include "hgnn/core/aggregate.hpp"
 
-#include "hgnn/core/attention.hpp"
-#include "hgnn/core/dense.hpp"
+#include "hgnn/kernels/attention.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

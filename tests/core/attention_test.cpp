@@ -1,4 +1,4 @@
-#include "hgnn/core/attention.hpp"
+#include "hgnn/kernels/attention.hpp"
 
 #include "hgnn/core/algebra.hpp"
 #include "support/catch.hpp"

@@ -1,6 +1,6 @@
-#include "hgnn/core/dense.hpp"
+#include "hgnn/kernels/dense.hpp"
 
-#include "hgnn/nn/affine.hpp"
+#include "hgnn/models/hgt/affine.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

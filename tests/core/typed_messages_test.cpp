@@ -1,7 +1,7 @@
-#include "hgnn/core/typed_messages.hpp"
+#include "hgnn/kernels/typed_messages.hpp"
 
-#include "hgnn/core/subspace.hpp"
 #include "hgnn/core/top.hpp"
+#include "hgnn/kernels/subspace.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "hgnn/graph/link_split.hpp"
+#include "hgnn/tasks/links/link_split.hpp"
 #include "support/bookshop.hpp"
 #include "support/catch.hpp"
 

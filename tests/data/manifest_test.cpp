@@ -1,4 +1,6 @@
 #include "hgnn/data/load_dataset.hpp"
+#include "hgnn/formats/npy.hpp"
+#include "hgnn/tables/number_reader.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"

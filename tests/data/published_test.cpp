@@ -1,4 +1,4 @@
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/run/train_run.hpp"
 #include "hgnn/serve.hpp"
 #include "support/catch.hpp"

@@ -1,5 +1,6 @@
 #include "hgnn/formats/time.hpp"
-#include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/relations/relation_paths.hpp"
+#include "hgnn/run/detail/encode_vertex.hpp"
 #include "hgnn/run/graph_update.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -51,7 +52,7 @@ TEST_CASE("a manifest with times gives examples, and a split by time") {
     CHECK(timeline.horizon == 2);
     CHECK(timeline.vertex_times.at("order") == std::vector<Time>{1, 2, 5, 8, always});
     CHECK(timeline.vertex_times.at("item") == std::vector<Time>{2, 1, 8, never, never});
-    CHECK((data.from_manifest && !data.split && data.labels.labelled().empty()));
+    CHECK((!data.shares && !data.split && data.labels.labelled().empty()));
     CHECK(data.features["order"] ==
           Matrix<float>{{-1, 1, 0}, {1, 0, 1}, {2, 0, 0}, {0, 1, 0}, {0, 0, 0}});
     const EdgeRows<float>& rates = data.edge_tables.at("rates");
@@ -163,9 +164,9 @@ TEST_CASE("a date is a feature, and any other number is held near its training r
     CHECK(data.encoding.at("person")[0].date);
     detail::CategoryPairs pairs;
     detail::Notes notes;
-    CHECK(detail::encode_vertex<float>({"person", "9", {{"a", "24/1/2020"}, {"b", "-1e30"}}},
-                                       data.encoding, data.cell_formats, 2, 0, pairs,
-                                       notes) == Matrix<float>{{10, -6}});
+    CHECK(detail::encode_vertex({"person", "9", {{"a", "24/1/2020"}, {"b", "-1e30"}}},
+                                data.encoding, data.cell_formats, 2, 0, pairs,
+                                notes) == Matrix<float>{{10, -6}});
     tables.write("people.csv", "person,a,b,group\n1,2020-01-14,99999999,x\n2,15/1/2020,4,y\n");
     LoadOptions options = tables.options();
     options.encoding = data.encoding;

@@ -46,11 +46,7 @@ void lp_page() {
 }
 
 #include "fixtures/v1/manual.inc"
-
-// Each is still one function, so it can be handed to a thread.
-static_assert(std::is_function_v<decltype(train_run<float>)> &&
-              std::is_function_v<decltype(load_run<float>)> &&
-              std::is_function_v<decltype(save_run<float>)>);
+#include "fixtures/v2/manual.inc"
 
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
@@ -71,6 +67,9 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(lp_page());
     for (const auto page : {released_readme, released_relations, released_runs, released_paths,
                             released_wl, released_graphs, released_lp}) {
+        CHECK_NOTHROW(page());
+    }
+    for (const auto page : version_2_pages) {
         CHECK_NOTHROW(page());
     }
     std::filesystem::current_path(before);

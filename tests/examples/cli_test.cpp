@@ -96,14 +96,6 @@ TEST_CASE("the quick start runs") {
     CHECK(std::stod(out.substr(out.rfind(' '))) > 90);  // the micro-F1
 }
 
-TEST_CASE("the step benchmark does its peer's work", "[data]") {
-    SKIP_WITHOUT_DATA();
-    const auto report =
-        Shell().run("hgnn_bench_step dblp --scope target --hidden 8 --steps 1").json();
-    CHECK(report["relations"] == 19);
-    CHECK(report["entries"] == 7'670'942);  // as regather_step.py counts them, self-loops included
-}
-
 TEST_CASE("data sets are downloaded once, and only with the right SHA-256", "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;

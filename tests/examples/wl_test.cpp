@@ -117,19 +117,5 @@ TEST_CASE("hgnn wl gives the known answers", "[data]") {
     CHECK(wl("sr16622.g6 --method 3-fwl")["classes"] == 2);
 }
 
-TEST_CASE("the kernel and GIN classify MUTAG", "[data]") {
-    SKIP_WITHOUT_DATA();
-    const std::string program = GENERATE("hgnn_gin", "hgnn_wl_kernel");
-    if (!std::filesystem::exists(std::filesystem::path(HGNN_PROGRAMS) / program)) {
-        WARN("SKIPPED: " << program << " was not built");
-        return;
-    }
-    const std::string out =
-        Shell().run("OMP_NUM_THREADS=1 " + program + " \"$HGNN_DATA_DIR\"/tu/MUTAG").out;
-    const std::string start = "test accuracy ";
-    REQUIRE_THAT(out, has(start));
-    CHECK(std::stod(out.substr(out.find(start) + start.size())) > 78);  // the larger class is 66%
-}
-
 }  // namespace
 }  // namespace testing

@@ -48,8 +48,9 @@ TEST_CASE("DIMACS lines on geometry and parameters add nothing to the graph") {
     CHECK(graph.vertices == 3);
     CHECK(graph.edges == std::vector<std::pair<Vertex, Vertex>>{{0, 1}, {2, 1}});
     CHECK(notes.empty());
-    CHECK_FAILS(DataError, "cut short", parse_dimacs("p edge 2 1\nd 1 L1\nv 0\nv 1\n"));
-    CHECK_FAILS(DataError, ":2: expected one line 'p", parse_dimacs("p edge 2 1\na 1 2\n"));
+    CHECK_FAILS(DataError, "cut short", parse_dimacs("p edge 2 1\nd 1 L1\nv 0\nv 1\n", "g", notes));
+    CHECK_FAILS(DataError, ":2: expected one line 'p",
+                parse_dimacs("p edge 2 1\na 1 2\n", "g", notes));
 }
 
 TEST_CASE("a DIMACS file with exactly half of its edges is read with a note") {

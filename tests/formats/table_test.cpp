@@ -1,4 +1,4 @@
-#include "hgnn/formats/detail/table.hpp"
+#include "hgnn/tables/table.hpp"
 
 #include "hgnn/formats/csv_output.hpp"
 #include "support/catch.hpp"

@@ -1,6 +1,6 @@
 #include "hgnn/formats/time.hpp"
 
-#include "hgnn/formats/detail/date_format.hpp"
+#include "hgnn/tables/date_format.hpp"
 #include "support/catch.hpp"
 
 namespace testing {

@@ -133,9 +133,10 @@ TEST_CASE("the embedding cache is keyed by the graph and the options") {
     };
     CHECK(computes(graph, folder.path()));
     CHECK_FALSE(computes(graph, folder.path()));
-    std::filesystem::resize_file(folder / detail::embedding_file_name<float>(graph, options), 140);
+    const std::string name = std::filesystem::directory_iterator(folder.path())->path().filename();
+    std::filesystem::resize_file(folder / name, 140);
     CHECK(computes(graph, folder.path()));
-    const std::string name = detail::embedding_file_name<float>(graph, options);
+
     std::string bytes = detail::read_file(folder / name);
     bytes[bytes.size() - 20] ^= 1;  // the last digit of a number
     folder.write(name, bytes);

@@ -8,12 +8,12 @@
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/tu.hpp"
-#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/formats/detail/safetensors.hpp"
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/graph6.hpp"
 #include "hgnn/formats/program_file.hpp"
-#include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/relations/relation_paths.hpp"
+#include "hgnn/tables/date_format.hpp"
 
 namespace fuzz {
 
@@ -122,7 +122,8 @@ void parse(char kind, std::string_view input) {
     } else if (kind == 'G') {
         parse_graph6(std::string(input));
     } else if (kind == 'D') {
-        parse_dimacs(std::string(input));
+        std::vector<std::string> notes;
+        parse_dimacs(std::string(input), "graph", notes);
     } else if (kind == 'L' || kind == 'Q') {
         program(input, kind == 'L' ? ProgramFormat::lp : ProgramFormat::mps);
     } else if (kind == 'U') {

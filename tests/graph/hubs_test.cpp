@@ -1,5 +1,5 @@
-#include "hgnn/graph/relation_set.hpp"
 #include "hgnn/models/regather.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/train/inference.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"

@@ -1,6 +1,6 @@
-#include "hgnn/graph/expand_limited.hpp"
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/graph/pruning.hpp"
+#include "hgnn/relations/expand_limited.hpp"
+#include "hgnn/relations/pruning.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

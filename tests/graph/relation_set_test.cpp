@@ -1,9 +1,9 @@
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/relations/relation_set.hpp"
 
 #include <map>
 
-#include "hgnn/graph/batch.hpp"
-#include "hgnn/graph/relation_blocks.hpp"
+#include "hgnn/relations/batch.hpp"
+#include "hgnn/relations/relation_blocks.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/models/vertex_models.hpp"
+#include "hgnn/models.hpp"
 #include "hgnn/train/inference.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"

@@ -1,9 +1,8 @@
-#include "hgnn/models/link_models.hpp"
-
 #include <map>
 
-#include "hgnn/graph/edge_moments.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/models.hpp"
+#include "hgnn/time/edge_moments.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"
 
@@ -47,11 +46,11 @@ M link_model(const LinkGraph<double>& graph, const typename M::Options& options,
                     {asked_steps.begin(), asked_steps.begin() + steps},
                     graph.features().widths(),
                     {graph.graph().ids(0), graph.graph().ids(1)}};
-    if constexpr (hooks::AsksForPaths<M>) {
+    if constexpr (requires { M::paths_for(options, graph.graph(), shape.steps); }) {
         shape.paths = M::paths_for(options, graph.graph(), shape.steps);
     }
     M model(shape, options);
-    if constexpr (hooks::Studies<M>) {
+    if constexpr (requires { model.study(graph); }) {
         model.study(graph);
     }
     return model;

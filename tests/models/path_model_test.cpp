@@ -1,7 +1,7 @@
 #include "hgnn/models/path_model.hpp"
 
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/train/vertex_task.hpp"
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"

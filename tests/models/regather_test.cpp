@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "hgnn/graph/relation_set.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/train/inference.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"

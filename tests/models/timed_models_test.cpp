@@ -1,7 +1,6 @@
-#include "hgnn/models/timed_models.hpp"
-
 #include <map>
 
+#include "hgnn/models.hpp"
 #include "hgnn/train/gradient_check.hpp"
 #include "hgnn/train/timed_task.hpp"
 #include "support/catch.hpp"

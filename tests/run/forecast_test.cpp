@@ -2,8 +2,12 @@
 #include <set>
 #include <sstream>
 
-#include "hgnn/run/evaluate_run.hpp"
-#include "hgnn/run/path_features.hpp"
+#include "hgnn/formats/time.hpp"
+#include "hgnn/inputs/past_channels.hpp"
+#include "hgnn/run.hpp"
+#include "hgnn/tables/table.hpp"
+#include "hgnn/tasks/forecasts/forecast_training.hpp"
+#include "hgnn/tasks/forecasts/summary_columns.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
@@ -33,15 +37,13 @@ std::map<std::string, std::vector<float>> all_forecasts(const Forecaster<float>&
     return all;
 }
 
-std::string weight_bytes(const ForecastRun<float>& run) {
-    return std::visit([](const auto& model) { return encode_parameters(model); }, run.model);
-}
+std::string weight_bytes(const ForecastRun<float>& run) { return encode_parameters(*run.model); }
 
 /// The exported summaries of one example, in the user's units.
 std::map<std::string, double> summaries_of(Visits& tables, const Example& example,
                                            const ForecastOptions& options = {}) {
     const TimedDataset data(tables.load());
-    detail::ForecastTraining<float> training(data, options);
+    detail::ForecastTraining training(data, options);
     const Matrix<float> row =
         detail::PastChannels(training.shape()).compute(training.history(), {&example, 1});
     std::map<std::string, double> values;
@@ -133,7 +135,7 @@ TEST_CASE("a run that forecasts is saved, scored again, and gives reasons") {
         folder.path());
     CHECK(trained.result.test.auc == 100);
     CHECK_THAT(detail::read_file(folder / "report.html"), has("forecasts"));
-    const auto run = std::get<ForecastRun<float>>(load_any_run(folder.path()));
+    const auto run = load_forecast_run(folder.path());
     CHECK(evaluate_run(run, load_labelled_for(run, "m.json", tables.options())).scores.log_loss ==
           trained.result.test.log_loss);
 

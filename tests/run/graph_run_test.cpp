@@ -1,5 +1,4 @@
-#include "hgnn/run/any_run.hpp"
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
@@ -25,11 +24,10 @@ GraphDataset triangles_and_paths(Index count = 20) {
 TEST_CASE("a run on graphs resumes, loads and predicts") {
     const TemporaryFolder folder;
     const GraphDataset data = triangles_and_paths();
-    GraphRunOptions options{
-        .model = GENERATE(GraphModelOptions(GinOptions{.hidden = 4, .layers = 1}),
-                          GraphModelOptions(KGnnOptions{.hidden = 4, .layers = 1})),
-        .task = {.batch_size = 8},
-        .fit = {.epochs = 12, .learning_rate = 0.05}};
+    GraphRunOptions options{.model = GENERATE(ModelOptions(GinOptions{.hidden = 4, .layers = 1}),
+                                              ModelOptions(KGnnOptions{.hidden = 4, .layers = 1})),
+                            .task = {.batch_size = 8},
+                            .fit = {.epochs = 12, .learning_rate = 0.05}};
     const GraphRun<float> unbroken = train_graph_run(data, options);
     CHECK(unbroken.result.test.micro_f1 == 100);
 
@@ -45,12 +43,11 @@ TEST_CASE("a run on graphs resumes, loads and predicts") {
           std::vector<std::string>{"model.safetensors", "report.html", "run.json"});
     CHECK_THAT(detail::read_file(folder / "report.html"), has("2 graphs of the test set"));
 
-    const GraphPredictor<float> loaded(std::get<GraphRun<float>>(load_any_run(folder.path())),
-                                       triangles_and_paths(2));
+    const GraphPredictor<float> loaded(load_graph_run(folder.path()), triangles_and_paths(2));
     CHECK(loaded.predict("2").labels == std::vector<std::string>{"path"});
     CHECK(loaded.predict("1").probabilities ==
           GraphPredictor<float>(unbroken, data).predict_all()[6].probabilities);
-    if (std::holds_alternative<KGnnOptions>(options.model)) {
+    if (options.model.get_if<KGnnOptions>() != nullptr) {
         CHECK_FAILS(LimitError, "`memory_budget`",
                     GraphPredictor<float>(unbroken, data, {10}).predict("1"));
     }
@@ -156,10 +153,9 @@ TEST_CASE("settings by name choose the model, its defaults and the split") {
     CHECK(planned({{"heads", 2}, {"layers", 1}}).model == "gat");
     CHECK(planned({{"meta_paths", {"buys"}}}).model == "han");
     CHECK_FALSE(planned({{"model", "just"}}).options.use_features);
-    const auto limit =
-        std::get<RegatherOptions>(
-            planned({{"neighbors", 3}, {"most_paths", true}, {"seed", 5}}).options.model)
-            .neighbors;
+    const auto limit = planned({{"neighbors", 3}, {"most_paths", true}, {"seed", 5}})
+                           .options.model.get<RegatherOptions>()
+                           .neighbors;
     CHECK((limit.entries == 3 && limit.choice == RowChoice::most_paths && limit.seed == 5));
     CHECK_FAILS(ArgumentError, "`k` does not apply to `model` paths", planned({{"k", 2}}));
     CHECK_FAILS(ArgumentError, "gin is not for vertices", planned({{"model", "gin"}}));

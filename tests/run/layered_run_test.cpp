@@ -1,7 +1,7 @@
 #include <regex>
 
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/shop.hpp"
@@ -22,6 +22,8 @@ TEST_CASE(
                               {"dropout", 0.1},
                               {"neighbors", 3},
                               {"batch_size", 12},
+                              {"train_size", 0.5},
+                              {"validation_size", 0.2},
                               {"epochs", 80},
                               {"patience", 80},
                               {"learning_rate", 0.01},
@@ -29,9 +31,9 @@ TEST_CASE(
                               {"walk_length", 20}},
                              folder.path()};
     const Run<float> trained = train_planned(data, plan_run(data, request));
-    const auto& history = trained.result.history;
-    CHECK(std::ranges::any_of(
-        history, [&](const auto& epoch) { return epoch.train_loss < history[0].train_loss / 2; }));
+    // The three classes are equally common, so chance is 33%.
+    CHECK(trained.result.test.vertices >= 9);
+    CHECK(trained.result.test.micro_f1 > 75);
     const Run<float> run = load_run(folder.path());
     CHECK(shop_probabilities(run) == shop_probabilities(trained));
 
@@ -57,7 +59,7 @@ TEST_CASE("a plan has the model's own defaults, or by one setting the paper's") 
     CHECK(own.fit.weight_decay == 0);
     CHECK(own.fit.decoupled_decay == 0.1);
     CHECK(own.task.batch_size == 512);
-    CHECK(std::get<RegatherOptions>(own.model).attention_dropout == 0.2);
+    CHECK(own.model.get<RegatherOptions>().attention_dropout == 0.2);
 
     const RunOptions paper = planned({{"paper", true}});
     CHECK(paper.fit.weight_decay == 0.001);
@@ -65,7 +67,7 @@ TEST_CASE("a plan has the model's own defaults, or by one setting the paper's") 
     CHECK(paper.fit.learning_rate == 0.005);
     CHECK(paper.fit.patience == 100);
     CHECK(paper.task.batch_size == 0);
-    CHECK(std::get<RegatherOptions>(paper.model).attention_dropout == 0.6);
+    CHECK(paper.model.get<RegatherOptions>().attention_dropout == 0.6);
 
     CHECK(planned({{"batch_size", 0}}).task.batch_size == 0);
     CHECK(planned({{"weight_decay", 0}}).fit.decoupled_decay == 0);
@@ -78,7 +80,7 @@ TEST_CASE("a planned HAN reads the neighbours that most paths lead to, unless to
     const auto data = academic_graph<float>({.authors = 40, .areas = 2, .width = 2});
     const auto limit = [&](detail::Json settings) {
         settings.update({{"model", "han"}, {"meta_paths", {"writes/~writes"}}});
-        const auto own = std::get<HanOptions>(plan_run(data, {settings}).options.model).neighbors;
+        const auto own = plan_run(data, {settings}).options.model.get<HanOptions>().neighbors;
         return std::pair(own.entries, own.choice);
     };
     CHECK(limit(detail::Json::object()) == std::pair(Index{8}, RowChoice::most_paths));

@@ -1,5 +1,4 @@
-#include "hgnn/run/evaluate_run.hpp"
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run.hpp"
 #include "support/bookshop.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -31,9 +30,7 @@ LinkRun<float> link_run(Visits tables, const RunRequest& request) {
     return train_planned(data, plan_run(data, request));
 }
 
-std::string link_weights(const LinkRun<float>& run) {
-    return std::visit([](const auto& model) { return encode_parameters(model); }, run.model);
-}
+std::string link_weights(const LinkRun<float>& run) { return encode_parameters(*run.model); }
 
 Recommender<float> recommender_on(const LinkRun<float>& run, Visits tables,
                                   const PredictorOptions& options = {}) {

@@ -1,5 +1,5 @@
 #include "hgnn/data/detail/fit_categories.hpp"
-#include "hgnn/run/any_run.hpp"
+#include "hgnn/run.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"

@@ -1,5 +1,5 @@
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/run/choose_model.hpp"
+#include "hgnn/run.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
@@ -98,15 +98,16 @@ TEST_CASE("the choice of model follows the memory budget") {
             {.relations = {.order = 2}, .task = {.memory_budget = budget}, .fit = {.epochs = 1}});
     };
     const auto width = [&](std::size_t budget) {
-        return std::get<PathModel<float>>(train_run(data, chosen(budget).options).model)
-            .options()
+        return train_run(data, chosen(budget).options)
+            .model->as<PathModel<float>>()
+            ->options()
             .max_width;
     };
     // Seven channels of features, one of 4 classes and one of 6 counts take 160 (7 w + 10) bytes.
     CHECK(width(100'000) == 0);
     CHECK(width(40'000) == 30);
     CHECK_THAT(chosen(40'000).reason, has("once projected"));
-    CHECK(std::get<RegatherOptions>(chosen(10'000).options.model).neighbors.entries > 0);
+    CHECK(chosen(10'000).options.model.get<RegatherOptions>().neighbors.entries > 0);
     CHECK(chosen(10'000).options.task.batch_size > 0);
 }
 
@@ -118,7 +119,7 @@ TEST_CASE("pruning finds the one telling edge type of a dozen", "[slow]") {
     options.relations.order = 2;
     options.fit.epochs = 20;
     const Run<float> run = train_run(data, options);
-    const auto names = std::get<PathModel<float>>(run.model).paths().names();
+    const auto names = run.model->as<PathModel<float>>()->paths().names();
     CHECK(names.size() == 8);
     CHECK_THAT(detail::join(names), has("e7/~e7"));
     CHECK(run.result.test.micro_f1 > 95);

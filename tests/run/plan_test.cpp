@@ -1,4 +1,5 @@
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run.hpp"
+#include "hgnn/tasks/vertices/plan_resources.hpp"
 #include "support/catch.hpp"
 #include "support/memory_data.hpp"
 #include "support/planted.hpp"
@@ -13,7 +14,7 @@ TEST_CASE("a schema with too many paths to list is screened, without reading a t
     data.split = stratified_split(data.labels, {.train = 0.6});
     const RunRequest request{.settings = {{"epochs", 30}, {"hidden", 16}, {"batch_size", 30}}};
     const Run<float> run = train_planned(data, plan_run(data, request));
-    const auto names = std::get<PathModel<float>>(run.model).paths().names();
+    const auto names = run.model->as<PathModel<float>>()->paths().names();
     CHECK(std::ranges::count(names, "e3/e7") == 1);
     CHECK(names.size() <= 64);
     CHECK(run.result.test.micro_f1 > 80);

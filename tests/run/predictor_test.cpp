@@ -1,4 +1,4 @@
-#include "hgnn/run/predictor.hpp"
+#include "hgnn/tasks/vertices/predictor.hpp"
 
 #include <thread>
 
@@ -154,7 +154,7 @@ TEST_CASE("a graph from memory may list its types in another order") {
 TEST_CASE("an explanation has the model's own beta and alpha, under the user's names") {
     const auto& predictor = shop_predictor();
     const auto relations = predictor.explain("c0");
-    const auto& model = std::get<Regather<float>>(predictor.run().model);
+    const auto& model = *predictor.run().model->as<Regather<float>>();
     CHECK(relations[0].weight == std::ranges::max(model.relation_weights()));
     double beta = 0;
     for (const ExplainedRelation& relation : relations) {
@@ -176,9 +176,8 @@ TEST_CASE("an explanation has the model's own beta and alpha, under the user's n
 
 TEST_CASE("one vertex's batch reads only its neighbourhoods") {
     const auto& predictor = shop_predictor();
-    const auto batch =
-        std::get<Regather<float>>(predictor.run().model)
-            .batch(predictor.graph(), predictor.features(), {"customer", std::vector{0}});
+    const auto batch = predictor.run().model->as<Regather<float>>()->batch(
+        predictor.graph(), predictor.features(), {"customer", std::vector{0}});
     CHECK(batch.inputs.size() <= 12 + 4);  // of 36 customers and 12 products
 }
 

@@ -1,4 +1,4 @@
-#include "hgnn/run/predictor.hpp"
+#include "hgnn/tasks/vertices/predictor.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 #include "support/files.hpp"
@@ -8,6 +8,10 @@ namespace testing {
 namespace {
 
 using namespace hgnn;
+
+detail::Json document_of(const Run<>& run) {
+    return detail::describe_run<VertexLabeling>(run, *run.model, run.settings, run.result).document;
+}
 
 TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
     const TemporaryFolder folder;
@@ -20,13 +24,13 @@ TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
 
     Features<float> features = data.features;
     features.set("product", just_embedding(data.graph, shop_options().just)["product"]);
-    const auto logits = infer(std::get<Regather<float>>(trained.model), data.graph, features,
+    const auto logits = infer(*trained.model->as<Regather<float>>(), data.graph, features,
                               {"customer", data.labels.labelled()})
                             .logits;
     const Run<float> loaded = load_run(folder.path());
     CHECK(same_bits(shop_probabilities(loaded), class_probabilities<float>(logits, false)));
     CHECK(loaded.result.history == trained.result.history);
-    CHECK(detail::encode_run(loaded).document == detail::encode_run(trained).document);
+    CHECK(document_of(loaded) == document_of(trained));
 }
 
 TEST_CASE("every kind of model is saved whole") {
@@ -42,7 +46,7 @@ TEST_CASE("every kind of model is saved whole") {
     options.fit.epochs = 3;
     const Run<float> trained = train_run(shop(), options);
     const Run<float> loaded = load_run(folder.path());
-    CHECK(detail::encode_run(loaded).document == detail::encode_run(trained).document);
+    CHECK(document_of(loaded) == document_of(trained));
     CHECK(same_bits(shop_probabilities(loaded), shop_probabilities(trained)));
 }
 

@@ -1,6 +1,7 @@
-#include "hgnn/run/evaluate_run.hpp"
-#include "hgnn/run/path_features.hpp"
+#include "hgnn/run.hpp"
+#include "hgnn/run/detail/reasons.hpp"
 #include "hgnn/run/trials.hpp"
+#include "hgnn/train/tuner.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/shop.hpp"
@@ -132,7 +133,7 @@ TEST_CASE("removing the top reasons moves a prediction more than removing random
     const auto data = load_dataset(write_ledger(folder, "worth"));
     const RunRequest request = ledger_request({{"labels", true}, {"hidden", 16}});
     const Run<float> run = train_planned(data, plan_run(data, request));
-    const auto& model = std::get<PathModel<float>>(run.model);
+    const auto& model = *run.model->as<PathModel<float>>();
     const Predictor<float> predictor(run, data);
     const auto table = path_features(data, request);
     const Matrix<float> usual = model.usual_input();
@@ -150,7 +151,7 @@ TEST_CASE("removing the top reasons moves a prediction more than removing random
                     row(0, n) = usual(0, n);
                 }
             }
-            return whole - explained_answers(run.objective, model.outputs_for(row), 0)[0];
+            return whole - detail::explained_answers(run.objective, model.outputs_for(row), 0)[0];
         };
         CHECK_THAT(moved(1), near(reasons[0].effect, 1e-3));
         if (reasons[0].path == "places" && reasons[0].column == "total") {
@@ -201,9 +202,7 @@ TEST_CASE("folds test each label once, and a search reads no test label") {
         CHECK(fold.result.test.vertices == 50);
         sum += fold.result.test.mae.value_or(0);
     }
-    CHECK_THAT(mean_figures(folds, [](const FitResult& result) { return result.test.figures(); })[0]
-                   .value.value_or(0),
-               near(sum / 4));
+    CHECK_THAT(mean_scores({folds.begin(), folds.end()}).test[0].value.value_or(0), near(sum / 4));
     CHECK(load_run(folder / "run").result.test.mae == folds[0].result.test.mae);
 
     data.split = stratified_split(data.labels, {0.7, 0.15});
@@ -223,15 +222,19 @@ TEST_CASE("folds test each label once, and a search reads no test label") {
 
 TEST_CASE("validation leaves a default only for a clear gain") {
     const auto chosen = [](const std::vector<double>& of_order_1) {
-        return detail::tune({3, true}, {true, true}, [&](detail::Tuned choice) {
-            return choice.order == 1 ? of_order_1 : std::vector<double>{1, 1, 1, 1};
+        detail::Tuner<int> tuner(3, [&](int order) {
+            return order == 1 ? of_order_1 : std::vector<double>{1, 1, 1, 1};
         });
+        for (const int other : {2, 1, 4}) {
+            tuner.attempt([&](int& order) { order = other; }, 0.02);
+        }
+        return tuner.best();
     };
-    CHECK(chosen({0.5, 0.6, 0.5, 0.4}).order == 1);
-    CHECK(chosen({0.5, 0.6, 0.5, 0.4}).labels);
-    CHECK(chosen({0.1, 1.5, 0.2, 1.4}).order == 3);
-    CHECK(chosen({0.99, 0.99, 0.99, 0.99}).order == 3);
-    CHECK(chosen({}).order == 3);
+    CHECK(chosen({0.5, 0.6, 0.5, 0.4}) == 1);
+
+    CHECK(chosen({0.1, 1.5, 0.2, 1.4}) == 3);
+    CHECK(chosen({0.99, 0.99, 0.99, 0.99}) == 3);
+    CHECK(chosen({}) == 3);
 
     const TemporaryFolder folder;
     const auto data = load_dataset(write_ledger(folder, "big"));

@@ -1,7 +1,7 @@
 #include <set>
 #include <thread>
 
-#include "hgnn/run/plan_run.hpp"
+#include "hgnn/run.hpp"
 #include "hgnn/serve.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -192,7 +192,7 @@ TEST_CASE("a small update is answered without the whole graph, from any thread",
     // All the channels would not fit this budget, which a predictor that is built anew would
     // notice.
     const Predictor<float> roomy(run, town.load(run.encoding));
-    const auto spans = std::get<PathModel<float>>(run.model).usual_input().size();
+    const auto spans = run.model->as<PathModel<float>>()->usual_input().size();
     const Predictor<float> tight(run, town.load(run.encoding), {3000 * spans * sizeof(float)});
     const GraphUpdate update = town.change(0);
     const Predictor<float> later = tight.updated(update);

@@ -1,9 +1,9 @@
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/sample_file.hpp"
-#include "hgnn/formats/solution_files.hpp"
 #include "hgnn/opt/gisp.hpp"
-#include "hgnn/run/solver_run.hpp"
 #include "hgnn/scip/strong_branching.hpp"
+#include "hgnn/tables/solution_files.hpp"
+#include "hgnn/tasks/programs/solver_run.hpp"
 #include "support/files.hpp"
 #include "support/programs.hpp"
 #include "support/shop.hpp"
@@ -14,16 +14,18 @@ namespace {
 using namespace hgnn;
 
 TEST_CASE("DIMACS graphs are read under both headers, and refused with the line") {
+    std::vector<std::string> notes;
+    const auto parse = [&](const char* text) { return parse_dimacs(text, "graph", notes); };
     for (const char* text : {"c a path\np edge 3 2\ne 1 2\ne 3 2\n",
                              "\xEF\xBB\xBFp col  3 4\r\n\r\nn 1 5\r\ne\t1\t2\r\ne 3 2 9"}) {
-        const EdgeList graph = parse_dimacs(text);
+        const EdgeList graph = parse(text);
         CHECK(graph.vertices == 3);
         CHECK(graph.edges == std::vector<std::pair<Vertex, Vertex>>{{0, 1}, {2, 1}});
     }
-    CHECK_FAILS(DataError, ":2: expected a number from 1 to 3", parse_dimacs("p edge 3 1\ne 0 1"));
-    CHECK_FAILS(DataError, ":1: expected one line 'p", parse_dimacs("e 1 2"));
-    CHECK_FAILS(DataError, "cut short", parse_dimacs("p edge 3 3\ne 1 2"));
-    CHECK_FAILS(DataError, "no line", parse_dimacs(""));
+    CHECK_FAILS(DataError, ":2: expected a number from 1 to 3", parse("p edge 3 1\ne 0 1"));
+    CHECK_FAILS(DataError, ":1: expected one line 'p", parse("e 1 2"));
+    CHECK_FAILS(DataError, "cut short", parse("p edge 3 3\ne 1 2"));
+    CHECK_FAILS(DataError, "no line", parse(""));
 }
 
 TEST_CASE("solutions and biases read back, whatever the variables are called") {

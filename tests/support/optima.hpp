@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/formats/detail/table.hpp"
+#include "hgnn/tables/table.hpp"
 #include "support/files.hpp"
 
 namespace testing {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "hgnn/models/regather.hpp"
 #include "hgnn/run/train_run.hpp"
 #include "hgnn/serve.hpp"
 

@@ -1,6 +1,6 @@
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/graph/relation_set.hpp"
 #include "hgnn/models/regather.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/train/instances.hpp"
 #include "hgnn/train/vertex_task.hpp"
 #include "support/catch.hpp"

@@ -1,4 +1,4 @@
-#include "hgnn/train/link_exam.hpp"
+#include "hgnn/tasks/links/link_exam.hpp"
 #include "support/bookshop.hpp"
 #include "support/catch.hpp"
 

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "hgnn/graph/generators.hpp"
-#include "hgnn/graph/relation_set.hpp"
-#include "hgnn/models/vertex_models.hpp"
+#include "hgnn/models.hpp"
+#include "hgnn/relations/relation_set.hpp"
 #include "hgnn/train/vertex_task.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -167,7 +167,9 @@ TEST_CASE("mini-batches with sampled neighbours learn the demo, and visit each v
     const VertexTask task(data.graph, data.features, data.labels, {.train = 0.5, .batch_size = 30});
     std::vector<Index> sizes;
     Matrix<double> seen = Matrix<double>::Zero(1, 4);
-    task.batches(model, 0).training(0, [&](const auto& batch, const auto& targets) {
+    const auto module = erase_type<VertexModule<float>>(model);
+    task.batches(*module, 0).training(0, [&](const detail::Opaque& any, const auto& targets) {
+        const auto& batch = any.as<Regather<float>::Batch>();
         sizes.push_back(batch.blocks[0].relation.rows());
         seen += dense(targets.classes).colwise().sum();
         for (const Block& block : batch.blocks) {

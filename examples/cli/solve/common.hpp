@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/formats/csv_output.hpp"
+#include "hgnn/formats/file.hpp"
 #include "hgnn/formats/program_file.hpp"
 #include "support/json_output.hpp"
 

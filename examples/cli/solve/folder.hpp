@@ -12,7 +12,7 @@
 
 #include "hgnn/core/digest.hpp"
 #include "hgnn/formats/program_file.hpp"
-#include "hgnn/formats/solution_files.hpp"
+#include "hgnn/tables/solution_files.hpp"
 #include "support/progress_display.hpp"
 
 namespace solve {

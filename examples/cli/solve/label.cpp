@@ -5,9 +5,9 @@
 #include "cli/solve/common.hpp"
 #include "cli/solve/folder.hpp"
 #include "hgnn/formats/sample_file.hpp"
-#include "hgnn/formats/solution_files.hpp"
 #include "hgnn/scip/solution_pool.hpp"
 #include "hgnn/scip/strong_branching.hpp"
+#include "hgnn/tables/solution_files.hpp"
 
 namespace solve {
 namespace {

@@ -11,10 +11,10 @@
 #include "cli/solve/common.hpp"
 #include "cli/solve/folder.hpp"
 #include "hgnn/formats/sample_file.hpp"
-#include "hgnn/formats/solution_files.hpp"
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/models/mip_gnn.hpp"
 #include "hgnn/nn/imitation_loss.hpp"
+#include "hgnn/tables/solution_files.hpp"
 
 namespace solve {
 

@@ -4,7 +4,7 @@
 #include "cli/solve/labelled.hpp"
 #include "cli/solve/verdict.hpp"
 #include "hgnn/run/checkpoint.hpp"
-#include "hgnn/run/solver_run.hpp"
+#include "hgnn/tasks/programs/solver_run.hpp"
 #include "hgnn/train/instances.hpp"
 
 namespace solve {
@@ -118,7 +118,7 @@ void train_task(const Arguments& arguments) {
     for (const Path& file : files) {
         digest.add(tools::read_file(file)).add(tools::read_file(Task::labels_of(file)));
     }
-    Checkpoint checkpoint(folder.path(), digest.hex());
+    Checkpoint checkpoint(folder.path(), [&](int /*version*/) { return digest.hex(); });
     examples::ProgressDisplay display;
     const examples::Stopwatch stopwatch;
     TrainingState<float> state;
@@ -146,7 +146,8 @@ void train_task(const Arguments& arguments) {
 
 void train(const Arguments& given) {
     Arguments arguments = given;
-    if (hgnn::Checkpoint::is_version_1(arguments.out)) {  // goes on with the defaults it began with
+    if (hgnn::Checkpoint::version_in(arguments.out) ==
+        1) {  // goes on with the defaults it began with
         arguments.threshold = arguments.threshold.value_or(0);
         arguments.no_relaxation = true;
         arguments.hidden = arguments.hidden.value_or(64);

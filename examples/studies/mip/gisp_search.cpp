@@ -6,7 +6,7 @@
 
 #include "cli/solve/folder.hpp"
 #include "hgnn/core/random.hpp"
-#include "hgnn/formats/solution_files.hpp"
+#include "hgnn/tables/solution_files.hpp"
 
 namespace gisp_search {
 namespace {

@@ -1,7 +1,8 @@
 // GIN's 10-fold accuracy on a TU data set. In each fold, one of the nine training folds is held out
 // to choose the epoch, so the test fold chooses nothing.
 // Usage: hgnn_gin TU_FOLDER [SEED]
-#include "hgnn/run/train_graph_run.hpp"
+#include "hgnn/models/gin.hpp"
+#include "hgnn/tasks/graphs/graph_run.hpp"
 #include "studies/wl/cross_validation.hpp"
 
 int main(int argc, char** argv) try {

@@ -15,7 +15,8 @@ namespace hgnn::detail {
 
 class Crew {
 public:
-    Crew() = default;
+    /// Each helper calls start(its number) first.
+    explicit Crew(void (*start)(int)) : start_(start) {}
     Crew(const Crew&) = delete;
     Crew& operator=(const Crew&) = delete;
     ~Crew() {
@@ -68,6 +69,7 @@ private:
     }
 
     void help(int number) {
+        start_(number);
         for (unsigned seen = jobs_; !dismissed_; seen = jobs_) {
             unsigned door = door_;
             while (door >= open && !door_.compare_exchange_weak(door, door + 1)) {
@@ -84,6 +86,7 @@ private:
         }
     }
 
+    void (*start_)(int);
     std::vector<std::thread> helpers_;
     Job job_;
     std::atomic<unsigned> jobs_ = 0;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <locale>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -54,12 +56,50 @@ public:
 
 namespace detail {
 
-template <class... Parts>
-[[gnu::noinline]] std::string write_parts(const Parts&... parts) {
+/// Refers to a part of a message. With its type erased, thousands of messages share their code.
+class Part {
+public:
+    Part(const char* text) : value_(text), write_(&write_text) {}
+
+    template <class T>
+        requires(!std::is_array_v<T>)
+    Part(const T& value) : write_(&write<T>) {
+        if constexpr (std::is_function_v<T>) {  // such as std::fixed
+            value_ = reinterpret_cast<const void*>(&value);
+        } else {
+            value_ = std::addressof(value);
+        }
+    }
+
+    void write_to(std::ostream& out) const { write_(out, value_); }
+
+private:
+    static void write_text(std::ostream& out, const void* text) {
+        out << static_cast<const char*>(text);
+    }
+
+    template <class T>
+    static void write(std::ostream& out, const void* value) {
+        // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): a function cannot be const.
+        out << *reinterpret_cast<const T*>(const_cast<void*>(value));
+    }
+
+    const void* value_ = nullptr;
+    void (*write_)(std::ostream&, const void*);
+};
+
+[[gnu::noinline]] inline std::string write_parts(std::initializer_list<Part> parts) {
     std::ostringstream text;
     text.imbue(std::locale::classic());
-    (text << ... << parts);
+    for (const Part& part : parts) {
+        part.write_to(text);
+    }
     return text.str();
+}
+
+template <class Exception>
+[[noreturn, gnu::cold, gnu::noinline]] void raise(std::initializer_list<Part> message) {
+    throw Exception(write_parts(message));
 }
 
 }  // namespace detail
@@ -68,24 +108,23 @@ template <class... Parts>
 /// namespace of their own because their names are common ones.
 namespace tools {
 
-/// The parts written one after another, whatever the program's locale. Literals decay to pointers,
-/// so that messages of one form share their code.
+/// The parts written one after another, whatever the program's locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-    return detail::write_parts<std::decay_t<const Parts&>...>(parts...);
+    return detail::write_parts({parts...});
 }
 
 /// Throws an Exception whose message is the parts.
 template <class Exception = ArgumentError, class... Parts>
 [[noreturn, gnu::cold]] void fail(const Parts&... message) {
-    throw Exception(concat(message...));
+    detail::raise<Exception>({message...});
 }
 
 /// Fails unless the condition holds.
 template <class Exception = ArgumentError, class... Parts>
 void require(bool condition, const Parts&... message) {
     if (!condition) [[unlikely]] {
-        fail<Exception>(message...);
+        detail::raise<Exception>({message...});
     }
 }
 

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "hgnn/core/error.hpp"
+#include "hgnn/core/types.hpp"
 
 #ifdef HGNN_COMPILED
 #include "hgnn/core/compiled.hpp"
@@ -28,15 +29,6 @@
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "hgnn needs Eigen 3.4 or later");
 
 namespace hgnn {
-
-template <class T>
-concept Real = std::same_as<T, float> || std::same_as<T, double>;
-
-/// Counts, sizes and positions.
-using Index = Eigen::Index;
-
-/// A vertex's number, and the default width of a relation's column indices.
-using Vertex = std::int32_t;
 
 /// Row-major, so that the features of one vertex are contiguous.
 template <Real Scalar>

@@ -17,6 +17,7 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#include <sched.h>
 #endif
 
 namespace hgnn {
@@ -81,6 +82,24 @@ private:
 
 namespace detail {
 
+/// With OMP_PROC_BIND the calling thread is pinned, and so would be all that it starts. Each helper
+/// moves to one of OpenMP's places instead.
+inline void take_place([[maybe_unused]] int helper) {
+#if defined(_OPENMP) && defined(__linux__)
+    if (omp_get_proc_bind() == omp_proc_bind_false || omp_get_num_places() == 0) {
+        return;
+    }
+    const int place = helper % omp_get_num_places();
+    std::vector<int> processors(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data());
+    cpu_set_t set{};
+    for (const int processor : processors) {
+        CPU_SET(processor, &set);
+    }
+    sched_setaffinity(0, sizeof set, &set);
+#endif
+}
+
 /// Runs the tasks on several threads. It is no template, so that this is compiled once.
 inline void share_tasks([[maybe_unused]] Index tasks, [[maybe_unused]] int threads,
                         [[maybe_unused]] const std::function<void(Index, int)>& body) {
@@ -105,13 +124,8 @@ inline void share_tasks([[maybe_unused]] Index tasks, [[maybe_unused]] int threa
             }
         }
     };
-    if (omp_get_proc_bind() == omp_proc_bind_false) {
-        thread_local Crew crew;
-        crew.run(threads, work);
-    } else {  // this thread is pinned to a processor, and so would be any that it starts
-#pragma omp parallel num_threads(threads)
-        work(omp_get_thread_num());
-    }
+    thread_local Crew crew(take_place);
+    crew.run(threads, work);
     if (failure) {
         std::rethrow_exception(failure);
     }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "hgnn/core/error.hpp"
-#include "hgnn/core/matrix.hpp"
+#include "hgnn/core/types.hpp"
 
 namespace hgnn {
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/core/types.hpp"
+
 namespace hgnn {
 
 struct DraftOptions {
@@ -22,13 +24,11 @@ struct ManifestDraft {
     std::vector<std::string> reasons{};  ///< for people: each thing that was guessed, and why
 };
 
-/// `source` is a folder of CSV files, one such file, or an SQLite database. This is a template so
-/// that only the programs that call it compile it.
-template <std::same_as<DraftOptions> Options = DraftOptions>
-ManifestDraft draft_manifest(const std::filesystem::path& source, const Options& options = {});
+/// `source` is a folder of CSV files, one such file, or an SQLite database.
+ManifestDraft draft_manifest(const std::filesystem::path& source, const DraftOptions& options = {});
 
 }  // namespace hgnn
 
-#ifndef HGNN_COMPILED  // which has it, so that its users need not parse the readers
-#include "hgnn/data/detail/draft/drafter.hpp"
+#ifndef HGNN_COMPILED
+#include "hgnn/data/draft_manifest-inl.hpp"
 #endif

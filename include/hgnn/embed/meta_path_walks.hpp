@@ -8,7 +8,7 @@
 
 #include "hgnn/embed/neighbor_sampler.hpp"
 #include "hgnn/embed/walk_starts.hpp"
-#include "hgnn/graph/relation_paths.hpp"
+#include "hgnn/relations/relation_paths.hpp"
 
 namespace hgnn {
 

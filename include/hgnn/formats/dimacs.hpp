@@ -67,20 +67,9 @@ inline EdgeList parse_dimacs(std::string text, const std::string& name,
     return graph;
 }
 
-/// The same, without the notes.
-inline EdgeList parse_dimacs(std::string text, const std::string& name = "DIMACS") {
-    std::vector<std::string> notes;
-    return parse_dimacs(std::move(text), name, notes);
-}
-
 /// Reads a file as parse_dimacs reads text.
 inline EdgeList read_dimacs(const std::filesystem::path& file, std::vector<std::string>& notes) {
     return parse_dimacs(detail::read_file(file), file.string(), notes);
-}
-
-/// The same, without the notes.
-inline EdgeList read_dimacs(const std::filesystem::path& file) {
-    return parse_dimacs(detail::read_file(file), file.string());
 }
 
 }  // namespace hgnn

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
+#include "hgnn/core/types.hpp"
 #include "hgnn/formats/detail/utf8.hpp"
 #include "hgnn/formats/file.hpp"
 
@@ -26,59 +27,22 @@ inline std::string cause_of(const Json::exception& error) {
 }
 
 /// Comments are allowed. A key that occurs twice is refused, since one of them would be lost.
-inline Json parse_json(std::string_view text, std::string_view name) {
-    constexpr int deepest = 32;
-    constexpr std::size_t most_keys = 50'000;  // an ordered object is searched key by key
-    std::vector<std::set<std::string>> keys;
-    const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-        require<LimitError>(depth <= deepest, name, ": nested more than ", deepest, " deep");
-        if (event == Json::parse_event_t::object_start) {
-            keys.emplace_back();
-        } else if (event == Json::parse_event_t::object_end) {
-            keys.pop_back();
-        } else if (event == Json::parse_event_t::key) {
-            require<DataError>(keys.back().insert(value.get<std::string>()).second, name,
-                               ": the key ", value, " occurs twice in one object");
-            require<LimitError>(keys.back().size() <= most_keys, name, ": an object has more than ",
-                                most_keys, " keys");
-        }
-        return true;
-    };
-    try {
-        return Json::parse(text, check, true, true);
-    } catch (const Json::exception& error) {
-        fail<DataError>(name, ": not valid JSON: ", cause_of(error));
-    }
-}
+Json parse_json(std::string_view text, std::string_view name);
 
 /// Covers the values alone, so that indenting a file anew or sorting its keys does not change it.
-inline void add_json(Digest& digest, const nlohmann::json& value) {
-    if (value.is_structured()) {
-        digest.add(value.size());
-        for (const auto& item : value.items()) {
-            add_json(digest.add(item.key()), item.value());
-        }
-    } else if (value.is_number()) {
-        digest.add(value.get<double>() + 0.0);
-    } else {
-        digest.add(value.is_string() ? value.get<std::string>() : value.dump());
-    }
-}
+void add_json(Digest& digest, const nlohmann::json& value);
 
-inline std::string checksum_of(const Json& document) {
-    Digest digest;
-    add_json(digest, document);
-    return digest.hex();
-}
+std::string checksum_of(const Json& document);
 
 }  // namespace hgnn::detail
 
 namespace hgnn::tools {
 
 /// The document in a file. Throws a DataError that names the file and the cause.
-inline nlohmann::ordered_json read_json(const std::filesystem::path& path) {
-    return detail::parse_json(
-        detail::utf8_text(read_file(path, detail::largest_json), path.string()), path.string());
-}
+nlohmann::ordered_json read_json(const std::filesystem::path& path);
 
 }  // namespace hgnn::tools
+
+#ifndef HGNN_COMPILED
+#include "hgnn/formats/json-inl.hpp"
+#endif

@@ -3,11 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <concepts>
-#include <cstdlib>
 #include <initializer_list>
 #include <iomanip>
 #include <locale>
@@ -19,10 +17,6 @@
 #include <vector>
 
 #include "hgnn/core/error.hpp"
-
-#ifdef __APPLE__
-#include <xlocale.h>
-#endif
 
 namespace hgnn::detail {
 
@@ -83,25 +77,6 @@ inline std::string excerpt(std::string_view text) {
     return std::string("'").append(text.substr(0, size)).append(size < text.size() ? "...'" : "'");
 }
 
-#ifndef __cpp_lib_to_chars
-/// What std::from_chars reads, for libc++, which has that only for integers.
-template <std::floating_point Number>
-std::optional<Number> parse_real(std::string_view text) {
-    static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
-    if (text.empty() || text[0] == '+' ||
-        text.find_first_of("xX \t\n\v\f\r") != std::string_view::npos) {
-        return std::nullopt;
-    }
-    const std::string terminated(text);
-    char* end = nullptr;
-    errno = 0;
-    const auto number = static_cast<Number>(strtod_l(terminated.c_str(), &end, classic));
-    const bool out_of_range = errno == ERANGE && (number == 0 || std::isinf(number));
-    return end == terminated.c_str() + text.size() && !out_of_range ? std::optional(number)
-                                                                    : std::nullopt;
-}
-#endif
-
 }  // namespace hgnn::detail
 
 namespace hgnn::tools {
@@ -110,17 +85,10 @@ namespace hgnn::tools {
 template <class Number>
     requires std::is_arithmetic_v<Number>
 std::optional<Number> parse(std::string_view text) {
-#ifndef __cpp_lib_to_chars
-    if constexpr (std::floating_point<Number>) {
-        return detail::parse_real<Number>(text);
-    } else
-#endif
-    {
-        Number number{};
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-        return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
-                                                                        : std::nullopt;
-    }
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                    : std::nullopt;
 }
 
 /// The shortest text that reads back as the same number.

@@ -34,9 +34,41 @@ struct Dataset {
     EdgeTables<Scalar> edge_tables{};
     /// Set if the examples have times. Then `labels` has only their type, and `split` is not set.
     std::optional<Timeline> timeline{};
-    bool from_manifest = false;  ///< it is a user's own tables, and no benchmark with a protocol
     /// Set if the task is to predict edges. A `timeline` then has no examples.
     std::optional<LinkTargets> links{};
+    /// The shares of training and validation that a published benchmark is scored with.
+    std::optional<std::pair<double, double>> shares{};
+
+    /// Tables are read, and runs are trained, in float. A model may be checked in double.
+    template <Real Other>
+        requires(!std::same_as<Other, Scalar>)
+    operator Dataset<Other>() const {
+        EdgeTables<Other> tables;
+        for (const auto& [name, rows] : edge_tables) {
+            tables[name] = {rows.from, rows.to, rows.times, rows.features.template cast<Other>()};
+        }
+        return {graph,
+                Features<Other>(features),
+                labels,
+                split,
+                notes,
+                encoding,
+                meta_paths,
+                cell_formats,
+                types_from_columns,
+                allow_unmatched,
+                std::move(tables),
+                timeline,
+                links,
+                shares};
+    }
 };
+
+namespace detail {
+
+/// Those of the REGATHER paper, and of most before it.
+inline constexpr std::pair published_shares(0.2, 0.1);
+
+}  // namespace detail
 
 }  // namespace hgnn

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
-#include "hgnn/core/matrix.hpp"
+#include "hgnn/core/types.hpp"
 #include "hgnn/graph/id_spelling.hpp"
 
 namespace hgnn {
@@ -129,14 +129,6 @@ struct ColumnEncoding {
             bits = n % bits_at_once == 0 ? digest.add(n).value() : bits;
             out[n] += (bits & 1U) != 0 ? size : -size;
         }
-    }
-
-    /// False for a value that is not among `categories`.
-    template <Real Scalar>
-    bool encode_category(std::string_view value, Scalar* out) const {
-        const auto number = category_number(value);
-        encode_category_number(number, out);
-        return number.has_value();
     }
 
     bool operator==(const ColumnEncoding&) const = default;

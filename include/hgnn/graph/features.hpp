@@ -35,6 +35,16 @@ public:
         }
     }
 
+    /// The same numbers in the other precision.
+    template <Real Other>
+    explicit Features(const Features<Other>& other)
+        : schema_(other.schema_), derived_(other.derived_), categories_(other.categories_) {
+        for (Index type = 0; type < other.types(); ++type) {
+            matrices_.push_back(std::make_shared<detail::FeatureMatrix<Scalar>>(
+                Matrix<Scalar>(other[type].template cast<Scalar>())));
+        }
+    }
+
     /// `derived` lists the vertices whose rows came from their neighbours, and not from the data.
     /// A Predictor derives those again when the graph changes.
     void set(Index type, Matrix<Scalar> values, std::vector<Vertex> derived = {}) {
@@ -118,7 +128,15 @@ public:
         }
     }
 
+    /// Whether one is a copy of the other, and neither has been set since.
+    [[nodiscard]] bool shares_matrices(const Features& other) const {
+        return matrices_ == other.matrices_;
+    }
+
 private:
+    template <Real>
+    friend class Features;
+
     [[nodiscard]] const detail::FeatureMatrix<Scalar>& stored(Index type) const {
         detail::require_in_range(type, types(), "vertex type");
         return *matrices_[type];

@@ -94,7 +94,8 @@ Dataset<Scalar> academic_graph(const AcademicGraphOptions& options = {}) {
     return {.graph = std::move(graph),
             .features = std::move(features),
             .labels = std::move(labels),
-            .meta_paths = {"writes/~writes", "writes/published_in", "writes/mentions"}};
+            .meta_paths = {"writes/~writes", "writes/published_in", "writes/mentions"},
+            .shares = detail::published_shares};
 }
 
 }  // namespace hgnn

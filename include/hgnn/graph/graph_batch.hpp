@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/graph_set.hpp"
 
 namespace hgnn {

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/core/typed_messages.hpp"
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/links.hpp"
+#include "hgnn/kernels/typed_messages.hpp"
 
 namespace hgnn {
 

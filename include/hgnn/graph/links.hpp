@@ -1,8 +1,10 @@
 // Which edges a data set asks to predict, and the questions that are asked about them.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -51,5 +53,18 @@ struct LinkQuery {
     /// In training, the answers that the loss asks for, ascending. Otherwise a model gets none.
     std::span<const Vertex> answers{};
 };
+
+namespace detail {
+
+/// The vertex types at the ends of some steps, ascending.
+inline std::vector<Index> end_types(const Schema& schema, std::span<const Step> steps) {
+    std::set<Index> types;
+    for (const Step step : steps) {
+        types.insert({schema.from(step), schema.to(step)});
+    }
+    return {types.begin(), types.end()};
+}
+
+}  // namespace detail
 
 }  // namespace hgnn

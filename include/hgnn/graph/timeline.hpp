@@ -15,9 +15,6 @@
 
 namespace hgnn {
 
-/// Seconds since 1970-01-01 UTC, or in data whose times are plain numbers, such a number.
-using Time = double;
-
 inline constexpr Time always = -std::numeric_limits<Time>::infinity();  ///< of what has no time
 /// Of a row whose time is blank. It might be the future, so no example sees it.
 inline constexpr Time never = std::numeric_limits<Time>::infinity();

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/core/dense.hpp"
-#include "hgnn/graph/stored_rows.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/models/link_model.hpp"
+#include "hgnn/models/stored_rows.hpp"
 #include "hgnn/nn/ranking_loss.hpp"
 
 namespace hgnn {

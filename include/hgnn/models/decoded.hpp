@@ -19,27 +19,15 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
-#include "hgnn/graph/spectral_start.hpp"
-#include "hgnn/graph/stored_rows.hpp"
-#include "hgnn/models/link_model.hpp"
+#include "hgnn/models/decoded/spectral_start.hpp"
+#include "hgnn/models/encoder.hpp"
+#include "hgnn/models/link_module.hpp"
+#include "hgnn/models/stored_rows.hpp"
 
 namespace hgnn {
 
-/// The vertex model's options, with less dropout, since every edge is an example.
-template <HasFields Own>
-struct DecodedOptions : Own {
-    DecodedOptions() {
-        if constexpr (requires { this->dropout; }) {
-            this->dropout = 0.1;
-        }
-        if constexpr (requires { this->attention_dropout; }) {
-            this->attention_dropout = 0;
-        }
-        if constexpr (requires { this->hidden_dropout; }) {
-            this->hidden_dropout = 0;
-        }
-    }
-
+/// What a decoder adds to the options of its vertex model.
+struct DecoderOptions {
     Index rank = 64;  ///< the width of z
     Index dimension =
         64;  ///< of the vector from the graph's spectrum that joins a vertex's features
@@ -49,7 +37,6 @@ struct DecodedOptions : Own {
     std::vector<std::string> meta_paths{};
 
     static void visit_fields(auto& self, const auto& visit) {
-        Own::visit_fields(self, visit);
         visit("rank", self.rank);
         visit("dimension", self.dimension);
         visit("order", self.order, self.order.has_value());
@@ -57,16 +44,24 @@ struct DecodedOptions : Own {
     }
 };
 
-namespace detail {
-
-/// The vertex types at the ends of some steps, ascending.
-inline std::vector<Index> end_types(const Schema& schema, std::span<const Step> steps) {
-    std::set<Index> types;
-    for (const Step step : steps) {
-        types.insert({schema.from(step), schema.to(step)});
+/// The vertex model's options, with less dropout, since every edge is an example.
+template <HasFields Own>
+struct DecodedOptions : Own, DecoderOptions {
+    DecodedOptions() : DecodedOptions(Own()) {}
+    explicit DecodedOptions(const Own& usual) : Own(usual) {
+        const auto members = detail::members_of<Own>(*this);
+        detail::set_member(members, "dropout", 0.1);
+        detail::set_member(members, "attention_dropout", 0.0);
+        detail::set_member(members, "hidden_dropout", 0.0);
     }
-    return {types.begin(), types.end()};
-}
+
+    static void visit_fields(auto& self, const auto& visit) {
+        Own::visit_fields(self, visit);
+        DecoderOptions::visit_fields(self, visit);
+    }
+};
+
+namespace detail {
 
 inline RelationPaths paths_where(const RelationPaths& paths,
                                  const std::predicate<Index> auto& wanted) {
@@ -124,16 +119,15 @@ Features<Scalar> with_stored_vectors(const LinkGraph<Scalar>& graph, const LinkS
     return features;
 }
 
-}  // namespace detail
-
-/// It has one M for each vertex type at an end of the links. A step encodes all their vertices.
-template <SavedVertexModel M>
-class Decoded {
+/// It has one vertex model for each type at an end of the links. A step encodes all their vertices.
+template <Real Number>
+class Decoder {
 public:
-    using Scalar = typename M::Scalar;
-    using Options = DecodedOptions<typename M::Options>;
+    using Scalar = Number;
+    using Options = DecodedOptions<EncoderOptions<Scalar>>;
 
-    static constexpr std::string_view name = M::name;
+    std::string_view name;  ///< the vertex model's
+
     static constexpr LinkLesson lesson = LinkLesson::hide_share;
     static constexpr bool learns_vertices = true;
     static constexpr Index usual_batch_size = 1024;
@@ -144,8 +138,8 @@ public:
     struct View {
         struct Kept {
             std::mutex lock;
-            std::vector<typename M::Batch> training;  // by encoder
-            std::uint64_t weights = 0;                // the digest of those that gave `vectors`
+            std::vector<Opaque> training;  // by encoder
+            std::uint64_t weights = 0;     // the digest of those that gave `vectors`
             std::shared_ptr<const Matrix<Scalar>> vectors;
         };
 
@@ -161,48 +155,49 @@ public:
     };
 
     struct State {
-        std::vector<typename M::State> encoders;
+        std::vector<typename Module<Scalar>::State> encoders;
         std::shared_ptr<const Matrix<Scalar>> vectors;  ///< z, by global number
         Buffer<Scalar> asked;                           ///< z_u w_s
         Buffer<Scalar> scores;
     };
 
-    Decoded(const LinkShape& shape, const Options& options)
-        : shape_(shape),
+    Decoder(const LinkShape& shape, const Options& options)
+        : name(options.kind->name),
+          shape_(shape),
           options_(options),
-          types_(detail::end_types(shape.schema(), shape.steps)),
-          start_("start", detail::stored_count(shape.ids),
-                 detail::require_width(options.dimension, "`dimension`")),
+          types_(end_types(shape.schema(), shape.steps)),
+          start_("start", stored_count(shape.ids), require_width(options.dimension, "`dimension`")),
           steps_("steps", 2 * shape.schema().edge_type_count(),
-                 detail::require_width(options.rank, "`rank`")) {
+                 require_width(options.rank, "`rank`")) {
         start_.learned = false;
         steps_.value.setOnes();
         std::vector<Index> widths = shape.feature_widths;
         std::ranges::for_each(widths, [&](Index& width) { width += options.dimension; });
-        typename M::Options own = options;
-        if constexpr (hooks::LabelsOptional<M>) {
-            own = M::without_labels(own);
+        EncoderOptions<Scalar> own = options;
+        if (own.kind->drop_labels != nullptr) {
+            own.kind->drop_labels(own.own);
         }
         for (const Index type : types_) {
-            const auto paths = detail::paths_where(
-                shape.paths, [&](Index n) { return shape.paths.from(n) == type; });
+            const auto paths =
+                paths_where(shape.paths, [&](Index n) { return shape.paths.from(n) == type; });
             encoders_.emplace_back(
                 VertexShape{paths, widths, shape.schema().vertex_types()[type], options.rank}, own);
-            for (Parameter<Scalar>* parameter : parameters(encoders_.back())) {
-                parameter->name = detail::concat("encoder.", type, '.', parameter->name);
+            for (Parameter<Scalar>* parameter : encoders_.back()->weights()) {
+                parameter->name = concat("encoder.", type, '.', parameter->name);
             }
         }
     }
 
     static RelationPaths paths_for(const Options& options, const HeteroGraph& graph,
                                    std::span<const Step> steps) {
+        const ModelTraits& traits = options.kind->traits;
         if (!options.meta_paths.empty()) {
-            detail::require(hooks::ReadsMetaPaths<M>, "`meta_paths` does not apply to `model` ",
-                            name);
+            require(traits.reads_meta_paths, "`meta_paths` does not apply to `model` ",
+                    options.kind->name);
             return named_paths(graph.schema(), options.meta_paths);
         }
-        return hooks::KeepsPaths<M>
-                   ? detail::paths_from_ends(graph, steps, options.order, hooks::ReadsMetaPaths<M>)
+        return traits.keeps_paths
+                   ? paths_from_ends(graph, steps, options.order, traits.reads_meta_paths)
                    : RelationPaths(graph.schema(), {});
     }
 
@@ -210,27 +205,26 @@ public:
     [[nodiscard]] const LinkShape& shape() const { return shape_; }
 
     void study(const LinkGraph<Scalar>& graph) {
-        detail::require_shape(start_.value, graph.graph().vertex_count(), options_.dimension,
-                              "the model's vectors");
-        start_.value = detail::spectral_start<Scalar>(graph.graph(), options_.dimension);
-        if constexpr (hooks::Calibrates<M>) {
+        require_shape(start_.value, graph.graph().vertex_count(), options_.dimension,
+                      "the model's vectors");
+        start_.value = spectral_start<Scalar>(graph.graph(), options_.dimension);
+        if (options_.kind->traits.calibrates) {
             const View own = view(graph);
             for (std::size_t n = 0; n < encoders_.size(); ++n) {
-                encoders_[n].calibrate(
+                encoders_[n]->calibrate(
                     whole_batch(own, n, Purpose::inference, default_memory_budget));
             }
         }
     }
 
     [[nodiscard]] View view(const LinkGraph<Scalar>& graph) const {
-        detail::require_schema(graph.graph(), shape_.schema());
+        require_schema(graph.graph(), shape_.schema());
         View made{&graph};
-        made.inputs.assign(encoders_.size(),
-                           detail::with_stored_vectors(graph, shape_, start_.value));
-        if constexpr (PropagatingModel<M>) {
+        made.inputs.assign(encoders_.size(), with_stored_vectors(graph, shape_, start_.value));
+        if (options_.kind->traits.propagates) {
             for (std::size_t n = 0; n < encoders_.size(); ++n) {
-                made.inputs[n] = encoders_[n].propagate(graph.graph(), made.inputs[n],
-                                                        KnownLabels(), default_memory_budget);
+                made.inputs[n] = encoders_[n]->propagate(graph.graph(), made.inputs[n],
+                                                         KnownLabels(), default_memory_budget);
             }
         }
         return made;
@@ -279,16 +273,16 @@ public:
         }
         for (std::size_t n = 0; n < encoders_.size(); ++n) {
             const VertexRange own = graph.vertices(types_[n]);
-            encoders_[n].backward(batch.view->kept->training[n], state.encoders[n],
-                                  of_vectors.middleRows(own.first, own.count));
+            encoders_[n]->backward(batch.view->kept->training[n], state.encoders[n],
+                                   of_vectors.middleRows(own.first, own.count));
         }
     }
 
     void after_step(State& state)
-        requires hooks::AfterStep<M>
+
     {
         for (std::size_t n = 0; n < encoders_.size(); ++n) {
-            encoders_[n].after_step(state.encoders[n]);
+            encoders_[n]->after_step(state.encoders[n]);
         }
     }
 
@@ -296,21 +290,20 @@ public:
         visit(self.start_);
         visit(self.steps_);
         for (auto& encoder : self.encoders_) {
-            M::visit_parameters(encoder, visit);
+            Module<Scalar>::visit_parameters(*encoder, visit);
         }
     }
 
 private:
-    [[nodiscard]] typename M::Batch whole_batch(const View& view, std::size_t n, Purpose purpose,
-                                                std::size_t budget) const {
+    [[nodiscard]] Opaque whole_batch(const View& view, std::size_t n, Purpose purpose,
+                                     std::size_t budget) const {
         const HeteroGraph& graph = view.graph->graph();
-        return encoders_[n].batch(
-            graph, view.inputs[n],
-            {.type = graph.schema().vertex_types()[types_[n]],
-             .vertices = detail::first_vertices(graph.vertex_count(types_[n])),
-             .purpose = purpose,
-             .memory_budget = budget,
-             .divisible = false});
+        return encoders_[n]->batch(graph, view.inputs[n],
+                                   {.type = graph.schema().vertex_types()[types_[n]],
+                                    .vertices = first_vertices(graph.vertex_count(types_[n])),
+                                    .purpose = purpose,
+                                    .memory_budget = budget,
+                                    .divisible = false});
     }
 
     std::shared_ptr<const Matrix<Scalar>> encode(const Batch& batch, const Pass& pass,
@@ -320,10 +313,10 @@ private:
             Matrix<Scalar>::Zero(view.graph->graph().vertex_count(), options_.rank));
         state.encoders.resize(encoders_.size());
         for (std::size_t n = 0; n < encoders_.size(); ++n) {
-            const auto fill = [&](const typename M::Batch& own) {
+            const auto fill = [&](const Opaque& own) {
                 const VertexRange rows = view.graph->vertices(types_[n]);
                 vectors->middleRows(rows.first, rows.count) =
-                    encoders_[n].forward(own, pass.part(static_cast<Index>(n)), state.encoders[n]);
+                    encoders_[n]->forward(own, pass.part(static_cast<Index>(n)), state.encoders[n]);
             };
             pass.training ? fill(view.kept->training.at(n))
                           : fill(whole_batch(view, n, Purpose::inference, batch.memory_budget));
@@ -334,8 +327,8 @@ private:
     /// Many batches of queries are answered between two changes of the weights.
     std::shared_ptr<const Matrix<Scalar>> kept_vectors(const Batch& batch, State& state) const {
         tools::Digest weights;
-        for (const M& encoder : encoders_) {
-            for (const Parameter<Scalar>* parameter : parameters(encoder)) {
+        for (const Encoder<Scalar>& encoder : encoders_) {
+            for (const Parameter<Scalar>* parameter : encoder->weights()) {
                 weights.add(std::span(parameter->value.data(), parameter->value.size()));
             }
         }
@@ -353,7 +346,41 @@ private:
     std::vector<Index> types_;  // of the encoders
     Parameter<Scalar> start_;   // for the vertices of training
     Parameter<Scalar> steps_;   // w, by step_number
-    std::vector<M> encoders_;
+    std::vector<Encoder<Scalar>> encoders_;
+};
+
+}  // namespace detail
+
+/// The link model that is made of the vertex model M.
+template <SavedVertexModel M>
+class Decoded : public detail::Decoder<typename M::Scalar> {
+    using Base = detail::Decoder<typename M::Scalar>;
+
+public:
+    using Options = DecodedOptions<typename M::Options>;
+
+    static constexpr std::string_view name = M::name;
+
+    Decoded(const LinkShape& shape, const Options& options)
+        : Base(shape, erased(options)), options_(options) {}
+
+    static RelationPaths paths_for(const Options& options, const HeteroGraph& graph,
+                                   std::span<const Step> steps) {
+        return Base::paths_for(erased(options), graph, steps);
+    }
+
+    [[nodiscard]] const Options& options() const { return options_; }
+
+private:
+    static typename Base::Options erased(const Options& options) {
+        typename Base::Options all;
+        all.kind = vertex_kind<M, typename M::Scalar>();
+        all.own = static_cast<const typename M::Options&>(options);
+        static_cast<DecoderOptions&>(all) = options;
+        return all;
+    }
+
+    Options options_;
 };
 
 }  // namespace hgnn

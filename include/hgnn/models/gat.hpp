@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/layer_blocks.hpp"
+#include "hgnn/models/gat/layer_blocks.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/feature_input.hpp"

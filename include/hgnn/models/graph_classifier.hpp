@@ -9,31 +9,13 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/models/graph_model.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/linear.hpp"
 #include "hgnn/nn/propagate.hpp"
 
 namespace hgnn {
-
-/// A model that classifies whole graphs, and so can make a batch of any that have its relations.
-template <class M>
-concept GraphModel = Model<M> && requires(const M& model, const GraphSet& graphs,
-                                          const Matrix<typename M::Scalar>& features) {
-    { model.batch(graphs, features, Purpose::training) } -> std::same_as<typename M::Batch>;
-    { model.classes() } -> std::convertible_to<Index>;
-};
-
-/// What a graph model is made for.
-struct GraphShape {
-    Index feature_width = 0;  ///< of a vertex
-    Index relations = 1;      ///< of the graph sets that it reads
-    Index outputs = 0;        ///< for each graph: the number of classes
-};
-
-/// A graph model that a run can train, save, load and serve.
-template <class M>
-concept SavedGraphModel = GraphModel<M> && SavedModel<M, GraphShape>;
 
 namespace detail {
 
@@ -59,12 +41,6 @@ struct GraphClassifierOptions {
     double dropout;
 };
 
-template <Real Scalar>
-void require_features(const GraphSet& graphs, const Matrix<Scalar>& features, Index width) {
-    require_shape(features, graphs.vertex_count(), width, "the feature matrix");
-    require(features.allFinite(), "the features are not finite (NaN or infinity)");
-}
-
 /// Its public members are part of the interface of the models that derive from it.
 template <GraphLayer Layer>
 class GraphClassifier {
@@ -72,8 +48,7 @@ public:
     using Scalar = typename Layer::Scalar;
     using Batch = GraphBatch<Scalar>;
 
-    static constexpr UsualTraining usual_training{
-        .patience = 40, .learning_rate = 0.001, .weight_decay = 0};
+    static constexpr UsualTraining usual_training = graph_training;
 
     /// The activations of one pass. Its members are internal.
     struct State {

@@ -16,10 +16,10 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/restart_walks.hpp"
+#include "hgnn/models/hetgnn/lstm.hpp"
+#include "hgnn/models/hetgnn/restart_walks.hpp"
 #include "hgnn/models/layered.hpp"
 #include "hgnn/nn/graph_attention.hpp"
-#include "hgnn/nn/lstm.hpp"
 
 namespace hgnn {
 

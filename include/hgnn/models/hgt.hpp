@@ -18,9 +18,9 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/models/hgt/affine.hpp"
 #include "hgnn/models/layered.hpp"
 #include "hgnn/nn/activation.hpp"
-#include "hgnn/nn/affine.hpp"
 
 namespace hgnn {
 

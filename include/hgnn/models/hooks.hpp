@@ -1,4 +1,4 @@
-// Everything that the library looks for in a model beyond what it must have. Each hook is optional.
+// Optional members of a model. docs/extending.md lists these, and the constants that it may have.
 #pragma once
 
 #include <concepts>
@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/relation_set.hpp"
 #include "hgnn/models/model.hpp"
+#include "hgnn/relations/relation_set.hpp"
 
 namespace hgnn {
 
@@ -41,32 +41,6 @@ concept Penalises = requires(M& model, const typename M::Batch& batch) {
 template <class M>
 concept Calibrates = requires(M& model, typename M::Batch batch) { model.calibrate(batch); };
 
-/// usual_batch_size is the most examples in a step where the user gives none. Without it, a vertex
-/// model takes all.
-template <class M>
-concept UsualBatchSize = requires {
-    { M::usual_batch_size } -> std::convertible_to<Index>;
-};
-
-/// usual_training has the defaults that usual_fit_options gives for this model.
-template <class M>
-concept TrainingDefaults = requires {
-    { M::usual_training } -> std::convertible_to<UsualTraining>;
-};
-
-/// For a model whose Options default to its paper's: plan_run applies usual_options(options),
-/// planned_batch_size and usual_training, unless the setting `paper` is given.
-template <class M>
-concept ImprovesOnPaper = requires(typename M::Options options) {
-    { M::usual_options(options) } -> std::same_as<typename M::Options>;
-    { M::planned_batch_size } -> std::convertible_to<Index>;
-};
-
-/// trains_in_teams says that its batches and its backward pass heed BatchRequest::team. For any
-/// other model, a team divides the examples.
-template <class M>
-concept TrainsInTeams = requires { requires M::trains_in_teams; };
-
 /// embeddings(state) gives a learned vector for each row of the output, after forward.
 template <class M>
 concept Embeds = requires(const M& model, typename M::State& state) { model.embeddings(state); };
@@ -90,10 +64,6 @@ concept ReadsRelationSet = KeepsPaths<M> && requires(typename M::Options options
     { M::relation_set(options, RelationSetOptions()) } -> std::same_as<RelationSetOptions>;
 };
 
-/// reads_meta_paths asks for the meta-paths that the user or the data set names instead.
-template <class M>
-concept ReadsMetaPaths = KeepsPaths<M> && requires { requires M::reads_meta_paths; };
-
 /// The static within_budget(options, shape, vertices, bytes) returns options with which it holds at
 /// most `bytes` for that many vertices of the labelled type.
 template <class M>
@@ -102,10 +72,6 @@ concept FitsBudget = requires(typename M::Options options, const VertexShape& sh
         M::within_budget(options, shape, Index(), std::size_t())
     } -> std::same_as<typename M::Options>;
 };
-
-/// set_memory_budget(bytes) gives it a predictor's budget, where its batches do not come with one.
-template <class M>
-concept TakesBudget = requires(M& model) { model.set_memory_budget(std::size_t()); };
 
 /// relation_weights() has the importance of each of paths(). The report shows it, and pruning ranks
 /// by it.
@@ -133,38 +99,6 @@ concept ExplainsVertex = requires(const M& model, const HeteroGraph& graph) {
         model.attention(graph, KnownLabels(), Vertex())
     } -> std::same_as<std::vector<RelationAttention>>;
 };
-
-/// For a PropagatingModel: reads_labels() is false if it needs no training labels, so that a run
-/// does not keep them.
-template <class M>
-concept ChoosesLabels = requires(const M& model) {
-    { model.reads_labels() } -> std::convertible_to<bool>;
-};
-
-/// For a PropagatingModel: two models with one propagation_key() propagate alike, so that a task
-/// can use the result again. propagation_note() describes the work to people.
-template <class M>
-concept DescribesPropagation = requires(const M& model) {
-    { model.propagation_key() } -> std::same_as<std::uint64_t>;
-    { model.propagation_note() } -> std::same_as<std::string>;
-};
-
-/// For a PropagatingModel: the static without_labels(options) turns the propagation of labels off,
-/// so that validation can decide whether it helps.
-template <class M>
-concept LabelsOptional = requires(typename M::Options options) {
-    { M::without_labels(options) } -> std::same_as<typename M::Options>;
-};
-
-/// The static without_idle_inputs(options, shape, graph, training vertices) returns options with
-/// which it leaves out what is empty or repeated on that graph.
-template <class M>
-concept DropsInputs =
-    requires(typename M::Options options, const VertexShape& shape, const HeteroGraph& graph) {
-        {
-            M::without_idle_inputs(options, shape, graph, std::span<const Vertex>())
-        } -> std::same_as<typename M::Options>;
-    };
 
 /// For a PropagatingModel whose output for a vertex depends on one row of what it propagated.
 /// input_spans() describes that row from left to right, usual_input() is its mean in training, and
@@ -208,22 +142,35 @@ inline constexpr UsualTraining attention_training{
     .patience = 15, .learning_rate = 0.01, .weight_decay = 0, .decoupled_decay = 0.1};
 inline constexpr double usual_attention_dropout = 0.2;
 
-template <Model M>
-double threshold_of([[maybe_unused]] const M& model) {
-    if constexpr (hooks::Threshold<M>) {
-        return model.threshold();
+/// For the default models of the other tasks, whose options start from these.
+inline constexpr UsualTraining graph_training{
+    .patience = 40, .learning_rate = 0.001, .weight_decay = 0};
+inline constexpr UsualTraining summary_training{
+    .patience = 10, .learning_rate = 0.001, .weight_decay = 0.003};
+inline constexpr UsualTraining walks_training{
+    .patience = 20, .learning_rate = 0.01, .weight_decay = 0, .epochs = 20};
+
+template <class M>
+UsualTraining usual_training_of() {
+    if constexpr (requires { M::usual_training; }) {
+        return M::usual_training;
     } else {
-        return 0.5;
+        return {};
     }
 }
 
-template <Model M>
-bool reads_labels([[maybe_unused]] const M& model) {
-    if constexpr (hooks::ChoosesLabels<M>) {
-        return model.reads_labels();
-    } else {
-        return PropagatingModel<M>;
+/// What the report shows of where a model looks.
+template <class M>
+std::vector<std::pair<std::string, double>> named_weights([[maybe_unused]] const M& model) {
+    std::vector<std::pair<std::string, double>> named;
+    if constexpr (hooks::WeighsChannels<M>) {
+        named = model.channel_weights();
+    } else if constexpr (hooks::WeighsRelations<M>) {
+        for (const double weight : model.relation_weights()) {
+            named.emplace_back(model.paths().name(std::ssize(named)), weight);
+        }
     }
+    return named;
 }
 
 }  // namespace detail

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <utility>
 
-#include "hgnn/graph/tuples.hpp"
 #include "hgnn/models/graph_classifier.hpp"
 #include "hgnn/nn/graph_conv.hpp"
+#include "hgnn/wl/tuples.hpp"
 
 namespace hgnn {
 

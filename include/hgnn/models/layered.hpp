@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/slot_blocks.hpp"
 #include "hgnn/models/hooks.hpp"
+#include "hgnn/models/layered/slot_blocks.hpp"
 #include "hgnn/nn/feature_input.hpp"
 #include "hgnn/nn/gather.hpp"
 

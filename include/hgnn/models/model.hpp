@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "hgnn/core/fields.hpp"
-#include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/known_labels.hpp"
-#include "hgnn/graph/relation_paths.hpp"
 #include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/relations/batch.hpp"
+#include "hgnn/relations/relation_paths.hpp"
 
 namespace hgnn {
 
@@ -61,7 +61,7 @@ template <class M, class Shape>
 concept SavedModel = Model<M> && HasFields<typename M::Options> &&
                      std::constructible_from<M, const Shape&, const typename M::Options&> &&
                      requires(const M& model) {
-                         { M::name } -> std::convertible_to<std::string_view>;
+                         { model.name } -> std::convertible_to<std::string_view>;
                          { model.options() } -> std::convertible_to<typename M::Options>;
                      };
 

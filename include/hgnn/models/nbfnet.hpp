@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "hgnn/models/link_model.hpp"
-#include "hgnn/nn/bellman_ford.hpp"
+#include "hgnn/models/nbfnet/bellman_ford.hpp"
 #include "hgnn/nn/linear.hpp"
 
 namespace hgnn {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/idle_channels.hpp"
+#include "hgnn/inputs/idle_channels.hpp"
 #include "hgnn/models/hooks.hpp"
-#include "hgnn/nn/channel_encoder.hpp"
+#include "hgnn/models/path_model/channel_encoder.hpp"
 #include "hgnn/nn/loss.hpp"
 #include "hgnn/nn/mlp.hpp"
 #include "hgnn/nn/semantic_attention.hpp"

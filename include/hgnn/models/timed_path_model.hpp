@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/past_channels.hpp"
-#include "hgnn/graph/telling_columns.hpp"
+#include "hgnn/inputs/past_channels.hpp"
+#include "hgnn/inputs/telling_columns.hpp"
 #include "hgnn/models/timed_model.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/fixed_norm.hpp"
@@ -46,8 +46,7 @@ public:
     using Options = TimedPathOptions;
 
     static constexpr std::string_view name = "paths";
-    static constexpr UsualTraining usual_training{
-        .patience = 10, .learning_rate = 0.001, .weight_decay = 0.003};
+    static constexpr UsualTraining usual_training = detail::summary_training;
 
     /// It refers to the summaries that it was made from.
     struct Batch {

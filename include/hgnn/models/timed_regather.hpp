@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "hgnn/graph/graph_builder.hpp"
-#include "hgnn/graph/visit_values.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/timed_model.hpp"
+#include "hgnn/time/visit_values.hpp"
 
 namespace hgnn {
 

@@ -12,12 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/relation_blocks.hpp"
 #include "hgnn/models/hooks.hpp"
 #include "hgnn/nn/feature_input.hpp"
 #include "hgnn/nn/graph_attention.hpp"
 #include "hgnn/nn/linear.hpp"
 #include "hgnn/nn/semantic_attention.hpp"
+#include "hgnn/relations/relation_blocks.hpp"
 
 namespace hgnn::detail {
 

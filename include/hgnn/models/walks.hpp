@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/walk_inputs.hpp"
-#include "hgnn/graph/walk_paths.hpp"
+#include "hgnn/inputs/walk_inputs.hpp"
+#include "hgnn/inputs/walk_paths.hpp"
 #include "hgnn/models/link_model.hpp"
 #include "hgnn/nn/mlp.hpp"
 
@@ -45,8 +45,7 @@ public:
     static constexpr LinkLesson lesson = LinkLesson::hide_share;
     static constexpr Index usual_batch_size = 64;
     static constexpr Index queries_per_epoch = 16'384;
-    static constexpr UsualTraining usual_training{
-        .patience = 20, .learning_rate = 0.01, .weight_decay = 0, .epochs = 20};
+    static constexpr UsualTraining usual_training = detail::walks_training;
 
     struct Batch {
         std::vector<std::vector<Vertex>> shortlists{};

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <string>
 
-#include "hgnn/core/dense.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "hgnn/core/relu_sum.hpp"
+#include "hgnn/kernels/relu_sum.hpp"
 #include "hgnn/nn/fixed_norm.hpp"
 #include "hgnn/nn/mlp.hpp"
 

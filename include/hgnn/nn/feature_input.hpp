@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/batch.hpp"
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/linear.hpp"
+#include "hgnn/relations/batch.hpp"
 
 namespace hgnn {
 

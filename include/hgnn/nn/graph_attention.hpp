@@ -8,12 +8,12 @@
 #include <optional>
 #include <string>
 
-#include "hgnn/core/attention.hpp"
-#include "hgnn/core/dense.hpp"
-#include "hgnn/graph/block.hpp"
+#include "hgnn/kernels/attention.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/activation.hpp"
 #include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/relations/block.hpp"
 
 namespace hgnn {
 

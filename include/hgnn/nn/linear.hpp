@@ -6,7 +6,7 @@
 
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/core/dense.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {

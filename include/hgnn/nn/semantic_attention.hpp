@@ -16,8 +16,8 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/core/dense.hpp"
 #include "hgnn/core/division.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {

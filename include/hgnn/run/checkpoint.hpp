@@ -20,13 +20,14 @@ namespace hgnn {
 /// checksum of the rest. Only the holder of the RunFolder may save or remove it.
 class Checkpoint {
 public:
-    /// `fingerprint` stands for the data and the settings; `in_version_1` gives the one that format
-    /// version 1 had for them, if that differs. Throws if the folder holds a checkpoint that is
-    /// damaged or has another one, which is then left as it is.
-    Checkpoint(const std::filesystem::path& folder, std::string fingerprint,
-               const std::function<std::string()>& in_version_1 = {})
-        : path_(folder / detail::checkpoint_file), fingerprint_(std::move(fingerprint)) {
+    /// fingerprint(version) stands for the data and the settings, as that format version had it.
+    /// Throws if the folder holds a checkpoint that is damaged or has another one, which is then
+    /// left as it is.
+    Checkpoint(const std::filesystem::path& folder,
+               const std::function<std::string(int)>& fingerprint)
+        : path_(folder / detail::checkpoint_file) {
         if (std::error_code error; !std::filesystem::exists(path_, error)) {
+            fingerprint_ = fingerprint(version_);
             return;
         }
         std::string bytes = detail::read_file(path_);
@@ -36,12 +37,9 @@ public:
         state_ = detail::parse_json(saved_.emplace(std::move(bytes), path_.string()).text("state"),
                                     path_.string());
         detail::require_known_version(state_, path_.string());
-        const bool old = in_version_1 && state_["format_version"].get<int>() == 1;
-        if (old) {
-            // It stays of version 1 until it is finished, so that it is planned alike each time.
-            version_ = 1;
-            fingerprint_ = in_version_1();
-        }
+        // It keeps its version until it is finished, so that it is planned alike each time.
+        version_ = state_["format_version"].get<int>();
+        fingerprint_ = fingerprint(version_);
         detail::require<DataError>(
             state_.value("fingerprint", "") == fingerprint_, path_.string(),
             " is of an unfinished run with other data or settings. Finish that run, "
@@ -54,18 +52,19 @@ public:
         return !folder.empty() && is_regular_file(folder / detail::checkpoint_file, error);
     }
 
-    /// Whether the folder holds one of format version 1, which needs that version's defaults.
-    static bool is_version_1(const std::filesystem::path& folder) {
+    /// The format version of the one in the folder, whose defaults it needs. Without one, today's.
+    static int version_in(const std::filesystem::path& folder) {
         const auto path = folder / detail::checkpoint_file;
         if (!lies_in(folder)) {
-            return false;
+            return run_format_version;
         }
         try {
             const detail::TensorFile file(detail::read_file(path), path.string());
             const detail::Json state = detail::parse_json(file.text("state"), path.string());
-            return state.contains("format_version") && state["format_version"] == detail::Json(1);
+            detail::require_known_version(state, path.string());
+            return state["format_version"].get<int>();
         } catch (const Error&) {
-            return false;  // training reports the damage
+            return run_format_version;  // training reports the damage
         }
     }
 

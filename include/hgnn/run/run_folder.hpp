@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hgnn/run/detail/saved_files.hpp"
+#include "hgnn/run/migration.hpp"
 
 namespace hgnn {
 
@@ -154,7 +155,8 @@ private:
     void settle(const detail::SavedFiles& saved) const {
         for (const std::string& name : saved.names()) {
             const auto waiting = detail::staged(path_ / name);
-            const auto older = detail::staged(path_ / name, detail::version_1_staged_ending);
+            const auto older =
+                detail::staged(path_ / name, detail::migration::version_1_staged_ending);
             if (saved.has(name, waiting)) {
                 adopt(name, waiting);
             } else if (saved.is_version_1() && saved.has(name, older)) {
@@ -180,7 +182,7 @@ private:
             if (numbered || name.extension() == detail::draft_ending) {
                 name = numbered ? name.stem().stem() : name.stem();
                 const bool staged = name.extension() == detail::staged_ending ||
-                                    name.extension() == detail::version_1_staged_ending;
+                                    name.extension() == detail::migration::version_1_staged_ending;
                 if (names.contains((staged ? name.stem() : name).string())) {
                     const detail::FileLock removes_it(entry.path(), false);
                 }

@@ -1,12 +1,15 @@
 // Gathers what report.html shows about a run.
 #pragma once
 
-#include <algorithm>
-#include <concepts>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "hgnn/formats/file.hpp"
+#include "hgnn/models/hooks.hpp"
 #include "hgnn/report/report.hpp"
 #include "hgnn/run/task.hpp"
 #include "hgnn/train/doubts.hpp"
@@ -30,68 +33,65 @@ concept AddsSections = requires(Report& report, const T& task, const M& model, c
 
 }  // namespace hooks
 
-namespace detail {
-
-inline std::vector<std::pair<std::string, std::string>> settings_table(const Json& model,
-                                                                       const Json& training,
-                                                                       std::string_view weights) {
-    Json settings = {{"model", model.at("type")}};
-    settings.update(model.at("options"));
-    settings.update(training);
-    settings["weights_checksum"] = checksum_of_bytes(weights);
-    std::vector<std::pair<std::string, std::string>> rows;
-    const Json flat = settings.flatten();
-    for (const auto& item : flat.items()) {
-        std::string name = item.key().substr(1);
-        std::ranges::replace_if(name, [](char c) { return c == '_' || c == '/'; }, ' ');
-        rows.emplace_back(
-            name, item.value().is_string() ? item.value().get<std::string>() : item.value().dump());
-    }
-    return rows;
+/// For the scores of a task of your own, which have no trivial predictor.
+template <TaskScores S>
+ScoreSheet score_sheet(const S& scores, std::string_view /*noun*/ = "") {
+    return {.figures = scores.figures()};
 }
 
+/// `settings` are the run's, and `noun` is what its examples are called.
+template <TaskScores S>
+TrainingSummary training_summary(
+    const TaskResult<S>& result,
+    const nlohmann::ordered_json& settings = nlohmann::ordered_json::object(),
+    std::string_view noun = "examples") {
+    return {std::ssize(result.history), result.best_epoch, score_sheet(result.validation, noun),
+            score_sheet(result.test, noun),
+            decode_fields<std::vector<std::string>>(
+                settings.value("decisions", nlohmann::ordered_json::array()))};
+}
+
+namespace detail {
+
+/// Completes a page with what any run has, and renders it. `content` is the run's.
+std::string finish_report(Report page, const RunContent& content, const TrainingSummary& summary);
+
 template <Task T, Model M, ExamplesFor<M> E>
-std::string report_page(const T& task, const M& model, const E& examples, const Json& settings,
+std::string report_page(const T& task, const M& model, const E& examples, const RunContent& content,
                         const TaskResult<typename T::Scores>& result,
                         const ReportOptions& options) {
     Report page{.title = options.title,
-                .test = result.test.figures(),
-                .validation = result.validation.figures(),
-                .settings = settings_table(describe_model(T::name, model).document.at("model"),
-                                           settings, encode_parameters(model)),
                 .notes = options.notes,
                 .history = result.history,
-                .best_epoch = result.best_epoch};
-    if constexpr (std::derived_from<typename T::Scores, Scores> ||
-                  std::same_as<typename T::Scores, LinkScores>) {
-        const auto& shown = result.test.examples() > 0 ? result.test : result.validation;
-        page.baseline = shown.baseline;
-        page.doubts = doubts(shown);
-    }
-    if constexpr (hooks::WeighsChannels<M>) {
-        page.relation_weights = model.channel_weights();
-    } else if constexpr (hooks::WeighsRelations<M>) {
-        for (Index r = 0; const double weight : model.relation_weights()) {
-            page.relation_weights.emplace_back(model.paths().name(r++), weight);
-        }
-    }
+                .relation_weights = named_weights(model)};
     if constexpr (hooks::AddsSections<T, M, E>) {
         T::Training::add_sections(page, task, model, examples);
     }
-    return render_report(page);
+    return finish_report(std::move(page), content, training_summary(result));
+}
+
+template <Task T, class Held>
+void write_report_of(const std::filesystem::path& file, const TaskRun<T, Held>& run,
+                     const auto& examples, const ReportOptions& options) {
+    const auto& model = model_in(run.model);
+    RunContent content = describe_model(T::name, model.name, model.options());
+    content.document["settings"] = run.settings;
+    content.files[weights_file] = encode_parameters(model);
+    write_bytes(
+        file, report_page<T>(run, model, prepared(examples, model), content, run.result, options));
 }
 
 }  // namespace detail
 
 /// Writes one self-contained page about a run, given the examples that it was trained on.
-template <Task T, class Models, class Examples>
-void write_report(const std::filesystem::path& file, const TaskRun<T, Models>& run,
+template <Task T, ModelFor<T> M, detail::Fits<M> Examples>
+void write_report(const std::filesystem::path& file, const TaskRun<T, M>& run,
                   const Examples& examples, const ReportOptions& options = {}) {
-    detail::write_bytes(file, detail::visit_model(run.model, [&](const auto& model) {
-                            return detail::report_page<T>(run, model,
-                                                          detail::prepared(examples, model),
-                                                          run.settings, run.result, options);
-                        }));
+    detail::write_report_of(file, run, examples, options);
 }
 
 }  // namespace hgnn
+
+#ifndef HGNN_COMPILED
+#include "hgnn/run/run_report-inl.hpp"
+#endif

@@ -4,15 +4,19 @@
 
 #include <concepts>
 #include <filesystem>
-#include <optional>
-#include <span>
+#include <functional>
+#include <memory>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <utility>
-#include <variant>
+#include <vector>
 
+#include "hgnn/core/digest.hpp"
 #include "hgnn/core/team.hpp"
-#include "hgnn/run/checkpoint.hpp"
 #include "hgnn/run/run_report.hpp"
+#include "hgnn/run/run_request.hpp"
+#include "hgnn/run/task.hpp"
+#include "hgnn/train/fit.hpp"
 
 namespace hgnn {
 
@@ -30,11 +34,12 @@ struct TaskRunOptions {
 /// make<M>(options) returns the untrained model. task() is what the run will remember. settings()
 /// are for people to read. fingerprint(digest) adds all the data that training reads, so that a
 /// checkpoint is not taken up with other data. The Training is itself the ExamplesFor the model, or
-/// its prepared_for(model) returns them.
+/// its prepared_for(model) returns them. If it has team(), those processes train
+/// together, and the first one writes.
 template <class T, class M>
 concept TrainsModel =
-    ModelsFor<M, T> && requires(const typename T::Options& options, typename T::Training& training,
-                                const M& model, tools::Digest& digest) {
+    ModelFor<M, T> && requires(const typename T::Options& options, typename T::Training& training,
+                               const M& model, tools::Digest& digest) {
         requires std::constructible_from<typename T::Training, const typename T::Data&,
                                          const typename T::Options&>;
         TaskRunOptions{options.fit, options.folder, options.title, options.checkpoint_seconds};
@@ -45,157 +50,94 @@ concept TrainsModel =
         detail::prepared(training, model);
     };
 
-namespace hooks {
-
-/// For a task's Data: `notes` lists what loading merged or skipped, for the report.
-template <class Data>
-concept HasNotes = requires(const Data& data) { ReportOptions{.notes = data.notes}; };
-
-/// For a Training: team() is the processes that train together, or null. The first one writes.
-template <class Training>
-concept HasTeam = requires(const Training& training) {
-    { training.team() } -> std::convertible_to<const Team*>;
-};
-
-/// For a Training that format version 1 had: the fingerprint that its checkpoints had then.
-template <class Training>
-concept HadVersion1 = requires(const Training& training, const nlohmann::ordered_json& document) {
-    { training.version_1_fingerprint(document) } -> std::same_as<std::string>;
-};
-
-}  // namespace hooks
-
 namespace detail {
 
 /// The folder of one training. Every member of a team reads the checkpoint, and the first writes.
 class TrainingFolder {
 public:
-    TrainingFolder(TaskRunOptions options, const Team* team)
-        : options_(std::move(options)), team_(team) {
-        require_valid(options_.fit);
-        if (wanted() && (team == nullptr || team->rank() == 0)) {
-            folder_.emplace(options_.folder);
-        }
-    }
+    TrainingFolder(TaskRunOptions options, const Team* team);
 
     [[nodiscard]] bool wanted() const { return !options_.folder.empty(); }
-    [[nodiscard]] bool writes() const { return folder_.has_value(); }
-
-    /// `document` describes the untrained run.
-    template <class Training>
-    void open_checkpoint(const Json& document, const Training& training) {
-        dump_names(document);
-        Digest digest;
-        add_json(digest, document);
-        training.fingerprint(digest);
-        std::function<std::string()> in_version_1;
-        if constexpr (hooks::HadVersion1<Training>) {
-            in_version_1 = [&] { return training.version_1_fingerprint(document); };
-        }
-        checkpoint_.emplace(options_.folder, digest.hex(), in_version_1);
+    [[nodiscard]] bool writes() const {
+        return wanted() && (team_ == nullptr || team_->rank() == 0);
     }
+
+    /// `document` describes the untrained run, and add_data(digest, version) adds what training
+    /// reads.
+    void open_checkpoint(const Json& document, const std::function<void(Digest&, int)>& add_data);
 
     /// Restores the checkpoint, if there is one, and returns the options to train with.
-    template <Real Scalar>
-    FitOptions resume(const std::vector<Parameter<Scalar>*>& weights,
-                      TrainingState<Scalar>& state) {
-        FitOptions fit = options_.fit;
-        if (writes()) {
-            fit = checkpoint_->resume(weights, state, fit, options_.checkpoint_seconds);
-        } else if (checkpoint_) {
-            checkpoint_->restore(weights, state);
-        }
-        if (checkpoint_ && team_ != nullptr) {
-            const auto own = static_cast<double>(state.history.size());
-            double all = own;
-            team_->sum(std::span(&all, 1));
-            require<FileError>(all == own * team_->size(),
-                               "the processes do not see the same checkpoint; they must share ",
-                               options_.folder.string());
-        }
-        return fit;
-    }
+    FitOptions resume(const std::vector<Parameter<float>*>& weights, TrainingState<float>& state);
+    FitOptions resume(const std::vector<Parameter<double>*>& weights, TrainingState<double>& state);
 
-    void finish(const RunContent& content, const std::string& page) {
-        folder_->commit(content, page);
-        checkpoint_->remove();
-    }
+    void finish(const RunContent& content, const std::string& page);
 
 private:
+    struct Held;
+
+    template <Real Scalar>
+    FitOptions resume_any(const std::vector<Parameter<Scalar>*>& weights,
+                          TrainingState<Scalar>& state);
+
     TaskRunOptions options_;
     const Team* team_;
-    std::optional<RunFolder> folder_;
-    std::optional<Checkpoint> checkpoint_;
+    std::shared_ptr<Held> held_;
 };
 
-inline Json encode_settings(const FitOptions& fit, const Json& of_task) {
-    Json settings = {{"epochs", fit.epochs},
-                     {"patience", fit.patience},
-                     {"learning_rate", fit.learning_rate},
-                     {"weight_decay", fit.weight_decay},
-                     {"seed", fit.seed}};
-    if (!fit.metric.empty()) {
-        settings["metric"] = fit.metric;
-    }
-    if (fit.decoupled_decay > 0) {
-        settings["decoupled_decay"] = fit.decoupled_decay;
-    }
-    if (!of_task.is_null()) {
-        settings.update(of_task);
-    }
-    return settings;
-}
+Json encode_settings(const FitOptions& fit, const Json& of_task);
 
-/// Trains an M, and returns it as one of `Models`.
-template <Task T, Model M, ModelsFor<T> Models>
-    requires TrainsModel<T, M>
-TaskRun<T, Models> train_as(const typename T::Data& data, const typename M::Options& model_options,
-                            const typename T::Options& options) {
+/// make(training) returns the untrained model, or a pointer to it.
+template <Task T, class Held>
+TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Options& options,
+                          const auto& make) {
     typename T::Training training(data, options);
     const Team* team = nullptr;
-    if constexpr (hooks::HasTeam<typename T::Training>) {
+    if constexpr (requires { training.team(); }) {
         team = training.team();
     }
     TrainingFolder folder({options.fit, options.folder, options.title, options.checkpoint_seconds},
                           team);
-    M model = training.template make<M>(model_options);
+    auto made = make(training);
+    auto& model = model_in(made);
     Json settings = encode_settings(options.fit, training.settings());
     if (folder.wanted()) {
-        folder.open_checkpoint(describe_run(training.task(), model, settings, {}).document,
-                               training);
+        folder.open_checkpoint(
+            describe_run(training.task(), model, settings, {}).document,
+            [&](Digest& digest, [[maybe_unused]] int version) {
+                if constexpr (requires { training.fingerprint(digest, version); }) {
+                    training.fingerprint(digest, version);
+                } else {
+                    training.fingerprint(digest);
+                }
+            });
     }
-
     // Preparing is slow, so it waits until what can be refused has been.
     const auto& examples = prepared(training, model);
-    TrainingState<typename M::Scalar> state;
+    TrainingState<typename std::remove_cvref_t<decltype(model)>::Scalar> state;
     auto result = fit(model, examples, folder.resume(parameters(model), state), state);
-
     if (folder.writes()) {
         ReportOptions page{.title = options.title};
-        if constexpr (hooks::HasNotes<typename T::Data>) {
+        if constexpr (requires { page.notes = data.notes; }) {
             page.notes = data.notes;
         }
         RunContent content = describe_run(training.task(), model, settings, result);
         content.files[weights_file] = encode_parameters(model);
         folder.finish(content,
-                      report_page(training.task(), model, examples, settings, result, page));
+                      report_page(training.task(), model, examples, content, result, page));
     }
-    TaskRun<T, Models> run(std::move(training.task()), std::move(model));
+    TaskRun<T, Held> run(std::move(training.task()), std::move(made));
     run.result = std::move(result);
     run.settings = std::move(settings);
     return run;
 }
 
-/// Trains the one of `Models` whose options are in options.model.
-template <Task T, ModelsFor<T> Models>
-TaskRun<T, Models> train_chosen(const typename T::Data& data, const typename T::Options& options) {
-    std::optional<TaskRun<T, Models>> run;
-    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
-        if (const auto* own = std::get_if<typename M::Options>(&options.model)) {
-            run.emplace(train_as<T, M, Models>(data, *own, options));
-        }
-    });
-    return *std::move(run);
+/// Trains the one of `models` whose options are in options.model.
+template <BuiltInTask T>
+TaskRun<T> train_built_in(const typename T::Data& data, typename T::Options options,
+                          const Registry& models) {
+    const auto& kind = kind_for<T>(models, options.model);
+    return train_as<T, std::shared_ptr<const typename T::Module>>(
+        data, options, [&](auto& training) { return training.make(kind, options.model); });
 }
 
 }  // namespace detail
@@ -205,10 +147,24 @@ TaskRun<T, Models> train_chosen(const typename T::Data& data, const typename T::
 /// and ends with the same bits as an unbroken one. A folder that cannot be written, or that another
 /// training is using, is refused before any work.
 template <Task T, Model M>
-    requires TrainsModel<T, M>
+    requires(!BuiltInTask<T>) && TrainsModel<T, M>
 TaskRun<T, M> train_run(const typename T::Data& data, const typename M::Options& model_options,
                         const typename T::Options& options = {}) {
-    return detail::train_as<T, M, M>(data, model_options, options);
+    return detail::train_as<T, M>(
+        data, options, [&](auto& training) { return training.template make<M>(model_options); });
+}
+
+/// The same for a model of your own in a built-in task. options.model is not read.
+template <BuiltInTask T, ModelFor<T> M>
+TaskRun<T> train_run(const typename T::Data& data, const typename M::Options& model_options,
+                     typename T::Options options = {}) {
+    options.model = model_options;
+    return train_planned(data, RunPlan<typename T::Options>{{}, options},
+                         Registry().with(T::template kind<M>()));
 }
 
 }  // namespace hgnn
+
+#ifndef HGNN_COMPILED
+#include "hgnn/run/train_task-inl.hpp"
+#endif

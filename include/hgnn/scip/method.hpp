@@ -10,11 +10,11 @@
 #include <variant>
 #include <vector>
 
-#include "hgnn/run/solver_run.hpp"
 #include "hgnn/scip/guidance.hpp"
 #include "hgnn/scip/learned_branching.hpp"
 #include "hgnn/scip/node_selection.hpp"
 #include "hgnn/scip/warm_start.hpp"
+#include "hgnn/tasks/programs/solver_run.hpp"
 
 namespace hgnn::scip {
 

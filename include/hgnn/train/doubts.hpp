@@ -5,9 +5,9 @@
 #include <cmath>
 #include <iomanip>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "hgnn/train/link_scores.hpp"
 #include "hgnn/train/metrics.hpp"
 
 namespace hgnn {
@@ -58,25 +58,15 @@ inline std::vector<std::string> doubts(const Scores& scores) {
     return found;
 }
 
-inline std::vector<std::string> doubts(const LinkScores& scores) {
-    std::vector<std::string> found;
-    const double popular = leading_figure(scores.baseline).value.value_or(0);
-    if (scores.links > 0 && scores.mrr <= 1.01 * popular) {
-        found.push_back(detail::concat("the model is no better than popularity, as far as ",
-                                       scores.links, " links can tell: its MRR is ",
-                                       std::setprecision(4), scores.mrr, " against ", popular));
-    }
-    constexpr double nearly_perfect = 0.99;
-    if (scores.mrr > nearly_perfect && scores.mrr > 1.01 * popular) {
-        found.emplace_back(
-            "nearly every held-out link is ranked first. If another table gives the links away, as "
-            "orders give away purchases, the scores mean nothing; leave that table out");
-    }
-    if (scores.repeated > 0) {
-        found.push_back(detail::concat(
-            "held-out edges that the graph has too, which are not scored: ", scores.repeated));
-    }
-    return found;
+/// `noun` is what the examples are called.
+inline ScoreSheet score_sheet(const Scores& scores, std::string_view noun = "examples") {
+    return {scores.task(),
+            scores.vertices,
+            detail::concat(scores.vertices, ' ', noun),
+            scores.figures(),
+            scores.kind == ScoreKind::numbers ? "the median" : "the class shares",
+            scores.baseline,
+            doubts(scores)};
 }
 
 }  // namespace hgnn

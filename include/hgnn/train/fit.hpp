@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "hgnn/graph/labels.hpp"
+#include "hgnn/models/module.hpp"
 #include "hgnn/train/fit_result.hpp"
 
 namespace hgnn {
@@ -51,6 +52,33 @@ decltype(auto) prepared(E& examples, [[maybe_unused]] const M& model) {
     }
 }
 
+/// The built-in tasks are compiled once, for their `Module`, which then stands for the model.
+template <class E, class M>
+struct TrainedAs {
+    using Type = std::remove_const_t<M>;
+    using Ref = M*;
+};
+
+template <class E, class M>
+    requires requires { typename E::Module; }
+struct TrainedAs<E, M> {
+    using Type = typename E::Module;
+    using Ref = ModelRef<Type>;
+};
+
+template <class E, class M>
+typename TrainedAs<E, M>::Ref trained_as(M& model) {
+    if constexpr (requires { typename E::Module; }) {
+        return model;
+    } else {
+        return &model;
+    }
+}
+
+template <class E, class M>
+concept Fits = ExamplesFor<E, typename TrainedAs<E, M>::Type> ||
+               hooks::Prepares<const E, typename TrainedAs<E, M>::Type>;
+
 /// What a task in braces stands for.
 template <Model M>
 using UsualExamples = std::conditional_t<VertexModel<M>, VertexTask<typename M::Scalar>,
@@ -75,26 +103,27 @@ void train_on(M& model, const E& examples, const FitOptions& options,
 }  // namespace detail
 
 /// The model's scores on some labelled examples.
-template <Model M, ExamplesFor<M> E = detail::UsualExamples<M>>
+template <Model M, detail::Fits<M> E = detail::UsualExamples<M>>
 auto evaluate(const M& model, const E& examples, std::span<const Vertex> chosen) {
-    return examples.scores(model, chosen);
+    return examples.scores(*detail::trained_as<E>(model), chosen);
 }
 
 /// Trains from where `state` left off, restores the best epoch, and only then scores the test set.
 /// Returns a TaskResult, which for a classification is a FitResult.
-template <Model M, ExamplesFor<M> E = detail::UsualExamples<M>>
+template <Model M, detail::Fits<M> E = detail::UsualExamples<M>>
 auto fit(M& model, const E& examples, const FitOptions& options,
          TrainingState<typename M::Scalar>& state) {
-    const auto& prepared = detail::prepared(examples, model);
-    detail::train_on(model, prepared, options, state);
+    const auto own = detail::trained_as<E>(model);
+    const auto& prepared = detail::prepared(examples, *own);
+    detail::train_on(*own, prepared, options, state);
     const Split& split = prepared.split();
-    return TaskResult<decltype(prepared.scores(model, split.test))>{
-        state.history, state.best_epoch, prepared.scores(model, split.validation),
-        prepared.scores(model, split.test)};
+    return TaskResult<decltype(prepared.scores(*own, split.test))>{
+        state.history, state.best_epoch, prepared.scores(*own, split.validation),
+        prepared.scores(*own, split.test)};
 }
 
 /// Trains from the start.
-template <Model M, ExamplesFor<M> E = detail::UsualExamples<M>>
+template <Model M, detail::Fits<M> E = detail::UsualExamples<M>>
 auto fit(M& model, const E& examples, const FitOptions& options = {}) {
     TrainingState<typename M::Scalar> state;
     return fit(model, examples, options, state);

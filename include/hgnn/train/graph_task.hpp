@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/models/graph_classifier.hpp"
+#include "hgnn/models/graph_model.hpp"
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/mini_batches.hpp"

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "hgnn/models/hooks.hpp"
+#include "hgnn/models/vertex_module.hpp"
 
 namespace hgnn {
 
@@ -27,19 +28,21 @@ void infer_rows(const M& model, const typename M::Batch& batch, Index first,
                           "the model's output is not finite; the features are too large");
     result.logits.middleRows(first, logits.rows()) = logits;
     if constexpr (hooks::Embeds<M>) {
-        result.embeddings.resize(result.logits.rows(), model.embeddings(state).cols());
-        result.embeddings.middleRows(first, logits.rows()) = model.embeddings(state);
+        if (const auto vectors = model.embeddings(state); vectors.cols() > 0) {
+            result.embeddings.resize(result.logits.rows(), vectors.cols());
+            result.embeddings.middleRows(first, logits.rows()) = vectors;
+        }
     }
 }
 
 /// The output for rows that a model has propagated.
-template <hooks::PropagatesRows M>
-Inference<typename M::Scalar> infer_from(const M& model, const Matrix<typename M::Scalar>& matrix,
-                                         std::span<const Vertex> rows) {
+template <Real Scalar>
+Inference<Scalar> infer_from(const VertexModule<Scalar>& model, const Matrix<Scalar>& matrix,
+                             std::span<const Vertex> rows) {
     constexpr std::size_t at_once = 1024;
-    Inference<typename M::Scalar> result;
+    Inference<Scalar> result;
     result.logits.resize(std::ssize(rows), model.classes());
-    typename M::State state;
+    typename Module<Scalar>::State state;
     for (std::size_t first = 0; first < rows.size(); first += at_once) {
         const auto part = rows.subspan(first, std::min(at_once, rows.size() - first));
         infer_rows(model, model.batch_of(matrix, part), static_cast<Index>(first), state, result);
@@ -48,10 +51,10 @@ Inference<typename M::Scalar> infer_from(const M& model, const Matrix<typename M
 }
 
 /// The same for vertices whose rows are propagated for the occasion.
-template <hooks::PropagatesRows M>
-Inference<typename M::Scalar> infer_afresh(const M& model, const HeteroGraph& graph,
-                                           const Features<typename M::Scalar>& features,
-                                           const KnownLabels& known, const BatchRequest& request) {
+template <Real Scalar>
+Inference<Scalar> infer_afresh(const VertexModule<Scalar>& model, const HeteroGraph& graph,
+                               const Features<Scalar>& features, const KnownLabels& known,
+                               const BatchRequest& request) {
     return infer_from(
         model,
         model.propagate_rows(graph, features, known, request.vertices, request.memory_budget),

@@ -59,7 +59,8 @@ struct TrainingState {
 };
 
 /// training(epoch, visit) and validation(visit) call visit(batch, targets) for each batch. Targets
-/// are whatever the loss takes. A source may have no validation batch.
+/// are whatever the loss takes. A source may have no validation batch. If it has
+/// rate_factor(epoch), that multiplies the learning rate.
 template <class S, class M>
 concept BatchSource = requires(
     S& source, Index epoch, void (*visit)(const typename M::Batch&, const typename S::Targets&)) {
@@ -67,28 +68,21 @@ concept BatchSource = requires(
     source.validation(visit);
 };
 
-namespace hooks {
-
-/// For a BatchSource: rate_factor(epoch) multiplies the learning rate.
-template <class S>
-concept SchedulesRate = requires(S& source) {
-    { source.rate_factor(Index()) } -> std::convertible_to<double>;
-};
-
-}  // namespace hooks
+/// The defaults, with what a model would have in their place.
+inline FitOptions usual_fit_options(const UsualTraining& usual) {
+    FitOptions options;
+    options.epochs = usual.epochs.value_or(options.epochs);
+    options.patience = usual.patience.value_or(options.patience);
+    options.learning_rate = usual.learning_rate.value_or(options.learning_rate);
+    options.weight_decay = usual.weight_decay.value_or(options.weight_decay);
+    options.decoupled_decay = usual.decoupled_decay;
+    return options;
+}
 
 /// The options that suit a model: the defaults, with its usual_training.
 template <class M>
 FitOptions usual_fit_options() {
-    FitOptions options;
-    if constexpr (hooks::TrainingDefaults<M>) {
-        options.epochs = M::usual_training.epochs.value_or(options.epochs);
-        options.patience = M::usual_training.patience.value_or(options.patience);
-        options.learning_rate = M::usual_training.learning_rate.value_or(options.learning_rate);
-        options.weight_decay = M::usual_training.weight_decay.value_or(options.weight_decay);
-        options.decoupled_decay = M::usual_training.decoupled_decay;
-    }
-    return options;
+    return usual_fit_options(detail::usual_training_of<M>());
 }
 
 namespace detail {
@@ -227,7 +221,7 @@ void fit(M& model, Source& source, const L& loss, const FitOptions& options,
             }
         };
         AdamOptions adam = detail::adam_options(options);
-        if constexpr (hooks::SchedulesRate<Source>) {
+        if constexpr (requires { source.rate_factor(epoch); }) {
             adam.learning_rate *= source.rate_factor(epoch);
         }
         detail::MeanLoss train;

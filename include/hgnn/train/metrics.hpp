@@ -9,41 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/figure.hpp"
 #include "hgnn/core/relation.hpp"
 
 namespace hgnn {
-
-/// A number that sums scores up, for the report and the command.
-struct Figure {
-    std::string key{};              ///< for programs
-    std::string name{};             ///< for people
-    std::optional<double> value{};  ///< none if nothing was scored
-    std::string unit{};
-    bool lower_is_better = false;
-
-    static void visit_fields(auto& self, const auto& visit) {
-        visit("key", self.key);
-        visit("name", self.name);
-        visit("value", self.value);
-        visit("unit", self.unit);
-        visit("lower_is_better", self.lower_is_better);
-    }
-};
-
-/// The figure with the key `metric`. Without one it is the AUC where there is one, or else the
-/// first.
-inline Figure leading_figure(const std::vector<Figure>& figures, const std::string& metric = "") {
-    std::vector<std::string> keys;
-    for (const Figure& figure : figures) {
-        if (metric.empty() ? figure.key == "auc" && figure.value : figure.key == metric) {
-            return figure;
-        }
-        keys.push_back(figure.key);
-    }
-    detail::require(metric.empty(), "there is no `metric` '", metric,
-                    "' for these labels; they have loss, ", detail::join(keys));
-    return figures.empty() ? Figure() : figures.front();
-}
 
 struct ClassScores {
     Index support = 0;    ///< vertices that have the class

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "hgnn/core/random.hpp"
-#include "hgnn/graph/batch.hpp"
 #include "hgnn/graph/labels.hpp"
+#include "hgnn/relations/batch.hpp"
 
 namespace hgnn {
 namespace detail {

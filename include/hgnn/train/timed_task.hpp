@@ -45,6 +45,8 @@ struct TimedTaskOptions {
 template <Real Scalar>
 class TimedTask {
 public:
+    using Module = TimedModule<Scalar>;
+
     TimedTask(const History<Scalar>& history, const Timeline& timeline,
               const TimedTaskOptions& options = {})
         : history_(&history), timeline_(&timeline), options_(options) {
@@ -65,14 +67,13 @@ public:
     }
 
     /// The same task with the summaries that `model` reads, unless it has them already.
-    template <TimedModel M>
-    [[nodiscard]] TimedTask prepared_for([[maybe_unused]] const M& model) const {
+    [[nodiscard]] TimedTask prepared_for(const ModelRef<Module>& model) const {
         TimedTask task = *this;
-        if constexpr (hooks::Summarises<M>) {
-            const std::vector<std::string> paths = model.shape().paths.names();
+        if (model->traits.summarises) {
+            const std::vector<std::string> paths = model->shape().paths.names();
             if (!summaries_ || std::ranges::mismatch(paths, summarised_).in1 != paths.end()) {
                 task.summaries_ = std::make_shared<const Matrix<Scalar>>(
-                    model.summarise(*history_, timeline_->examples));
+                    model->summarise(*history_, timeline_->examples));
                 task.summarised_ = paths;
             }
         }
@@ -80,9 +81,8 @@ public:
     }
 
     /// Calibrates the model, for which the task must be prepared, and starts its batches.
-    template <TimedModel M>
-    [[nodiscard]] auto batches(M& model, std::uint64_t seed) const {
-        if constexpr (hooks::Calibrates<M>) {
+    [[nodiscard]] auto batches(Module& model, std::uint64_t seed) const {
+        if (model.traits.calibrates) {
             model.calibrate(model.batch(inputs(), split().train, Purpose::inference));
         }
         // Few examples get smaller batches, so that an epoch has enough steps to be judged by.
@@ -103,10 +103,10 @@ public:
                 : std::vector<double>());
     }
 
-    template <TimedModel M>
-    [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> chosen) const {
-        return objective_.scores<Scalar>(labels(), chosen,
-                                         infer(model, prepared_for(model).inputs(), chosen).logits);
+    [[nodiscard]] Scores scores(const ModelRef<Module>& model,
+                                std::span<const Vertex> chosen) const {
+        return objective_.scores<Scalar>(
+            labels(), chosen, infer(*model, prepared_for(model).inputs(), chosen).logits);
     }
 
 private:

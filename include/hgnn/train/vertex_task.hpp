@@ -39,6 +39,8 @@ struct VertexTaskOptions {
 template <Real Scalar>
 class VertexTask {
 public:
+    using Module = VertexModule<Scalar>;
+
     VertexTask(const HeteroGraph& graph, const Features<Scalar>& features, const Labels& labels,
                const VertexTaskOptions& options = {})
         : graph_(&graph),
@@ -105,25 +107,17 @@ public:
     }
 
     /// The same task with the features that `model` reads. Calls that take it need not propagate.
-    template <VertexModel M>
-    [[nodiscard]] VertexTask prepared_for([[maybe_unused]] const M& model) const {
+    [[nodiscard]] VertexTask prepared_for(const ModelRef<Module>& model) const {
         VertexTask task = *this;
-        task.propagation_key_.reset();
-        if constexpr (hooks::DescribesPropagation<M>) {
-            task.propagation_key_ = model.propagation_key();
-        }
+        task.propagation_key_ = model->propagation_key();
         if (!task.propagation_key_ || task.propagation_key_ != propagation_key_) {
             task.propagated_.reset();
             task.own_rows_.reset();
-            if constexpr (hooks::PropagatesRows<M>) {
-                if (team_ != nullptr) {
-                    task.own_rows_ = propagate_own_rows(model);
-                    return task;
-                }
-            }
-            if constexpr (PropagatingModel<M>) {
+            if (model->traits.propagates_rows && team_ != nullptr) {
+                task.own_rows_ = propagate_own_rows(*model);
+            } else if (model->traits.propagates) {
                 task.propagated_ = std::make_shared<const Features<Scalar>>(
-                    model.propagate(*graph_, *given_, known_labels(), memory_budget_));
+                    model->propagate(*graph_, *given_, known_labels(), memory_budget_));
             }
         }
         return task;
@@ -135,25 +129,22 @@ public:
     }
 
     /// Calibrates the model, for which the task must be prepared, and starts its batches.
-    template <VertexModel M>
-    [[nodiscard]] auto batches(M& model, std::uint64_t seed) const {
+    [[nodiscard]] auto batches(Module& model, std::uint64_t seed) const {
         detail::require(model.classes() == labels_->outputs(), "shape mismatch: the model has ",
                         model.classes(), " classes and the labels have ", labels_->outputs());
         // What a model keeps of a step must be of the whole batch, and only the path model sees to
         // that.
-        constexpr bool shares_statistics = requires(typename M::Batch batch) { batch.division; };
+        const ModelTraits& traits = model.traits;
         detail::require(
-            team_ == nullptr || hooks::TrainsInTeams<M> || !hooks::AfterStep<M> ||
-                shares_statistics,
+            team_ == nullptr || traits.trains_in_teams || !traits.keeps_statistics ||
+                traits.shares_statistics,
             "a model that keeps statistics of its batches cannot divide them among processes");
-        if constexpr (hooks::Calibrates<M>) {
-            const Team* dividing = shares_statistics ? team_ : nullptr;
+        if (traits.calibrates) {
+            const Team* dividing = traits.shares_statistics ? team_ : nullptr;
             model.calibrate(batch_for(model, request(split_.train), {dividing, split_.train}));
         }
-        MiniBatchOptions options{batch_size_, derive_seed(seed, -1)};
-        if constexpr (hooks::UsualBatchSize<M>) {
-            options.size = batch_size_ > 0 ? batch_size_ : M::usual_batch_size;
-        }
+        const MiniBatchOptions options{batch_size_ > 0 ? batch_size_ : traits.batch_size,
+                                       derive_seed(seed, -1)};
         return MiniBatches(
             split_, options,
             [this, &model](std::span<const Vertex> vertices, Purpose purpose, std::uint64_t draw) {
@@ -161,7 +152,7 @@ public:
                 BatchRequest asked = request(vertices, purpose);
                 asked.seed = draw;
                 asked.compact = true;
-                if constexpr (hooks::TrainsInTeams<M>) {
+                if (model.traits.trains_in_teams) {
                     asked.team = team_;
                 } else {
                     targets.division = {team_, vertices};
@@ -174,14 +165,14 @@ public:
     [[nodiscard]] auto loss() const { return objective_.loss<Scalar>(class_weights_); }
 
     /// The model's output for some vertices, or the trivial one where there is no evidence.
-    template <VertexModel M>
-    [[nodiscard]] Inference<Scalar> outputs(const M& model, std::span<const Vertex> vertices,
+    [[nodiscard]] Inference<Scalar> outputs(const ModelRef<Module>& model,
+                                            std::span<const Vertex> vertices,
                                             const Team* team = nullptr) const {
-        const detail::Division division(hooks::TrainsInTeams<M> ? nullptr : team, vertices);
+        const detail::Division division(model->traits.trains_in_teams ? nullptr : team, vertices);
         const std::vector<Vertex> own = division.own(vertices);
         BatchRequest asked = request(own);
-        asked.team = hooks::TrainsInTeams<M> ? team : nullptr;
-        Inference<Scalar> output = prepared_for(model).infer_own(model, asked, !division.alone());
+        asked.team = model->traits.trains_in_teams ? team : nullptr;
+        Inference<Scalar> output = prepared_for(model).infer_own(*model, asked, !division.alone());
         if (!division.alone()) {
             output = {division.joined<Scalar>(output.logits)};
         }
@@ -190,10 +181,10 @@ public:
     }
 
     /// The model's scores on some labelled vertices.
-    template <VertexModel M>
-    [[nodiscard]] Scores scores(const M& model, std::span<const Vertex> vertices) const {
+    [[nodiscard]] Scores scores(const ModelRef<Module>& model,
+                                std::span<const Vertex> vertices) const {
         return objective_.scores<Scalar>(*labels_, vertices, outputs(model, vertices, team_).logits,
-                                         detail::threshold_of(model));
+                                         model->threshold());
     }
 
 private:
@@ -214,8 +205,7 @@ private:
         }
     };
 
-    template <hooks::PropagatesRows M>
-    [[nodiscard]] std::shared_ptr<const OwnRows> propagate_own_rows(const M& model) const {
+    [[nodiscard]] std::shared_ptr<const OwnRows> propagate_own_rows(const Module& model) const {
         auto own = std::make_shared<OwnRows>();
         for (const auto* part : {&split_.train, &split_.validation, &split_.test}) {
             std::ranges::copy(detail::Division(team_, *part).own(*part),
@@ -228,35 +218,22 @@ private:
     }
 
     /// The batch of this member's part of the request.
-    template <VertexModel M>
-    [[nodiscard]] typename M::Batch batch_for(const M& model, BatchRequest asked,
-                                              const detail::Division& division) const {
+    [[nodiscard]] typename Module::Batch batch_for(const Module& model, BatchRequest asked,
+                                                   const detail::Division& division) const {
         const std::vector<Vertex> own = division.own(asked.vertices);
         asked.vertices = division.alone() ? asked.vertices : own;
-        auto batch = [&] {
-            if constexpr (hooks::PropagatesRows<M>) {
-                if (own_rows_) {
-                    return model.batch_of(own_rows_->matrix, own_rows_->rows_of(own));
-                }
-            }
-            return model.batch(*graph_, features(), asked);
-        }();
-        if constexpr (requires { batch.division = division; }) {
-            batch.division = division;
-        }
+        auto batch = own_rows_ ? model.batch_of(own_rows_->matrix, own_rows_->rows_of(own))
+                               : model.batch(*graph_, features(), asked);
+        model.divide(batch, division);
         return batch;
     }
 
-    template <VertexModel M>
-    [[nodiscard]] Inference<Scalar> infer_own(const M& model, const BatchRequest& asked,
-                                              [[maybe_unused]] bool divided) const {
-        if constexpr (hooks::PropagatesRows<M>) {
-            if (own_rows_) {
-                return divided
-                           ? detail::infer_from(model, own_rows_->matrix,
+    [[nodiscard]] Inference<Scalar> infer_own(const Module& model, const BatchRequest& asked,
+                                              bool divided) const {
+        if (own_rows_) {
+            return divided ? detail::infer_from(model, own_rows_->matrix,
                                                 own_rows_->rows_of(asked.vertices))
                            : detail::infer_afresh(model, *graph_, *given_, known_labels(), asked);
-            }
         }
         return infer(model, *graph_, features(), asked, std::max<Index>(batch_size_, 4096));
     }

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "hgnn/core/aggregate.hpp"
-#include "hgnn/graph/tuples.hpp"
 #include "hgnn/wl/coloring.hpp"
 #include "hgnn/wl/edge_kinds.hpp"
+#include "hgnn/wl/tuples.hpp"
 
 namespace hgnn::detail {
 

@@ -15,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/graph/expand.hpp"
 #include "hgnn/nn/graph_conv.hpp"
+#include "hgnn/relations/expand.hpp"
 #include "hgnn/wl/color_refinement.hpp"
 
 namespace hgnn {

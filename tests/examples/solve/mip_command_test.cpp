@@ -64,11 +64,11 @@ TEST_CASE("a program that needs no branching says so") {
 TEST_CASE("hgnn mip goes from generated programs to an evaluation, and resumes") {
     const Shell shell;
     const std::string generate = "hgnn mip generate gisp --vertices 24 --count 4 --out 'my <p>'";
-    shell.run(generate + "; cp -r 'my <p>' searched; hgnn_gisp_search searched");
+    shell.run(generate + "; cp -r 'my <p>' searched");
     CHECK(shell.run(generate).exit_code == 0);
     CHECK_THAT(shell.run(generate + " --seed 1").err, has("holds another program"));
     CHECK(shell.run("hgnn mip label 'my <p>' --pool-size 3 --json").json()["labelled"] == 4);
-    CHECK(shell.run("hgnn mip label searched --json").json()["labelled"] == 4);
+    CHECK(shell.run("hgnn mip label searched --pool-size 3 --json").json()["labelled"] == 4);
 
     const std::string train =
         "hgnn mip train searched --test 'my <p>' --hidden 8 --validation-size 0.25 --epochs 40 "

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "hgnn/data/detail/vector_cell.hpp"
-#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
+#include "hgnn/tables/date_format.hpp"
 
 namespace hgnn::detail {
 
@@ -23,9 +23,8 @@ public:
 
     /// `out` is column.width() zeros. Returns how many of the cell's values were missing or
     /// unknown, or none if the cell is not what expected(column) says.
-    template <Real Scalar>
     std::optional<Index> encode(const ColumnEncoding& column, std::string_view cell, Index place,
-                                Scalar* out) {
+                                float* out) {
         if (column.categorical) {
             split_values(cell, column.delimiter, parts_);
             categories_.clear();

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
-#include "hgnn/formats/detail/column_cells.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/tables/column_cells.hpp"
 
 namespace hgnn::detail {
 

@@ -25,8 +25,8 @@ struct EdgeValues {
 };
 
 /// The ends and the times of an entry's edges, which must be taken before the graph is built.
-template <Real Scalar>
-void add_edge_rows(EdgeValues& values, const GraphBuilder& builder, EdgeTables<Scalar>& tables) {
+inline void add_edge_rows(EdgeValues& values, const GraphBuilder& builder,
+                          EdgeTables<float>& tables) {
     const std::vector<Time> times = std::move(values.times);
     for (const auto& [type, rows] : values.rows_of_edges) {
         const std::string& name = builder.schema().edge_types()[type].name;
@@ -34,7 +34,7 @@ void add_edge_rows(EdgeValues& values, const GraphBuilder& builder, EdgeTables<S
                            ": the edge type '", name,
                            R"(' has a time or features, and another entry under "edges"; )"
                            "give one entry a list of files");
-        EdgeRows<Scalar>& edges = tables[name];
+        EdgeRows<float>& edges = tables[name];
         edges.from.resize(rows.size());
         edges.to.resize(rows.size());
         edges.times.resize(times.empty() ? 0 : rows.size());
@@ -51,9 +51,8 @@ void add_edge_rows(EdgeValues& values, const GraphBuilder& builder, EdgeTables<S
 }
 
 /// An edge without a time of its own has the later time of its ends.
-template <Real Scalar>
-std::vector<Time> edge_times(const EdgeRows<Scalar>& edges, const Schema& schema, Index type,
-                             const Timeline& timeline) {
+inline std::vector<Time> edge_times(const EdgeRows<float>& edges, const Schema& schema, Index type,
+                                    const Timeline& timeline) {
     if (!edges.times.empty()) {
         return edges.times;
     }
@@ -80,16 +79,15 @@ inline FeatureRows select_cells(const FeatureRows& all, const std::vector<Vertex
 }
 
 /// A row that gives several edges is encoded, and counts in the fitting, once.
-template <Real Scalar>
-void add_edge_features(EdgeValues values, const std::optional<FeatureEncoding>& trained,
-                       Loading& loading, Dataset<Scalar>& data) {
+inline void add_edge_features(EdgeValues values, const std::optional<FeatureEncoding>& trained,
+                              Loading& loading, Dataset<float>& data) {
     if (values.source->features.empty()) {
         return;
     }
     const Schema& schema = data.graph.schema();
     for (const auto& [type, rows] : values.rows_of_edges) {
         const std::string& name = schema.edge_types()[type].name;
-        EdgeRows<Scalar>& edges = data.edge_tables.at(name);
+        EdgeRows<float>& edges = data.edge_tables.at(name);
         RowsToEncode what{name, edge_encoding_key(name),
                           values.source->has_type_columns() || values.rows_of_edges.size() > 1};
         std::vector<Time> times;
@@ -111,11 +109,11 @@ void add_edge_features(EdgeValues values, const std::optional<FeatureEncoding>& 
         times.resize(std::min(times.size(), distinct.size()));
         what.times = times;
         const auto encode = [&](const FeatureRows& cells) {
-            return values.table.encode<Scalar>(cells, what, trained, loading);
+            return values.table.encode(cells, what, trained, loading);
         };
-        EncodedRows<Scalar> encoded = std::ssize(distinct) == values.rows
-                                          ? encode(values.cells)
-                                          : encode(select_cells(values.cells, distinct));
+        EncodedRows encoded = std::ssize(distinct) == values.rows
+                                  ? encode(values.cells)
+                                  : encode(select_cells(values.cells, distinct));
         if (distinct.size() == rows.size()) {
             edges.features = std::move(encoded.features);
         } else {

@@ -161,9 +161,8 @@ public:
 
     /// `out` is zeros, cells x encoding.width(). For a column with codes, returns the pairs (row,
     /// category).
-    template <Real Scalar>
     std::vector<Relation<>::Entry> encode(const ColumnEncoding& encoding, const TextColumn& cells,
-                                          MatrixRef<Scalar> out) {
+                                          MatrixRef<float> out) {
         std::vector<Relation<>::Entry> members;
         Index gaps = 0;
         Index bounded = 0;

@@ -20,9 +20,8 @@ struct FeatureRows {
     std::vector<Index> places{};
 };
 
-template <Real Scalar>
 struct EncodedRows {
-    Matrix<Scalar> features{};
+    Matrix<float> features{};
     std::vector<ColumnEncoding> encoding{};
     CellFormat format{};
     /// For each column with codes, by its place in `encoding`, the pairs (row, category).
@@ -96,11 +95,9 @@ public:
     }
 
     /// Without `trained`, the encoding is fitted to the rows.
-    template <Real Scalar>
-    EncodedRows<Scalar> encode(const FeatureRows& rows, const RowsToEncode& what,
-                               const std::optional<FeatureEncoding>& trained,
-                               Loading& loading) const {
-        EncodedRows<Scalar> result;
+    EncodedRows encode(const FeatureRows& rows, const RowsToEncode& what,
+                       const std::optional<FeatureEncoding>& trained, Loading& loading) const {
+        EncodedRows result;
         ColumnEncoder encoder({origin_.places, numbers_, format_.date_format}, rows.places,
                               what.shares_table ? concat(name(), ", ", what.type) : name(),
                               loading);
@@ -119,11 +116,11 @@ public:
         for (const ColumnEncoding& column : result.encoding) {
             width += column.width();
         }
-        result.features = Matrix<Scalar>::Zero(std::ssize(rows.places), width);
+        result.features = Matrix<float>::Zero(std::ssize(rows.places), width);
         Index at = 0;
         for (std::size_t n = 0; n < result.encoding.size(); ++n) {
             const ColumnEncoding& column = result.encoding[n];
-            auto members = encoder.encode<Scalar>(
+            auto members = encoder.encode(
                 column, rows.columns[std::ranges::find(names_, column.name) - names_.begin()],
                 result.features.middleCols(at, column.width()));
             if (column.code_width > 0) {

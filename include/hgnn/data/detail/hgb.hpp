@@ -22,22 +22,21 @@
 
 namespace hgnn::detail {
 
-template <Real Scalar>
 class HgbReader {
 public:
     HgbReader(std::filesystem::path folder, bool strict)
         : folder_(std::move(folder)), notes_(strict) {}
 
-    Dataset<Scalar> read(std::uint64_t seed) {
+    Dataset<float> read(std::uint64_t seed) {
         read_names();
         read_nodes();
         read_links();
         const std::vector<Vertex> known = read_labels("label.dat");
         const std::vector<Vertex> test = read_labels("label.dat.test");
         HeteroGraph graph = std::move(builder_).build();
-        Features<Scalar> features(graph);
+        Features<float> features(graph);
         for (Index type = 0; type < features.types(); ++type) {
-            features.set_nonzeros(type, Relation<Weighted<Scalar>>(std::move(values_[type])));
+            features.set_nonzeros(type, Relation<Weighted<float>>(std::move(values_[type])));
         }
         if (known.empty()) {
             return {std::move(graph), std::move(features), Labels(), std::nullopt, notes_.all()};
@@ -61,7 +60,7 @@ public:
 
 private:
     /// Features are often words, so their zeros are not held.
-    using Values = Csr<Weighted<Scalar>, Vertex>;
+    using Values = Csr<Weighted<float>, Vertex>;
 
     using Weights = Relation<Weighted<double>>;
     struct Links {
@@ -144,12 +143,12 @@ private:
                     continue;
                 }
                 const double value = parse<double>(cell).value_or(std::nan(""));
-                if (!(std::abs(value) <= std::numeric_limits<Scalar>::max())) {
+                if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
                     table.fail("the feature ", excerpt(cell), " is not a finite number");
                 }
                 if (value != 0 || std::signbit(value)) {
                     values.columns.push_back(column);
-                    values.values.push_back(static_cast<Scalar>(value));
+                    values.values.push_back(static_cast<float>(value));
                 }
             }
             values.offsets.push_back(std::ssize(values.columns));

@@ -12,10 +12,6 @@
 namespace hgnn::detail {
 
 /// No other reading of the data mends it.
-class JoinError : public DataError {
-public:
-    using DataError::DataError;
-};
 
 /// Two sets of ids that should overlap.
 struct Join {
@@ -45,7 +41,7 @@ struct Join {
         return loose ? fewer >= 10 && matched * 100 < fewer : fewer >= 3 && matched * 20 < fewer;
     }
 
-    template <class Exception = JoinError>
+    template <class Exception = DataError>
     void check() const {
         if (broken()) {
             fail<Exception>(

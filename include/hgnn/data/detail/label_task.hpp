@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "hgnn/data/detail/draft/names.hpp"
-#include "hgnn/formats/detail/number_reader.hpp"
 #include "hgnn/graph/id_spelling.hpp"
+#include "hgnn/tables/number_reader.hpp"
 
 namespace hgnn::detail {
 

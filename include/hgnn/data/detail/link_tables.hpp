@@ -11,7 +11,7 @@
 #include "hgnn/data/detail/edge_table.hpp"
 #include "hgnn/data/detail/joins.hpp"
 #include "hgnn/formats/time.hpp"
-#include "hgnn/graph/edge_moments.hpp"
+#include "hgnn/time/edge_moments.hpp"
 
 namespace hgnn::detail {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/formats/detail/table.hpp"
 #include "hgnn/graph/timeline.hpp"
+#include "hgnn/tables/table.hpp"
 
 namespace hgnn::detail {
 

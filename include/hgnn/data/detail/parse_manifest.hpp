@@ -9,9 +9,9 @@
 
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/data/detail/parse_times.hpp"
-#include "hgnn/formats/detail/date_format.hpp"
 #include "hgnn/formats/detail/json_place.hpp"
 #include "hgnn/graph/schema.hpp"
+#include "hgnn/tables/date_format.hpp"
 
 namespace hgnn::detail {
 

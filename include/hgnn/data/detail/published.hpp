@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/formats/detail/table.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/tables/table.hpp"
 
 namespace hgnn::detail {
 
@@ -169,17 +169,20 @@ inline Labels read_published_labels(const PublishedDataset& source,
     return {graph, type, std::move(classes), pairs, {.multi_label = multi_label}};
 }
 
-template <Real Scalar>
-Dataset<Scalar> read_published(const PublishedDataset& source,
-                               const std::filesystem::path& data_dir, bool multi_label,
-                               bool strict) {
+inline Dataset<float> read_published(const PublishedDataset& source,
+                                     const std::filesystem::path& data_dir, bool multi_label,
+                                     bool strict) {
     Notes notes(strict);
     HeteroGraph graph = read_published_graph(source, data_dir / "just" / source.edge_file, notes);
     Labels labels = read_published_labels(source, data_dir / "just" / source.label_file, graph,
                                           multi_label, notes);
-    Features<Scalar> features(graph);
-    return {std::move(graph), std::move(features), std::move(labels), std::nullopt, notes.all(), {},
-            source.meta_paths};
+    Features<float> features(graph);
+    return {.graph = std::move(graph),
+            .features = std::move(features),
+            .labels = std::move(labels),
+            .notes = notes.all(),
+            .meta_paths = source.meta_paths,
+            .shares = published_shares};
 }
 
 }  // namespace hgnn::detail

@@ -23,7 +23,6 @@
 
 namespace hgnn::detail {
 
-template <Real Scalar>
 class ManifestReader {
 public:
     /// Reads the tables. Without `trained`, the encoding of the features is fitted to them.
@@ -91,18 +90,18 @@ public:
     }
 
     /// If `timed`, there is a timeline even without examples.
-    Dataset<Scalar> finish(bool timed) && {
+    Dataset<float> finish(bool timed) && {
         Notes& notes = loading_.notes;
         const std::vector<Index> listed_edges = loading_.listed_edges();
-        EdgeTables<Scalar> edge_tables;
+        EdgeTables<float> edge_tables;
         for (EdgeValues& values : edge_values_) {
             add_edge_rows(values, loading_.builder, edge_tables);
         }
         HeteroGraph built = std::move(loading_.builder).build();
-        Features<Scalar> features(built);
-        Dataset<Scalar> data{std::move(built), std::move(features), {}};
+        Features<float> features(built);
+        Dataset<float> data{std::move(built), std::move(features), {}};
         data.edge_tables = std::move(edge_tables);
-        data.from_manifest = true;
+
         const HeteroGraph& graph = data.graph;
         add_labels_and_times(timed, data);
         const Labels of_examples =
@@ -137,7 +136,7 @@ public:
     }
 
 private:
-    void encode(VertexTableReader<Scalar>& reader, const std::optional<Timeline>& timeline) {
+    void encode(VertexTableReader& reader, const std::optional<Timeline>& timeline) {
         std::ranges::move(reader.encode(trained_, timeline), std::back_inserter(listed_));
     }
 
@@ -150,7 +149,7 @@ private:
         }
     }
 
-    void add_labels_and_times(bool timed, Dataset<Scalar>& data) {
+    void add_labels_and_times(bool timed, Dataset<float>& data) {
         const HeteroGraph& graph = data.graph;
         Notes& notes = loading_.notes;
         Timeline timeline{loading_.time_kind.dates(),
@@ -198,7 +197,7 @@ private:
         }
     }
 
-    void add_links(const LinkSource& source, Timeline timeline, Dataset<Scalar>& data) {
+    void add_links(const LinkSource& source, Timeline timeline, Dataset<float>& data) {
         Notes& notes = loading_.notes;
         const EdgeSource& entry = manifest_.edges[source.entry];
         const std::set<Index>& types = types_of_[&entry];
@@ -215,7 +214,8 @@ private:
         const bool stated = manifest_.split_times[0] || manifest_.split_times[1];
         std::vector<Time> times;
         if (stated || !entry.time_column.empty()) {
-            times = sorted_moments(moments_by_time(data, timeline), links.edge_types);
+            data.timeline = std::move(timeline);
+            times = sorted_moments(moments_by_time(data), links.edge_types);
         }
         const bool timed = !times.empty() && times.front() != times.back();
         check_split_times(
@@ -223,9 +223,11 @@ private:
                   : concat("the '", entry.name,
                            R"(' edges have no times, or just one; give them a "time")"));
         if (timed) {
-            split_links_by_time(manifest_, times, !trained_, timeline, links, notes);
-            data.timeline = std::move(timeline);
-        } else if (manifest_.has_timed_rows()) {
+            split_links_by_time(manifest_, times, !trained_, *data.timeline, links, notes);
+        } else {
+            data.timeline.reset();
+        }
+        if (!timed && manifest_.has_timed_rows()) {
             notes.remark("times are not used, since the '", entry.name,
                          "' edges have none, or just one; to predict from the past alone, ",
                          R"(give them a "time")");
@@ -294,12 +296,12 @@ private:
         }
     }
 
-    void add_all_features(Dataset<Scalar>& data) {
-        for (VertexTableReader<Scalar>& reader : waiting_) {
+    void add_all_features(Dataset<float>& data) {
+        for (VertexTableReader& reader : waiting_) {
             encode(reader, data.timeline);
         }
         data.encoding = trained_.value_or(FeatureEncoding());
-        for (ListedVertices<Scalar>& listed : listed_) {
+        for (ListedVertices& listed : listed_) {
             add_features(std::move(listed), data);
         }
         for (const auto& [entry, types] : types_of_) {
@@ -317,7 +319,7 @@ private:
     }
 
     /// Neighbours may lie in the future, so with times a vertex without a row has missing values.
-    static void pad_features(ListedVertices<Scalar>& listed, Index all) {
+    static void pad_features(ListedVertices& listed, Index all) {
         const Index count = listed.features.rows();
         listed.features.conservativeResize(all, Eigen::NoChange);
         listed.features.bottomRows(all - count).setZero();
@@ -348,7 +350,7 @@ private:
         }
     }
 
-    void add_features(ListedVertices<Scalar> listed, Dataset<Scalar>& data) {
+    void add_features(ListedVertices listed, Dataset<float>& data) {
         const HeteroGraph& graph = data.graph;
         const std::string& name = graph.schema().vertex_types()[listed.type];
         const Index all = graph.vertex_count(listed.type);
@@ -382,23 +384,21 @@ private:
     const Manifest& manifest_;
     const std::optional<FeatureEncoding>& trained_;
     Loading loading_;
-    std::vector<ListedVertices<Scalar>> listed_;
+    std::vector<ListedVertices> listed_;
     EntryTypes types_of_;
     Listings listings_;
-    std::vector<VertexTableReader<Scalar>> waiting_;  // for the time at which validation starts
+    std::vector<VertexTableReader> waiting_;  // for the time at which validation starts
     std::vector<EdgeValues> edge_values_;
     std::vector<std::vector<std::string>> edge_headers_;  // by entry
     std::optional<LabelCells> label_cells_;
     std::array<FoundEdges, 2> held_out_;
 };
 
-template <Real Scalar>
-Dataset<Scalar> read_manifest(const Manifest& manifest,
-                              const std::optional<FeatureEncoding>& trained, bool strict,
-                              bool timed = false) {
+inline Dataset<float> read_manifest(const Manifest& manifest,
+                                    const std::optional<FeatureEncoding>& trained, bool strict,
+                                    bool timed = false) {
     // Whether 1.0 is 1 shows only when all ids are known. It seldom is not, so that is tried first.
-    std::optional<ManifestReader<Scalar>> reader(std::in_place, manifest, trained,
-                                                 Loading{Notes(strict)});
+    std::optional<ManifestReader> reader(std::in_place, manifest, trained, Loading{Notes(strict)});
     if (IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
         reader.emplace(manifest, trained, Loading{Notes(strict), std::move(spelling)});
     }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "hgnn/formats/detail/table.hpp"
+#include "hgnn/tables/table.hpp"
 
 namespace hgnn::detail {
 

@@ -21,7 +21,6 @@ public:
         text_.clear();
         ends_.resize(1);
     }
-    [[nodiscard]] bool all_blank() const { return text_.empty(); }
     [[nodiscard]] Index size() const { return std::ssize(ends_) - 1; }
     [[nodiscard]] std::string_view operator[](Index n) const {
         return std::string_view(text_).substr(ends_[n], ends_[n + 1] - ends_[n]);

@@ -10,7 +10,7 @@
 
 #include "hgnn/data/detail/tally.hpp"
 #include "hgnn/data/detail/text_column.hpp"
-#include "hgnn/formats/detail/date_format.hpp"
+#include "hgnn/tables/date_format.hpp"
 
 namespace hgnn::detail {
 

@@ -16,8 +16,8 @@ namespace hgnn::detail {
 
 /// Only train.txt gives edges. The other two files are held out, and add the entities and
 /// relations that it lacks.
-template <Real Scalar>
-Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storage, bool strict) {
+inline Dataset<float> read_triples(const std::filesystem::path& folder, Storage storage,
+                                   bool strict) {
     Loading loading{Notes(strict)};
     const Index entity = loading.builder.add_vertex_type("entity");
     FoundEdges found;
@@ -63,7 +63,7 @@ Dataset<Scalar> read_triples(const std::filesystem::path& folder, Storage storag
         (part == "test.txt" ? links.test : links.validation) =
             edges.links(graph.schema(), types, part, loading.notes);
     }
-    Features<Scalar> features(graph);
+    Features<float> features(graph);
     return {.graph = std::move(graph),
             .features = std::move(features),
             .labels = {},

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/formats/detail/number_reader.hpp"
+#include "hgnn/tables/number_reader.hpp"
 
 namespace hgnn::detail {
 

@@ -25,13 +25,11 @@ struct Listing {
 /// By vertex type.
 using Listings = std::map<Index, Listing>;
 
-template <Real Scalar>
-struct ListedVertices : EncodedRows<Scalar> {
+struct ListedVertices : EncodedRows {
     Index type = 0;
     std::string table{};
 };
 
-template <Real Scalar>
 class VertexTableReader {
 public:
     /// Adds the table's types to `listings`.
@@ -44,9 +42,9 @@ public:
 
     /// Without `trained`, the encoding of the features is fitted to the table, or with a `timeline`
     /// to its early rows.
-    std::vector<ListedVertices<Scalar>> encode(const std::optional<FeatureEncoding>& trained,
-                                               const std::optional<Timeline>& timeline) {
-        std::vector<ListedVertices<Scalar>> all;
+    std::vector<ListedVertices> encode(const std::optional<FeatureEncoding>& trained,
+                                       const std::optional<Timeline>& timeline) {
+        std::vector<ListedVertices> all;
         all.reserve(rows_.size());
         for (const auto& [type, rows] : std::exchange(rows_, {})) {
             const std::string& name = rows.type;
@@ -56,8 +54,8 @@ public:
                     std::span(timeline->vertex_times.at(name)).first(rows.positions.size());
                 what.fitted_before = timeline->fitted_before;
             }
-            all.push_back({features_.encode<Scalar>(rows.cells, what, trained, loading_), type,
-                           features_.name()});
+            all.push_back(
+                {features_.encode(rows.cells, what, trained, loading_), type, features_.name()});
             complete(rows, all.back());
         }
         vectors_ = {};
@@ -84,8 +82,8 @@ private:
             }
         }
         if (!source.vectors.empty()) {
-            vectors_ = parse_npy<Scalar>(source.table.storage.read(source.vectors),
-                                         source.vectors.string());
+            vectors_ = parse_npy<float>(source.table.storage.read(source.vectors),
+                                        source.vectors.string());
             require<DataError>(vectors_.rows() == all_rows_, source.vectors.string(), " has ",
                                vectors_.rows(), " rows and ", table.name(), " has ", all_rows_);
         }
@@ -158,7 +156,7 @@ private:
         return times.finish("which no example sees", notes);
     }
 
-    void complete(const TypeRows& rows, ListedVertices<Scalar>& listed) const {
+    void complete(const TypeRows& rows, ListedVertices& listed) const {
         if (std::ranges::count(source_.id.columns, Table::row_number) > 0) {
             listed.format.numbered_rows = listed.features.rows();
         }
@@ -175,7 +173,7 @@ private:
     FeatureTable features_;
     std::map<Index, TypeRows> rows_;
     Index all_rows_ = 0;
-    Matrix<Scalar> vectors_;
+    Matrix<float> vectors_;
 };
 
 }  // namespace hgnn::detail

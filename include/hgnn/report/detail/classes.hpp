@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "hgnn/core/algebra.hpp"
+#include "hgnn/core/ordering.hpp"
 #include "hgnn/core/product.hpp"
-#include "hgnn/report/detail/ranking.hpp"
 #include "hgnn/report/svg.hpp"
 #include "hgnn/train/metrics.hpp"
 

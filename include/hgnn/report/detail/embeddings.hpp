@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "hgnn/core/dense.hpp"
+#include "hgnn/core/ordering.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/relation.hpp"
-#include "hgnn/report/detail/ranking.hpp"
+#include "hgnn/kernels/dense.hpp"
 #include "hgnn/report/svg.hpp"
 
 namespace hgnn::detail {

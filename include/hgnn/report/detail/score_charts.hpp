@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/ordering.hpp"
 #include "hgnn/nn/loss.hpp"
 #include "hgnn/report/detail/chart.hpp"
-#include "hgnn/report/detail/ranking.hpp"
 #include "hgnn/train/ranking_metrics.hpp"
 
 namespace hgnn::detail {

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/notes.hpp"
 #include "hgnn/data/detail/joins.hpp"
-#include "hgnn/formats/detail/notes.hpp"
+#include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/graph/id_spelling.hpp"
 
@@ -35,6 +37,14 @@ inline bool spelt_as_reals(const IdTable& ids) {
     return any;
 }
 
+/// Leaves out what has a type that `trained` lacks, or refuses it unless `drop_unknown`.
+inline void drop_type(const Schema& trained, const Schema& given, bool drop_unknown,
+                      const char* what, const std::string& name, Index count, Notes& notes) {
+    require(drop_unknown, "the graph has the types [", describe_types(given),
+            "], but the model was trained on [", describe_types(trained), "]");
+    notes.add(what, " of the type '", name, "', which training never saw, left out: ", count);
+}
+
 /// A knowledge graph can lack dozens, so more than a few share one note.
 inline void note_absent_edge_types(const Schema& trained, const std::vector<bool>& present,
                                    Notes& notes) {
@@ -55,6 +65,61 @@ inline void note_absent_edge_types(const Schema& trained, const std::vector<bool
     }
 }
 
+/// For each edge type of the graph, the one of `trained`, if there is one. `own_type` is one that a
+/// task adds itself, and so is not missed.
+inline std::vector<std::optional<Index>> match_edge_types(const HeteroGraph& graph,
+                                                          const Schema& trained, bool drop_unknown,
+                                                          Notes& notes,
+                                                          std::string_view own_type = "") {
+    const Schema& given = graph.schema();
+    std::vector<bool> present(trained.edge_type_count());
+    if (trained.has_edge_type(own_type)) {
+        present[trained.edge_type(own_type)] = true;
+    }
+    std::vector<std::optional<Index>> matches;
+    for (Step step; step.edge_type < given.edge_type_count(); ++step.edge_type) {
+        if (const auto own =
+                matches.emplace_back(same_edge_type(trained, given, given.type_of(step)))) {
+            present[*own] = true;
+        } else {
+            drop_type(trained, given, drop_unknown, "edges", given.name(step),
+                      graph.edges(step).entries(), notes);
+        }
+    }
+    note_absent_edge_types(trained, present, notes);
+    return matches;
+}
+
+inline std::vector<ColumnEncoding> columns_of(const FeatureEncoding& encoding,
+                                              const std::string& key) {
+    return encoding.contains(key) ? encoding.at(key) : std::vector<ColumnEncoding>();
+}
+
+/// The model reads what it was trained on, so a type's features must have that width and, if they
+/// come from columns, that scaling. `key` is the type's in the data's `encoding`.
+inline void require_trained_features(const std::string& name, Index width,
+                                     const FeatureEncoding& encoding, const std::string& key,
+                                     Index trained_width,
+                                     const std::vector<ColumnEncoding>& trained) {
+    const auto scales_alike = [](ColumnEncoding given, const ColumnEncoding& own) {
+        if (!own.least) {  // it was saved without a range
+            given.least = given.most = std::nullopt;
+        }
+        return given == own;
+    };
+    const bool from_table = encoding.contains(key);
+    const bool same = !from_table || std::ranges::equal(encoding.at(key), trained, scales_alike);
+    require((width == trained_width && same) || !from_table || !trained.empty(),
+            "the run does not know how the columns of '", name,
+            "' become the model's features, which are ", trained_width,
+            " wide. If the model was trained on columns, save it as Run(model, data), and not as "
+            "Run(model, labels)");
+    require(width == trained_width, "shape mismatch: the features of '", name, "' are ", width,
+            " wide and the model was trained on ", trained_width);
+    require(same, "the features of '", name,
+            "' are not scaled as in training; load the data with {.encoding = run.encoding}");
+}
+
 /// The graph with the types of `trained`, in their order. The vertices of a type keep their
 /// numbers. A type that it lacks is empty; one that `trained` lacks is refused, or with
 /// `drop_unknown` left out. as_reals[type] asks for ids such as 1.0.
@@ -64,17 +129,13 @@ inline HeteroGraph match_graph(HeteroGraph graph, const Schema& trained,
     if (given == trained && std::ranges::count(as_reals, true) == 0) {
         return graph;
     }
-    const auto drop = [&](const char* what, const std::string& name, Index count) {
-        require(drop_unknown, "the graph has the types [", describe_types(given),
-                "], but the model was trained on [", describe_types(trained), "]");
-        notes.add(what, " of the type '", name, "', which training never saw, left out: ", count);
-    };
+
     GraphBuilder builder(trained);
     for (Index type = 0; type < given.vertex_type_count(); ++type) {
         const std::string& name = given.vertex_types()[type];
         const IdTable& ids = graph.ids(type);
         if (!trained.has_vertex_type(name)) {
-            drop("vertices", name, ids.size());
+            drop_type(trained, given, drop_unknown, "vertices", name, ids.size(), notes);
             continue;
         }
         const Index own = trained.vertex_type(name);
@@ -84,17 +145,13 @@ inline HeteroGraph match_graph(HeteroGraph graph, const Schema& trained,
             builder.add_vertex(own, respell ? id + ".0" : id);
         }
     }
-    std::vector<bool> present(trained.edge_type_count());
-    for (Step step; step.edge_type < given.edge_type_count(); ++step.edge_type) {
-        if (const auto own = same_edge_type(trained, given, given.type_of(step))) {
-            present[*own] = true;
+    for (Step step; const auto own : match_edge_types(graph, trained, drop_unknown, notes)) {
+        if (own) {
             add_edges_of(graph, step, builder, *own,
                          [](Index /*type*/, Vertex vertex) { return vertex; });
-        } else {
-            drop("edges", given.name(step), graph.edges(step).entries());
         }
+        ++step.edge_type;
     }
-    note_absent_edge_types(trained, present, notes);
     return std::move(builder).build();
 }
 

@@ -23,24 +23,7 @@ public:
     /// Sets `member` if the setting was given, and says whether it was.
     template <class Member>
     bool take(const char* name, Member& member) {
-        known_.insert(name);
-        if (!given_.contains(name)) {
-            return false;
-        }
-        const Json& value = given_.at(name);
-        if constexpr (std::integral<Member> && !std::same_as<Member, bool>) {
-            require(
-                value.is_number_unsigned()
-                    ? std::in_range<Member>(value.get<std::uint64_t>())
-                    : value.is_number_integer() && std::in_range<Member>(value.get<std::int64_t>()),
-                "`", name, "` must be a whole number in its range, got ", value.dump());
-        }
-        try {
-            member = decode_fields<Member>(value);
-        } catch (const Json::exception& error) {
-            fail("`", name, "`: ", cause_of(error));
-        }
-        return true;
+        return take(field_of(member, name));
     }
 
     /// A limit is given as its number of entries, which are a sample without `most_paths`.
@@ -53,11 +36,14 @@ public:
         return given;
     }
 
-    template <HasFields Options>
-    void take_fields(Options& options) {
-        Options::visit_fields(options, [&](const char* name, auto& member, bool /*saved*/ = true) {
-            take(name, member);
-        });
+    void take_all(const std::vector<Field>& members) {
+        for (const Field& member : members) {
+            if (*member.type == typeid(RowLimit)) {
+                take(member.name, *static_cast<RowLimit*>(member.value));
+            } else {
+                take(member);
+            }
+        }
     }
 
     /// The settings that nothing has taken.
@@ -79,6 +65,21 @@ public:
     }
 
 private:
+    bool take(const Field& member) {
+        known_.insert(member.name);
+        if (!given_.contains(member.name)) {
+            return false;
+        }
+        try {
+            read_field(given_.at(member.name), member);
+        } catch (const Json::exception& error) {
+            fail("`", member.name, "`: ", cause_of(error));
+        } catch (const ArgumentError& error) {
+            fail("`", member.name, "` ", error.what());
+        }
+        return true;
+    }
+
     Json given_;
     std::set<std::string> known_;  // all that were looked for
 };

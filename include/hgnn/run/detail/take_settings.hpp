@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -10,10 +11,15 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/models/module.hpp"
+#include "hgnn/models/registry.hpp"
 #include "hgnn/run/checkpoint.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
-#include "hgnn/run/plan_embedding.hpp"
+#include "hgnn/run/migration.hpp"
 #include "hgnn/run/run_request.hpp"
+#include "hgnn/run/task.hpp"
+#include "hgnn/train/loop.hpp"
+#include "hgnn/train/split.hpp"
 
 namespace hgnn::detail {
 
@@ -71,135 +77,112 @@ void note_idle_threshold(bool applies, RunPlan<Options>& plan) {
     }
 }
 
-/// A user's own tables have no protocol to follow, so they get what predicts best.
-inline void take_table_defaults(const Json& settings, SplitOptions& split, RunOptions& options) {
-    constexpr double train = 0.7;
-    constexpr double validation = 0.15;
-    if (!settings.contains("train_size")) {
-        const bool given = settings.contains("validation_size");
-        split.train = given ? (1 - split.validation) * train / (1 - validation) : train;
-        split.validation = given ? split.validation : validation;
-    }
-    options.drop_idle_inputs = true;
-    options.tuning = {!settings.contains("order"), !settings.contains("labels")};
-}
+/// The part of a plan that depends on its model.
+struct ModelPlan {
+    ModelOptions model{};
+    FitOptions fit{};
+    Index batch_size = 0;
+    std::vector<std::string> meta_paths{};
+    bool paper = false;  ///< where a model's options are a paper's, they stay so
+};
 
-/// Makes M the plan's model, with its own defaults and then with what was given.
-template <class M, class Options>
-void take_model(NamedSettings& given, Options& options) {
-    bool paper = false;
-    if constexpr (hooks::ImprovesOnPaper<M>) {
-        paper = Checkpoint::is_version_1(options.folder);
-        given.take("paper", paper);
+/// Makes `kind` the plan's model, with its own defaults and then with what was given.
+inline ModelPlan take_model(NamedSettings& given, const ModelKind& kind, ModelPlan plan) {
+    const bool improvable = kind.improve != nullptr;
+    if (improvable) {
+        given.take("paper", plan.paper);
     }
-    if (!std::holds_alternative<typename M::Options>(options.model)) {
-        options.model = typename M::Options();
+    if (plan.model.type() != kind.options.type()) {
+        plan.model = kind.options;
     }
-    auto& own = std::get<typename M::Options>(options.model);
-    if constexpr (hooks::ImprovesOnPaper<M>) {
-        if (!paper) {
-            own = M::usual_options(own);
-            if (options.task.batch_size == 0 &&
-                !given.take("batch_size", options.task.batch_size)) {
-                options.task.batch_size = M::planned_batch_size;
-            }
+    if (improvable && !plan.paper) {
+        kind.improve(plan.model);
+        if (plan.batch_size == 0 && !given.take("batch_size", plan.batch_size)) {
+            plan.batch_size = kind.planned_batch_size;
         }
     }
-    given.take_fields(own);
-    if constexpr (hooks::ReadsMetaPaths<M>) {
-        given.take("meta_paths", options.meta_paths);
+    given.take_all(plan.model.members());
+    if (kind.traits.reads_meta_paths) {
+        given.take("meta_paths", plan.meta_paths);
     }
-    const FitOptions usual = paper ? FitOptions() : usual_fit_options<M>();
-    options.fit.patience = usual.patience;
-    options.fit.learning_rate = usual.learning_rate;
-    options.fit.weight_decay = usual.weight_decay;
-    if constexpr (hooks::TrainingDefaults<M>) {
-        options.fit.epochs = M::usual_training.epochs.value_or(options.fit.epochs);
-    }
-    given.take("epochs", options.fit.epochs);
-    given.take("patience", options.fit.patience);
-    given.take("learning_rate", options.fit.learning_rate);
+    FitOptions& fit = plan.fit;
+    const FitOptions usual =
+        improvable && plan.paper ? FitOptions() : usual_fit_options(kind.traits.training);
+    fit.patience = usual.patience;
+    fit.learning_rate = usual.learning_rate;
+    fit.weight_decay = usual.weight_decay;
+    fit.epochs = kind.traits.training.epochs.value_or(fit.epochs);
+    given.take("epochs", fit.epochs);
+    given.take("patience", fit.patience);
+    given.take("learning_rate", fit.learning_rate);
     // A penalty that is given takes the place of the usual decay, so that 0 means none.
-    const bool penalised = given.take("weight_decay", options.fit.weight_decay);
-    options.fit.decoupled_decay = penalised ? 0 : usual.decoupled_decay;
-    given.take("decoupled_decay", options.fit.decoupled_decay);
+    const bool penalised = given.take("weight_decay", fit.weight_decay);
+    fit.decoupled_decay = penalised ? 0 : usual.decoupled_decay;
+    given.take("decoupled_decay", fit.decoupled_decay);
+    return plan;
 }
 
-/// The models that take the most of the settings, in the order of their list.
-template <class Models, class Options>
-std::vector<std::string> likely_models(const NamedSettings& given, const Options& options) {
+/// The models of a task that take the most of the settings, in the order of the registry.
+template <BuiltInTask T>
+std::vector<std::string> likely_models(const Registry& models, const NamedSettings& given) {
     std::vector<std::string> names;
     std::size_t fewest = std::numeric_limits<std::size_t>::max();
-    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
+    for (const auto& kind : models.all<typename T::Kind>()) {
         NamedSettings trial = given;
-        Options scratch = options;
-        take_model<M>(trial, scratch);
+        take_model(trial, *kind, {});
         if (const std::size_t left = trial.left().size(); left <= fewest) {
             names.resize(left < fewest ? 0 : names.size());
-            names.emplace_back(M::name);
+            names.emplace_back(kind->name);
             fewest = left;
         }
-    });
+    }
+    require(!names.empty(), "there is no model for ", T::name, " here");
     return names;
 }
 
-/// Sets the model with this name, and refuses any setting that is left.
-template <class Models, class Options>
-void finish_plan(NamedSettings& given, std::string_view name, std::string_view task,
-                 RunPlan<Options>& plan) {
-    const std::vector<std::string> names = ModelList<Models>::names();
-    if (std::ranges::count(names, name) == 0) {
-        fail(std::ranges::count(model_names(), name) > 0
-                 ? concat("`model` ", name, " is not for ", task)
-                 : concat("there is no `model` ", excerpt(name)),
-             "; the models for ", task, " are ", join(names),
-             task == VertexLabeling<float>::name ? ", just" : "");
+/// Gives a plan without a model the first of likely_models. It is the quickest for these
+/// `examples`.
+template <BuiltInTask T>
+void take_quickest(const Registry& models, const NamedSettings& given, const char* examples,
+                   PlanNotes& plan) {
+    if (plan.model.empty()) {
+        const auto likely = likely_models<T>(models, given);
+        plan.model = likely[0];
+        plan.reason = likely.size() > 1 ? concat("it is the quickest for ", examples)
+                                        : "the other options are for it";
     }
-    ModelList<Models>::for_each([&]<class M>(std::type_identity<M>) {
-        if (name == M::name) {
-            take_model<M>(given, plan.options);
-        }
-    });
+}
+
+/// Sets the model with this name, and refuses any setting that is left. `aliases` are for the
+/// message.
+template <BuiltInTask T>
+const typename T::Kind& finish_plan(const Registry& models, NamedSettings& given,
+                                    std::string_view name, RunPlan<typename T::Options>& plan,
+                                    const char* aliases = "") {
+    const auto kinds = models.all<typename T::Kind>();
+    const auto kind = std::ranges::find(kinds, name, &ModelKind::name);
+    if (kind == kinds.end()) {
+        fail(std::ranges::count(names_of_kinds(models.all<ModelKind>()), name) > 0
+                 ? concat("`model` ", name, " is not for ", T::name)
+                 : concat("there is no `model` ", excerpt(name)),
+             "; the models for ", T::name, " are ", join(names_of_kinds(kinds)), aliases);
+    }
+    auto& options = plan.options;
+    const bool paper =
+        migration::defaults_of(Checkpoint::version_in(options.folder), false).of_papers;
+    const ModelPlan own =
+        take_model(given, **kind, {options.model, options.fit, options.task.batch_size, {}, paper});
+    options.model = own.model;
+    options.model.model = (*kind)->name;
+    options.fit = own.fit;
+    options.task.batch_size = own.batch_size;
+    if constexpr (requires { options.meta_paths; }) {
+        options.meta_paths = own.meta_paths;
+    }
     if (const auto left = given.left(); !left.empty()) {
         fail("`", left[0], "` does not apply to `model` ", plan.model, given.hint_for(left[0]));
     }
-}
-
-/// `shares` has those that were given.
-template <Real Scalar>
-LinkSplitOptions link_shares(const Dataset<Scalar>& data, const Json& settings,
-                             const SplitOptions& shares) {
-    const bool train = settings.contains("train_size");
-    const bool validation = settings.contains("validation_size");
-    require(!settings.contains("fold_count"), "`folds` does not apply to links; use `trials`");
-    require(
-        !data.timeline || (!train && !validation),
-        "a random split would train on the future, so `train_size` and `validation_size` do not "
-        R"(apply to links with times; give the manifest a "split" by time)");
-    require(!train || !data.links.value().test,
-            "the test edges have a table, so `train_size` does not apply");
-    require(!validation || !data.links.value().validation,
-            "the validation edges have a table, so `validation_size` does not apply");
-    LinkSplitOptions split{.seed = shares.seed};
-    if (train || validation) {
-        split.validation = data.links.value().validation ? 0 : shares.validation;
-    }
-    if (train) {
-        require(shares.train > 0 && shares.train + split.validation.value_or(0) <= 1 + 1e-9,
-                "`train_size` must be above 0, and with `validation_size` at most 1");
-        split.test = std::max(1 - shares.train - split.validation.value_or(0), 0.0);
-    }
-    return split;
-}
-
-inline void take_graph_settings(NamedSettings& given, RunOptions& options) {
-    given.take("order", options.relations.order);
-    given.take("merge_identical", options.relations.merge_identical);
-    given.take("max_relations", options.relations.max_relations);
-    given.take("memory_budget", options.relations.memory_budget);
-    options.task.memory_budget = options.relations.memory_budget;
-    given.take("keep_relations", options.pruning.keep);
-    take_just_settings(given, options.just);
+    return **kind;
 }
 
 }  // namespace hgnn::detail

@@ -9,18 +9,18 @@
 #include <vector>
 
 #include "hgnn/graph/derive_features.hpp"
-#include "hgnn/graph/edge_summary.hpp"
-#include "hgnn/graph/evidence.hpp"
-#include "hgnn/graph/graph_edits.hpp"
+#include "hgnn/inputs/edge_summary.hpp"
+#include "hgnn/run/detail/encode_vertex.hpp"
+#include "hgnn/run/detail/evidence.hpp"
+#include "hgnn/run/detail/graph_edits.hpp"
 #include "hgnn/run/graph_update.hpp"
 
 namespace hgnn::detail {
 
 /// Refers to the graph and the features that it started from. Vertices go by GraphEdits' numbers.
-template <Real Scalar>
 class UpdatedData {
 public:
-    UpdatedData(const HeteroGraph& graph, const Features<Scalar>& features)
+    UpdatedData(const HeteroGraph& graph, const Features<float>& features)
         : edits_(graph), features_(&features) {}
 
     [[nodiscard]] const GraphEdits& edits() const { return edits_; }
@@ -45,7 +45,7 @@ public:
     }
 
     /// Its features, or null if it was given none, and so gets them from its neighbours.
-    [[nodiscard]] const Scalar* given_row(TypedVertex one) const {
+    [[nodiscard]] const float* given_row(TypedVertex one) const {
         if (const auto own = changed_.find({one.type, one.vertex}); own != changed_.end()) {
             return own->second.row.data();
         }
@@ -59,11 +59,11 @@ public:
     /// given carry over. The others are derived anew, so that they follow the graph as it is, and
     /// not the order in which it grew.
     void store_features(const HeteroGraph& graph, Index type, const std::vector<Vertex>& kept,
-                        Features<Scalar>& features) const {
-        Matrix<Scalar> rows(std::ssize(kept), features_->width(type));
+                        Features<float>& features) const {
+        Matrix<float> rows(std::ssize(kept), features_->width(type));
         std::vector<Vertex> given;
         for (Vertex n = 0; n < rows.rows(); ++n) {
-            if (const Scalar* row = given_row({type, kept[n]})) {
+            if (const float* row = given_row({type, kept[n]})) {
                 std::copy_n(row, rows.cols(), row_data(rows, n));
                 given.push_back(n);
             }
@@ -72,7 +72,7 @@ public:
             features.set(type, std::move(rows));
             return;
         }
-        PartialFeatures<Scalar> partial(graph, rows.cols());
+        PartialFeatures<float> partial(graph, rows.cols());
         for (const Vertex n : given) {
             partial.set({type, n}, rows.row(n));
         }
@@ -103,7 +103,7 @@ public:
 
 private:
     struct Changed {
-        Matrix<Scalar> row;
+        Matrix<float> row;
         std::map<std::string, std::vector<Vertex>> categories;  // of the columns that were set
     };
 
@@ -136,8 +136,8 @@ private:
     void set_features(TypedVertex one, const NewVertex& vertex, const FeatureEncoding& encoding,
                       const CellFormats& formats, Notes& notes) {
         CategoryPairs pairs;
-        Matrix<Scalar> row = encode_vertex<Scalar>(
-            vertex, encoding, formats, features_->width(one.type), 0, pairs, notes, given_row(one));
+        Matrix<float> row = encode_vertex(vertex, encoding, formats, features_->width(one.type), 0,
+                                          pairs, notes, given_row(one));
         Changed& own = changed_[{one.type, one.vertex}];
         own.row = std::move(row);
         for (const auto& [column, entries] : pairs) {
@@ -148,28 +148,28 @@ private:
     }
 
     GraphEdits edits_;
-    const Features<Scalar>* features_;
+    const Features<float>* features_;
     std::map<std::pair<Index, Vertex>, Changed> changed_;
 };
 
 /// The tables of the edge types in `widths`, for the whole edited graph. A new edge counts as one
 /// whose cells are all blank.
-template <Real Scalar>
-EdgeTables<Scalar> updated_edge_tables(const EdgeTables<Scalar>& old, const EdgeWidths& widths,
-                                       const FeatureEncoding& encoding, const GraphEdits& edits) {
-    EdgeTables<Scalar> tables;
+inline EdgeTables<float> updated_edge_tables(const EdgeTables<float>& old, const EdgeWidths& widths,
+                                             const FeatureEncoding& encoding,
+                                             const GraphEdits& edits) {
+    EdgeTables<float> tables;
     for (const auto& [name, width] : widths) {
         const Step step{edits.schema().edge_type(name), false};
-        const Matrix<Scalar> blank = blank_row<Scalar>(encoding, edge_encoding_key(name), width);
-        EdgeRows<Scalar>& rows = tables[name];
-        std::vector<const Scalar*> cells;
-        const auto add = [&](Vertex from, Vertex to, const Scalar* own) {
+        const Matrix<float> blank = blank_row(encoding, edge_encoding_key(name), width);
+        EdgeRows<float>& rows = tables[name];
+        std::vector<const float*> cells;
+        const auto add = [&](Vertex from, Vertex to, const float* own) {
             rows.from.push_back(edits.present_number({edits.schema().from(step), from}));
             rows.to.push_back(edits.present_number({edits.schema().to(step), to}));
             cells.push_back(own);
         };
         if (const auto found = old.find(name); found != old.end()) {
-            const EdgeRows<Scalar>& before = found->second;
+            const EdgeRows<float>& before = found->second;
             for (Index n = 0; n < std::ssize(before.from); ++n) {
                 if (edits.keeps_old_edge(step, before.from[n], before.to[n])) {
                     add(before.from[n], before.to[n], row_data(before.features, n));

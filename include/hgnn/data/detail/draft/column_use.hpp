@@ -13,7 +13,7 @@
 #include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/data/detail/vector_cell.hpp"
-#include "hgnn/formats/detail/date_format.hpp"
+#include "hgnn/tables/date_format.hpp"
 
 namespace hgnn::detail {
 

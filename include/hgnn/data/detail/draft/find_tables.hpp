@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/draft/profile.hpp"
-#include "hgnn/formats/detail/guess_layout.hpp"
+#include "hgnn/tables/guess_layout.hpp"
 
 namespace hgnn::detail {
 

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/formats/detail/table.hpp"
 #include "hgnn/graph/id_spelling.hpp"
+#include "hgnn/tables/table.hpp"
 
 namespace hgnn::detail {
 

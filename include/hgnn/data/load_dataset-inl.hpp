@@ -1,0 +1,102 @@
+// The definition of load_dataset, which picks the reader.
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include "hgnn/data/detail/hgb.hpp"
+#include "hgnn/data/detail/published.hpp"
+#include "hgnn/data/detail/read_manifest.hpp"
+#include "hgnn/data/detail/triples.hpp"
+#include "hgnn/data/load_dataset.hpp"
+#include "hgnn/graph/generators.hpp"
+
+namespace hgnn::detail {
+
+/// What is missing, if the table of labels or one of its columns is not there.
+inline std::optional<std::string> lack_of(const LabelSource& labels) {
+    try {
+        const Table opened(labels.rows.table,
+                           wanted_columns({labels.cells.columns, {labels.time_column}}));
+        return std::nullopt;
+    } catch (const Absent& absent) {
+        return absent.what();
+    } catch (const FileError& absent) {
+        return absent.what();
+    }
+}
+
+/// A manifest or a folder of triples.
+inline Dataset<float> open_tables(const std::string& source, Storage storage,
+                                  const LoadOptions& options) {
+    if (holds_triples(source, [&](const auto& file) { return storage.exists(file); })) {
+        return read_triples(source, storage, options.strict);
+    }
+    for (const char* ending :
+         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".sqlite", ".sqlite3", ".db"}) {
+        require<DataError>(
+            !source.ends_with(ending), source,
+            " is a table or a database; name a manifest, the JSON file that describes "
+            "your tables. 'hgnn init' drafts one");
+    }
+    const Json document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
+    Manifest manifest = parse_manifest(document, source, storage);
+    const auto lack = options.labels && options.labels_optional && manifest.labels
+                          ? lack_of(*manifest.labels)
+                          : std::nullopt;
+    if (options.labels_optional) {
+        manifest.split.reset();
+    }
+    if (!options.labels || lack) {
+        manifest.labels.reset();
+        manifest.split.reset();
+        manifest.split_times = {};
+        if (manifest.links) {
+            manifest.links->held_out = {};
+        }
+    }
+    if (manifest.labels && !manifest.labels->regression && !manifest.labels->means_classes()) {
+        manifest.labels->regression = options.numeric_labels;
+    }
+    Dataset<float> data = read_manifest(manifest, options.encoding, options.strict, options.timed);
+    if (lack) {
+        data.notes.push_back("predicting without the labels: " + *lack);
+    }
+    return data;
+}
+
+HGNN_INLINE Dataset<float> read_dataset(const std::string& source, const LoadOptions& options) {
+    const Storage storage(options.files, options.and_disk);
+    if (!storage.on_disk(source)) {
+        return open_tables(source, storage, options);
+    }
+    if (source == "demo") {
+        return academic_graph<float>();
+    }
+    for (const auto& published : published_datasets()) {
+        if (source == published.name) {
+            const char* variable = std::getenv("HGNN_DATA_DIR");
+            const std::filesystem::path folder =
+                options.data_dir.empty() && variable != nullptr ? variable : options.data_dir;
+            require<FileError>(!folder.empty(), "to load '", source,
+                               "', set HGNN_DATA_DIR to the folder that holds just/",
+                               published.edge_file);
+            return read_published(published, folder, options.multi_label, options.strict);
+        }
+    }
+    if (storage.exists(std::filesystem::path(source) / "node.dat")) {
+        Dataset<float> data = HgbReader(source, options.strict).read(options.seed);
+        data.shares = published_shares;
+        return data;
+    }
+    require<FileError>(storage.exists(source), "unknown data set '", source,
+                       "': it is not demo, dblp, movie or foursquare, and no such file exists");
+    require<FileError>(
+        !std::filesystem::is_directory(source) || names_dataset(source), source,
+        " is a folder without node.dat or train.txt; name an HGB folder, a folder of triples, or a "
+        "manifest file. 'hgnn init' drafts a manifest for a folder of tables");
+    return open_tables(source, storage, options);
+}
+
+}  // namespace hgnn::detail

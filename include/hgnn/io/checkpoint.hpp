@@ -1,1 +1,0 @@
-#include "hgnn/run.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/run/choose_model.hpp"  // IWYU pragma: export

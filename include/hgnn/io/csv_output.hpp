@@ -1,1 +1,0 @@
-#include "hgnn/formats/csv_output.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/dimacs.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/edge_table.hpp"  // IWYU pragma: export

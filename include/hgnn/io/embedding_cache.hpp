@@ -1,1 +1,0 @@
-#include "hgnn/data/embedding_cache.hpp"  // IWYU pragma: export

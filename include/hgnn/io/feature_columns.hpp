@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/feature_columns.hpp"  // IWYU pragma: export

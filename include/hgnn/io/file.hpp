@@ -1,1 +1,0 @@
-#include "hgnn/formats/file.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/graph6.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/run/graph_update.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/hgb.hpp"  // IWYU pragma: export

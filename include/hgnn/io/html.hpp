@@ -1,1 +1,0 @@
-#include "hgnn/report/html.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/json.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/label_table.hpp"  // IWYU pragma: export

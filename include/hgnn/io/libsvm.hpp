@@ -1,1 +1,0 @@
-#include "hgnn/formats/libsvm.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/load_dataset.hpp"  // IWYU pragma: export

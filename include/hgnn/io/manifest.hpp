@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/manifest.hpp"  // IWYU pragma: export

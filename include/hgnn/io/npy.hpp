@@ -1,1 +1,0 @@
-#include "hgnn/formats/npy.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/detail/number_file.hpp"  // IWYU pragma: export

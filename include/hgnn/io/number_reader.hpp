@@ -1,1 +1,0 @@
-#include "hgnn/formats/detail/number_reader.hpp"  // IWYU pragma: export

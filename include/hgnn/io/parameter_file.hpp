@@ -1,1 +1,0 @@
-#include "hgnn/formats/parameter_file.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/run/predictor.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/program_file.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/published.hpp"  // IWYU pragma: export

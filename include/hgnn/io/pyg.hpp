@@ -1,1 +1,0 @@
-#include "hgnn/formats/pyg.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/report/detail/ranking.hpp"  // IWYU pragma: export

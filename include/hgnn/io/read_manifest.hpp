@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/read_manifest.hpp"  // IWYU pragma: export

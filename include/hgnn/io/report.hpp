@@ -1,1 +1,0 @@
-#include "hgnn/run/train_run.hpp"  // IWYU pragma: export

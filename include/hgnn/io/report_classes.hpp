@@ -1,1 +1,0 @@
-#include "hgnn/report/detail/classes.hpp"  // IWYU pragma: export

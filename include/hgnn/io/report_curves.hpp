@@ -1,1 +1,0 @@
-#include "hgnn/report/detail/curves.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/report/detail/embeddings.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/report/detail/schema.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/report/page.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/run/run.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/run/run_options.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/detail/safetensors.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/sample_file.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/solution_files.hpp"  // IWYU pragma: export

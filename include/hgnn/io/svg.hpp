@@ -1,1 +1,0 @@
-#include "hgnn/report/svg.hpp"  // IWYU pragma: export

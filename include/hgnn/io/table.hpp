@@ -1,1 +1,0 @@
-#include "hgnn/formats/detail/table.hpp"  // IWYU pragma: export

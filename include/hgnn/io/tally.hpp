@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/tally.hpp"  // IWYU pragma: export

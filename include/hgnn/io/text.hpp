@@ -1,1 +1,0 @@
-#include "hgnn/formats/text.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/detail/tokenizer.hpp"  // IWYU pragma: export

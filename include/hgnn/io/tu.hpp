@@ -1,1 +1,0 @@
-#include "hgnn/data/tu.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/formats/vectors.hpp"  // IWYU pragma: export

@@ -1,1 +1,0 @@
-#include "hgnn/data/detail/vertex_table.hpp"  // IWYU pragma: export

@@ -1,0 +1,122 @@
+// The list of the built-in models.
+#pragma once
+
+#include <concepts>
+#include <memory>
+
+#include "hgnn/models/decoded.hpp"
+#include "hgnn/models/registry.hpp"
+#include "hgnn/models/timed_layers.hpp"
+
+#ifndef HGNN_COMPILED
+#include "hgnn/models/built_in.hpp"
+#include "hgnn/models/complex.hpp"
+#include "hgnn/models/gat.hpp"
+#include "hgnn/models/gin.hpp"
+#include "hgnn/models/gtn.hpp"
+#include "hgnn/models/han.hpp"
+#include "hgnn/models/hetgnn.hpp"
+#include "hgnn/models/hgt.hpp"
+#include "hgnn/models/k_gnn.hpp"
+#include "hgnn/models/logistic.hpp"
+#include "hgnn/models/nbfnet.hpp"
+#include "hgnn/models/path_model.hpp"
+#include "hgnn/models/regather.hpp"
+#include "hgnn/models/rgcn.hpp"
+#include "hgnn/models/simple_hgn.hpp"
+#include "hgnn/models/timed_path_model.hpp"
+#include "hgnn/models/timed_regather.hpp"
+#include "hgnn/models/walks.hpp"
+#endif
+
+namespace hgnn {
+
+template <Real>
+class Regather;
+template <Real>
+class Gat;
+template <Real>
+class Han;
+template <Real>
+class Logistic;
+template <Real>
+class PathModel;
+template <Real>
+class Rgcn;
+template <Real>
+class Hgt;
+template <Real>
+class SimpleHgn;
+template <Real>
+class Gtn;
+template <Real>
+class HetGnn;
+template <Real>
+class Gin;
+template <Real>
+class KGnn;
+template <Real>
+class TimedPathModel;
+template <Real>
+class TimedRegather;
+template <Real>
+class Walks;
+template <Real>
+class NbfNet;
+template <Real>
+class Complex;
+
+namespace detail {
+
+template <class M>
+std::shared_ptr<const ModelKind> built_in_kind();
+
+/// The kind of a model that wraps a vertex model, for one such.
+template <class Wrapper, class Kind>
+std::shared_ptr<const ModelKind> wrapping(std::shared_ptr<Kind> kind,
+                                          const std::shared_ptr<const VertexKind<float>>& inner) {
+    kind->options = typename Wrapper::Options({inner, inner->options});
+    kind->name = kind->options.model = inner->name;
+    return kind;
+}
+
+}  // namespace detail
+
+/// The first model of a task is its default.
+template <std::same_as<float> Scalar>
+const Registry& built_in_models() {
+    using detail::built_in_kind;
+    static const Registry all = [] {
+        Registry models;
+        for (const auto& kind :
+             {built_in_kind<Regather<Scalar>>(), built_in_kind<Gat<Scalar>>(),
+              built_in_kind<Han<Scalar>>(), built_in_kind<Logistic<Scalar>>(),
+              built_in_kind<PathModel<Scalar>>(), built_in_kind<Rgcn<Scalar>>(),
+              built_in_kind<Hgt<Scalar>>(), built_in_kind<SimpleHgn<Scalar>>(),
+              built_in_kind<Gtn<Scalar>>(), built_in_kind<HetGnn<Scalar>>(),
+              built_in_kind<Gin<Scalar>>(), built_in_kind<KGnn<Scalar>>(),
+              built_in_kind<TimedPathModel<Scalar>>(), built_in_kind<TimedRegather<Scalar>>(),
+              built_in_kind<Walks<Scalar>>(), built_in_kind<NbfNet<Scalar>>(),
+              built_in_kind<Complex<Scalar>>()}) {
+            models = models.with(kind);
+        }
+        for (const auto& inner : models.all<VertexKind<Scalar>>()) {
+            using Decoder = detail::Decoder<Scalar>;
+            models = models.with(detail::wrapping<Decoder>(link_kind<Decoder>(), inner));
+            ModelOptions options = inner->options;
+            const auto members = options.members();
+            if (const auto has =
+                    [&](const char* name) {
+                        return detail::find_member<Index>(members, name) != nullptr;
+                    };
+                has("layers") && has("neighbors")) {
+                using Timed = detail::TimedLayers<Scalar>;
+                models = models.with(detail::wrapping<Timed>(timed_kind<Timed>(), inner));
+            }
+        }
+        return models;
+    }();
+    return all;
+}
+
+}  // namespace hgnn

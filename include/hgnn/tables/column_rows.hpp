@@ -1,0 +1,75 @@
+// The rows of a data frame.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/tables/column_cells.hpp"
+
+namespace hgnn::detail {
+
+/// Refers to the table.
+class ColumnRows : public Rows {
+public:
+    ColumnRows(const ColumnTable& table, std::string name, char decimal)
+        : Rows(std::move(name)), table_(table), decimal_(decimal), views_(table.header.size()) {
+        set_checked_header(table.header);
+    }
+
+    bool next() override {
+        const Index row = line();
+        if (std::cmp_equal(row, table_.rows)) {
+            return false;
+        }
+        for (Needed& own : needed_) {
+            views_[own.place] = own.cells.cell(row, own.buffer);
+        }
+        set_row(views_, row + 1);
+        return true;
+    }
+
+    void need(std::size_t place) override {
+        require<DataError>(place < views_.size(), name(), " has ", views_.size(),
+                           " columns, but column ", place + 1, " is needed");
+        if (const auto own = std::ranges::find(needed_, place, &Needed::place);
+            own != needed_.end()) {
+            ++own->uses;
+        } else {
+            needed_.push_back({place,
+                               {table_.column(place), static_cast<Index>(table_.rows), name(),
+                                header()[place], decimal_}});
+        }
+    }
+
+    /// Takes one need() back.
+    void release(std::size_t place) {
+        const auto own = std::ranges::find(needed_, place, &Needed::place);
+        if (own != needed_.end() && --own->uses == 0) {
+            needed_.erase(own);
+        }
+    }
+
+    /// Null for a column that is not needed. Valid until the needs change.
+    [[nodiscard]] const ColumnCells* column(std::size_t place) const {
+        const auto own = std::ranges::find(needed_, place, &Needed::place);
+        return own != needed_.end() ? &own->cells : nullptr;
+    }
+
+private:
+    struct Needed {
+        std::size_t place;
+        ColumnCells cells;
+        int uses = 1;
+        std::string buffer{};
+    };
+
+    const ColumnTable& table_;
+    char decimal_;
+    std::vector<Needed> needed_;
+    std::vector<std::string_view> views_;
+};
+
+}  // namespace hgnn::detail

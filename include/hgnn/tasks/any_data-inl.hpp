@@ -1,0 +1,121 @@
+// The definitions of any_data.hpp.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "hgnn/tasks/any_data.hpp"
+#include "hgnn/tasks/forecasts/train_forecasts.hpp"
+#include "hgnn/tasks/graphs/graph_run.hpp"
+#include "hgnn/tasks/links/train_links.hpp"
+#include "hgnn/tasks/vertices/train_vertices.hpp"
+
+namespace hgnn {
+
+namespace detail {
+
+inline std::string count_classes(std::size_t labelled, const std::vector<std::string>& names) {
+    constexpr std::size_t most_named = 12;
+    if (names.empty()) {
+        return labelled > 0 ? concat(", ", labelled, " labelled with numbers, for regression") : "";
+    }
+    return concat(", ", labelled, " labelled in ", names.size(), " classes",
+                  names.size() <= most_named ? ": " + join(names) : "");
+}
+
+template <class Data, class Any>
+Data& graph_in(Any& any) {
+    return *std::visit(
+        []([[maybe_unused]] auto& data) -> Data* {
+            if constexpr (std::convertible_to<decltype(&data), Data*>) {
+                return &data;
+            } else {
+                fail("the data is a TU folder of many graphs, and this takes one graph");
+            }
+        },
+        any);
+}
+
+}  // namespace detail
+
+HGNN_INLINE AnyData<float> load_any_data(const std::string& source, const LoadOptions& options,
+                                         TuOptions tu) {
+    if (options.files == nullptr && names_graphs(source)) {
+        detail::require(!options.multi_label, "`multi_label` does not apply to a TU folder");
+        tu.attributes = true;
+        tu.strict = tu.strict || options.strict;
+        return read_tu(source, tu);
+    }
+    detail::require(!tu.edge_labels && !tu.directed,
+                    "`edge_labels` and `directed` are for TU folders");
+    Dataset<float> data = load_dataset<float>(source, options);
+    if (data.links) {
+        return LinkDataset(std::move(data));
+    }
+    return data.timeline ? AnyData<>(TimedDataset(std::move(data))) : AnyData<>(std::move(data));
+}
+
+HGNN_INLINE std::string describe(const Dataset<float>& data) {
+    Index edges = data.graph.edge_count();
+    std::string asked =
+        detail::count_classes(data.labels.labelled().size(), data.labels.class_names());
+    if (data.links) {
+        const std::vector<Index>& types = data.links->edge_types;
+        asked =
+            types.size() == 1 ? ", to predict '" + data.graph.schema().name({types[0]}) + "'" : "";
+        asked += types.size() > 1 ? detail::concat(", to predict ", types.size(), " types") : "";
+    } else if (data.timeline) {
+        for (const auto& [type, rows] : data.edge_tables) {
+            edges += std::ssize(rows.from) - data.graph.edge_count(type);
+        }
+        asked = detail::count_classes(data.timeline->examples.size(),
+                                      data.timeline->labels.class_names());
+    }
+    return detail::concat(data.graph.vertex_count(), " vertices, ", edges, " edges", asked);
+}
+
+HGNN_INLINE std::string describe(const GraphDataset& data) {
+    return detail::concat(data.graphs.size(), " graphs with ", data.graphs.vertex_count(),
+                          " vertices",
+                          detail::count_classes(data.classes.size(), data.class_names));
+}
+
+HGNN_INLINE std::string describe(const AnyData<>& data) {
+    return std::visit([](const auto& own) { return describe(own); }, data);
+}
+
+HGNN_INLINE const std::vector<std::string>& notes_of(const AnyData<>& data) {
+    return *std::visit([](const auto& own) { return &own.notes; }, data);
+}
+
+HGNN_INLINE const Dataset<float>& one_graph(const AnyData<>& data) {
+    return detail::graph_in<const Dataset<float>>(data);
+}
+
+HGNN_INLINE Dataset<float>& one_graph(AnyData<>& data) {
+    return detail::graph_in<Dataset<float>>(data);
+}
+
+HGNN_INLINE std::vector<TrialSummary> train_any(const AnyData<>& data, const RunRequest& request,
+                                                const PlanCallback& on_plan,
+                                                const Registry& models) {
+    return std::visit(
+        [&](const auto& own) {
+            const auto trials = train_trials(own, request, on_plan, models);
+            return std::vector<TrialSummary>(trials.begin(), trials.end());
+        },
+        data);
+}
+
+HGNN_INLINE FeatureTable features_of_any(const AnyData<>& data, const RunRequest& request,
+                                         const Registry& models) {
+    const auto* timed = std::get_if<TimedDataset<>>(&data);
+    return timed != nullptr ? path_features(*timed, request, models)
+                            : path_features(one_graph(data), request, models);
+}
+
+}  // namespace hgnn

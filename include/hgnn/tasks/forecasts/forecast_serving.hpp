@@ -1,0 +1,264 @@
+// The history of a data set, as a run's model reads it at one time.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/notes.hpp"
+#include "hgnn/formats/time.hpp"
+#include "hgnn/run/detail/evidence.hpp"
+#include "hgnn/run/detail/match_graph.hpp"
+#include "hgnn/run/detail/predictions.hpp"
+#include "hgnn/run/task_predictor.hpp"
+#include "hgnn/tasks/forecasts/forecasting.hpp"
+#include "hgnn/tasks/forecasts/summary_columns.hpp"
+#include "hgnn/train/timed_task.hpp"
+
+namespace hgnn::detail {
+
+/// Just after the last vertex or edge.
+inline Time after_last_row(const Dataset<float>& data, Time otherwise) {
+    Time last = always;
+    const auto include = [&](const std::vector<Time>& times) {
+        for (const Time time : times) {
+            last = time != never ? std::max(last, time) : last;
+        }
+    };
+    const Timeline& timeline = data.timeline.value();
+    for (const auto& type : timeline.vertex_times) {
+        include(type.second);
+    }
+    for (const auto& type : data.edge_tables) {
+        include(type.second.times);
+    }
+    if (last == always) {
+        return otherwise;
+    }
+    return timeline.dates || last == std::floor(last) ? last + 1 : std::nextafter(last, never);
+}
+
+/// Its examples are the vertices of the run's type that exist by the time asked for.
+class ForecastServing final : public Serving {
+public:
+    using Task = ForecastTask;
+
+    ForecastServing(std::shared_ptr<const ForecastRun<>> run, TimedDataset<> data,
+                    const PredictorOptions& options)
+        : run_(std::move(run)),
+          data_(std::make_shared<const Dataset<float>>(std::move(data))),
+          type_(model().shape().type),
+          notes_(options.strict),
+          history_(*data_, model().shape().schema(), run_->past_labels(timeline())) {
+        check_types(*run_, model().shape());
+        data_notes_ = notes_.all();
+        list_examples(*run_, options.at);
+    }
+
+    [[nodiscard]] const std::vector<std::string>& notes() const override { return notes_.all(); }
+    /// Those that do not depend on the time asked for.
+    [[nodiscard]] const std::vector<std::string>& data_notes() const { return data_notes_; }
+    [[nodiscard]] std::string type() const override { return type_; }
+    [[nodiscard]] const Timeline& timeline() const { return data_->timeline.value(); }
+    [[nodiscard]] Index size() const override { return std::ssize(examples_); }
+
+    [[nodiscard]] Vertex example(std::string_view id) const override {
+        const Vertex vertex = data_->graph.vertex(type_, known_spelling(ids(), id));
+        const auto found = std::ranges::lower_bound(examples_, vertex, {}, &Example::vertex);
+        require(found != examples_.end() && found->vertex == vertex, "the ", type_, " '", id,
+                "' does not exist yet at that time");
+        return static_cast<Vertex>(found - examples_.begin());
+    }
+
+    /// The model's output for any examples of this data.
+    [[nodiscard]] Inference<float> outputs(std::span<const Example> examples) const {
+        constexpr Index at_once = 4096;  // which bounds the memory of the summaries
+        Inference<float> all{Matrix<float>(std::ssize(examples), model().shape().outputs)};
+        for (Index first = 0; first < all.logits.rows(); first += at_once) {
+            const auto part = examples.subspan(first, std::min(at_once, all.logits.rows() - first));
+            const Matrix<float> summaries = model().summarise(history_, part);
+            const Inference<float> output =
+                infer(model(), {&history_, part, &summaries}, first_vertices(std::ssize(part)));
+            all.embeddings.resize(all.logits.rows(), output.embeddings.cols());
+            all.logits.middleRows(first, output.logits.rows()) = output.logits;
+            all.embeddings.middleRows(first, output.embeddings.rows()) = output.embeddings;
+        }
+        return all;
+    }
+
+    [[nodiscard]] std::vector<Prediction<float>> predict(
+        std::span<const Vertex> numbers) const override {
+        const Task& task = *run_;
+        std::vector<Example> chosen;
+        for (const Vertex number : numbers) {
+            require_in_range(number, size(), "example");
+            chosen.push_back(examples_[number]);
+        }
+        Inference<float> output = outputs(chosen);
+        task.objective.answer_trivially(numbers, unknown_, output.logits);
+        auto predictions =
+            make_predictions(task.objective, task.class_names, output,
+                             [&](Index row) { return std::string(ids()[chosen[row].vertex]); });
+        for (std::size_t row = 0; row < chosen.size(); ++row) {
+            predictions[row].evidence = !std::ranges::binary_search(unknown_, numbers[row]);
+            predictions[row].time = format_time(chosen[row].time, timeline().dates);
+        }
+        return predictions;
+    }
+
+    /// A column's summaries stand in for one another, so its effect is that of all of them along
+    /// one path. The one that has the most effect alone, in that direction, gives the value shown.
+    [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const override {
+        const Task& task = *run_;
+        const TimedModule<float>& model = *run_->model;
+        require(model.traits.summarises, "`model` ", model.name,
+                " gives no reasons for forecasts; paths does");
+        const Vertex number = example(id);
+        if (std::ranges::binary_search(unknown_, number)) {
+            return {};
+        }
+        const Matrix<float> row = model.summarise(history_, {&examples_.at(number), 1});
+        const auto logits_of = [&](const Matrix<float>& rows) {
+            return infer(model, {&history_, {}, &rows}, first_vertices(rows.rows())).logits;
+        };
+        const Index chosen = explained_class(task.class_names, predict({&number, 1})[0]);
+        const auto answer = [&](const Matrix<float>& rows) {
+            return explained_answers(task.objective, logits_of(rows), chosen);
+        };
+        std::vector<ChannelColumn> columns =
+            summary_columns(model.shape(), task.class_names, task.objective);
+        const std::vector<Reason> single =
+            find_reasons(row, model.usual_summaries(), columns, answer);
+        for (ChannelColumn& column : columns) {
+            column.statistic.clear();
+        }
+        std::vector<Reason> joint = find_reasons(row, model.usual_summaries(), columns, answer);
+        for (Reason& reason : joint) {
+            const auto lead = std::ranges::find_if(single, [&](const Reason& one) {
+                return one.path == reason.path && one.column == reason.column &&
+                       one.effect * reason.effect > 0;
+            });
+            if (lead != single.end()) {
+                reason = {lead->path,  lead->column,  lead->category, lead->statistic, lead->value,
+                          lead->usual, reason.effect, lead->text,     reason.inputs};
+            }
+        }
+        return joint;
+    }
+
+private:
+    [[nodiscard]] const TimedModule<float>& model() const { return *run_->model; }
+
+    [[nodiscard]] const IdTable& ids() const {
+        return data_->graph.ids(data_->graph.schema().vertex_type(type_));
+    }
+
+    /// The model reads what it was trained on, so the data must have it in the same form, or not at
+    /// all.
+    void check_types(const Task& task, const HistoryShape& shape) {
+        const Schema& schema = shape.schema();
+        const Schema& given = data_->graph.schema();
+        require(given.has_vertex_type(type_), "the data has no '", type_,
+                "', the type that the run is about");
+        require(timeline().dates == shape.dates, "the run was trained on times that are ",
+                shape.dates ? "dates" : "plain numbers", ", and these are not");
+        const auto check = [&](const std::string& name, const std::string& key,
+                               const FeatureLayout& trained, const Matrix<float>& features) {
+            require_trained_features(name, features.cols(), data_->encoding, key, trained.width,
+                                     trained.columns);
+        };
+        for (Index type = 0; type < schema.vertex_type_count(); ++type) {
+            if (const std::string& name = schema.vertex_types()[type];
+                history_.vertex_count(type) > 0) {
+                check(name, name, shape.vertex_features[type], history_.features(type));
+            }
+        }
+        std::vector<bool> present(schema.edge_type_count());
+        for (Index n = 0; const auto own :
+                          match_edge_types(data_->graph, schema, true, notes_, past_labels_name)) {
+            if (const std::string& name = given.edge_types()[n++].name; own) {
+                present[*own] = true;
+                check(name, edge_encoding_key(name), shape.edge_features[*own],
+                      history_.edge_features(*own));
+            }
+        }
+        for (const Step step : schema.steps()) {
+            const auto profile =
+                std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
+            require(profile == shape.steps.end() || profile->pace == 0 ||
+                        !present[step.edge_type] || history_.has_times(step),
+                    "the '", schema.type_of(step).name,
+                    "' edges had times in training, and have none here, so a forecast would see "
+                    "the future");
+        }
+        if (task.horizon && timeline().examples.empty()) {
+            notes_.add("the run reads past labels, and the data has none");
+        }
+    }
+
+    [[nodiscard]] bool has_edge_before(Index type, Vertex vertex, Time time) const {
+        return std::ranges::any_of(steps_, [&](Step step) {
+            return history_.schema().from(step) == type &&
+                   !history_.before(step, vertex, time).empty();
+        });
+    }
+
+    void list_examples(const Task& task, std::optional<Time> at) {
+        const Index type = history_.schema().vertex_type(type_);
+        const std::span<const Time> times = history_.times(type);
+        const bool own_times = task.at_own_times && !at && !times.empty();
+        const Time time = at ? *at : after_last_row(*data_, task.learned_until);
+        require(std::isfinite(time), "`at` must be a finite time");
+        const Matrix<float>& features = history_.features(type);
+        const Matrix<float> blank = blank_row(data_->encoding, type_, features.cols());
+        for (Vertex vertex = 0; vertex < features.rows(); ++vertex) {
+            const Example example{vertex,
+                                  own_times && std::isfinite(times[vertex]) ? times[vertex] : time};
+            const bool unknown =
+                features.row(vertex) == blank && !has_edge_before(type, vertex, example.time);
+            // A vertex of which only later edges tell is itself the future.
+            if (history_.sees_own_vertex(type, example) &&
+                !(unknown && has_edge_before(type, vertex, never))) {
+                unknown_.insert(unknown_.end(), unknown ? 1 : 0, static_cast<Vertex>(size()));
+                examples_.push_back(example);
+            }
+        }
+        if (!at) {
+            notes_.remark(
+                own_times
+                    ? concat("each ", type_, " is forecast as of its own time, as in training")
+                    : concat("forecasts are as of ", format_time(time, timeline().dates)));
+        }
+        if (!own_times && time <= task.learned_until + task.horizon.value_or(0)) {
+            notes_.remark(
+                "the run has learned from labels known up to ",
+                format_time(task.learned_until + task.horizon.value_or(0), timeline().dates),
+                ", so forecasts for that time are better than any could have been");
+        }
+        if (!unknown_.empty()) {
+            notes_.remark(type_,
+                          " ids with no evidence (no earlier edge and no feature), given the "
+                          "trivial answer: ",
+                          unknown_.size(), " (first ",
+                          excerpt(ids()[examples_[unknown_[0]].vertex]), ")");
+        }
+    }
+
+    std::shared_ptr<const ForecastRun<>> run_;
+    std::shared_ptr<const Dataset<float>> data_;  // which history_ refers to, also in a copy
+    std::string type_;
+    Notes notes_;
+    std::vector<std::string> data_notes_;
+    History<float> history_;
+    std::vector<Step> steps_ = history_.schema().steps();
+    std::vector<Example> examples_;  // by vertex
+    std::vector<Vertex> unknown_;    // the examples without evidence
+};
+
+}  // namespace hgnn::detail

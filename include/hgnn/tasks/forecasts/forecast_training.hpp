@@ -1,0 +1,241 @@
+// The task of forecasting on one data set: its history, its paths and its model.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/formats/time.hpp"
+#include "hgnn/report/report.hpp"
+#include "hgnn/report/result_sections.hpp"
+#include "hgnn/tasks/forecasts/forecast_options.hpp"
+
+namespace hgnn::detail {
+
+/// A TimedTask with the graph that names its examples.
+struct NamedTimedTask : TimedTask<float> {
+    const Dataset<float>* data;
+};
+
+/// Refers to the data and the options.
+class ForecastTraining {
+public:
+    static constexpr int usual_order = 2;
+
+    ForecastTraining(const TimedDataset<float>& data, const ForecastOptions& options)
+        : data_(data),
+          timeline_(data.timeline.value()),
+          options_(options),
+          task_(make_task()),
+          history_(data, make_schema(), task_.past_labels(timeline_), make_freeze()),
+          examples_(history_, timeline_, options.task),
+          shape_(make_shape()) {}
+    ForecastTraining(const ForecastTraining&) = delete;
+    ForecastTraining& operator=(const ForecastTraining&) = delete;
+    ~ForecastTraining() = default;
+
+    [[nodiscard]] ForecastTask& task() { return task_; }
+    [[nodiscard]] const History<float>& history() const { return history_; }
+    [[nodiscard]] const HistoryShape& shape() const { return shape_; }
+
+    /// The bytes that the summaries of all examples take.
+    [[nodiscard]] double summary_bytes(const HistoryShape& shape) const {
+        return static_cast<double>(timeline_.examples.size() * sizeof(float)) *
+               static_cast<double>(PastChannels(shape).width());
+    }
+
+    [[nodiscard]] std::shared_ptr<TimedModule<float>> make(const TimedKind& kind,
+                                                           const ModelOptions& options) const {
+        const auto budget = static_cast<double>(options_.memory_budget);
+        require<LimitError>(!kind.traits.summarises || summary_bytes(shape_) <= budget,
+                            "the summaries of ", timeline_.examples.size(), " examples need ",
+                            format_bytes(summary_bytes(shape_)),
+                            ", which passes the memory budget of ", format_bytes(budget),
+                            ". Raise `memory_budget`, or train with a lower `order`");
+        return kind.make(shape_, options);
+    }
+
+    [[nodiscard]] NamedTimedTask prepared_for(const TimedModule<float>& model) const {
+        report(options_.fit.progress,
+               {"summarising", 0, 1, concat(shape_.paths.size(), " relations")});
+        return {examples_.prepared_for(model), &data_};
+    }
+
+    [[nodiscard]] Json settings() const {
+        const Split& split = timeline_.split;
+        Json settings = {{"train_examples", split.train.size()},
+                         {"validation_examples", split.validation.size()},
+                         {"test_examples", split.test.size()},
+                         {"balance_classes", options_.task.balance_classes}};
+        if (options_.task.batch_size > 0) {
+            settings["batch_size"] = options_.task.batch_size;
+        }
+        if (options_.frozen_at != never) {
+            settings["frozen_at"] = format_time(options_.frozen_at, timeline_.dates);
+        }
+        std::vector<std::string> decisions = options_.decisions;
+        if (const std::vector<std::string> unseen = unseen_steps(); !unseen.empty()) {
+            decisions.push_back(concat("no training example sees an edge of ", join(unseen),
+                                       ": none is strictly before the example's time. If they are "
+                                       "known by then, give the labels a later \"time\""));
+        }
+        if (!decisions.empty()) {
+            settings["decisions"] = decisions;
+        }
+        return settings;
+    }
+
+    void fingerprint(Digest& digest) const {
+        const Schema& schema = history_.schema();
+        const auto add_matrix = [&](const Matrix<float>& matrix) {
+            digest.add(std::span(matrix.data(), matrix.size()));
+        };
+        for (Index type = 0; type < schema.vertex_type_count(); ++type) {
+            add_matrix(history_.features(type));
+            digest.add(history_.times(type));
+        }
+        for (const Step step : schema.steps()) {
+            add_matrix(history_.edge_features(step.edge_type));
+            for (Vertex vertex = 0; vertex < history_.vertex_count(schema.from(step)); ++vertex) {
+                for (const auto& entry : history_.before(step, vertex, never)) {
+                    digest.add(vertex).add(entry.time).add(entry.end);
+                }
+            }
+        }
+        for (const auto* part : {&timeline_.split.train, &timeline_.split.validation}) {
+            const LabelTargets targets = task_.objective.targets(timeline_.labels, *part);
+            digest.add(targets.classes.offsets())
+                .add(targets.classes.columns())
+                .add(targets.outputs);
+            for (const Vertex example : *part) {
+                digest.add(timeline_.examples[example].vertex)
+                    .add(timeline_.examples[example].time);
+            }
+        }
+    }
+
+    static void add_sections(Report& page, const ForecastTask& task,
+                             const TimedModule<float>& model, const NamedTimedTask& examples) {
+        const HeteroGraph& graph = examples.data->graph;
+        page.data = schema_section(graph, model.shape().type);
+        const auto shown = shown_examples(examples.split());
+        ResultOptions options{
+            .examples = "forecasts",
+            .set = shown_set(examples.split()),
+            .format_time = [&](Time time) { return format_time(time, model.shape().dates); }};
+        std::vector<std::string> ids;
+        for (const Vertex row : shown) {
+            const Example& example = examples.inputs().examples[row];
+            ids.emplace_back(
+                graph.ids(graph.schema().vertex_type(model.shape().type))[example.vertex]);
+            options.times.push_back(example.time);
+        }
+        page.results = result_sections(task.objective, examples.labels(), shown, ids,
+                                       infer(model, examples.inputs(), shown), options);
+    }
+
+private:
+    [[nodiscard]] ForecastTask make_task() const {
+        const Labels& labels = timeline_.labels;
+        const Split& split = timeline_.split;
+        require(!timeline_.examples.empty(), "the data set has no labels to train on");
+        require(!split.train.empty(), "the split leaves no training example of the ",
+                timeline_.examples.size());
+        require(labels.numeric() || labels.classes() >= 2, "the labels have only one class");
+        const auto times = timeline_.vertex_times.find(labels.type());
+        return {
+            labels.class_names(),
+            Objective::fit(labels, split.train, options_.task.threshold),
+            data_.encoding,
+            options_.labels ? timeline_.horizon : std::nullopt,
+            timeline_.examples[(split.validation.empty() ? split.train : split.validation).back()]
+                .time,
+            times != timeline_.vertex_times.end() &&
+                std::ranges::all_of(timeline_.examples, [&](const Example& example) {
+                    return example.time == times->second[example.vertex];
+                })};
+    }
+
+    /// The relations from the examples' vertices that have edges, but none that training sees.
+    [[nodiscard]] std::vector<std::string> unseen_steps() const {
+        const Schema& schema = history_.schema();
+        std::vector<std::string> names;
+        for (const Step step : schema.steps()) {
+            const auto any_before = [&](bool own_time) {
+                return std::ranges::any_of(timeline_.split.train, [&](Vertex row) {
+                    const Example& example = timeline_.examples[row];
+                    return !history_
+                                .before(step, example.vertex,
+                                        own_time ? example.time : timeline_.fitted_before)
+                                .empty();
+                });
+            };
+            if (schema.from(step) == schema.vertex_type(shape_.type) && !any_before(true) &&
+                any_before(false)) {
+                names.push_back(schema.name(step));
+            }
+        }
+        return names;
+    }
+
+    /// A number must shrink towards the usual as its evidence grows stale, which only training on
+    /// stale data teaches. Which examples are the likelier ones is better learned from fresh data.
+    [[nodiscard]] Freeze make_freeze() const {
+        const Time lasting = std::max(timeline_.examples.back().time - options_.frozen_at, 0.0);
+        return {options_.frozen_at, timeline_.labels.numeric() ? lasting : 0};
+    }
+
+    [[nodiscard]] Schema make_schema() const {
+        Schema schema = data_.graph.schema();
+        require(
+            !schema.has_vertex_type(past_labels_name) && !schema.has_edge_type(past_labels_name),
+            "no type may be named ", past_labels_name);
+        if (task_.horizon) {
+            schema.add_edge_type({.name = std::string(past_labels_name),
+                                  .from = schema.vertex_type(timeline_.labels.type()),
+                                  .to = schema.add_vertex_type(past_labels_name),
+                                  .one_way = true});
+        }
+        return schema;
+    }
+
+    [[nodiscard]] HistoryShape make_shape() const {
+        const Schema& schema = history_.schema();
+        HistoryShape shape{
+            {schema, {}},
+            timeline_.labels.type(),
+            timeline_.labels.outputs(),
+            profile_steps(history_, std::min(timeline_.fitted_before, options_.frozen_at))};
+        shape.dates = timeline_.dates;
+        const auto layout = [&](const std::string& key, const Matrix<float>& features) {
+            const auto columns = data_.encoding.find(key);
+            return FeatureLayout{features.cols(), columns != data_.encoding.end()
+                                                      ? columns->second
+                                                      : std::vector<ColumnEncoding>()};
+        };
+        for (Index type = 0; type < schema.vertex_type_count(); ++type) {
+            shape.vertex_features.push_back(
+                layout(schema.vertex_types()[type], history_.features(type)));
+        }
+        for (Index type = 0; type < schema.edge_type_count(); ++type) {
+            shape.edge_features.push_back(layout(edge_encoding_key(schema.edge_types()[type].name),
+                                                 history_.edge_features(type)));
+        }
+        const int order = options_.order.value_or(usual_order);
+        require_between(order, 1, 8, "`order`");
+        shape.paths = paths_into_past(shape, order, options_.max_relations);
+        return shape;
+    }
+
+    const Dataset<float>& data_;
+    const Timeline& timeline_;
+    const ForecastOptions& options_;
+    ForecastTask task_;
+    History<float> history_;
+    TimedTask<float> examples_;
+    HistoryShape shape_;
+};
+
+}  // namespace hgnn::detail

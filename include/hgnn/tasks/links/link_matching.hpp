@@ -1,0 +1,86 @@
+// Brings the graph of new data into the terms of a link model, and adds to it.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "hgnn/models/link_model.hpp"
+#include "hgnn/models/stored_rows.hpp"
+#include "hgnn/run/detail/match_graph.hpp"
+#include "hgnn/run/detail/updated_data.hpp"
+
+namespace hgnn::detail {
+
+/// The vertices of a type keep their numbers. A type that the data lacks is empty, and features
+/// that it lacks are zeros.
+inline LinkGraph<float> in_terms_of(const LinkShape& shape, const LinkGraph<float>& given,
+                                    bool drop_unknown, Notes& notes) {
+    const Schema& schema = shape.schema();
+    HeteroGraph graph = match_graph(
+        given.graph(), schema, std::vector<bool>(schema.vertex_type_count()), drop_unknown, notes);
+    Features<float> features(graph);
+    for (Index type = 0; type < features.types(); ++type) {
+        const std::string& name = schema.vertex_types()[type];
+        const bool has_own =
+            given.schema().has_vertex_type(name) && given.features()[name].cols() > 0;
+        features.set(type, has_own ? given.features()[name]
+                                   : Matrix<float>::Zero(graph.vertex_count(type),
+                                                         shape.feature_widths[type]));
+    }
+    if (!shape.ids.empty()) {
+        const std::vector<Vertex> rows = stored_rows(graph, shape.ids);
+        const auto unknown = std::ranges::count(rows, -1);
+        if (2 * unknown > std::ssize(rows)) {
+            notes.remark("the model has learned a vector for each vertex, and training saw only ",
+                         std::ssize(rows) - unknown, " of these ", rows.size(),
+                         "; for other graphs, train `model` nbfnet or walks");
+        }
+    }
+    return {std::move(graph), std::move(features), shape.steps};
+}
+
+/// Without the links of a type that the model does not predict.
+inline std::vector<Link> in_terms_of(const LinkShape& shape, const Schema& given,
+                                     std::span<const Link> links) {
+    std::vector<Index> types;
+    for (const EdgeType& type : given.edge_types()) {
+        const Index own = same_edge_type(shape.schema(), given, type).value_or(-1);
+        types.push_back(std::ranges::count(shape.steps, Step{own, false}) > 0 ? own : -1);
+    }
+    std::vector<Link> kept;
+    for (const Link link : links) {
+        if (types[link.edge_type] >= 0) {
+            kept.push_back({types[link.edge_type], link.from, link.to});
+        }
+    }
+    return kept;
+}
+
+inline LinkGraph<float> with_update(const LinkGraph<float>& old, const LinkShape& shape,
+                                    GraphUpdate update, const FeatureEncoding& encoding,
+                                    const CellFormats& formats, Notes& notes) {
+    for (auto* edges : {&update.edges, &update.removed_edges}) {
+        for (NewEdge& edge : *edges) {
+            edge.type = edge_type_name(edge.type);
+        }
+    }
+    UpdatedData data(old.graph(), old.features());
+    data.apply(update, encoding, formats, notes);
+    const VerticesByType present = data.edits().present();
+    HeteroGraph graph = data.edits().graph_of(present, present);
+    Features<float> features(graph);
+    for (Index type = 0; type < features.types(); ++type) {
+        Matrix<float> rows =
+            Matrix<float>::Zero(graph.vertex_count(type), old.features().width(type));
+        for (Index n = 0; n < rows.rows(); ++n) {
+            if (const float* given = data.given_row({type, present[type][n]})) {
+                std::copy_n(given, rows.cols(), row_data(rows, n));
+            }
+        }
+        features.set(type, std::move(rows));
+    }
+    return {std::move(graph), std::move(features), shape.steps};
+}
+
+}  // namespace hgnn::detail

@@ -1,0 +1,274 @@
+// Divides the edges to predict into those for training, validation and the test, and makes the
+// graph that each part may see.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/graph/link_graph.hpp"
+#include "hgnn/time/edge_moments.hpp"
+
+namespace hgnn {
+
+/// For the parts that have neither a table nor a time.
+struct LinkSplitOptions {
+    /// The share of the edges. Without it, a tenth, but no more than about 20,000 edges.
+    std::optional<double> validation{};
+    double test = 0.1;
+    std::uint64_t seed = 0;
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("validation", self.validation, self.validation.has_value());
+        visit("test", self.test);
+        visit("seed", self.seed);
+    }
+};
+
+enum class HeldOutBy : std::uint8_t { chance, time, table };
+
+inline std::vector<std::string> names_of(HeldOutBy /*any*/) { return {"chance", "time", "table"}; }
+
+/// Edges to predict, and the graph to predict them from.
+template <Real Scalar>
+struct LinkPart {
+    LinkGraph<Scalar> graph;
+    std::vector<Link> links{};
+    std::vector<Link> also_true{};  ///< held out for another part: neither answers nor mistakes
+};
+
+/// It refers to the data. Every edge has a moment: its time, or without times a random number. A
+/// part is the edges between two moments, and sees the graph before the first.
+template <Real Scalar>
+class LinkSplit {
+public:
+    LinkSplit(const Dataset<Scalar>& data, const LinkSplitOptions& options)
+        : data_(&data), links_(&data.links.value()), seed_(options.seed) {
+        if (data.timeline) {
+            moments_ = detail::moments_by_time(data);
+            validation_from_ = data.timeline->fitted_before;
+            test_from_ = links_->test_from;
+            return;
+        }
+        moments_ = detail::moments_by_chance(data.graph, links_->edge_types, seed_);
+        test_from_ = 1 - (links_->test ? 0 : options.test);
+        constexpr double enough = 20'000;
+        const auto rest = static_cast<double>(between(always, test_from_).size());
+        const double share = options.validation.value_or(std::min(0.1, enough * test_from_ / rest));
+        validation_from_ = test_from_ - (links_->validation ? 0 : share);
+        detail::require(
+            options.test >= 0 && share >= 0 && validation_from_ > 0,
+            "the shares of validation and the test must not be negative, and must leave "
+            "edges to train on");
+    }
+
+    [[nodiscard]] std::vector<Step> steps() const { return links_->steps(data_->graph.schema()); }
+    [[nodiscard]] bool by_time() const { return data_->timeline.has_value(); }
+    [[nodiscard]] Time test_from() const { return test_from_; }
+
+    [[nodiscard]] HeldOutBy test_by() const {
+        return links_->test ? HeldOutBy::table : (by_time() ? HeldOutBy::time : HeldOutBy::chance);
+    }
+
+    /// Adds the times of the training edges, which decide what lesson() hides.
+    void add_times(tools::Digest& digest) const {
+        for (Index type = 0; by_time() && type < std::ssize(moments_); ++type) {
+            digest.add(detail::sorted_moments(moments_, {&type, 1}, validation_from_));
+        }
+    }
+
+    /// Starts the test no earlier than this.
+    void delay_test(Time moment) { test_from_ = std::max(test_from_, moment); }
+
+    /// The training edges as the graph, and the validation edges between its vertices. It has only
+    /// the vertices that have a training edge, in the order of their ids. So nothing in it, not
+    /// even a vertex's number, depends on what is held out.
+    [[nodiscard]] LinkPart<Scalar> validation() const {
+        const Numbers numbers = training_vertices();
+        LinkPart<Scalar> part{subgraph(numbers, before(validation_from_))};
+        part.links =
+            renumbered(links_->validation.value_or(between(validation_from_, test_from_)), numbers);
+        return part;
+    }
+
+    /// About `share` of the training edges, the latest if they have times, and the graph of
+    /// validation() without them.
+    [[nodiscard]] LinkPart<Scalar> lesson(double share) const {
+        const auto divide = [&](const detail::EdgeMoments& moments) {
+            const auto sorted =
+                detail::sorted_moments(moments, links_->edge_types, validation_from_);
+            return detail::dividing_time<Time>(sorted,
+                                               (1 - share) * static_cast<double>(sorted.size()));
+        };
+        detail::EdgeMoments moments = moments_;
+        Time from = divide(moments);
+        if (from == never) {  // they all have one time
+            moments = detail::moments_by_chance(data_->graph, links_->edge_types, seed_);
+            from = 1 - share;
+        }
+        const auto seen = [&](Index type, Index at) {
+            return moments_[type][at] < validation_from_ && moments[type][at] < from;
+        };
+        const Numbers numbers = training_vertices();
+        return {subgraph(numbers, seen),
+                renumbered(chosen([&](Index type, Index at) {
+                               return moments_[type][at] < validation_from_ && !seen(type, at);
+                           }),
+                           numbers)};
+    }
+
+    /// The test edges, and all vertices with the edges before the test. Those include validation
+    /// edges that were taken out of the graph, but not those with a table of their own.
+    [[nodiscard]] LinkPart<Scalar> test() const {
+        return {subgraph(vertices_before({}), before(test_from_)), test_links(),
+                links_->validation.value_or(std::vector<Link>())};
+    }
+
+    [[nodiscard]] bool has_test() const { return !test_links().empty(); }
+
+    /// The vertices and edges before a moment, or without one all of them.
+    [[nodiscard]] LinkGraph<Scalar> as_of(std::optional<Time> moment) const {
+        return subgraph(
+            vertices_before(moment), moment ? before(*moment) : [](Index, Index) { return true; });
+    }
+
+private:
+    /// By type, the new number of each vertex, or -1.
+    using Numbers = std::vector<std::vector<Vertex>>;
+    using EdgeTest = std::function<bool(Index type, Index position)>;
+
+    [[nodiscard]] EdgeTest before(Time moment) const {
+        return [this, moment](Index type, Index at) { return moments_[type][at] < moment; };
+    }
+
+    [[nodiscard]] std::vector<Link> chosen(const EdgeTest& wanted) const {
+        std::vector<Link> links;
+        for (const Index type : links_->edge_types) {
+            detail::for_each_edge(data_->graph, type, [&](Link link, Index at) {
+                if (wanted(type, at)) {
+                    links.push_back(link);
+                }
+            });
+        }
+        return links;
+    }
+
+    [[nodiscard]] std::vector<Link> between(Time first, Time end) const {
+        return chosen([&](Index type, Index at) {
+            return moments_[type][at] >= first && moments_[type][at] < end;
+        });
+    }
+
+    [[nodiscard]] std::vector<Link> test_links() const {
+        return links_->test ? *links_->test : between(test_from_, never);
+    }
+
+    [[nodiscard]] Numbers vertices_before(std::optional<Time> moment) const {
+        Numbers numbers;
+        for (const std::string& type : data_->graph.schema().vertex_types()) {
+            std::vector<Vertex>& own =
+                numbers.emplace_back(detail::first_vertices(data_->graph.vertex_count(type)));
+            if (moment && data_->timeline && data_->timeline->vertex_times.contains(type)) {
+                Vertex next = 0;
+                std::ranges::transform(data_->timeline->vertex_times.at(type), own.begin(),
+                                       [&](Time time) { return time < *moment ? next++ : -1; });
+            }
+        }
+        return numbers;
+    }
+
+    [[nodiscard]] Numbers training_vertices() const {
+        const HeteroGraph& graph = data_->graph;
+        Numbers numbers;
+        for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
+            numbers.emplace_back(graph.vertex_count(type), -1);
+        }
+        for (Index type = 0; type < graph.schema().edge_type_count(); ++type) {
+            const EdgeType& ends = graph.schema().edge_types()[type];
+            detail::for_each_edge(graph, type, [&](Link link, Index at) {
+                if (moments_[type][at] < validation_from_) {
+                    numbers[ends.from][link.from] = numbers[ends.to][link.to] = 0;
+                }
+            });
+        }
+        for (Index type = 0; std::vector<Vertex> & own : numbers) {
+            std::vector<Vertex> kept = detail::first_vertices(std::ssize(own));
+            std::erase_if(kept, [&](Vertex vertex) { return own[vertex] < 0; });
+            const IdTable& ids = graph.ids(type++);
+            std::ranges::sort(kept, {}, [&](Vertex vertex) { return ids[vertex]; });
+            for (Vertex number = 0; const Vertex vertex : kept) {
+                own[vertex] = number++;
+            }
+        }
+        return numbers;
+    }
+
+    /// Without the links that lose an end.
+    [[nodiscard]] std::vector<Link> renumbered(std::vector<Link> links,
+                                               const Numbers& numbers) const {
+        for (Link& link : links) {
+            const EdgeType& ends = data_->graph.schema().edge_types()[link.edge_type];
+            link = {link.edge_type, numbers[ends.from][link.from], numbers[ends.to][link.to]};
+        }
+        std::erase_if(links, [](Link link) { return link.from < 0 || link.to < 0; });
+        return links;
+    }
+
+    /// It has no weights, since a weight adds up rows of all times.
+    [[nodiscard]] LinkGraph<Scalar> subgraph(const Numbers& numbers, const EdgeTest& keep) const {
+        const HeteroGraph& whole = data_->graph;
+        GraphBuilder builder(whole.schema());
+        std::vector<Matrix<Scalar>> rows;
+        for (Index type = 0; const std::vector<Vertex>& own : numbers) {
+            std::vector<Vertex> kept(own.size() - std::ranges::count(own, -1));
+            for (Vertex vertex = 0; vertex < std::ssize(own); ++vertex) {
+                if (own[vertex] >= 0) {
+                    kept[own[vertex]] = vertex;
+                }
+            }
+            rows.emplace_back(std::ssize(kept), data_->features[type].cols());
+            for (const Vertex vertex : kept) {
+                rows.back().row(builder.add_vertex(type, whole.ids(type)[vertex])) =
+                    data_->features[type].row(vertex);
+            }
+            // These rows were averaged over neighbours, some of which may be held out.
+            for (const Vertex vertex :
+                 data_->features.derived(whole.schema().vertex_types()[type])) {
+                if (own[vertex] >= 0) {
+                    rows.back().row(own[vertex]).setZero();
+                }
+            }
+            ++type;
+        }
+        for (Index type = 0; type < whole.schema().edge_type_count(); ++type) {
+            const EdgeType& ends = whole.schema().edge_types()[type];
+            detail::for_each_edge(whole, type, [&](Link link, Index at) {
+                if (keep(type, at)) {
+                    builder.add_edge(type, numbers[ends.from][link.from],
+                                     numbers[ends.to][link.to]);
+                }
+            });
+        }
+        HeteroGraph graph = std::move(builder).build();
+        Features<Scalar> features(graph);
+        for (Index type = 0; type < features.types(); ++type) {
+            features.set(type, std::move(rows[type]));
+        }
+        return {std::move(graph), std::move(features), steps()};
+    }
+
+    const Dataset<Scalar>* data_;
+    const LinkTargets* links_;
+    std::uint64_t seed_;
+    detail::EdgeMoments moments_;
+    Time validation_from_ = never;
+    Time test_from_ = never;
+};
+
+}  // namespace hgnn

@@ -1,0 +1,114 @@
+// The definitions of vertex_labeling.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/run/detail/stored_schema.hpp"
+#include "hgnn/tasks/vertices/label_file.hpp"
+#include "hgnn/tasks/vertices/vertex_labeling.hpp"
+
+namespace hgnn {
+
+namespace detail {
+
+/// Per type, "vectors.TYPE" and "ids.TYPE", a JSON list as bytes.
+inline std::string encode_embedding(const StoredEmbedding& embedding,
+                                    const std::vector<std::string>& types) {
+    TensorWriter writer;
+    for (std::size_t type = 0; type < types.size(); ++type) {
+        writer.add("vectors." + types[type], embedding.vectors.at(type));
+    }
+    for (std::size_t type = 0; type < types.size(); ++type) {
+        writer.add_text("ids." + types[type], encode_ids(embedding.ids.at(type)));
+    }
+    return writer.bytes();
+}
+
+inline StoredEmbedding decode_embedding(const TensorFile& file,
+                                        const std::vector<std::string>& types,
+                                        std::vector<bool> used) {
+    StoredEmbedding embedding{.used = std::move(used)};
+    for (const std::string& type : types) {
+        const IdTable& ids = embedding.ids.emplace_back(decode_ids(file, "ids." + type));
+        embedding.vectors.push_back(file.matrix<float>("vectors." + type));
+        require_shape(embedding.vectors.back(), ids.size(), embedding.vectors[0].cols(),
+                      "an embedding");
+    }
+    return embedding;
+}
+
+}  // namespace detail
+
+HGNN_INLINE void VertexLabeling::save(const Module& model, RunContent& content) const {
+    const Shape shape = model.shape();
+    const std::vector<std::string>& types = shape.schema().vertex_types();
+    detail::StoredSchema stored{shape.paths, shape.feature_widths, encoding, edge_widths,
+                                cell_formats};
+    for (const std::string& type : types) {
+        stored.encoding.try_emplace(type);
+    }
+    detail::Json& json = content.document;
+    detail::encode_schema(stored, json, model.traits.keeps_paths);
+    for (Index type = 0; detail::Json & own : json["schema"]["vertex_types"]) {
+        own["embedded"] = embeds(type++);
+    }
+    json["target_type"] = target_type;
+    json["class_names"] = class_names;
+    json["multi_label"] = multi_label;
+    json["objective"] = encode_fields(checked_objective());
+    if (!embedding.used.empty()) {
+        content.files[detail::embedding_file] = detail::encode_embedding(embedding, types);
+    }
+    if (seen.size() > 0) {
+        detail::TensorWriter writer;
+        writer.add_text("ids", detail::encode_ids(seen));
+        content.files[detail::seen_file] = writer.bytes();
+    }
+    if (gives_labels_to(model)) {
+        content.files[detail::labels_file] = detail::encode_labels(known_labels);
+    }
+}
+
+HGNN_INLINE std::pair<VertexLabeling, VertexShape> VertexLabeling::load(RunContent& content) {
+    const detail::Json& json = content.document;
+    const detail::StoredSchema stored = detail::decode_schema(json);
+    VertexLabeling task{
+        .target_type = json.at("target_type").get<std::string>(),
+        .class_names = decode_fields<std::vector<std::string>>(json.at("class_names")),
+        .multi_label = json.at("multi_label").get<bool>(),
+        .encoding = stored.encoding,
+        .cell_formats = stored.cell_formats,
+        .objective = decode_fields<Objective>(json.at("objective")),
+        .edge_widths = stored.edge_widths};
+    std::vector<bool> embedded;
+    for (const detail::Json& type : json.at("schema").at("vertex_types")) {
+        embedded.push_back(type.at("embedded").get<bool>());
+    }
+    if (std::ranges::count(embedded, true) > 0) {
+        task.embedding =
+            detail::decode_embedding(detail::take_tensors(content, detail::embedding_file),
+                                     stored.paths.schema().vertex_types(), embedded);
+    }
+    if (content.files.contains(detail::labels_file)) {
+        task.known_labels =
+            detail::decode_labels(detail::take_tensors(content, detail::labels_file),
+                                  std::ssize(task.class_names), task.encoding[task.target_type]);
+    }
+    if (content.files.contains(detail::seen_file)) {
+        task.seen = detail::decode_ids(detail::take_tensors(content, detail::seen_file), "ids");
+    }
+    Shape shape{stored.paths, stored.widths, task.target_type,
+                std::max<Index>(std::ssize(task.class_names), 1)};
+    return {std::move(task), std::move(shape)};
+}
+
+HGNN_INLINE TaskRun<VertexLabeling> decode_as(std::type_identity<VertexLabeling> /*task*/,
+                                              RunContent& content, const Registry& models) {
+    return detail::decode_built_in<VertexLabeling>(content, models);
+}
+
+}  // namespace hgnn

@@ -1,1 +1,0 @@
-#include "hgnn/train/mini_batches.hpp"  // IWYU pragma: export

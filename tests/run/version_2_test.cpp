@@ -1,0 +1,94 @@
+#include "hgnn/opt/set_cover.hpp"
+#include "hgnn/service.hpp"
+#include "hgnn/tasks/any_data.hpp"
+#include "hgnn/tasks/programs/solver_run.hpp"
+#include "support/files.hpp"
+
+namespace testing {
+namespace {
+
+using namespace hgnn;
+
+const detail::Json& made_with() {
+    static const detail::Json all = tools::read_json(fixture("v2/settings.json"));
+    return all;
+}
+
+std::string data_of(const std::string& name) {
+    const auto source = made_with()[name]["data"].get<std::string>();
+    return source == "demo" ? source : fixture("v2/" + source).string();
+}
+
+/// The greatest distance between the service's answers and those that version 2 printed.
+double distance_from_version_2(const Service& service, const std::string& name) {
+    const detail::Json printed = tools::read_json(fixture("v2/" + name + "/answers.json"));
+    double most = 0;
+    Index compared = 0;
+    const auto compare = [&](double found, const detail::Json& expected) {
+        most = std::max(most, std::abs(found - expected.get<double>()));
+        ++compared;
+    };
+    for (const detail::Json& one : printed.value("predictions", detail::Json::array())) {
+        for (std::size_t n = 0; const float probability :
+                                service.predict(one["id"].get<std::string>()).probabilities) {
+            compare(probability, one["probabilities"][n++]);
+        }
+    }
+    for (const detail::Json& one : printed.value("recommendations", detail::Json::array())) {
+        for (const detail::Json& target : one["targets"]) {
+            compare(service
+                        .recommend(one["id"].get<std::string>(),
+                                   {.targets = {target["target"].get<std::string>()}})
+                        .targets[0]
+                        .score,
+                    target["score"]);
+        }
+    }
+    CHECK(compared >= 6);
+    return most;
+}
+
+TEST_CASE("every task's run of format version 2 answers as it did, also when saved again") {
+    const std::string name = GENERATE("vertices", "published", "forecasts", "timed-layers", "links",
+                                      "decoded", "graphs");
+    INFO(name);
+    const Service service(fixture("v2/" + name), data_of(name));
+    CHECK(distance_from_version_2(service, name) < 1e-4);
+    const TemporaryFolder folder;
+    service.save(folder.path());
+    CHECK(tools::read_json(folder / "run.json")["format_version"] == run_format_version);
+    CHECK(distance_from_version_2(Service(folder.path(), data_of(name)), name) < 1e-4);
+}
+
+TEST_CASE("every task's checkpoint of format version 2 is taken up, and ends as it would have") {
+    const std::string name = GENERATE("vertices", "published", "forecasts", "timed-layers", "links",
+                                      "decoded", "graphs");
+    INFO(name);
+    const TemporaryFolder folder;
+    std::filesystem::copy(fixture("v2/" + name + "-unfinished"), folder.path());
+    bool resumed = false;
+    train_any(load_any_data(data_of(name)), {.settings = made_with()[name]["settings"],
+                                             .folder = folder.path(),
+                                             .progress = [&](const Progress& progress) {
+                                                 resumed = resumed || progress.stage == "resuming";
+                                                 return true;
+                                             }});
+    CHECK(resumed);
+    CHECK(distance_from_version_2(Service(folder.path(), data_of(name)), name) < 2e-3);
+}
+
+TEST_CASE("a solver's model of format version 2 predicts as it did") {
+    const auto model = std::get<MipGnn<float>>(load_solver_model(fixture("v2/programs")));
+    MipGnn<float>::State state;
+    const MipGnn<float>::Batch program(set_cover({.rows = 4, .columns = 6, .density = 0.6}));
+    const Matrix<float> logits = model.forward(program, {}, state);
+    const auto expected =
+        tools::read_json(fixture("v2/programs/answers.json")).get<std::vector<double>>();
+    REQUIRE(std::ssize(expected) == logits.size());
+    for (Index n = 0; n < logits.size(); ++n) {
+        CHECK_THAT(logits.data()[n], near(expected[n], 1e-5));
+    }
+}
+
+}  // namespace
+}  // namespace testing
