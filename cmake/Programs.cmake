@@ -43,12 +43,10 @@ if(NOT MSVC)
   # For the files that run nothing hot, and take long to optimise.
   hgnn_known_flags(hgnn_light -O1)
   set(hgnn_light "$<$<CONFIG:Release>:${hgnn_light}>")
-  # Of what -O3 adds, the kernels gain only from vectorised loops. The rest takes long to compile.
-  hgnn_known_flags(optimise -O2 -fvect-cost-model=dynamic)
   # g++ collects its garbage far more often than today's memory calls for.
-  hgnn_known_flags(roomy --param=ggc-min-heapsize=1500000)
+  hgnn_known_flags(roomy --param=ggc-min-heapsize=1000000)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_compile_options(hgnn_program INTERFACE "$<$<CONFIG:Release>:${optimise}>" ${roomy})
+    target_compile_options(hgnn_program INTERFACE ${roomy})
   endif()
 endif()
 if(HGNN_WERROR)

@@ -11,8 +11,23 @@ namespace {
 
 using namespace hgnn;
 
-TEST_CASE(
-    "each layered model learns in sampled mini-batches, and its saved run serves a newcomer") {
+TEST_CASE("each layered model learns in sampled mini-batches what holds for other vertices") {
+    const std::string model = GENERATE("rgcn", "hgt", "simple-hgn", "gtn", "hetgnn");
+    INFO(model);
+    const auto data = load_dataset("demo");
+    const RunRequest request{{{"model", model},
+                              {"hidden", model == "rgcn" || model == "gtn" ? 12 : 4},
+                              {"dropout", 0.1},
+                              {"neighbors", 3},
+                              {"batch_size", 50},
+                              {"epochs", 12},
+                              {"learning_rate", 0.01}}};
+    const Scores test = train_planned(data, plan_run(data, request)).result.test;
+    CHECK(test.vertices == 420);
+    CHECK(test.micro_f1 > 60);  // an author's own features give 25, as chance does
+}
+
+TEST_CASE("the saved run of each layered model serves a newcomer") {
     const std::string model = GENERATE("rgcn", "hgt", "simple-hgn", "gtn", "hetgnn");
     INFO(model);
     const TemporaryFolder folder;
@@ -22,18 +37,13 @@ TEST_CASE(
                               {"dropout", 0.1},
                               {"neighbors", 3},
                               {"batch_size", 12},
-                              {"train_size", 0.5},
-                              {"validation_size", 0.2},
-                              {"epochs", 80},
-                              {"patience", 80},
+                              {"epochs", 5},
                               {"learning_rate", 0.01},
                               {"dimension", 8},
                               {"walk_length", 20}},
                              folder.path()};
     const Run<float> trained = train_planned(data, plan_run(data, request));
-    // The three classes are equally common, so chance is 33%.
-    CHECK(trained.result.test.vertices >= 9);
-    CHECK(trained.result.test.micro_f1 > 75);
+
     const Run<float> run = load_run(folder.path());
     CHECK(shop_probabilities(run) == shop_probabilities(trained));
 

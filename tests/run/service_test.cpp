@@ -68,7 +68,7 @@ TEST_CASE("labels may be absent from data to predict on, but not broken") {
     };
     folder.write("labels.csv", "user,day\nu1,3\n");
     CHECK_THAT(tools::join(serve().data().notes),
-               has("without the labels") && has("no column 'active'"));
+               has("without the labels") && has("column 'active'"));
     std::filesystem::remove(folder / "labels.csv");
     CHECK(serve().predict("u1").probabilities.size() == 2);
     folder.write("labels.csv", "user,day,active\nu1,soon,yes\n");

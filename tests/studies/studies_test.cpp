@@ -1,7 +1,20 @@
+#include <regex>
+
 #include "support/command.hpp"
 
 namespace testing {
 namespace {
+
+TEST_CASE("the molecules defeat 1-WL and GIN, but not 2-FWL or a 2-GNN") {
+    const Shell shell;
+    const std::string said = shell.run("hgnn_molecules").out;
+    CHECK(std::regex_search(
+        said,
+        std::regex(R"(GIN, trained: P\(decalin\) is (0\.\d+) for bicyclopentyl and \1 for)")));
+    CHECK_THAT(said, has("1-WL cannot tell them apart") && has("2-FWL separates them") &&
+                         has("2-GNN, trained: P(decalin) is 0.00 for bicyclopentyl and 1.00"));
+    CHECK(shell.read("molecules.svg").starts_with("<svg xmlns="));
+}
 
 TEST_CASE("the kernel and GIN classify MUTAG", "[data]") {
     SKIP_WITHOUT_DATA();

@@ -57,9 +57,13 @@ HGNN_INLINE std::string checksum_of(const Json& document) {
     return digest.hex();
 }
 
+}  // namespace hgnn::detail
+
+namespace hgnn::tools {
+
 HGNN_INLINE nlohmann::ordered_json read_json(const std::filesystem::path& path) {
     return detail::parse_json(
         detail::utf8_text(read_file(path, detail::largest_json), path.string()), path.string());
 }
 
-}  // namespace hgnn::detail
+}  // namespace hgnn::tools

@@ -1,8 +1,11 @@
 // The list of the built-in models.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <memory>
+#include <string_view>
 
 #include "hgnn/models/decoded.hpp"
 #include "hgnn/models/registry.hpp"
@@ -87,6 +90,8 @@ template <std::same_as<float> Scalar>
 const Registry& built_in_models() {
     using detail::built_in_kind;
     static const Registry all = [] {
+        // The vertex models that also forecast.
+        constexpr std::array<std::string_view, 4> in_time = {"rgcn", "hgt", "simple-hgn", "gtn"};
         Registry models;
         for (const auto& kind :
              {built_in_kind<Regather<Scalar>>(), built_in_kind<Gat<Scalar>>(),
@@ -103,13 +108,7 @@ const Registry& built_in_models() {
         for (const auto& inner : models.all<VertexKind<Scalar>>()) {
             using Decoder = detail::Decoder<Scalar>;
             models = models.with(detail::wrapping<Decoder>(link_kind<Decoder>(), inner));
-            ModelOptions options = inner->options;
-            const auto members = options.members();
-            if (const auto has =
-                    [&](const char* name) {
-                        return detail::find_member<Index>(members, name) != nullptr;
-                    };
-                has("layers") && has("neighbors")) {
+            if (std::ranges::count(in_time, inner->name) > 0) {
                 using Timed = detail::TimedLayers<Scalar>;
                 models = models.with(detail::wrapping<Timed>(timed_kind<Timed>(), inner));
             }

@@ -19,6 +19,12 @@
 
 namespace hgnn::detail {
 
+/// A table or a column that is not there.
+class Absent : public DataError {
+public:
+    using DataError::DataError;
+};
+
 struct TableFormat {
     std::string
         separator{};     ///< empty: the one of tab, semicolon and comma that yields the columns

@@ -20,12 +20,6 @@
 
 namespace hgnn::detail {
 
-/// A table or a column that is not there.
-class Absent : public DataError {
-public:
-    using DataError::DataError;
-};
-
 struct TableSource {
     std::vector<std::filesystem::path> files{};  ///< each may be a pattern
     TableFormat format{};

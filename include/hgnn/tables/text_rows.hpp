@@ -172,7 +172,7 @@ private:
         Candidate best = best_header(wanted, false);
         if (!complete(best)) {  // NumPy and SNAP write the header as a comment
             const Candidate marked = best_header(wanted, true);
-            require<DataError>(complete(marked), name(), ":", best.line, ": ", best.complaint);
+            require<Absent>(complete(marked), name(), ":", best.line, ": ", best.complaint);
             best = marked;
         }
         Tokenizer above(std::string_view(text_).substr(0, best.offset), name(), "", Quoting::none);

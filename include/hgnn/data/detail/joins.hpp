@@ -41,10 +41,9 @@ struct Join {
         return loose ? fewer >= 10 && matched * 100 < fewer : fewer >= 3 && matched * 20 < fewer;
     }
 
-    template <class Exception = DataError>
     void check() const {
         if (broken()) {
-            fail<Exception>(
+            fail<DataError>(
                 left.name, ": ", matched > 0 ? concat("only ", matched) : "none", " of its ",
                 left.ids, " ", type, " ids are among the ", right.ids, " of ", right.name,
                 ". It has ", excerpt(left.example), ", and the other side has ",

@@ -343,9 +343,7 @@ private:
             if (const auto& source = manifest_.labels;
                 source && !source->rows.allow_unmatched &&
                 source->rows.type == graph.schema().vertex_types()[type]) {
-                const Join join = checker.of_labels(labels, source->rows.table.name());
-                // Where a table lists the vertices, a prediction can do without the labels.
-                has_table ? join.check<DataError>() : join.check();
+                checker.of_labels(labels, source->rows.table.name()).check();
             }
         }
     }
