@@ -78,7 +78,7 @@ inline Split read_split_table(const SplitSource& source, const HeteroGraph& grap
         join.right.add(ids[vertex], part_of.contains(vertex));
     }
     if (!source.rows.allow_unmatched) {
-        join.check<DataError>();  // a prediction can do without the split
+        join.check();  // a prediction can do without the split
     }
     Split split;
     for (const auto& [vertex, part] : part_of) {
