@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/data/tu.hpp"
+#include "hgnn/formats/text.hpp"
 #include "hgnn/train/split.hpp"
 
 namespace examples {
