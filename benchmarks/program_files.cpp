@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hgnn/formats/program_file.hpp"
+#include "hgnn/formats/text.hpp"
 
 namespace {
 

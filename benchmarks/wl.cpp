@@ -2,6 +2,7 @@
 // Usage: hgnn_bench_wl TU_FOLDER    five rounds, and the number of colours after each
 //        hgnn_bench_wl              the stable partition of a short and a long path
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "hgnn/data/tu.hpp"
 #include "hgnn/wl/color_refinement.hpp"
