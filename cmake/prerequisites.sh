@@ -33,7 +33,7 @@ need_toolchain() {
     need g++=g++ cmake=cmake make=make ccache=ccache git=git curl=curl \
         libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp libcli11-dev=CLI/CLI.hpp \
         'catch2=catch2/catch*.hpp' libbenchmark-dev=benchmark/benchmark.h libsvm-dev=libsvm/svm.h \
-        zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h
+        zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h python3=python3 tzdata=../share/zoneinfo/UTC
 }
 
 # Usage: build PRESET [TARGET...], with any `options` for CMake

@@ -58,6 +58,24 @@ foreach(folder IN LISTS folders)
   endforeach()
 endforeach()
 
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  add_test(NAME core/parallel/bound COMMAND hgnn_tests "a forked child*")
+  set_tests_properties(core/parallel/bound PROPERTIES LABELS quick ENVIRONMENT OMP_PROC_BIND=true)
+endif()
+
+# These write tables with Python's standard library, and give them to the command.
+if(TARGET hgnn_cli)
+  find_package(Python3 3.11 REQUIRED)
+  file(GLOB files CONFIGURE_DEPENDS cases/*_test.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    string(REGEX REPLACE "_test$" "" name cases/${stem})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${stem}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cases)
+    set_tests_properties(${name} PROPERTIES LABELS quick ENVIRONMENT HGNN_COMMAND=$<TARGET_FILE:hgnn_cli>)
+  endforeach()
+endif()
+
 # The C++ blocks of these pages are compiled and run by docs/docs_test.cpp.
 foreach(page README.md docs/relations.md docs/runs.md docs/wl.md docs/graphs.md docs/lp.md
         docs/mip.md docs/paths.md docs/tables.md docs/forecasts.md docs/links.md)

@@ -21,6 +21,7 @@ struct Arguments {
     std::string out;
     bool strict = false;
     std::string target;
+    std::string horizon;
 
     std::vector<std::string> symmetric;
 

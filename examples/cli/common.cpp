@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 
+#include "hgnn/run/checkpoint.hpp"
 #include "support/download.hpp"
 #include "support/progress_display.hpp"
 
@@ -20,7 +21,8 @@ hgnn::LoadOptions load_options(const Arguments& arguments) {
     return {.data_dir = examples::data_folder(arguments.dataset),
             .multi_label = arguments.multi_label,
             .seed = arguments.seed,
-            .strict = arguments.strict};
+            .strict = arguments.strict,
+            .earlier_rules = hgnn::Checkpoint::needs_earlier_rules(arguments.out)};
 }
 
 hgnn::AnyData<float> load_any(const Arguments& arguments) {

@@ -56,6 +56,9 @@ public:
             ->required();
         init.add_option("--target", arguments_.target, "The column to predict")
             ->type_name("TABLE.COLUMN");
+        init.add_option("--horizon", arguments_.horizon,
+                        "How long after its time a label is known, such as 30d")
+            ->type_name("SPAN");
         init.add_option("--out", arguments_.out,
                         "Save it in this new file, with paths relative to it");
 

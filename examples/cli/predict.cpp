@@ -11,6 +11,14 @@ namespace {
 
 using hgnn::tools::join;
 
+std::vector<std::pair<const char*, double>> quantiles_of(
+    const hgnn::Prediction<float>& prediction) {
+    if (!prediction.p10 || !prediction.p50 || !prediction.p90) {
+        return {};
+    }
+    return {{"p10", *prediction.p10}, {"p50", *prediction.p50}, {"p90", *prediction.p90}};
+}
+
 Json to_json(const hgnn::Prediction<float>& prediction) {
     Json object = {{"id", prediction.id}};
     if (!prediction.time.empty()) {
@@ -18,6 +26,9 @@ Json to_json(const hgnn::Prediction<float>& prediction) {
     }
     if (prediction.value) {
         object["value"] = *prediction.value;
+        for (const auto& [name, quantile] : quantiles_of(prediction)) {
+            object[name] = quantile;
+        }
     } else {
         object["labels"] = prediction.labels;
         object["probabilities"] = prediction.probabilities;
@@ -49,6 +60,7 @@ void print_predictions(const Arguments& arguments, const std::vector<std::string
         return;
     }
     std::cout << (classes.empty() ? "id,value" : "id,label");
+    std::cout << (!predictions.empty() && predictions[0].p50 ? ",p10,p50,p90" : "");
     for (const std::string& name : classes) {
         std::cout << ',' << output_cell(name);
     }
@@ -57,6 +69,9 @@ void print_predictions(const Arguments& arguments, const std::vector<std::string
         std::cout << output_cell(prediction.id) << ','
                   << (prediction.value ? hgnn::tools::shortest(*prediction.value)
                                        : output_cell(join(prediction.labels, "|")));
+        for (const auto& quantile : quantiles_of(prediction)) {
+            std::cout << ',' << hgnn::tools::shortest(quantile.second);
+        }
         for (const float probability : prediction.probabilities) {
             std::cout << ',' << hgnn::tools::shortest(probability);
         }

@@ -42,9 +42,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 /// Returns the "manifest" and the "reasons".
 std::string draft(const std::filesystem::path& tables, const std::string& target,
-                  const Call& call) {
+                  const std::string& horizon, const Call& call) {
     return released(call, "reading", [&](const hgnn::ProgressCallback&) {
-        const hgnn::ManifestDraft own = hgnn::draft_manifest(tables, hgnn::DraftOptions{target});
+        const hgnn::ManifestDraft own =
+            hgnn::draft_manifest(tables, {.target = target, .horizon = horizon});
         return Json{{"manifest", own.manifest}, {"reasons", own.reasons}}.dump(
             -1, ' ', false, Json::error_handler_t::replace);
     });
@@ -54,6 +55,7 @@ void define(nb::module_& core) {
     nb::register_exception_translator(translate);
     core.attr("version") = HGNN_VERSION;
     core.def("draft", draft);
+    core.def("before_exit", Exit::begin);
 
     nb::class_<Call>(core, "Call")
         .def(nb::init<std::optional<int>, nb::object, bool>(), nb::arg("threads").none(),
@@ -62,7 +64,8 @@ void define(nb::module_& core) {
         .def(nb::init<std::string, hgnn::Index, std::vector<std::string>>());
     nb::class_<Data>(core, "Data")
         .def(nb::init<nb::bytes>())
-        .def(nb::init<nb::handle, const Call&>())
+        .def(nb::init<nb::handle, const Call&, const std::filesystem::path&>(), nb::arg("source"),
+             nb::arg("call"), nb::arg("folder") = "")
         .def("notes", &Data::notes)
         .def("train", &Data::train)
         .def("features", &Data::features)

@@ -54,6 +54,9 @@ inline nb::dict to_columns(const std::vector<hgnn::Prediction<float>>& all, hgnn
     columns["time"] = each(all, &Prediction::time);
     columns["labels"] = each(all, &Prediction::labels);
     columns["value"] = each(all, &Prediction::value);
+    columns["p10"] = each(all, &Prediction::p10);
+    columns["p50"] = each(all, &Prediction::p50);
+    columns["p90"] = each(all, &Prediction::p90);
     columns["evidence"] = each(all, &Prediction::evidence);
     columns["probabilities"] = to_array(std::move(probabilities));
     return columns;

@@ -12,6 +12,7 @@
 
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/formats/graph6.hpp"
+#include "hgnn/run/checkpoint.hpp"
 #include "hgnn/run/plan_embedding.hpp"
 #include "hgnn/run/score_summary.hpp"
 #include "hgnn/train/doubts.hpp"
@@ -27,7 +28,9 @@ using Json = nlohmann::ordered_json;
 /// Loaded data, of any task. Settings and scores cross to Python as JSON text.
 class Data {
 public:
-    Data(const nb::handle source, const Call& call) : any_(load(Source(source), call)) {}
+    /// `folder` is where it will be trained, if that is known.
+    Data(const nb::handle source, const Call& call, const std::filesystem::path& folder)
+        : any_(load(Source(source), call, folder)) {}
 
     explicit Data(const nb::bytes& graph6)
         : any_(hgnn::GraphDataset{hgnn::parse_graph6({graph6.c_str(), graph6.size()})}) {}
@@ -103,9 +106,12 @@ public:
     }
 
 private:
-    static hgnn::AnyData<float> load(const Source& source, const Call& call) {
+    static hgnn::AnyData<float> load(const Source& source, const Call& call,
+                                     const std::filesystem::path& folder) {
         return released(call, "loading", [&](const hgnn::ProgressCallback&) {
-            return hgnn::load_any_data(source.name, source.options(), source.tu);
+            hgnn::LoadOptions options = source.options();
+            options.earlier_rules = hgnn::Checkpoint::needs_earlier_rules(folder);
+            return hgnn::load_any_data(source.name, options, source.tu);
         });
     }
 

@@ -1,4 +1,8 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <chrono>
+#include <iostream>
 #include <thread>
 
 #include "hgnn/core/traversal.hpp"
@@ -81,6 +85,44 @@ TEST_CASE("a container's quotas are read from either version of control groups")
     folder.write("memory.max", "1073741824\n");
     CHECK(detail::processor_quota(root) == 3);
     CHECK(detail::memory_quota(root) == 0x1p30);
+}
+
+TEST_CASE("the least quota of a process's own group and of those above it holds") {
+    const TemporaryFolder folder;
+    const std::string root = folder.path().string();
+    const std::string listing = (folder / "cgroup").string();
+    std::filesystem::create_directories(folder / "jobs/7");
+    std::filesystem::create_directories(folder / "jobs/8");
+    folder.write("cgroup", "0::/jobs/7\n");
+    folder.write("jobs/cpu.max", "800000 100000\n");
+    folder.write("jobs/7/cpu.max", "200000 100000\n");
+    folder.write("jobs/8/cpu.max", "100000 100000\n");
+    folder.write("jobs/memory.max", "1024\n");
+    folder.write("jobs/7/memory.max", "max\n");
+    CHECK(detail::processor_quota(root, listing) == 2);
+    CHECK(detail::memory_quota(root, listing) == 1024);
+}
+
+TEST_CASE("a forked child works and exits cleanly") {
+    const auto work = [](int threads) {
+        const ScopedThreads scope(threads);
+        std::atomic<int> done = 0;
+        detail::parallel_tasks(8, [&](Index) { ++done; });
+        return done == 8;
+    };
+    const int threads = GENERATE(0, 2, 3);  // with none, it starts a thread of its own
+    REQUIRE(work(2));
+    std::cout.flush();
+    if (fork() == 0) {
+        alarm(20);
+        if (threads == 0) {
+            std::thread(pause).detach();
+        }
+        std::exit(threads == 0 || work(threads) ? 0 : 1);  // NOLINT(concurrency-mt-unsafe)
+    }
+    int status = -1;
+    wait(&status);
+    CHECK(status == 0);
 }
 
 TEST_CASE("a thread count lasts to the end of its scope") {

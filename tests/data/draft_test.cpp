@@ -1,5 +1,7 @@
 #include <set>
 
+#include "hgnn/data/detail/draft/find_keys.hpp"
+#include "hgnn/data/detail/draft/find_tables.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -96,6 +98,24 @@ TEST_CASE("a draft makes a graph of a list of pairs and a table of labels") {
           std::vector<std::string>{"visits 1 a", "visits 1 b", "visits 2 a"});
     CHECK(data.labels.type() == "users");
     CHECK(data.graph.vertex_count() == 6);
+}
+
+TEST_CASE("a column is compared with few keys, however many tables there are") {
+    const TemporaryFolder folder;
+    for (const std::string name : {"ab", "cd", "ef", "gh", "ij", "kl", "customers"}) {
+        std::string rows = "id,customer_id,value\n";
+        for (int n = 0; n < 50; ++n) {
+            rows += detail::concat(name, n, ",customers", n / 2, ',', n * 0.37, '\n');
+        }
+        folder.write(name + ".csv", rows);
+    }
+    detail::Notes reasons;
+    auto tables = detail::find_tables(folder.path(), reasons);
+    detail::guess_keys(tables, reasons);
+    const detail::KeyIndex index(tables);
+    CHECK(index.candidates(tables[0], tables[0].columns[1]).size() == 2);  // its own, and customers
+    CHECK(index.candidates(tables[0], tables[0].columns[2]).size() == 1);
+    CHECK(tables[0].references.at(0).type == "customers");
 }
 
 TEST_CASE("a draft links the rows of a table that stands alone") {

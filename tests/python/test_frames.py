@@ -123,3 +123,12 @@ def test_errors_name_the_entry_and_the_row():
         read(IDS, "w")
     with pytest.raises(TypeError, match="must be a path or a pandas DataFrame"):
         hgnn.train(manifest({"id": IDS}, []))
+
+
+def test_a_column_of_lists_may_start_with_many_blanks():
+    who = range(1100)
+    shops = [None] * 1098 + [["a", "b"], ["b"]]
+    visits = {"file": pd.DataFrame({"who": who, "shop": shops})}
+    ends = {"from": {"type": "person", "column": "who"}, "to": {"type": "shop", "column": "shop"}}
+    vectors = hgnn.embed({"edges": {"visits": visits | ends}}, dimension=4, cache=False)
+    assert sorted(vectors.loc["shop"].index) == ["a", "b"]

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -88,6 +89,22 @@ def test_a_forked_process_trains_too(shop):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         forked = pool.apply_async(hgnn.train, ["demo"], {"epochs": 2, "threads": 2}).get(60)
     assert forked.metrics == run.metrics
+
+
+def test_python_exits_while_a_daemon_thread_is_in_a_call():
+    script = """
+import threading, time, hgnn
+def train():
+    while True:
+        hgnn.train("demo", epochs=3)
+threading.Thread(target=train, daemon=True).start()
+time.sleep(0.3)
+"""
+    for _ in range(3):
+        assert (
+            subprocess.run([sys.executable, "-W", "ignore", "-c", script], timeout=60).returncode
+            == 0
+        )
 
 
 def test_progress_is_a_bar_on_a_terminal(shop, capsys, monkeypatch):

@@ -95,7 +95,7 @@ TEST_CASE("the summaries of an example are of what was strictly before it") {
 
 TEST_CASE("a label is an input only once its horizon has passed") {
     Visits tables = one_buyer();
-    CHECK_FALSE(summaries_of(tables, {0, 9}).contains("count((labels))"));
+    CHECK_FALSE(summaries_of(tables, {0, 9}, {.labels = false}).contains("count((labels))"));
     tables.patch(R"({"labels": {"horizon": 3}})");
     CHECK(summaries_of(tables, {0, 5}).at("count((labels))") == 0);
     CHECK(summaries_of(tables, {0, 7}).at("latest((labels): label=big)") == 1);
@@ -106,10 +106,10 @@ TEST_CASE("the future changes no bit of a run or of a forecast") {
     const auto [seed, settings, patch] = GENERATE(table<int, std::string, std::string>({
         {1, R"({"epochs": 2, "hidden": 4})", "{}"},
         {2, R"({"epochs": 2, "hidden": 4, "order": 3, "dropout": 0.1})",
-         R"({"labels": {"horizon": 10}})"},
+         R"({"labels": {"horizon": 3}})"},
         {3, R"({"epochs": 1, "hidden": 2, "model": "regather", "neighbors": 3})", "{}"},
         {1, R"({"epochs": 1, "hidden": 2, "model": "rgcn", "neighbors": 3})",
-         R"({"labels": {"horizon": 10}})"},
+         R"({"labels": {"horizon": 3}})"},
         {2, R"({"epochs": 1, "hidden": 2, "heads": 1, "model": "hgt", "neighbors": 2})", "{}"},
     }));
     const auto shop = [&, own = seed, more = patch](Future future, int from) {
@@ -187,10 +187,10 @@ TEST_CASE("an edge has the time of its row, and an id without a row may be the f
     CHECK_THAT(summaries_of(tables, {0, 9}).at("count(has)"), near(2, 1e-5));
 }
 
-TEST_CASE("examples of one time are split by chance, and labels that ripen late are noted") {
+TEST_CASE("examples of one time are split by chance, and labels that ripen late are left out") {
     Visits tables = timed_shop(8);
     CHECK_THAT(tables.patch(R"({"labels": {"horizon": 25}})").notes(),
-               has("known only after the test starts, which may flatter its scores: 24"));
+               has("training examples left out, since their answers are known only after 60: 24"));
     std::string labels = "customer,day,size\n";
     for (int n = 0; n < 12; ++n) {
         labels += detail::concat(n, n % 2 == 0 ? ",50,big\n" : ",50,small\n");

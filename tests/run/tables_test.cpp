@@ -87,7 +87,7 @@ TEST_CASE("every vertex model predicts numbers, and a saved run scores as it did
     const Predictor<float> predictor(run, load_data_for(run, source));
     CHECK(predictor.predict("c1").evidence);
     CHECK_FALSE(predictor.predict("lone").evidence);
-    CHECK(predictor.predict("lone").value == run.objective.numbers.value_or(NumberScale()).median);
+    CHECK(predictor.predict("lone").p50 == run.objective.numbers.value_or(NumberScale()).median);
     CHECK_THAT(detail::join(predictor.notes()), has("no evidence: 1, the first 'lone'"));
     const auto later = predictor.updated({.edges = {{"calls", "lone", "d1"}}});
     CHECK(later.predict("lone").evidence);

@@ -67,12 +67,14 @@ TEST_CASE("every task's checkpoint of format version 2 is taken up, and ends as 
     const TemporaryFolder folder;
     std::filesystem::copy(fixture("v2/" + name + "-unfinished"), folder.path());
     bool resumed = false;
-    train_any(load_any_data(data_of(name)), {.settings = made_with()[name]["settings"],
-                                             .folder = folder.path(),
-                                             .progress = [&](const Progress& progress) {
-                                                 resumed = resumed || progress.stage == "resuming";
-                                                 return true;
-                                             }});
+    train_any(load_any_data(data_of(name),
+                            {.earlier_rules = Checkpoint::needs_earlier_rules(folder.path())}),
+              {.settings = made_with()[name]["settings"],
+               .folder = folder.path(),
+               .progress = [&](const Progress& progress) {
+                   resumed = resumed || progress.stage == "resuming";
+                   return true;
+               }});
     CHECK(resumed);
     CHECK(distance_from_version_2(Service(folder.path(), data_of(name)), name) < 2e-3);
 }

@@ -59,7 +59,7 @@ inline Visits timed_shop(std::uint64_t seed, Future future = Future::kept, int f
                          "to": {"type": "customer", "column": "customer"}},
                   "of": {"file": "reviews", "from": {"type": "review", "column": "review"},
                          "to": {"type": "product", "column": "product"}}},
-        "labels": {"type": "customer", "file": "labels", "id": "customer", "time": "day", "column": "size"},
+        "labels": {"type": "customer", "file": "labels", "id": "customer", "time": "day", "column": "size", "horizon": 10},
         "split": {"validation": 60, "test": 80}})");
     return tables.write("people", people)
         .write("orders", orders)

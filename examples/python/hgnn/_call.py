@@ -1,5 +1,6 @@
 """What every call hands the library: its threads, where progress goes, and values as JSON."""
 
+import atexit
 import datetime
 import json
 import os
@@ -12,6 +13,8 @@ import pandas as pd
 
 from . import _core
 from ._errors import ArgumentError
+
+atexit.register(_core.before_exit)
 
 
 def make_call(threads: int | None, progress: bool | None) -> _core.Call:

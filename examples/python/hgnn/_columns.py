@@ -129,7 +129,7 @@ class Frame:
         if not isinstance(name, str | int) or str(name) not in self.header:
             return UNKNOWN
         series = self.series(self.header.index(str(name)))
-        sample = series.head(1000).dropna().tolist()
+        sample = series.dropna().head(1000).tolist()
         for kind, types in (
             ("booleans", (bool, np.bool_)),
             ("numbers", (numbers.Real,)),

@@ -103,6 +103,9 @@ class Run:
         columns: dict[str, Any] = {"id": to_values(answers["id"], source.id_kinds[answers["type"]])}
         if not self.classes:
             columns["value"] = np.array(answers["value"], float)
+            for name in ("p10", "p50", "p90"):
+                if None not in answers[name]:  # as it is from a run of an earlier format
+                    columns[name] = np.array(answers[name], float)
         else:
             seen = source.label_kinds | (self._source or source).label_kinds
             values = to_values(self.classes, class_kinds(self.classes, seen)).tolist()
@@ -303,7 +306,7 @@ def train(
     settings.update(model=model, seed=seed, strict=strict)
     source = split_settings(data, settings)
     text, call = settings_json(settings), make_call(threads, progress)
-    loaded = _core.Data(source, call)
+    loaded = _core.Data(source, call, "" if out is None else out)
     warn(loaded.notes())
     with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
         outcome = json.loads(loaded.train(text, cache, folder, source.title, call))

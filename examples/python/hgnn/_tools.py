@@ -20,14 +20,15 @@ def load_data(source: Source, call: _core.Call) -> _core.Data:
     return loaded
 
 
-def init(tables: str | os.PathLike[str], target: str = "") -> dict[str, Any]:
+def init(tables: str | os.PathLike[str], target: str = "", horizon: str = "") -> dict[str, Any]:
     """Draft a manifest for a folder of CSV files, one such file, or an SQLite database.
 
-    `target` is the column to predict, as "TABLE.COLUMN". One DataWarning lists the guesses.
+    `target` is the column to predict, as "TABLE.COLUMN". For labels with times, `horizon` is how
+    long after its time each is known, such as "30d". One DataWarning lists the guesses.
     """
     if not isinstance(tables, str | os.PathLike):
         raise TypeError("init reads tables on disk; for DataFrames, write the manifest as a dict")
-    draft = json.loads(_core.draft(absolute(tables), target, make_call(None, None)))
+    draft = json.loads(_core.draft(absolute(tables), target, horizon, make_call(None, None)))
     warn(["\n  ".join(["check what was guessed:", *draft["reasons"]])])
     return dict(draft["manifest"])
 

@@ -5,10 +5,14 @@
 // waits only for helpers that have begun, and a thread that waits gives its processor away.
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <concepts>
+#include <memory>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace hgnn::detail {
@@ -93,6 +97,35 @@ private:
     std::atomic<unsigned> door_ =
         0;  // the helpers inside the job, plus `open` while more may enter
     std::atomic<bool> dismissed_ = false;
+};
+
+/// The crew of one thread. Its helpers do not come along into a forked child, which therefore
+/// leaves it untouched and gets a new one.
+class OwnCrew {
+public:
+    OwnCrew() = default;
+    OwnCrew(const OwnCrew&) = delete;
+    OwnCrew& operator=(const OwnCrew&) = delete;
+    ~OwnCrew() { forget_if_forked(); }
+
+    Crew& get(void (*start)(int)) {
+        forget_if_forked();
+        if (!crew_) {
+            crew_ = std::make_unique<Crew>(start);
+        }
+        return *crew_;
+    }
+
+private:
+    void forget_if_forked() {
+        if (const pid_t now = getpid(); std::exchange(process_, now) != now) {
+            abandoned_ = crew_.release();
+        }
+    }
+
+    pid_t process_ = 0;
+    std::unique_ptr<Crew> crew_;
+    Crew* abandoned_ = nullptr;
 };
 
 }  // namespace hgnn::detail

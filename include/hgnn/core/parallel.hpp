@@ -124,8 +124,8 @@ inline void share_tasks([[maybe_unused]] Index tasks, [[maybe_unused]] int threa
             }
         }
     };
-    thread_local Crew crew(take_place);
-    crew.run(threads, work);
+    thread_local OwnCrew crew;
+    crew.get(take_place).run(threads, work);
     if (failure) {
         std::rethrow_exception(failure);
     }

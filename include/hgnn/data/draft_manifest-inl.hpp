@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "hgnn/data/detail/draft/find_times.hpp"
 #include "hgnn/data/detail/draft/target.hpp"
 #include "hgnn/data/detail/label_task.hpp"
+#include "hgnn/data/detail/parse_times.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/formats/json.hpp"
 #include "hgnn/graph/schema.hpp"
@@ -27,6 +29,7 @@ public:
         : folder_(options.folder.empty()
                       ? ""
                       : std::filesystem::absolute(options.folder).lexically_normal()),
+          horizon_(options.horizon),
           tables_(find_tables(source, reasons_)) {
         guess_keys(tables_, reasons_);
         const Target target =
@@ -37,7 +40,11 @@ public:
             if (&table == target_) {
                 table.columns[target_column_].shows_target = true;
             }
-            find_own_time(table);
+        }
+        DateColumns dates(tables_);
+        for (TableProfile& table : tables_) {
+            find_own_time(table, dates.of(table), lists_events(table));
+            name_unread_time(table);
         }
         find_inherited_times(tables_);
         if (target_ != nullptr) {
@@ -46,6 +53,9 @@ public:
         }
         for (TableProfile& table : tables_) {
             add_types_without_table(table);
+        }
+        for (TableProfile& table : tables_) {
+            join_types_without_table(table);
         }
         timed_labels_ = holds_timed_labels();
         for (TableProfile& table : tables_) {
@@ -66,6 +76,12 @@ public:
             } else if (timed_labels_ && !is_referred_to(table) &&
                        (&table == target_ || is_shaped_like(table, *target_))) {
                 note_outcomes(table);
+            } else if (may_hold_the_future(table)) {
+                reasons_.remark(
+                    table.name,
+                    " is left out: its rows have no time, so a forecast could see those of its "
+                    "future. ",
+                    R"(To use them, add the table with its "time", or with "time": false if they were always known)");
             } else if (is_junction(table)) {
                 write_junction(table);
             } else {
@@ -97,6 +113,76 @@ private:
     }
     [[nodiscard]] bool is_linked(const TableProfile& table) const {
         return !table.references.empty() || is_referred_to(table);
+    }
+
+    /// Its rows hang on other things, and nothing hangs on them. One row for nearly each thing only
+    /// tells
+    /// more about it.
+    [[nodiscard]] bool lists_events(const TableProfile& table) const {
+        if (&table == target_ || is_referred_to(table)) {
+            return false;
+        }
+        const Reference* subject = one_to_one(table);
+        const TableProfile* parent = subject != nullptr ? table_named(subject->type) : nullptr;
+        return !table.references.empty() &&
+               (parent == nullptr || table.rows * 10 < parent->rows * 9);
+    }
+
+    [[nodiscard]] const TableProfile* table_named(const std::string& name) const {
+        const auto found = std::ranges::find(tables_, name, &TableProfile::name);
+        return found != tables_.end() ? &*found : nullptr;
+    }
+
+    /// Labels whose time cannot be read must not pass for timeless. Training then asks for its
+    /// format.
+    void name_unread_time(TableProfile& table) const {
+        if (&table != target_ || is_referred_to(table) || table.references.empty()) {
+            return;
+        }
+        const bool only_labels = table.key.empty() && table.references.size() == 1;
+        for (std::size_t at = 0; table.time.empty() && at < table.columns.size(); ++at) {
+            const ColumnProfile& column = table.columns[at];
+            const bool dates = column.share([](std::string_view value) {
+                return looks_like_time(value) && value.find(':') > 2;
+            }) > 0.5;
+            const bool timed = only_labels ? dates || names_only_time(column.name)
+                                           : dates && names_time(column.name);
+            if (timed && is_free(table, at) && column.distinct() > 1 && !names_birth(column.name) &&
+                !names_later_event(column.name)) {
+                table.time = column.name;
+            }
+        }
+    }
+
+    /// The table of the things that the labels are about, if they have one.
+    [[nodiscard]] const TableProfile* labelled_table() const {
+        const Reference* subject = timed_labels_ ? target_->references.data() : subject_of_target();
+        return subject != nullptr ? table_named(subject->type) : target_;
+    }
+
+    [[nodiscard]] bool is_forecast() const {
+        return target_ != nullptr && (target_->has_time() || (labelled_table() != nullptr &&
+                                                              labelled_table()->has_time()));
+    }
+
+    [[nodiscard]] bool may_hold_the_future(const TableProfile& table) const {
+        return is_forecast() && !table.has_time() && lists_events(table);
+    }
+
+    /// A column that another table's ids have the name and the values of leads to those too.
+    void join_types_without_table(TableProfile& table) {
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            const ColumnProfile& column = table.columns[at];
+            const auto known = types_without_table_.find(column.name);
+            if (known != types_without_table_.end() && is_free(table, at) &&
+                column.share([&](auto value) {
+                    return known->second.second->values.find(value).has_value();
+                }) >= 0.5) {
+                table.references.push_back(
+                    {{at}, known->second.first, "another table has these ids under that name"});
+                std::ranges::sort(table.references, {}, &Reference::columns);
+            }
+        }
     }
 
     /// How many columns would make features.
@@ -187,7 +273,8 @@ private:
                 is_id_name(column.name) || names_edge_end(column.name) || is_shared(table, column);
             const bool holds_ids = named || (pairs && at < 2);
             if (!is_free(table, at) || !holds_ids || column.distinct() < 2 ||
-                has_fractions(column.values) || column.share(looks_like_time) > 0.5) {
+                has_fractions(column.values) || column.share(looks_like_time) > 0.5 ||
+                !column.unfit.empty()) {
                 continue;
             }
             const auto in_name = types_in_name(table, tables_);
@@ -199,6 +286,9 @@ private:
                 type = table.references.empty() ? node_type() : table.references[0].type;
             }
             table.references.push_back({{at}, type, "it holds ids that no table lists"});
+            if (table.source.format.header && is_id_name(column.name)) {
+                types_without_table_.try_emplace(column.name, type, &column);
+            }
             std::ranges::sort(table.references, {}, &Reference::columns);
         }
     }
@@ -374,7 +464,10 @@ private:
             guesser.add(cell == ColumnProfile::blank ? "" : column.values[cell]);
         }
         const TaskGuess guess = std::move(guesser).guess(column.name);
-        labels["task"] = guess.regression ? "regression" : "classification";
+        if (guess.regression ||
+            column.distinct() * 4 <= column.filled * 3) {  // or training would take it as meant
+            labels["task"] = guess.regression ? "regression" : "classification";
+        }
         if (guess.regression) {
             return "a number to predict, since " + guess.reason;
         }
@@ -408,15 +501,32 @@ private:
             reasons_.remark("each label is predicted from what came before its row of ",
                             labelled->name, R"(; to use later rows too, remove that "time")");
         }
+        require(horizon_.empty() || is_forecast(),
+                "`horizon` is for labels with times, and these have none");
+        if (!horizon_.empty()) {
+            require(
+                read_duration(horizon_) || target_->column(horizon_) < target_->columns.size(),
+                R"(`horizon` must be a duration such as "30d", or a column of the labels, got )",
+                excerpt(horizon_));
+            labels["horizon"] = horizon_;
+        } else if (subject != nullptr && labels.contains("time") && subject->columns.size() == 1 &&
+                   target_->columns[subject->columns[0]].distinct() < target_->rows) {
+            reasons_.remark("a ", subject->type,
+                            " has several labels, so training needs to know how long after its "
+                            "time each is known; give `horizon`");
+        }
         manifest_["labels"] = std::move(labels);
     }
 
     std::filesystem::path folder_;
+    std::string horizon_;
     Notes reasons_;
     std::vector<TableProfile> tables_;
     const TableProfile* target_ = nullptr;
     std::size_t target_column_ = 0;
     bool timed_labels_ = false;
+    /// By the name of the column that made it: the type, and that column.
+    std::map<std::string, std::pair<std::string, const ColumnProfile*>> types_without_table_;
 
     Json manifest_ = {{"vertices", Json::object()}, {"edges", Json::object()}};
 };

@@ -17,6 +17,8 @@ struct DraftOptions {
     /// Where the manifest will be saved. Its paths start from there, or are absolute if this is
     /// empty.
     std::filesystem::path folder{};
+    /// For labels with times: how long after its time an answer is known, such as "30d".
+    std::string horizon{};
 };
 
 struct ManifestDraft {

@@ -42,6 +42,8 @@ inline Dataset<float> open_tables(const std::string& source, Storage storage,
     }
     const Json document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
     Manifest manifest = parse_manifest(document, source, storage);
+    manifest.earlier_rules = options.earlier_rules;
+    manifest.to_answer = !options.labels;
     const auto lack = options.labels && options.labels_optional && manifest.labels
                           ? lack_of(*manifest.labels)
                           : std::nullopt;

@@ -35,6 +35,10 @@ struct LoadOptions {
     /// For a manifest: the data is to be predicted on, so its label table and columns may be
     /// absent, and its table of the split is not read.
     bool labels_optional = false;
+    /// Read times and labels as for a run of format version 1 or 2, which then keeps its answers.
+    /// load_data_for sets it. To finish such a run, set it to
+    /// `Checkpoint::needs_earlier_rules(folder)`.
+    bool earlier_rules = false;
 };
 
 }  // namespace hgnn

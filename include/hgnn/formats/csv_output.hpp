@@ -31,10 +31,12 @@ inline std::string exact_csv_cell(std::string_view text) {
 namespace hgnn::tools {
 
 /// Quotes where RFC 4180 needs it. Text that a spreadsheet would run as a formula gets an
-/// apostrophe in front; a number with a sign is no formula and stays as it is.
+/// apostrophe in front; a number with a sign is no formula and stays as it is. Such text after
+/// apostrophes gets one more, so that no two texts make one cell.
 inline std::string csv_cell(std::string_view text) {
     std::string cell(text);
-    if (text.find_first_of("=+-@\t\r") == 0 &&
+    const std::size_t start = text.find_first_not_of('\'');
+    if (start != text.npos && text.find_first_of("=+-@\t\r") == start &&
         !parse<double>(text.substr(text[0] == '+' ? 1 : 0))) {
         cell.insert(0, 1, '\'');
     }

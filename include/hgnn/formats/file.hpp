@@ -1,6 +1,9 @@
 // Whole files in and out.
 #pragma once
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <concepts>
 #include <cstdint>
@@ -42,14 +45,28 @@ inline std::optional<std::filesystem::path> file_behind(std::filesystem::path pa
     return path;
 }
 
-/// Renames `draft` to `file`, whose permissions it takes.
+/// Waits until a file or a folder is on the disk. Some file systems cannot say.
+inline void sync_to_disk(const std::filesystem::path& path) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-vararg)
+    if (const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+        const int cause = fsync(descriptor) == 0 ? 0 : errno;
+        close(descriptor);
+        require<FileError>(cause != EIO && cause != ENOSPC && cause != EDQUOT, "cannot write ",
+                           path.string(), ": ", std::generic_category().message(cause));
+    }
+}
+
+/// Renames `draft` to `file`, whose permissions it takes. Even a power cut leaves one of the two
+/// whole.
 inline void replace_file(const std::filesystem::path& draft, const std::filesystem::path& file) {
     std::error_code error;
     if (const auto old = std::filesystem::status(file, error); is_regular_file(old)) {
         std::filesystem::permissions(draft, old.permissions(), error);
     }
+    sync_to_disk(draft);
     std::filesystem::rename(draft, file, error);
     require<FileError>(!error, "cannot write ", file.string(), ": ", error.message());
+    sync_to_disk(std::filesystem::absolute(file).parent_path());
 }
 
 }  // namespace hgnn::detail

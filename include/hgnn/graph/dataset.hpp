@@ -38,6 +38,7 @@ struct Dataset {
     std::optional<LinkTargets> links{};
     /// The shares of training and validation that a published benchmark is scored with.
     std::optional<std::pair<double, double>> shares{};
+    bool earlier_rules = false;  ///< see LoadOptions
 
     /// Tables are read, and runs are trained, in float. A model may be checked in double.
     template <Real Other>
@@ -60,7 +61,8 @@ struct Dataset {
                 std::move(tables),
                 timeline,
                 links,
-                shares};
+                shares,
+                earlier_rules};
     }
 };
 

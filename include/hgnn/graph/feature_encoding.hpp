@@ -50,6 +50,12 @@ struct ColumnEncoding {
     /// `usual_deviations`, whichever is wider, so that no one cell can swamp a prediction.
     std::optional<double> least{};
     std::optional<double> most{};
+    /// For dates. One after `century_end` is of the century before, and one outside the other two
+    /// is blank.
+    std::optional<Time> century_end{};
+    std::optional<Time> earliest{};
+    std::optional<Time> latest{};
+
     static constexpr double usual_deviations = 6;
 
     /// How many numbers a cell has, in a column that is not categorical.
@@ -150,6 +156,9 @@ struct ColumnEncoding {
         visit("marks_missing", self.marks_missing, !self.categorical);
         visit("least", self.least, self.least.has_value());
         visit("most", self.most, self.most.has_value());
+        visit("century_end", self.century_end, self.century_end.has_value());
+        visit("earliest", self.earliest, self.earliest.has_value());
+        visit("latest", self.latest, self.latest.has_value());
     }
 };
 

@@ -31,6 +31,26 @@ inline std::string_view without_zero_fraction(std::string_view text) {
     return zero_fraction ? text.substr(0, point) : text;
 }
 
+/// "100000" for "1e+05", as R writes round numbers. None for any other text.
+inline std::optional<std::string> without_exponent(std::string_view text) {
+    constexpr std::size_t tail = 4;
+    if (text.size() <= tail || text[text.size() - 3] != '+' || text[text.size() - tail] != 'e' ||
+        !is_digits(text.substr(text.size() - 2))) {
+        return std::nullopt;
+    }
+    std::string digits(text.substr(0, text.size() - tail));
+    if (digits.size() > 2 && digits[1] == '.') {
+        digits.erase(1, 1);
+    } else if (digits.size() > 1) {
+        return std::nullopt;
+    }
+    const std::size_t size = std::stoul(std::string(text.substr(text.size() - 2))) + 1;
+    constexpr std::size_t exact = 15;
+    return is_whole_number(digits) && digits.size() <= size && size <= exact
+               ? std::optional(digits.append(size - digits.size(), '0'))
+               : std::nullopt;
+}
+
 /// "12" for "12.0", and the reverse.
 inline std::optional<std::string> other_spelling(std::string_view text) {
     if (is_whole_number(text)) {

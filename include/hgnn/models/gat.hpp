@@ -26,6 +26,7 @@ struct GatOptions {
     double attention_dropout = 0.6;
     std::uint64_t seed = 0;  ///< of the initial weights and the samples
     Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
+    double max_norm = 0;     ///< see FeatureInputOptions
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -35,6 +36,7 @@ struct GatOptions {
         visit("dropout", self.dropout);
         visit("attention_dropout", self.attention_dropout);
         visit("seed", self.seed);
+        visit("max_norm", self.max_norm, self.max_norm > 0);
         visit("layers", self.layers);
         visit("neighbors", self.neighbors, self.neighbors != 0);
     }
@@ -55,6 +57,7 @@ public:
 
     [[nodiscard]] static Options usual_options(Options options) {
         options.attention_dropout = detail::usual_attention_dropout;
+        options.max_norm = detail::usual_max_norm;
         return options;
     }
 
@@ -192,7 +195,10 @@ private:
         : options_(options),
           schema_(std::move(schema)),
           input_(schema_, std::move(widths),
-                 {.projection = options.projection, .dropout = options.dropout}, random) {
+                 {.projection = options.projection,
+                  .dropout = options.dropout,
+                  .max_norm = options.max_norm},
+                 random) {
         constexpr Index most_layers = 64;
         detail::require_between(options.layers, 1, most_layers, "the number of layers");
         detail::require_width(options.classes, "the number of classes");

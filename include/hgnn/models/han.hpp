@@ -37,6 +37,7 @@ struct HanOptions {
     HanVariant variant = HanVariant::gat_per_path;
     std::uint64_t seed = 0;  ///< of the initial weights
     RowLimit neighbors{};    ///< of one vertex on one meta-path, apart from itself
+    double max_norm = 0;     ///< see FeatureInputOptions
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -46,6 +47,7 @@ struct HanOptions {
         visit("dropout", self.dropout);
         visit("attention_dropout", self.attention_dropout);
         visit("seed", self.seed);
+        visit("max_norm", self.max_norm, self.max_norm > 0);
         visit("semantic_width", self.semantic_width);
         visit("scope", self.scope);
         visit("variant", self.variant);
@@ -71,6 +73,7 @@ public:
     /// close to one mean. So a vertex reads the few that most paths lead to.
     [[nodiscard]] static Options usual_options(Options options) {
         options.attention_dropout = detail::usual_attention_dropout;
+        options.max_norm = detail::usual_max_norm;
         if (options.neighbors.entries == 0) {
             options.neighbors = {8, RowChoice::most_paths, options.neighbors.seed};
         }
@@ -94,7 +97,8 @@ private:
         return {.classes = options.classes,
                 .input = {.projection = per_path ? options.projection : width,
                           .always_project = !per_path,
-                          .dropout = options.dropout},
+                          .dropout = options.dropout,
+                          .max_norm = options.max_norm},
                 .attention = {.heads = options.heads,
                               .head_width = options.hidden,
                               .activation = per_path ? Activation::elu : Activation::relu,

@@ -32,11 +32,13 @@ struct HgtOptions {
     double dropout = 0.7;    ///< on the features, their projection, and each layer's messages
     Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
     std::uint64_t seed = 0;  ///< of the initial weights and the samples
+    double max_norm = 0;     ///< see FeatureInputOptions; plan_run sets it
 
     static void visit_fields(auto& self, const auto& visit) {
         detail::visit_layered_fields(self, visit);
         visit("heads", self.heads);
         visit("layers", self.layers);
+        visit("max_norm", self.max_norm, self.max_norm > 0);
     }
 };
 
@@ -280,7 +282,7 @@ public:
     };
 
     static FeatureInputOptions input_options(const Options& options) {
-        return {options.heads * options.hidden, true, options.dropout};
+        return {options.heads * options.hidden, true, options.dropout, options.max_norm};
     }
 
     HgtNetwork(const Schema& schema, Index in, const Options& options, Random& random)

@@ -141,6 +141,7 @@ namespace detail {
 inline constexpr UsualTraining attention_training{
     .patience = 15, .learning_rate = 0.01, .weight_decay = 0, .decoupled_decay = 0.1};
 inline constexpr double usual_attention_dropout = 0.2;
+inline constexpr double usual_max_norm = 16;
 
 /// For the default models of the other tasks, whose options start from these.
 inline constexpr UsualTraining graph_training{

@@ -22,6 +22,7 @@ struct RegatherOptions {
     Scope scope = Scope::batch;
     std::uint64_t seed = 0;  ///< of the initial weights
     RowLimit neighbors{};    ///< of one vertex in one relation, apart from itself
+    double max_norm = 0;     ///< see FeatureInputOptions
 
     static void visit_fields(auto& self, const auto& visit) {
         visit("classes", self.classes);
@@ -31,6 +32,7 @@ struct RegatherOptions {
         visit("dropout", self.dropout);
         visit("attention_dropout", self.attention_dropout);
         visit("seed", self.seed);
+        visit("max_norm", self.max_norm, self.max_norm > 0);
         visit("semantic_width", self.semantic_width);
         visit("scope", self.scope);
         visit("neighbors", self.neighbors, self.neighbors.entries > 0);
@@ -55,6 +57,7 @@ public:
 
     [[nodiscard]] static Options usual_options(Options options) {
         options.attention_dropout = detail::usual_attention_dropout;
+        options.max_norm = detail::usual_max_norm;
         return options;
     }
 
@@ -62,7 +65,9 @@ public:
         : detail::TwoLevelModel<Scalar>(
               std::move(paths), std::move(feature_widths),
               {.classes = options.classes,
-               .input = {.projection = options.projection, .dropout = options.dropout},
+               .input = {.projection = options.projection,
+                         .dropout = options.dropout,
+                         .max_norm = options.max_norm},
                .attention = {.heads = options.heads,
                              .head_width = options.hidden,
                              .attention_dropout = options.attention_dropout},

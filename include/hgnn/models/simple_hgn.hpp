@@ -30,11 +30,13 @@ struct SimpleHgnOptions {
     double attention_dropout = 0.5;
     Index neighbors = 0;     ///< the most that a vertex reads in one relation; 0 is all
     std::uint64_t seed = 0;  ///< of the initial weights and the samples
+    double max_norm = 0;     ///< see FeatureInputOptions; plan_run sets it
 
     static void visit_fields(auto& self, const auto& visit) {
         detail::visit_layered_fields(self, visit);
         visit("heads", self.heads);
         visit("layers", self.layers);
+        visit("max_norm", self.max_norm, self.max_norm > 0);
         visit("attention_dropout", self.attention_dropout);
     }
 };
@@ -273,7 +275,7 @@ public:
     };
 
     static FeatureInputOptions input_options(const Options& options) {
-        return {options.heads * options.hidden, true, options.dropout};
+        return {options.heads * options.hidden, true, options.dropout, options.max_norm};
     }
 
     SimpleHgnNetwork(const Schema& schema, Index in, const Options& options, Random& random)

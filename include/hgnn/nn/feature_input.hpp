@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,6 +19,10 @@ struct FeatureInputOptions {
     Index projection = 128;  ///< the common width, where the types' widths differ
     bool always_project = false;
     double dropout = 0;  ///< on the features, before any projection
+    /// A longer row is read as if it had this length; 0 is no limit. Attention's scores grow with
+    /// the features. Rows of counts, or of hundreds of ones, would give all weight to one neighbour
+    /// from the first step on, and no gradient would come back.
+    double max_norm = 0;
 };
 
 /// Where the vertex types' widths differ, each type gets a learned projection to a common width.
@@ -35,12 +40,16 @@ public:
 
     FeatureInput(const Schema& schema, std::vector<Index> widths,
                  const FeatureInputOptions& options, Random& random)
-        : types_(schema.vertex_types()), widths_(std::move(widths)), dropout_(options.dropout) {
+        : types_(schema.vertex_types()),
+          widths_(std::move(widths)),
+          dropout_(options.dropout),
+          max_norm_(static_cast<Scalar>(options.max_norm)) {
         detail::require(widths_.size() == types_.size(), "shape mismatch: ", widths_.size(),
                         " feature widths for ", types_.size(), " vertex types");
         detail::require(std::ranges::any_of(widths_, [](Index width) { return width > 0; }),
                         "no vertex type has features; just_embedding makes some from the graph");
         detail::require_dropout_rate(dropout_);
+        detail::require(options.max_norm >= 0, "`max_norm` must not be negative");
         if (options.always_project || std::ranges::min(widths_) != std::ranges::max(widths_)) {
             detail::require_width(options.projection, "the projection's width");
             for (std::size_t type = 0; type < types_.size(); ++type) {
@@ -72,8 +81,13 @@ public:
             const Index count = std::ssize(inputs);
             const auto gather = [&](MatrixRef<Scalar> to) {
                 const Matrix<Scalar>& features = (*batch.features)[type];
-                detail::parallel_rows(count, to.cols(),
-                                      [&](Index n) { to.row(n) = features.row(inputs[n].vertex); });
+                detail::parallel_rows(count, to.cols(), [&](Index n) {
+                    to.row(n) = features.row(inputs[n].vertex);
+                    if (max_norm_ > 0) {
+                        const Scalar* row = detail::row_data(to, n);
+                        to.row(n) *= shortening(detail::dot(to.cols(), row, row));
+                    }
+                });
                 dropout<Scalar>(to, dropout_, pass.part(type));
             };
             if (const auto* nonzeros = batch.features->nonzeros(type); nonzeros && learns()) {
@@ -109,6 +123,11 @@ public:
     }
 
 private:
+    [[nodiscard]] Scalar shortening(Scalar squares) const {
+        return max_norm_ > 0 && squares > max_norm_ * max_norm_ ? max_norm_ / std::sqrt(squares)
+                                                                : 1;
+    }
+
     /// The rows of these vertices, after the dropout that a dense matrix of them would get.
     [[nodiscard]] Relation<Weighted<Scalar>> gather_sparse(
         const Relation<Weighted<Scalar>>& nonzeros, std::span<const TypedVertex> vertices,
@@ -122,8 +141,15 @@ private:
         }
         csr.truncate(std::exchange(at, 0));
         for (Index n = 0; n < std::ssize(vertices); ++n) {
+            Scalar squares = 0;
+            if (max_norm_ > 0) {
+                nonzeros.for_each_in_row(vertices[n].vertex, [&](Index /*column*/, Scalar value) {
+                    squares += value * value;
+                });
+            }
+            const Scalar factor = scale * shortening(squares);
             nonzeros.for_each_in_row(vertices[n].vertex, [&](Index j, Scalar value) {
-                csr.set(at, j, scale * value);
+                csr.set(at, j, factor * value);
                 at += mask.keeps(detail::DropoutMask::place(n, j)) ? 1 : 0;
             });
             csr.offsets[n + 1] = at;
@@ -135,6 +161,7 @@ private:
     std::vector<std::string> types_;
     std::vector<Index> widths_;
     double dropout_;
+    Scalar max_norm_;
     std::vector<Linear<Scalar>> projections_;
 };
 

@@ -98,7 +98,7 @@ html::Markup result_sections(const Objective& objective, const Labels& labels,
     if (objective.numbers) {
         std::vector<double> answers(count);
         for (Index n = 0; n < count; ++n) {
-            answers[n] = objective.numbers->value(output.logits(n, 0));
+            answers[n] = objective.numbers->answer(output.logits(n, 0)).expected;
         }
         sections += detail::residual_section(labels.values(rows), answers, ids);
     } else {

@@ -20,6 +20,12 @@ struct Prediction {
     bool evidence =
         true;  ///< if not, nothing is known of the example, and the answer is the trivial one
     std::string time{};  ///< as of which it was made; empty without time
+    /// Beside `value`, which is the expected one: the numbers that a tenth, half and nine tenths of
+    /// such examples stay below. A run of format version 1 or 2 has none, and its `value` is the
+    /// median.
+    std::optional<double> p10{};
+    std::optional<double> p50{};
+    std::optional<double> p90{};
 };
 
 /// One column along one path, and how far it moved an answer.

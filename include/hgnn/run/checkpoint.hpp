@@ -68,6 +68,11 @@ public:
         }
     }
 
+    /// What LoadOptions::earlier_rules must be, to go on from the one in the folder.
+    static bool needs_earlier_rules(const std::filesystem::path& folder) {
+        return version_in(folder) < 3;
+    }
+
     /// False if there is nothing to go on from.
     template <Real Scalar>
     bool restore(const std::vector<Parameter<Scalar>*>& weights, TrainingState<Scalar>& state) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/graph/id_spelling.hpp"
 #include "hgnn/graph/labels.hpp"
 #include "hgnn/train/fit_result.hpp"
 
@@ -17,6 +18,13 @@ struct Evaluation {
 };
 
 namespace detail {
+
+/// Its place among `names`, where 1 and 1.0 stand in for one another, or else their number.
+inline Index place_of_class(const std::vector<std::string>& names, const std::string& name) {
+    const auto found = std::ranges::find(names, name);
+    return (found != names.end() ? found : std::ranges::find(names, other_spelling(name))) -
+           names.begin();
+}
 
 /// The labels under the run's numbering of the classes. A row with another class leaves `rows`.
 inline Labels in_classes_of(const std::vector<std::string>& names, bool multi_label,
@@ -31,7 +39,7 @@ inline Labels in_classes_of(const std::vector<std::string>& names, bool multi_la
     std::vector<Vertex> numbers;
     numbers.reserve(labels.classes());
     for (const std::string& name : labels.class_names()) {
-        numbers.push_back(static_cast<Vertex>(std::ranges::find(names, name) - names.begin()));
+        numbers.push_back(static_cast<Vertex>(place_of_class(names, name)));
     }
     const auto unknown = std::erase_if(rows, [&](Vertex row) {
         return std::ranges::any_of(labels.of(row),

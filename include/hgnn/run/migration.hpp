@@ -4,7 +4,9 @@
 //
 //     1  had vertices and solvers, and named no task
 //     2  added the other tasks, and described the types of a forecast in a way of its own
-//     3  describes the types of all tasks alike
+//     3  describes the types of all tasks alike, and reads times by stricter rules. An earlier run
+//     keeps
+//        the earlier ones; see LoadOptions::earlier_rules
 #pragma once
 
 #include <map>
@@ -59,6 +61,9 @@ inline void upgrade_from_1(Json& document, const std::map<std::string, std::stri
 }
 
 inline void upgrade_from_2(Json& document) {
+    if (document.at("task") == "forecasts" || document.at("task") == "links") {
+        document["rules"] = {{"earlier", true}};
+    }
     if (document.at("task") != "forecasts") {
         return;
     }
@@ -90,6 +95,9 @@ inline void upgrade(Json& document, const std::map<std::string, std::string>& fi
 
 /// The run.json of an untrained run as a version had it. A checkpoint's fingerprint covers that.
 inline Json as_in_version(Json document, int version) {
+    if (version < 3) {
+        document.erase("rules");
+    }
     if (version < 3 && document.at("task") == "forecasts") {
         const Json edge_widths = document.value("edge_widths", Json());
         document.erase("edge_widths");

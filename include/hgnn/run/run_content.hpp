@@ -31,6 +31,7 @@ inline constexpr const char* weights_file = "model.safetensors";
 inline constexpr const char* embedding_file = "embedding.safetensors";
 inline constexpr const char* labels_file = "labels.safetensors";
 inline constexpr const char* seen_file = "seen.safetensors";
+inline constexpr const char* rows_file = "rows.safetensors";
 inline constexpr const char* report_file = "report.html";
 inline constexpr const char* checkpoint_file = "checkpoint.safetensors";
 inline constexpr const char* solver_task = "programs";

@@ -49,7 +49,7 @@ inline std::vector<MeanFigure> mean_figures(
 
 inline Json summary_of_means(const std::vector<TrialSummary>& trials) {
     const MeanScores means = mean_scores(trials);
-    Json object = {{"task", trials[0].test.task}};
+    Json object = {{"task", trials[0].test.task}, {"examples", trials[0].test.examples}};
     object.update(figures_by_key(means.test));
     object.update(figures_by_key(means.validation, "validation_"));
     object["baseline"] = figures_by_key(means.baseline);

@@ -81,7 +81,7 @@ public:
     }
 
     /// The predictions for all examples, in their order.
-    [[nodiscard]] std::vector<Prediction<float>> predict_all() const {
+    [[nodiscard]] virtual std::vector<Prediction<float>> predict_all() const {
         std::vector<Vertex> all(size());
         std::iota(all.begin(), all.end(), 0);
         return predict(all);

@@ -63,9 +63,13 @@ public:
 
     /// The answers for all examples, in their order.
     [[nodiscard]] std::vector<Answer> predict_all() const {
-        std::vector<Vertex> examples(serving_->size());
-        std::iota(examples.begin(), examples.end(), 0);
-        return predict(examples);
+        if constexpr (BuiltInTask<TaskType>) {
+            return serving_->predict_all();
+        } else {
+            std::vector<Vertex> examples(serving_->size());
+            std::iota(examples.begin(), examples.end(), 0);
+            return predict(examples);
+        }
     }
 
 protected:

@@ -115,6 +115,9 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
     const auto& examples = prepared(training, model);
     TrainingState<typename std::remove_cvref_t<decltype(model)>::Scalar> state;
     auto result = fit(model, examples, folder.resume(parameters(model), state), state);
+    if constexpr (requires { training.task().objective = examples.objective(); }) {
+        training.task().objective = examples.objective();
+    }
     if (folder.writes()) {
         ReportOptions page{.title = options.title};
         if constexpr (requires { page.notes = data.notes; }) {

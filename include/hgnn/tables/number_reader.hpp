@@ -32,6 +32,7 @@ public:
     /// None if the text is not a finite number.
     std::optional<double> read(std::string_view text, Index place) {
         text_ = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+        remove_currency();
         const char mark = either_mark_ && text_.find(',') != std::string::npos ? ',' : stated_mark_;
         if (stated_mark_ != 0 && !remove_groups(stated_mark_ == ',' ? '.' : ',')) {
             return std::nullopt;
@@ -88,6 +89,28 @@ private:
             }
         }
         return !text.starts_with('0') && !text.starts_with(mark);
+    }
+
+    /// $1,200.50 and 12 euros with their sign are numbers. Dollars and pounds group their thousands
+    /// by commas.
+    void remove_currency() {
+        const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+        if (text_.empty() || (is_digit(text_.front()) && is_digit(text_.back()))) {
+            return;
+        }
+        for (const std::string_view sign : {"$", "\xC2\xA3", "\xE2\x82\xAC", "\xC2\xA5"}) {
+            const std::size_t at = text_.find(sign);
+            if (at == std::string::npos ||
+                (at > (text_[0] == '-' ? 1 : 0) && !text_.ends_with(sign))) {
+                continue;
+            }
+            text_ = std::string(trim(text_.erase(at, sign.size())));
+            if (stated_mark_ == 0 && !either_mark_ && sign[0] != '\xE2' &&
+                could_group_thousands(text_.substr(0, text_.find('.')), ',')) {
+                std::erase(text_, ',');
+            }
+            return;
+        }
     }
 
     bool remove_groups(char group_mark) {

@@ -38,6 +38,7 @@ struct TableFormat {
     bool short_rows = false;    ///< a row may end after its second cell, whichever are wanted
     bool escapes = false;       ///< in quotes, a backslash may stand before a quote or a backslash
     std::string date_format{};  ///< for parse_date; empty: as each column shows
+    std::string zone{};         ///< for parse_zone: that of the times that name none
 
     [[nodiscard]] Quoting quoting() const {
         if (!quotes) {

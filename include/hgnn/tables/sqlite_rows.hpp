@@ -1,7 +1,10 @@
 // The rows of a query to an SQLite database, in a program that has libsqlite3 (hgnn::sqlite).
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -37,15 +40,82 @@ struct SqlQuery {
 
 #ifdef HGNN_WITH_SQLITE
 
-/// The database is opened for reading alone. NULL is a blank, a whole REAL is written as an integer
+/// A database that is open for reading alone, in one transaction. So all queries see one state of
+/// it.
+class Snapshot {
+public:
+    Snapshot(const std::filesystem::path& path, const Storage& storage, const std::string& name) {
+        const bool in_place =
+            storage.on_disk(path) && !same_letters(path.extension().string(), ".gz");
+        require<FileError>(storage.exists(path), "cannot read ", path.string(),
+                           ": there is no such file");
+        const auto [uri, mode] =
+            in_place ? way_to_open(path) : std::pair(std::string(":memory:"), SQLITE_OPEN_READONLY);
+        sqlite3* database = nullptr;
+        const int status = sqlite3_open_v2(uri.c_str(), &database,
+                                           mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
+        database_.reset(database);
+        check(status, name);
+        if (!in_place) {
+            image_ = storage.read(path);
+            // Bytes 18 and 19 ask for a write-ahead log, which a database in memory cannot have.
+            if (image_.starts_with(sqlite_magic) && image_.size() > 20) {
+                image_[18] = image_[19] = 1;
+            }
+            check(sqlite3_deserialize(
+                      database, "main", reinterpret_cast<unsigned char*>(image_.data()),
+                      std::ssize(image_), std::ssize(image_), SQLITE_DESERIALIZE_READONLY),
+                  name);
+        }
+        constexpr int patience_ms = 5000;  // for a writer that holds the lock
+        sqlite3_busy_timeout(database, patience_ms);
+        check(sqlite3_exec(database, "PRAGMA query_only = ON; BEGIN", nullptr, nullptr, nullptr),
+              name);
+    }
+
+    [[nodiscard]] sqlite3* get() const { return database_.get(); }
+
+    void check(int status, const std::string& name) const {
+        if (status != SQLITE_OK) {
+            fail<DataError>(name, ": ", sqlite3_errmsg(get()));
+        }
+    }
+
+private:
+    /// A reader of a database with a write-ahead log makes files beside it, which only a connection
+    /// that may write removes
+    /// again. Where there is no log, nobody has the database open, so in a folder that cannot be
+    /// written it is read as it lies.
+    static std::pair<std::string, int> way_to_open(const std::filesystem::path& path) {
+        const std::filesystem::path file = std::filesystem::canonical(path);
+        std::string uri = "file:";
+        for (const char c : file.string()) {
+            uri += c == '%' || c == '?' || c == '#' ? concat('%', std::hex, int{c})
+                                                    : std::string(1, c);
+        }
+        const bool at_rest = std::ifstream(file, std::ios::binary).seekg(18).get() == 2 &&
+                             !std::filesystem::exists(file.string() + "-wal");
+        if (at_rest && access(file.parent_path().c_str(), W_OK) != 0) {
+            return {uri + "?immutable=1", SQLITE_OPEN_READONLY};
+        }
+        return {uri, at_rest ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY};
+    }
+
+    std::string image_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
+};
+
+/// NULL is a blank, a whole REAL is written as an integer
 /// so that it joins one, and a BLOB in hexadecimal.
 class SqliteRows : public Rows {
 public:
     SqliteRows(const SqlQuery& query, const Storage& storage)
         : Rows(query.name), decimal_(query.decimal) {
-        open(query.database, storage);
+        std::shared_ptr<void>& kept = storage.kept_open(query.database);
+        kept = database_ = kept ? std::static_pointer_cast<Snapshot>(kept)
+                                : std::make_shared<Snapshot>(query.database, storage, name());
         sqlite3_stmt* statement = nullptr;
-        check(sqlite3_prepare_v2(database_.get(), query.text.c_str(), -1, &statement, nullptr));
+        check(sqlite3_prepare_v2(database_->get(), query.text.c_str(), -1, &statement, nullptr));
         statement_.reset(statement);
         std::vector<std::string> names(sqlite3_column_count(statement));
         for (int column = 0; std::string & column_name : names) {
@@ -83,38 +153,7 @@ public:
     }
 
 private:
-    void open(const std::filesystem::path& path, const Storage& storage) {
-        const bool in_place =
-            storage.on_disk(path) && !same_letters(path.extension().string(), ".gz");
-        require<FileError>(storage.exists(path), "cannot read ", path.string(),
-                           ": there is no such file");
-        sqlite3* database = nullptr;
-        // An absolute path cannot be taken for a URI.
-        const int status = sqlite3_open_v2(
-            in_place ? std::filesystem::absolute(path).string().c_str() : ":memory:", &database,
-            SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
-        database_.reset(database);
-        check(status);
-        if (!in_place) {
-            image_ = storage.read(path);
-            // Bytes 18 and 19 ask for a write-ahead log, which a database in memory cannot have.
-            if (image_.starts_with(sqlite_magic) && image_.size() > 20) {
-                image_[18] = image_[19] = 1;
-            }
-            check(sqlite3_deserialize(
-                database, "main", reinterpret_cast<unsigned char*>(image_.data()),
-                std::ssize(image_), std::ssize(image_), SQLITE_DESERIALIZE_READONLY));
-        }
-        constexpr int patience_ms = 5000;  // for a writer that holds the lock
-        sqlite3_busy_timeout(database, patience_ms);
-        check(sqlite3_exec(database, "PRAGMA trusted_schema = OFF", nullptr, nullptr, nullptr));
-    }
-
-    void check(int status) const {
-        if (status != SQLITE_OK) {
-            fail<DataError>(name(), ": ", sqlite3_errmsg(database_.get()));
-        }
-    }
+    void check(int status) const { database_->check(status, name()); }
 
     std::string_view cell(int column) {
         std::string& text = written_[column];
@@ -139,8 +178,7 @@ private:
     }
 
     char decimal_;
-    std::string image_;
-    std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
+    std::shared_ptr<Snapshot> database_;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_{nullptr, sqlite3_finalize};
     std::vector<int> needed_;
     std::vector<std::string> written_;
@@ -162,6 +200,70 @@ inline std::unique_ptr<Rows> query_rows(const SqlQuery& query, const Storage& /*
 }
 
 #endif
+
+inline std::vector<std::vector<std::string>> query_records(const std::filesystem::path& database,
+                                                           const std::string& sql,
+                                                           const Storage& storage) {
+    const auto rows = query_rows({database, sql, database.string()}, storage);
+    for (std::size_t column = 0; column < rows->header().size(); ++column) {
+        rows->need(column);
+    }
+    std::vector<std::vector<std::string>> records;
+    while (rows->next()) {
+        records.emplace_back(rows->cells().begin(), rows->cells().end());
+    }
+    return records;
+}
+
+/// Text as SQL takes it, whatever it holds.
+inline std::string sql_text(std::string_view text) {
+    std::string quoted = "'";
+    for (const char c : text) {
+        quoted.append(c == '\'' ? 2 : 1, c);
+    }
+    return quoted + '\'';
+}
+
+/// Joins the name of a foreign key to that of the primary key that it stands for.
+inline constexpr std::string_view leads_to = "->";
+
+/// The query for a table's rows, in which its foreign keys join as SQLite joins them. A key into a
+/// table with a collation is spelt as it is there. One that leads to another column than the
+/// primary key gets a second column with that, such as "sku->id".
+inline std::string table_query(const std::filesystem::path& database, const std::string& table,
+                               const Storage& storage) {
+    const auto keys = query_records(
+        database,
+        concat(
+            R"(SELECT f."from", f."table", coalesce(f."to", k.name), k.name, m.sql LIKE '%collate%' FROM pragma_foreign_key_list()",
+            sql_text(table),
+            R"() f JOIN sqlite_master m ON m.type = 'table' AND m.name = f."table" COLLATE NOCASE LEFT JOIN pragma_table_info(f."table") k ON k.pk > 0 GROUP BY f.id HAVING count(*) = 1 AND coalesce(f."to", k.name) NOT NULL)"),
+        storage);
+    const auto in_parent = [](const std::vector<std::string>& key, const std::string& column) {
+        return concat("(SELECT p.", sql_name(column), " FROM ", sql_name(key[1]), " p WHERE p.",
+                      sql_name(key[2]), " = c.", sql_name(key[0]), ")");
+    };
+    std::vector<std::string> columns;
+    const auto all = query_rows(
+        {database, "SELECT * FROM " + sql_name(table), concat(database.string(), "/", table)},
+        storage);
+    for (const std::string& name : all->header()) {
+        const auto key = std::ranges::find_if(
+            keys, [&](const auto& own) { return own[4] == "1" && same_letters(own[0], name); });
+        const std::string own = "c." + sql_name(name);
+        columns.push_back((key != keys.end()
+                               ? concat("coalesce(", in_parent(*key, (*key)[2]), ", ", own, ")")
+                               : own) +
+                          " AS " + sql_name(name));
+    }
+    for (const auto& key : keys) {
+        if (!key[3].empty() && !same_letters(key[2], key[3])) {
+            columns.push_back(in_parent(key, key[3]) + " AS " +
+                              sql_name(concat(key[0], leads_to, key[3])));
+        }
+    }
+    return concat("SELECT ", keys.empty() ? "*" : join(columns), " FROM ", sql_name(table), " c");
+}
 
 /// The names of a database's tables and views.
 inline std::vector<std::string> database_tables(const std::filesystem::path& database,

@@ -250,7 +250,7 @@ private:
                 file.string(), " has no table '", source_.table, "'; its tables are ",
                 join(tables));
             rows_ = query_rows(
-                {file, "SELECT * FROM " + sql_name(source_.table), name, source_.format.decimal},
+                {file, table_query(file, source_.table, storage), name, source_.format.decimal},
                 storage);
         } else {
             has_lines_ = true;

@@ -67,6 +67,7 @@ inline std::vector<Setting> model_settings(const Registry& models) {
          "han takes the 8 that most paths lead to"},
         {"most_paths", on,
          "With `neighbors`, for han and regather: take those that most paths lead to"},
+        {"max_norm", real, "Longer rows of features count as this long; 0 is no limit"},
         {"max_width", integer, "For paths: project wider features", "only to fit the budget"},
         {"threshold", real,
          "Predict the second of two classes, or each of several, above this probability",

@@ -3,6 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <numeric>
 #include <span>
 #include <string>
@@ -98,6 +102,30 @@ public:
         return tables_[edge_type] != nullptr ? tables_[edge_type]->features : nothing_;
     }
 
+    /// The columns of a vertex type, or under edge_encoding_key() of an edge type, whose cells may
+    /// be known
+    /// only after their rows.
+    [[nodiscard]] std::span<const LateColumn> late_columns(const std::string& key) const {
+        const auto& all = data_->timeline.value().late_columns;
+        const auto found = all.find(key);
+        return found != all.end() ? found->second : std::span<const LateColumn>();
+    }
+
+    /// For each of some series, the places among a vertex's edges at which it sets a record,
+    /// ascending.
+    using Records = std::vector<std::vector<Index>>;
+
+    /// Calls find() once for a path and a vertex. The rules of earlier runs have no records.
+    [[nodiscard]] const Records& records(const std::vector<Step>& path, Vertex vertex,
+                                         const std::function<Records()>& find) const {
+        const std::scoped_lock lock(records_->lock);
+        const auto [found, fresh] = records_->all.try_emplace({path, vertex});
+        if (fresh && !data_->earlier_rules) {
+            found->second = find();
+        }
+        return found->second;
+    }
+
     /// Empty if the type has no times.
     [[nodiscard]] std::span<const Time> times(Index type) const {
         const auto& all = data_->timeline.value().vertex_times;
@@ -117,8 +145,11 @@ public:
     /// An example is about its vertex, so it sees that one at its very time too, frozen or not.
     [[nodiscard]] bool sees_own_vertex(Index type, const Example& example) const {
         const std::span<const Time> all = times(type);
-        return all.empty() || all[example.vertex] == example.time ||
-               all[example.vertex] < std::min(example.time, freeze_.at);
+        if (all.empty()) {
+            return true;
+        }
+        const Time own = detail::dated(all[example.vertex]);
+        return own == example.time || own < std::min(example.time, freeze_.at);
     }
 
     /// The edges of a vertex that are strictly before `time`, oldest first.
@@ -133,6 +164,11 @@ private:
     struct Rows {
         std::vector<Index> offsets;
         detail::RawVector<Entry> entries;
+    };
+
+    struct KnownRecords {
+        std::mutex lock;
+        std::map<std::pair<std::vector<Step>, Vertex>, Records> all;
     };
 
     static Index index_of(Step step) { return 2 * step.edge_type + (step.reversed ? 1 : 0); }
@@ -211,6 +247,7 @@ private:
     std::vector<Rows> rows_;                       // along and against each edge type
     std::vector<const EdgeRows<Scalar>*> tables_;  // by edge type, or null
     Matrix<Scalar> nothing_;
+    std::shared_ptr<KnownRecords> records_ = std::make_shared<KnownRecords>();
 };
 
 }  // namespace hgnn

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -41,6 +44,7 @@ public:
                 shape.edge_features[path_[n].edge_type].width > 0 ? path_[n].edge_type : -1;
             end_type_ = shape.schema().to(path_[n]);
         }
+        whole_hubs_ = most == 0 && fans == 1;
         most_ = most > 0 ? most : (fans > 1 ? 32 : 1024);
     }
 
@@ -71,8 +75,11 @@ public:
                 for (std::size_t back = 1; back <= std::min(most, entries.size()); ++back) {
                     const auto& entry = entries[entries.size() - back];
                     next_.push_back({entry.end, entry.edge,
-                                     entry.time != always ? entry.time : from.time, share});
+                                     entry.time != always ? dated(entry.time) : from.time, share});
                     share /= n < fan_ && entry.time != always ? 2 : 1;
+                }
+                if (n == fan_ && whole_hubs_ && entries.size() > most) {
+                    add_records(history, from, entries.first(entries.size() - most));
                 }
             }
             std::swap(here_, next_);
@@ -82,6 +89,74 @@ public:
     }
 
 private:
+    /// Of a hub's older edges, visits the first, and those that lead to the least and the most of
+    /// each feature. They have no share, so they count only for such extremes.
+    template <Real Scalar>
+    void add_records(const History<Scalar>& history, const Visit& hub,
+                     std::span<const typename History<Scalar>::Entry> older) {
+        std::set<Index> places;
+        for (const std::vector<Index>& series :
+             history.records({path_.begin() + fan_, path_.end()}, hub.end,
+                             [&] { return find_records(history, hub.end); })) {
+            if (const auto later = std::ranges::lower_bound(series, std::ssize(older));
+                later != series.begin()) {
+                places.insert(*std::prev(later));
+            }
+        }
+        for (const Index place : places) {
+            const auto& entry = older[place];
+            next_.push_back(
+                {entry.end, entry.edge, entry.time != always ? dated(entry.time) : hub.time, 0});
+        }
+    }
+
+    /// Each edge is followed to the path's end as of its own time, so no later row changes a
+    /// record.
+    template <Real Scalar>
+    [[nodiscard]] typename History<Scalar>::Records find_records(const History<Scalar>& history,
+                                                                 Vertex hub) const {
+        const Schema& schema = history.schema();
+        const Matrix<Scalar>& ends = history.features(end_type_);
+        const Index of_edges = edge_type_ >= 0 ? history.edge_features(edge_type_).cols() : 0;
+        std::vector<Scalar> values(ends.cols() + of_edges);
+        std::vector<Scalar> best(2 * values.size(), -std::numeric_limits<Scalar>::infinity());
+        typename History<Scalar>::Records records(best.size());
+        records.push_back({0});
+        const auto late_ends = history.late_columns(schema.vertex_types()[end_type_]);
+        const auto late_edges =
+            edge_type_ >= 0
+                ? history.late_columns(edge_encoding_key(schema.edge_types()[edge_type_].name))
+                : std::span<const LateColumn>();
+        const auto entries = history.before(path_[fan_], hub, never);
+        for (Index place = 0; place < std::ssize(entries); ++place) {
+            const Time time = entries[place].time != always
+                                  ? std::nextafter(entries[place].time, never)
+                                  : std::numeric_limits<Time>::lowest();
+            auto last = entries.subspan(place, 1);
+            for (Index n = fan_ + 1; n < std::ssize(path_) && !last.empty(); ++n) {
+                last = history.before(path_[n], last.back().end, time);
+            }
+            if (last.empty()) {
+                continue;
+            }
+            std::copy_n(row_data(ends, last.back().end), ends.cols(), values.data());
+            hide_late_cells(late_ends, last.back().end, time, values.data());
+            if (of_edges > 0) {
+                std::copy_n(row_data(history.edge_features(edge_type_), last.back().edge), of_edges,
+                            &values[ends.cols()]);
+                hide_late_cells(late_edges, last.back().edge, time, &values[ends.cols()]);
+            }
+            for (std::size_t series = 0; series < best.size(); ++series) {
+                if (const Scalar value = series % 2 == 0 ? values[series / 2] : -values[series / 2];
+                    value > best[series]) {
+                    best[series] = value;
+                    records[series].push_back(place);
+                }
+            }
+        }
+        return records;
+    }
+
     /// Merges the visits of one vertex, keeps the heaviest, and makes their shares add up to 1.
     void narrow() {
         next_.clear();
@@ -116,6 +191,7 @@ private:
     Index edge_type_ = -1;
     double pace_ = 0;
     std::size_t most_ = 0;
+    bool whole_hubs_ = false;
     std::vector<Visit> here_;
     std::vector<Visit> next_;
 };

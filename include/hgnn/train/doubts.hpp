@@ -64,7 +64,7 @@ inline ScoreSheet score_sheet(const Scores& scores, std::string_view noun = "exa
             scores.vertices,
             detail::concat(scores.vertices, ' ', noun),
             scores.figures(),
-            scores.kind == ScoreKind::numbers ? "the median" : "the class shares",
+            scores.kind == ScoreKind::numbers ? "one answer for all" : "the class shares",
             scores.baseline,
             doubts(scores)};
 }

@@ -116,6 +116,9 @@ auto fit(M& model, const E& examples, const FitOptions& options,
     const auto own = detail::trained_as<E>(model);
     const auto& prepared = detail::prepared(examples, *own);
     detail::train_on(*own, prepared, options, state);
+    if constexpr (requires { prepared.learn_spread(*own); }) {
+        prepared.learn_spread(*own);
+    }
     const Split& split = prepared.split();
     return TaskResult<decltype(prepared.scores(*own, split.test))>{
         state.history, state.best_epoch, prepared.scores(*own, split.validation),

@@ -53,6 +53,9 @@ struct Scores {
     std::optional<double> rmse{};
     std::optional<double> r2{};
     std::vector<Figure> baseline{};  ///< the figures() of the trivial predictor, where there is one
+    std::optional<double> total{};   ///< of the predicted numbers
+    std::optional<double> true_total{};
+    std::optional<double> coverage{};  ///< in percent: the true numbers from p10 to p90
 
     [[nodiscard]] Index examples() const { return vertices; }
     [[nodiscard]] std::string task() const {
@@ -64,9 +67,15 @@ struct Scores {
             return vertices > 0 ? std::optional(value) : std::nullopt;
         };
         if (kind == ScoreKind::numbers) {
-            return {{"mae", "MAE", mae, "", true},
-                    {"rmse", "RMSE", rmse, "", true},
-                    {"r2", "R\u00B2", r2}};
+            std::vector<Figure> all = {{"mae", "MAE", mae, "", true},
+                                       {"rmse", "RMSE", rmse, "", true},
+                                       {"r2", "R\u00B2", r2}};
+            if (total) {
+                all.insert(all.end(), {{"total", "predicted total", total},
+                                       {"true_total", "true total", true_total},
+                                       {"coverage", "percent within p10 to p90", coverage}});
+            }
+            return all;
         }
         std::vector<Figure> all = {{"macro_f1", "macro-F1", if_any(macro_f1), "%"},
                                    {"micro_f1", "micro-F1", if_any(micro_f1), "%"}};
@@ -88,7 +97,9 @@ struct Scores {
         for (auto [name, figure] :
              {std::pair("auc", &self.auc), std::pair("average_precision", &self.average_precision),
               std::pair("log_loss", &self.log_loss), std::pair("mae", &self.mae),
-              std::pair("rmse", &self.rmse), std::pair("r2", &self.r2)}) {
+              std::pair("rmse", &self.rmse), std::pair("r2", &self.r2),
+              std::pair("total", &self.total), std::pair("true_total", &self.true_total),
+              std::pair("coverage", &self.coverage)}) {
             visit(name, *figure, figure->has_value());
         }
         visit("baseline", self.baseline, !self.baseline.empty());

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -14,9 +16,19 @@
 #include "hgnn/nn/huber_loss.hpp"
 #include "hgnn/nn/loss.hpp"
 #include "hgnn/train/metrics.hpp"
+#include "hgnn/train/number_spread.hpp"
 #include "hgnn/train/ranking_metrics.hpp"
+#include "hgnn/train/split.hpp"
 
 namespace hgnn {
+
+/// What a model's output says of a number.
+struct NumberAnswer {
+    double expected = 0;  ///< these add up to about the true total
+    double p10 = 0;
+    double p50 = 0;
+    double p90 = 0;
+};
 
 /// A model learns asinh((y - median) / spread) in place of a number y. That is about linear among
 /// the usual values, and logarithmic in a heavy tail. It keeps the order, and so the medians.
@@ -25,6 +37,11 @@ struct NumberScale {
     double spread = 1;
     double least = 0;  ///< an answer is at most half of their distance beyond these two
     double most = 0;
+    /// Set by `fit`. Without them, all that answer() gives is the median.
+    std::vector<detail::SpreadPoint> spread_points{};
+    detail::SpreadPoint
+        trivial{};      ///< the same around the output 0, which is the trivial predictor's
+    double factor = 1;  ///< on the expected values
 
     /// `values` must not be empty.
     static NumberScale fit(std::vector<double> values) {
@@ -54,11 +71,71 @@ struct NumberScale {
                           most + margin);
     }
 
+    [[nodiscard]] NumberAnswer answer(double output) const {
+        if (spread_points.empty()) {
+            return {value(output), value(output), value(output), value(output)};
+        }
+        const detail::SpreadPoint near =
+            output == 0 ? trivial : detail::spread_at(spread_points, output);
+        const double expected = (value(output) + near.excess) * (output == 0 ? 1 : factor);
+        const double middle = near.tied > 0.5 ? median : value(output);
+        return {least >= 0 ? std::max(expected, 0.0) : expected,
+                std::min(value(output + near.low), middle), middle,
+                std::max(value(output + near.high), middle)};
+    }
+
+    /// Learns what answer() needs, from the outputs and the true numbers of the validation examples
+    /// and of some training examples.
+    void learn_spread(std::span<const double> outputs, std::span<const double> truth,
+                      std::size_t validation) {
+        constexpr std::size_t enough = 30;
+        const auto sample = [&](double given, double real) {
+            return detail::SpreadSample{given, real - value(given), output(real) - given,
+                                        real == median};
+        };
+        std::vector<detail::SpreadSample> held_out;
+        std::vector<detail::SpreadSample> around_median;
+        for (std::size_t n = 0; n < truth.size(); ++n) {
+            if (n < validation || validation < enough) {
+                held_out.push_back(sample(outputs[n], truth[n]));
+            }
+            if (n >= validation) {
+                around_median.push_back(sample(0, truth[n]));
+            }
+        }
+        spread_points = detail::spread_points(held_out);
+        trivial = detail::spread_of(around_median);
+        factor = 1;
+
+        // A few large amounts decide the total of the held-out examples. So that of all examples
+        // stands, as far as chance can explain the difference.
+        std::array<double, 2> predicted{};
+        std::array<double, 2> real{};
+        double squares = 0;
+        for (std::size_t n = 0; n < truth.size(); ++n) {
+            const double own = answer(outputs[n]).expected;
+            for (std::size_t part = n < held_out.size() ? 0 : 1; part < 2; ++part) {
+                predicted[part] += own;
+                real[part] += truth[n];
+            }
+            squares += n < held_out.size() ? (own - truth[n]) * (own - truth[n]) : 0;
+        }
+        if (least >= 0 && predicted[0] > 0) {
+            const double chance = 2 * std::sqrt(squares);
+            factor = std::clamp(real[1] / predicted[1], (real[0] - chance) / predicted[0],
+                                (real[0] + chance) / predicted[0]);
+        }
+    }
+
     static void visit_fields(auto& self, const auto& visit) {
+        const bool learned = !self.spread_points.empty();
         visit("median", self.median);
         visit("spread", self.spread);
         visit("least", self.least);
         visit("most", self.most);
+        visit("spread_points", self.spread_points, learned);
+        visit("trivial", self.trivial, learned);
+        visit("factor", self.factor, learned);
     }
 
 private:
@@ -181,6 +258,23 @@ struct Objective {
         return result;
     }
 
+    /// For a number, after training: learns its spread. outputs_of(rows) gives the model's.
+    template <std::invocable<std::span<const Vertex>> OutputsOf>
+    void learn_spread(const Labels& labels, const Split& split, const OutputsOf& outputs_of) {
+        constexpr std::size_t most_of_training = 20'000;
+        if (!numbers) {
+            return;
+        }
+        std::vector<Vertex> rows = split.validation;
+        const std::size_t count = std::min(split.train.size(), most_of_training);
+        for (std::size_t n = 0; n < count; ++n) {
+            rows.push_back(split.train[n * split.train.size() / count]);
+        }
+        const Matrix<double> outputs = outputs_of(rows).template cast<double>();
+        numbers->learn_spread({outputs.data(), rows.size()}, labels.values(rows),
+                              split.validation.size());
+    }
+
     /// Of the second of two classes.
     template <Real Scalar>
     static double log_odds(const ConstMatrixRef<Scalar>& logits, Index row) {
@@ -195,16 +289,37 @@ struct Objective {
     }
 
 private:
+    /// The absolute error is that of the medians, and the squared one that of the expected values.
+    template <Real Scalar>
+    static Scores number_scores(const NumberScale& scale, const std::vector<double>& truth,
+                                const ConstMatrixRef<Scalar>& outputs) {
+        std::vector<double> medians;
+        std::vector<double> expected;
+        double covered = 0;
+        for (Index i = 0; i < outputs.rows(); ++i) {
+            const NumberAnswer answer = scale.answer(outputs(i, 0));
+            medians.push_back(answer.p50);
+            expected.push_back(answer.expected);
+            const double rounding = 1e-9 * scale.spread;
+            covered +=
+                truth[i] >= answer.p10 - rounding && truth[i] <= answer.p90 + rounding ? 1 : 0;
+        }
+        Scores scores = score_numbers(truth, expected);
+        scores.mae = score_numbers(truth, medians).mae;
+        if (!truth.empty() && !scale.spread_points.empty()) {
+            scores.total = std::accumulate(expected.begin(), expected.end(), 0.0);
+            scores.true_total = std::accumulate(truth.begin(), truth.end(), 0.0);
+            scores.coverage = 100 * covered / static_cast<double>(truth.size());
+        }
+        return scores;
+    }
+
     template <Real Scalar>
     [[nodiscard]] Scores own_scores(const Labels& labels, std::span<const Vertex> rows,
                                     const ConstMatrixRef<Scalar>& outputs,
                                     double model_threshold) const {
         if (numbers) {
-            std::vector<double> answers(rows.size());
-            for (Index i = 0; i < outputs.rows(); ++i) {
-                answers[i] = numbers->value(outputs(i, 0));
-            }
-            return score_numbers(labels.values(rows), answers);
+            return number_scores<Scalar>(*numbers, labels.values(rows), outputs);
         }
         const Relation<> truth = labels.targets(rows);
         Scores result = score(truth, chosen_classes<Scalar>(outputs, model_threshold));

@@ -56,12 +56,12 @@ public:
                         options.batch_size);
         detail::require(!options.balance_classes || !labels().numeric(),
                         "`balance_classes` does not apply to numbers");
-        objective_ = Objective::fit(labels(), split().train, options.threshold);
+        *objective_ = Objective::fit(labels(), split().train, options.threshold);
     }
 
     [[nodiscard]] const Split& split() const { return timeline_->split; }
     [[nodiscard]] const Labels& labels() const { return timeline_->labels; }
-    [[nodiscard]] const Objective& objective() const { return objective_; }
+    [[nodiscard]] const Objective& objective() const { return *objective_; }
     [[nodiscard]] TimedInputs<Scalar> inputs() const {
         return {history_, timeline_->examples, summaries_.get()};
     }
@@ -92,12 +92,20 @@ public:
             [this, &model](std::span<const Vertex> chosen, Purpose purpose,
                            std::uint64_t /*draw*/) {
                 return std::pair(model.batch(inputs(), chosen, purpose),
-                                 objective_.targets(labels(), chosen));
+                                 objective_->targets(labels(), chosen));
             });
     }
 
+    /// `fit` calls it after training. It changes objective(), also that of the task that this was
+    /// prepared from.
+    void learn_spread(const Module& model) const {
+        objective_->learn_spread(labels(), split(), [&](std::span<const Vertex> rows) {
+            return infer(model, inputs(), rows).logits;
+        });
+    }
+
     [[nodiscard]] auto loss() const {
-        return objective_.loss<Scalar>(
+        return objective_->loss<Scalar>(
             options_.balance_classes
                 ? balanced_class_weights(labels().targets(split().train), labels().multi_label())
                 : std::vector<double>());
@@ -105,7 +113,7 @@ public:
 
     [[nodiscard]] Scores scores(const ModelRef<Module>& model,
                                 std::span<const Vertex> chosen) const {
-        return objective_.scores<Scalar>(
+        return objective_->scores<Scalar>(
             labels(), chosen, infer(*model, prepared_for(model).inputs(), chosen).logits);
     }
 
@@ -113,7 +121,8 @@ private:
     const History<Scalar>* history_;
     const Timeline* timeline_;
     TimedTaskOptions options_;
-    Objective objective_;
+    std::shared_ptr<Objective> objective_ =
+        std::make_shared<Objective>();  // copies share what `fit` adds
     std::shared_ptr<const Matrix<Scalar>> summaries_;
     std::vector<std::string> summarised_;  // the paths that those are of
 };

@@ -58,7 +58,7 @@ public:
         features.check(graph);
         labels.check(graph);
         check_split();
-        objective_ = Objective::fit(labels, split_.train, options.threshold);
+        *objective_ = Objective::fit(labels, split_.train, options.threshold);
         detail::require(
             !labels.numeric() || (!options.balance_classes && class_weights_.empty()),
             "the labels are numbers, so there are no classes to weigh (`balance_classes`)");
@@ -83,14 +83,14 @@ public:
     [[nodiscard]] const Labels& labels() const { return *labels_; }
     [[nodiscard]] const Split& split() const { return split_; }
     [[nodiscard]] const std::vector<double>& class_weights() const { return class_weights_; }
-    [[nodiscard]] const Objective& objective() const { return objective_; }
+    [[nodiscard]] const Objective& objective() const { return *objective_; }
     [[nodiscard]] Index batch_size() const { return batch_size_; }
     [[nodiscard]] const Team* team() const { return team_; }
 
     /// The labels of the training vertices.
     [[nodiscard]] KnownLabels known_labels() const {
         KnownLabels known(*graph_, *labels_, split_.train, given_->categories(labels_->type()));
-        known.set_numbers(objective_.targets(*labels_, split_.train).outputs);
+        known.set_numbers(objective_->targets(*labels_, split_.train).outputs);
         return known;
     }
 
@@ -148,7 +148,7 @@ public:
         return MiniBatches(
             split_, options,
             [this, &model](std::span<const Vertex> vertices, Purpose purpose, std::uint64_t draw) {
-                LabelTargets targets = objective_.targets(*labels_, vertices);
+                LabelTargets targets = objective_->targets(*labels_, vertices);
                 BatchRequest asked = request(vertices, purpose);
                 asked.seed = draw;
                 asked.compact = true;
@@ -162,7 +162,15 @@ public:
             });
     }
 
-    [[nodiscard]] auto loss() const { return objective_.loss<Scalar>(class_weights_); }
+    /// `fit` calls it after training. It changes objective(), also that of the task that this was
+    /// prepared from.
+    void learn_spread(const Module& model) const {
+        objective_->learn_spread(labels(), split(), [&](std::span<const Vertex> rows) {
+            return outputs(model, rows, team_).logits;
+        });
+    }
+
+    [[nodiscard]] auto loss() const { return objective_->loss<Scalar>(class_weights_); }
 
     /// The model's output for some vertices, or the trivial one where there is no evidence.
     [[nodiscard]] Inference<Scalar> outputs(const ModelRef<Module>& model,
@@ -176,15 +184,15 @@ public:
         if (!division.alone()) {
             output = {division.joined<Scalar>(output.logits)};
         }
-        objective_.answer_trivially(vertices, without_evidence_, output.logits);
+        objective_->answer_trivially(vertices, without_evidence_, output.logits);
         return output;
     }
 
     /// The model's scores on some labelled vertices.
     [[nodiscard]] Scores scores(const ModelRef<Module>& model,
                                 std::span<const Vertex> vertices) const {
-        return objective_.scores<Scalar>(*labels_, vertices, outputs(model, vertices, team_).logits,
-                                         model->threshold());
+        return objective_->scores<Scalar>(
+            *labels_, vertices, outputs(model, vertices, team_).logits, model->threshold());
     }
 
 private:
@@ -261,7 +269,8 @@ private:
     Index batch_size_;
     const Team* team_;
     std::vector<Vertex> without_evidence_;
-    Objective objective_;
+    std::shared_ptr<Objective> objective_ =
+        std::make_shared<Objective>();  // copies share what `fit` adds
     std::shared_ptr<const Features<Scalar>> propagated_;
     std::shared_ptr<const OwnRows> own_rows_;       // in place of that
     std::optional<std::uint64_t> propagation_key_;  // of the model that it was propagated for

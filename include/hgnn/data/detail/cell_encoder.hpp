@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/stray_dates.hpp"
 #include "hgnn/data/detail/vector_cell.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/tables/date_format.hpp"
@@ -19,7 +20,8 @@ class CellEncoder {
 public:
     /// A `date_format` takes the place of a column's own.
     explicit CellEncoder(NumberReader numbers, std::string date_format = "")
-        : numbers_(std::move(numbers)), date_format_(std::move(date_format)) {}
+        : numbers_(std::move(numbers)),
+          date_format_(date_format == plain_times ? "" : std::move(date_format)) {}
 
     /// `out` is column.width() zeros. Returns how many of the cell's values were missing or
     /// unknown, or none if the cell is not what expected(column) says.
@@ -87,8 +89,13 @@ public:
         values_.clear();
         if (const auto time =
                 parse_date(cell, date_format_.empty() ? column.date_format : date_format_)) {
-            values_.push_back(*time);
-        } else if (!is_missing_number(cell)) {
+            const Time own = *time > column.century_end.value_or(never) && !tools::parse_time(cell)
+                                 ? *time - century
+                                 : *time;
+            if (own >= column.earliest.value_or(always) && own <= column.latest.value_or(never)) {
+                values_.push_back(own);
+            }
+        } else if (column.earliest ? !is_no_date(cell) : !is_missing_number(cell)) {
             return std::nullopt;
         }
         return values_;

@@ -105,6 +105,9 @@ public:
 
 private:
     std::string_view spelt(std::string_view type, std::string_view written) {
+        if (auto full = without_exponent(written); full && changes(type, written, *full)) {
+            return *written_out_.insert(*std::move(full)).first;
+        }
         const std::string_view whole = without_zero_fraction(written);
         return whole.size() == written.size() || !changes(type, written, whole) ? written : whole;
     }
@@ -147,6 +150,7 @@ private:
     std::optional<std::size_t> only_column_;  // the usual case, which needs no list
     std::string_view only_id_;
     std::string joined_;
+    std::set<std::string> written_out_;
 };
 
 }  // namespace hgnn::detail

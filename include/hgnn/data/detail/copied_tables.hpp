@@ -24,29 +24,4 @@ inline void note_label_among_features(const Manifest& manifest, const LabelSourc
     }
 }
 
-/// `header` is that of the edges' table.
-inline void note_unused_time(const Manifest& manifest, const EdgeSource& edges,
-                             const std::vector<std::string>& header, Notes& notes) {
-    std::vector<std::string> times;
-    times.reserve(manifest.edges.size() + manifest.vertices.size());
-    for (const EdgeSource& other : manifest.edges) {
-        times.push_back(other.time_column);
-    }
-    for (const VertexSource& rows : manifest.vertices) {
-        const bool is_end = rows.name == edges.ends[0].type || rows.name == edges.ends[1].type;
-        if (is_end && rows.has_time() && rows.table.overlaps(edges.table)) {
-            return;  // its rows have that end's time
-        }
-        times.push_back(is_end ? "" : rows.time_column);
-    }
-    std::erase(times, "");
-    const auto same = std::ranges::find_first_of(header, times, same_letters);
-    if (edges.time_column.empty() && same != header.end()) {
-        notes.remark(edges.table.name(), ": the '", edges.name, "' edges have no time, though '",
-                     *same,
-                     R"(' is the time of another entry; unless it is their "time" too, examples )"
-                     "see their later rows");
-    }
-}
-
 }  // namespace hgnn::detail

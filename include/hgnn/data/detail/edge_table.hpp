@@ -34,7 +34,7 @@ public:
           to_(table_, source.ends[1], loading),
           numbers_(table_.number_reader()),
           weight_column_(source.weight.empty() ? 0 : table_.column(source.weight)),
-          times_(table_, source.time_column, source.table.format.date_format, loading.time_kind),
+          times_(table_, source.time_column, source.table.format, loading.clocks),
           values_{&source, {table_, source.table.format, source.features, source.label_columns}} {
         values_.cells = values_.table.no_rows();
     }
@@ -56,8 +56,6 @@ public:
         report();
         return {type};
     }
-
-    [[nodiscard]] const std::vector<std::string>& header() const { return table_.header(); }
 
     /// All edges go to `found`, and none to the graph.
     void read_apart(FoundEdges& found) { read_typed_rows(found); }
@@ -86,12 +84,13 @@ private:
         queue.flush();
     }
 
-    /// Whether the ids are one column of a data frame, and none is spelt like 7.0.
+    /// Whether the ids are one column of a data frame, and none is spelt like 7.0 or 1e+05.
     [[nodiscard]] bool is_plain_column(const Cells& cells) const {
         const ColumnCells* whole = cells.columns.size() == 1 && cells.delimiter.empty()
                                        ? table_.whole_column(table_.column(cells.columns[0]))
                                        : nullptr;
-        return whole != nullptr && whole->all_text().find(".0") == std::string_view::npos;
+        return whole != nullptr && whole->all_text().find(".0") == std::string_view::npos &&
+               whole->all_text().find("e+") == std::string_view::npos;
     }
 
     /// Gives what read_rows would.

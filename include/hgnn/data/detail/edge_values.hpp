@@ -94,6 +94,7 @@ inline void add_edge_features(EdgeValues values, const std::optional<FeatureEnco
         if (data.timeline) {
             times = edge_times(edges, schema, type, *data.timeline);
             what.fitted_before = data.timeline->fitted_before;
+            what.timed = true;
         }
         std::vector<Vertex> distinct;
         for (std::size_t n = 0; n < rows.size(); ++n) {
@@ -122,6 +123,14 @@ inline void add_edge_features(EdgeValues values, const std::optional<FeatureEnco
                 row += rows[n] == distinct[row] ? 0 : 1;
                 edges.features.row(n) = encoded.features.row(row);
             }
+        }
+        for (LateColumn& column : encoded.late) {
+            const std::vector<Time> by_row = std::exchange(column.times, {});
+            for (Index n = 0, row = 0; n < std::ssize(rows); ++n) {
+                row += rows[n] == distinct[row] ? 0 : 1;
+                column.times.push_back(by_row[row]);
+            }
+            data.timeline.value().late_columns[what.key].push_back(std::move(column));
         }
         data.encoding[what.key] = std::move(encoded.encoding);
     }

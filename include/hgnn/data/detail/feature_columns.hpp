@@ -16,8 +16,15 @@
 
 namespace hgnn::detail {
 
+/// Such as 45-54, 65+ or <18.
+inline bool is_band(std::string_view cell) {
+    const std::size_t dash = std::min(cell.find('-', 1), cell.find("\xE2\x80\x93"));
+    return cell.ends_with('+') || cell.starts_with('<') || cell.starts_with('>') ||
+           (dash != cell.npos && lower_case(cell[dash - 1]) != 'e');
+}
+
 /// What most of a column looks like. It is numeric if it has digits and no letters. That takes in
-/// "$1,200", which then fails with advice instead of becoming thousands of categories.
+/// "1'200", which then fails with advice instead of becoming thousands of categories.
 inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial,
                                  std::string_view date_format) {
     Index numbers = 0;
@@ -27,7 +34,7 @@ inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial,
     std::vector<double> values;
     for (Index n = 0; n < cells.size(); ++n) {
         const std::string_view cell = cells[n];
-        if (is_missing_number(cell)) {
+        if (is_missing_number(cell) || (cell != "0" && is_no_date(cell))) {
             continue;
         }
         const bool digits = cell.find_first_of("0123456789") != std::string_view::npos;
@@ -46,7 +53,7 @@ inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial,
             values.size() >= least) {
             ++vectors;
         } else {
-            ++(digits && (!letters || trial.read(cell, 0)) ? numbers : texts);
+            ++(digits && !is_band(cell) && (!letters || trial.read(cell, 0)) ? numbers : texts);
         }
     }
     if (dates > texts + numbers + vectors) {
@@ -72,7 +79,7 @@ public:
     ColumnEncoder(const CellSpelling& table, std::span<const Index> rows, std::string title,
                   Loading& loading)
         : places_(table.places),
-          date_format_(table.date_format),
+          date_format_(table.date_format == plain_times ? "" : table.date_format),
           title_(std::move(title)),
           cells_(table.numbers, table.date_format),
           rows_(rows),
@@ -123,10 +130,7 @@ public:
                                 .delimiter = source.delimiter,
                                 .date = kind == ColumnKind::date};
         if (encoding.date) {
-            const auto place_of = [&](Index n) { return places_(rows_[n]); };
-            encoding.date_format = date_format_.empty()
-                                       ? find_date_format(all, source.column, place_of)
-                                       : date_format_;
+            fit_dates(all, encoding);
         }
         if (!encoding.categorical) {
             fit_scale(all, kind == ColumnKind::vector, encoding);
@@ -159,6 +163,48 @@ public:
         return encoding;
     }
 
+    /// Sets how the column's dates are spelt, and which of them are real.
+    void fit_dates(const TextColumn& cells, ColumnEncoding& encoding) {
+        const auto place_of = [&](Index n) { return places_(rows_[n]); };
+        encoding.date_format =
+            date_format_.empty() ? find_date_format(cells, encoding.name, place_of) : date_format_;
+        if (loading_.clocks.earlier_rules) {
+            return;
+        }
+        if (has_short_years(encoding.date_format)) {
+            encoding.century_end =
+                century_end(dates_in(encoding, cells), names_birth(encoding.name));
+        }
+        std::vector<Time> times = dates_in(encoding, cells);
+        for (Index n = 0; !times_.empty() && n < cells.size(); ++n) {
+            times[n] = is_fitted(n) ? times[n] : never;
+        }
+        // Later data may go far beyond, but not as far as a stray did.
+        const TimeRange usual = usual_times(times, true);
+        TimeRange wide{usual.first - century / 4, usual.last + century / 2};
+        for (const Time time : times) {
+            wide.first =
+                time < usual.first ? std::max(wide.first, time + seconds_in_day) : wide.first;
+            wide.last = time > usual.last ? std::min(wide.last, time - seconds_in_day) : wide.last;
+        }
+        if (std::isfinite(wide.first)) {
+            encoding.earliest = std::min(wide.first, usual.first);
+            encoding.latest = std::max(wide.last, usual.last);
+        }
+    }
+
+    /// `never` for a cell that has none.
+    [[nodiscard]] std::vector<Time> dates_in(const ColumnEncoding& encoding,
+                                             const TextColumn& cells) {
+        std::vector<Time> times(cells.size(), never);
+        for (Index n = 0; n < cells.size(); ++n) {
+            if (const auto date = cells_.read_date(encoding, cells[n]); date && !date->empty()) {
+                times[n] = date->front();
+            }
+        }
+        return times;
+    }
+
     /// `out` is zeros, cells x encoding.width(). For a column with codes, returns the pairs (row,
     /// category).
     std::vector<Relation<>::Entry> encode(const ColumnEncoding& encoding, const TextColumn& cells,
@@ -167,8 +213,18 @@ public:
         Index gaps = 0;
         Index bounded = 0;
         Index first_bounded = 0;
+        const std::vector<Index> strays = stray_dates(encoding, cells);
+        if (!strays.empty()) {
+            loading_.notes.remark(
+                about(encoding), "has ", strays.size(),
+                " cells that are no date, or are far from all others; they count as blank (first ",
+                excerpt(cells[strays[0]]), " at ", places_(rows_[strays[0]]), ")");
+            gaps -= std::ssize(strays);
+        }
         for (Vertex n = 0; n < cells.size(); ++n) {
-            const auto own = cells_.encode(encoding, cells[n], rows_[n], row_data(out, n));
+            const auto own =
+                cells_.encode(encoding, std::ranges::binary_search(strays, n) ? "" : cells[n],
+                              rows_[n], row_data(out, n));
             if (!own) {
                 refuse(encoding, cells, n);
             }
@@ -203,6 +259,23 @@ public:
 
 private:
     [[nodiscard]] bool is_fitted(Index row) const { return times_.empty() || times_[row] < end_; }
+
+    /// The cells that are not blank and yet give no date. Over a few that cannot be read are
+    /// refused.
+    std::vector<Index> stray_dates(const ColumnEncoding& encoding, const TextColumn& cells) {
+        std::vector<Index> strays;
+        std::vector<Index> unread;
+        for (Index n = 0; encoding.earliest && n < cells.size(); ++n) {
+            const auto date = cells_.read_date(encoding, cells[n]);
+            unread.insert(unread.end(), date ? 0 : 1, n);
+            strays.insert(strays.end(),
+                          (date && !date->empty()) || is_missing_number(cells[n]) ? 0 : 1, n);
+        }
+        if (!unread.empty() && !are_few(std::ssize(unread), cells.size())) {
+            refuse(encoding, cells, unread[0]);
+        }
+        return strays;
+    }
 
     void note_bounded(const ColumnEncoding& encoding, Index count, std::string_view cell,
                       Index place) {
@@ -268,8 +341,11 @@ private:
             if (!is_fitted(n)) {
                 continue;
             }
-            const auto values = encoding.date ? cells_.read_date(encoding, cells[n])
-                                              : cells_.read(vector, cells[n], rows_[n]);
+            auto values = encoding.date ? cells_.read_date(encoding, cells[n])
+                                        : cells_.read(vector, cells[n], rows_[n]);
+            if (!values && encoding.earliest) {
+                values.emplace();  // stray_dates judges it
+            }
             if (values && spreads.empty()) {
                 spreads.resize(values->size());
                 encoding.means.resize(vector ? values->size() : 0);

@@ -16,7 +16,8 @@
 namespace hgnn::detail {
 
 struct FeatureRows {
-    std::vector<TextColumn> columns{};
+    std::vector<TextColumn>
+        columns{};  ///< the features, and then those that say when one was known
     std::vector<Index> places{};
 };
 
@@ -26,6 +27,7 @@ struct EncodedRows {
     CellFormat format{};
     /// For each column with codes, by its place in `encoding`, the pairs (row, category).
     std::map<std::size_t, std::vector<Relation<>::Entry>> categories{};
+    std::vector<LateColumn> late{};
 };
 
 /// The type that some rows belong to, and which of them an encoding may learn from.
@@ -36,6 +38,7 @@ struct RowsToEncode {
     std::span<const Time> times{};  ///< if empty, all rows count
     Time fitted_before = never;
     Index spare_width = 0;  ///< features to leave at zero, after those of the columns
+    bool timed = false;     ///< the examples have times, whether or not these rows do
 };
 
 class FeatureTable {
@@ -43,7 +46,7 @@ public:
     static std::vector<std::string> wanted(const std::vector<FeatureSource>& features) {
         std::vector<std::string> names;
         for (const FeatureSource& feature : features) {
-            names.insert(names.end(), {feature.column, feature.last});
+            names.insert(names.end(), {feature.column, feature.last, feature.known_column});
         }
         return names;
     }
@@ -74,6 +77,12 @@ public:
                 }
             }
         }
+        for (const FeatureSource& feature : features_) {
+            known_at_.push_back(columns_.size());
+            if (!feature.known_column.empty()) {
+                columns_.push_back(table.column(feature.known_column));
+            }
+        }
     }
 
     [[nodiscard]] const std::string& name() const { return origin_.name; }
@@ -101,13 +110,27 @@ public:
         ColumnEncoder encoder({origin_.places, numbers_, format_.date_format}, rows.places,
                               what.shares_table ? concat(name(), ", ", what.type) : name(),
                               loading);
-        encoder.fit_only_before(what.fitted_before, what.times);
+        std::vector<std::vector<Time>> known(names_.size());
+        for (std::size_t n = 0; what.timed && !loading.clocks.earlier_rules && n < names_.size();
+             ++n) {
+            known[n] = known_times(n, rows, what, trained, encoder, loading);
+        }
+        std::vector<Time> both;
         for (std::size_t n = 0; !trained && n < names_.size(); ++n) {
+            both = known[n];
+            for (std::size_t row = 0; !both.empty() && row < what.times.size(); ++row) {
+                both[row] = std::max(both[row], what.times[row]);
+            }
+            encoder.fit_only_before(what.fitted_before, both.empty() ? what.times : both);
             if (!what.shares_table || encoder.has_values(rows.columns[n])) {
                 result.encoding.push_back(encoder.fit(features_[n], rows.columns[n]));
-                note_text_as_numbers(n, result.encoding.back(), loading.notes);
+                ColumnEncoding& column = result.encoding.back();
+                column.marks_missing =
+                    column.marks_missing || (!column.categorical && !known[n].empty());
+                note_text_as_numbers(n, column, loading.notes);
             }
         }
+        encoder.fit_only_before(what.fitted_before, what.times);
         if (trained && trained->contains(what.key)) {
             result.encoding = trained->at(what.key);
             require_columns(what, names_, result.encoding);
@@ -120,9 +143,14 @@ public:
         Index at = 0;
         for (std::size_t n = 0; n < result.encoding.size(); ++n) {
             const ColumnEncoding& column = result.encoding[n];
-            auto members = encoder.encode(
-                column, rows.columns[std::ranges::find(names_, column.name) - names_.begin()],
-                result.features.middleCols(at, column.width()));
+            const auto place = std::ranges::find(names_, column.name) - names_.begin();
+            auto members = encoder.encode(column, rows.columns[place],
+                                          result.features.middleCols(at, column.width()));
+            if (!known[place].empty()) {
+                result.late.push_back({at, column.width(),
+                                       !column.categorical && column.marks_missing,
+                                       std::move(known[place])});
+            }
             if (column.code_width > 0) {
                 result.categories[n] = std::move(members);
             }
@@ -148,6 +176,89 @@ public:
     }
 
 private:
+    /// For each row, when its cell of the n-th feature was known, or `always` if that was with the
+    /// row. A date is known once it has come. Empty if all were known with their rows.
+    std::vector<Time> known_times(std::size_t n, const FeatureRows& rows, const RowsToEncode& what,
+                                  const std::optional<FeatureEncoding>& trained,
+                                  ColumnEncoder& encoder, const Loading& loading) const {
+        const FeatureSource& feature = features_[n];
+        const bool dates = loading.clocks.dates();
+        if (const auto& delay = feature.known_after) {
+            require<DataError>(
+                delay->value == 0 || (!what.times.empty() && delay->date == dates), name(),
+                ": the column '", feature.column,
+                what.times.empty()
+                    ? R"(' is known some time after its row, which has no "time")"
+                    : R"(' needs a "known" in the unit of the times: such as "30d" for dates, and else a number)");
+            std::vector<Time> times(
+                what.times.begin(),
+                what.times.begin() + (delay->value > 0 ? std::ssize(what.times) : 0));
+            for (Time& time : times) {
+                time = time == always ? never
+                                      : std::max(time, end_if_by_day(dated(time) + delay->value,
+                                                                     dated(time) != time));
+            }
+            return times;
+        }
+        const bool stated = !feature.known_column.empty();
+        const TextColumn& cells = rows.columns[stated ? known_at_[n] : n];
+        std::vector<Time> times(cells.size());
+        if (stated && !dates) {
+            for (Index row = 0; row < cells.size(); ++row) {
+                times[row] = parse<double>(cells[row]).value_or(never);
+            }
+            return times;
+        }
+        const auto encoding = stated ? std::nullopt : trained_as(feature.column, what, trained);
+        if (!stated && (!dates || !(encoding ? encoding->date
+                                             : feature.kind.value_or(suggested_kind(
+                                                   cells, numbers_, format_.date_format)) ==
+                                                   ColumnKind::date))) {
+            return {};
+        }
+        ColumnEncoding column = encoding.value_or(
+            ColumnEncoding{.name = stated ? feature.known_column : feature.column, .date = true});
+        if (!encoding) {
+            encoder.fit_dates(cells, column);
+        }
+        times = encoder.dates_in(column, cells);
+        const auto zone = format_.zone.empty() ? std::nullopt : parse_zone(format_.zone);
+        bool any_late = false;
+        for (Index row = 0; row < cells.size(); ++row) {
+            Time& time = times[row];
+            if (const auto date = time != never && zone ? read_date(cells[row], column.date_format)
+                                                        : std::nullopt;
+                zone && date && !date->zone_minutes) {
+                time = end_if_by_day(zone->to_utc(time), std::fmod(time, seconds_in_day) == 0);
+            } else if (time != never) {
+                time = end_if_by_day(time, std::fmod(time, seconds_in_day) == 0);
+            }
+            const bool with_row = !what.times.empty() && dated(time) <= dated(what.times[row]);
+            time = with_row || (time == never && !stated) ? always : time;
+            any_late = any_late || time != always;
+        }
+        return any_late ? times : std::vector<Time>();
+    }
+
+    static Time end_if_by_day(Time time, bool by_day) {
+        return by_day ? end_of_day(std::floor(time)) : time;
+    }
+
+    static std::optional<ColumnEncoding> trained_as(const std::string& column,
+                                                    const RowsToEncode& what,
+                                                    const std::optional<FeatureEncoding>& trained) {
+        if (!trained) {
+            return std::nullopt;
+        }
+        const auto own = trained->find(what.key);
+        for (std::size_t n = 0; own != trained->end() && n < own->second.size(); ++n) {
+            if (own->second[n].name == column) {
+                return own->second[n];
+            }
+        }
+        return ColumnEncoding();
+    }
+
     /// Postcodes are often held as text on purpose.
     void note_text_as_numbers(std::size_t n, const ColumnEncoding& read, Notes& notes) const {
         if (types_[n] == CellType::text && !features_[n].kind && !read.categorical && !read.date &&
@@ -164,6 +275,7 @@ private:
     std::vector<FeatureSource> features_;  // a column each
     std::vector<std::string> names_;
     std::vector<std::size_t> columns_;
+    std::vector<std::size_t> known_at_;  // for a feature with a known_column: its place among those
     std::vector<CellType> types_;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/loading.hpp"
+#include "hgnn/data/detail/parse_times.hpp"
 #include "hgnn/data/detail/tally.hpp"
 #include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/graph/labels.hpp"
@@ -29,6 +30,9 @@ struct LabelCells {
     std::vector<Time> times{};  ///< empty if the rows have none
     TextColumn values{};
     std::vector<Index> ends{0};  ///< of each row's values
+    /// From a column of horizons: when each label was known, or else how long after its time.
+    std::vector<Time> answered{};
+    std::vector<Time> horizons{};
 
     [[nodiscard]] Index rows() const { return std::ssize(vertices); }
     [[nodiscard]] Index count(Index row) const { return ends[row + 1] - ends[row]; }
@@ -162,18 +166,73 @@ inline void note_suspect_classes(const LabelSource& source, bool flags, const La
     }
 }
 
+/// Reads the column that a "horizon" names. Its first cell says whether it holds durations or
+/// times.
+class HorizonColumn {
+public:
+    HorizonColumn(const Table& table, const LabelSource& source, Clocks& clocks)
+        : table_(table),
+          source_(source),
+          clocks_(clocks),
+          times_(table, source.horizon_column, source.rows.table.format, clocks) {}
+
+    void read() {
+        if (source_.horizon_column.empty()) {
+            return;
+        }
+        const std::string_view cell = table_[table_.column(source_.horizon_column)];
+        const auto duration = read_duration(std::string(cell));
+        if (!durations_ && !is_missing_number(cell)) {
+            const auto date = parse_date(cell, source_.rows.table.format.date_format);
+            constexpr Time longest_horizon = 3e8;  // ten years
+            durations_ = duration && (!date || *date < longest_horizon);
+        }
+        if (!durations_.value_or(false)) {
+            times_.read();
+        } else if (duration) {
+            with_units_ = with_units_ && (duration->date || duration->value == 0);
+        } else if (!is_missing_number(cell)) {
+            table_.fail(excerpt(cell), " in the column '", source_.horizon_column,
+                        R"(' is not a duration such as "30d")");
+        }
+        horizons_.push_back(duration ? duration->value : never);
+    }
+
+    void finish(LabelCells& rows, Notes& notes) {
+        if (!durations_.value_or(false)) {
+            rows.answered = times_.finish("whose labels count as never known", notes);
+            return;
+        }
+        require<DataError>(with_units_ || !clocks_.dates(), table_.name(),
+                           ": the times are dates, so the horizons in '", source_.horizon_column,
+                           R"(' need a unit, as in "30d")");
+        rows.horizons = std::move(horizons_);
+    }
+
+private:
+    const Table& table_;
+    const LabelSource& source_;
+    const Clocks& clocks_;
+    TimeColumn times_;
+    std::optional<bool> durations_;
+    bool with_units_ = true;
+    std::vector<Time> horizons_;
+};
+
 inline LabelCells read_label_table(const LabelSource& source, Loading& loading) {
     const bool flags = has_flag_columns(source, loading.spelling);
-    TypedRowReader reader(source.rows, wanted_columns({source.cells.columns, {source.time_column}}),
-                          loading.spelling);
+    TypedRowReader reader(
+        source.rows,
+        wanted_columns({source.cells.columns, {source.time_column, source.horizon_column}}),
+        loading.spelling);
     const Table& table = reader.table();
     const Index type = loading.builder.schema().vertex_type(source.rows.type);
     CellReader cells(table, source.cells);
-    TimeColumn times(table, source.time_column, source.rows.table.format.date_format,
-                     loading.time_kind);
+    TimeColumn times(table, source.time_column, source.rows.table.format, loading.clocks);
+    HorizonColumn horizons(table, source, loading.clocks);
     IdTable listed;
     for (const std::string& name : source.classes) {
-        listed.add(name);
+        listed.add(without_zero_fraction(name));
     }
     LabelCells rows{table.origin(), table.number_reader(), flags,
                     table.type(table.column(source.cells.columns[0])) == CellType::category};
@@ -186,9 +245,10 @@ inline LabelCells read_label_table(const LabelSource& source, Loading& loading) 
         rows.vertices.push_back(loading.builder.add_vertex(type, reader.id()));
         rows.places.push_back(table.line());
         times.read();
+        horizons.read();
         for (const std::string_view name :
              flags ? flagged_columns(table, source) : cells.values()) {
-            if (source.classes.empty() || listed.find(name)) {
+            if (source.classes.empty() || listed.find(without_zero_fraction(name))) {
                 rows.values.push_back(name);
             }
         }
@@ -197,6 +257,8 @@ inline LabelCells read_label_table(const LabelSource& source, Loading& loading) 
     table.report(loading.notes);
     blank_id.report(table, "labels skipped for a blank id", loading.notes);
     rows.times = times.finish("which are no examples", loading.notes);
+    std::ranges::transform(rows.times, rows.times.begin(), dated);
+    horizons.finish(rows, loading.notes);
     return rows;
 }
 

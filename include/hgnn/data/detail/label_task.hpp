@@ -29,8 +29,8 @@ public:
             numbers_.push_back(*number);
             padded_ =
                 padded_ || (cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9');
-        } else if (!is_missing_number(cell) && texts_++ == 0) {
-            first_text_ = excerpt(cell);
+        } else if (!is_missing_number(cell)) {
+            ++texts_;
         }
     }
 
@@ -47,9 +47,10 @@ public:
             rare += end - at <= 2 ? 1 : 0;
             at = end;
         }
-        if (texts_ > 0 || numbers_.empty()) {
-            const bool stray = distinct > few && 10 * texts_ < std::ssize(numbers_);
-            return {false, stray ? concat(first_text_, " is not a number") : ""};
+        // A few stray cells among amounts are then refused by their lines.
+        if (numbers_.empty() ||
+            (texts_ > 0 && (distinct <= few || 10 * texts_ >= std::ssize(numbers_)))) {
+            return {};
         }
         if (std::ranges::any_of(numbers_, [](double x) { return x != std::floor(x); })) {
             return {true, "its numbers have fractions"};
@@ -69,7 +70,7 @@ private:
     NumberReader reader_;
     std::vector<double> numbers_;
     Index texts_ = 0;
-    std::string first_text_;
+
     bool padded_ = false;
 };
 

@@ -26,6 +26,51 @@ inline FoundEdges read_held_out(EdgeSource entry, const TableSource& table, Load
     return found;
 }
 
+/// The earliest time in a table of held-out edges. It is `never` if the table has no times.
+inline Time first_time_of(const EdgeSource& entry, const TableSource& source, Loading& loading) {
+    if (entry.time_column.empty() || loading.clocks.earlier_rules) {
+        return never;
+    }
+    try {
+        Table table(source, {entry.time_column});
+        TimeColumn column(table, entry.time_column, source.format, loading.clocks);
+        while (table.next()) {
+            column.read();
+        }
+        Notes unused;
+        const std::vector<Time> times = column.finish("", unused);
+        return times.empty() ? never : dated(std::ranges::min(times));
+    } catch (const Absent&) {
+        return never;
+    }
+}
+
+inline void refuse_known_links(const HeteroGraph& graph, std::span<const Link> links,
+                               const std::string& table) {
+    const auto known = [&](Link link) {
+        return graph.edges({link.edge_type, false}).at(link.from, link.to);
+    };
+    require<DataError>(links.empty() || !std::ranges::all_of(links, known), table, ": all ",
+                       links.size(),
+                       " held-out edges are in the graph too, so there is nothing to score; take "
+                       "them out of the edges' table");
+}
+
+/// A link model reads a vertex's features at no particular time. So the cells that were not known
+/// when validation starts are blank.
+inline void blank_late_cells(Dataset<float>& data) {
+    const Timeline& timeline = data.timeline.value();
+    for (const auto& [type, columns] : timeline.late_columns) {
+        if (data.graph.schema().has_vertex_type(type)) {
+            Matrix<float> features = data.features[type];
+            for (Index row = 0; row < features.rows(); ++row) {
+                hide_late_cells(columns, row, timeline.fitted_before, row_data(features, row));
+            }
+            data.features.set(type, std::move(features));
+        }
+    }
+}
+
 /// Scores mean nothing if the held-out table spells its ids in another way than the edges do.
 inline void check_held_out_ids(const HeteroGraph& graph, std::span<const Link> links,
                                const std::string& table) {
@@ -80,7 +125,7 @@ inline void split_links_by_time(const Manifest& manifest, std::span<const Time> 
     if (!to_train) {
         return;
     }
-    const auto text = [&](Time time) { return tools::format_time(time, timeline.dates); };
+    const auto text = [&](Time time) { return tools::format_time(dated(time), timeline.dates); };
     require<DataError>(!before(validation).empty(), manifest.name, ": split: no edge is before ",
                        text(validation), " to train on; the first is at ", text(times.front()));
     if (!stated_validation) {

@@ -23,7 +23,7 @@ struct Loading {
     std::map<std::string, std::vector<Index>, std::less<>> types_of_entry{};
     /// For the names of categories, which a run must be able to store.
     std::size_t category_bytes_left = std::size_t{40} << 20U;
-    TimeKind time_kind{};
+    Clocks clocks{};
 
     /// The vertex type that a cell of the table's current row names.
     Index type_named(std::string_view name, const Table& table) {

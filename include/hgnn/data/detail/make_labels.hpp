@@ -17,9 +17,19 @@ namespace hgnn::detail {
 class LabelMaker {
 public:
     /// If the rows have times, only those before `known_before` decide between classes and numbers.
-    LabelMaker(const LabelSource& source, LabelCells cells, Time known_before, Notes& notes)
-        : source_(source), cells_(std::move(cells)), notes_(notes) {
+    LabelMaker(const LabelSource& source, LabelCells cells, Time known_before, bool earlier_rules,
+               Notes& notes)
+        : source_(source), cells_(std::move(cells)), notes_(notes), earlier_rules_(earlier_rules) {
         numeric_ = source.regression ? *source.regression : guess_task(known_before);
+        Index texts = 0;
+        for (Index n = 0; n < cells_.values.size(); ++n) {
+            const std::string_view cell = cells_.values[n];
+            texts += is_missing_number(cell) || is_yes(cell) || is_no(cell) ||
+                             is_whole_number(without_zero_fraction(cell))
+                         ? 0
+                         : 1;
+        }
+        whole_ = !earlier_rules && texts == 0;
     }
 
     /// The labels of all `count` vertices of the type.
@@ -49,6 +59,14 @@ public:
                 examples.push_back(example);
             }
             example_of[row] = static_cast<Vertex>(examples.size() - 1);
+            if (!source_.horizon_column.empty()) {
+                const Time known = cells_.horizons.empty() ? cells_.answered[row]
+                                                           : example.time + cells_.horizons[row];
+                timeline.answered.resize(examples.size(), example.time);
+                timeline.answered.back() = std::max(timeline.answered.back(), known);
+                timeline.horizon = std::max(timeline.horizon.value_or(0),
+                                            known != never ? known - example.time : 0);
+            }
         }
         timeline.labels = labels(example_of, std::ssize(examples), "an example");
     }
@@ -82,7 +100,20 @@ private:
     }
 
     [[nodiscard]] bool has_label(Index row) const {
-        return cells_.count(row) > 0 && !(numeric_ && is_missing_number(cells_.value(row, 0)));
+        return cells_.count(row) > 0 &&
+               (cells_.count(row) > 1 || !is_no_label(cells_.value(row, 0)));
+    }
+
+    /// Among words, NA and None may be classes. A class that the manifest lists always is one.
+    [[nodiscard]] bool is_no_label(std::string_view cell) const {
+        const bool by_program = !earlier_rules_ && is_any_of(cell, {"NaN", "null", "#N/A", "\\N"});
+        return is_missing_number(cell) && source_.classes.empty() && !cells_.flags &&
+               (numeric_ || whole_ || by_program);
+    }
+
+    /// 1.0 is the class 1, unless it stands among such as 1.5.
+    [[nodiscard]] std::string_view class_name(std::string_view cell) const {
+        return whole_ ? without_zero_fraction(cell) : cell;
     }
 
     [[nodiscard]] static std::vector<Vertex> ranks_by_id(const IdTable& ids) {
@@ -124,6 +155,15 @@ private:
         }
         const LabelRows rows = classes(owners, count, repeats);
         report();
+        constexpr std::size_t enough_to_tell = 40;
+        if (!source_.regression && !source_.means_classes() && !earlier_rules_ &&
+            rows.pairs.size() >= enough_to_tell &&
+            4 * rows.classes.size() > 3 * rows.pairs.size()) {
+            fail<DataError>(
+                cells_.origin.name, ": nearly every label is a class of its own, such as ",
+                excerpt(rows.classes[0]),
+                R"(. If they are amounts, write them as plain numbers or state the table's "decimal" mark; if not, give the labels "task": "classification")");
+        }
         note_suspect_classes(source_, cells_.flags, rows, notes_);
         return Labels::of_classes(source_.rows.type, count, rows.classes, rows.pairs,
                                   {.multi_label = rows.multi_label});
@@ -156,7 +196,7 @@ private:
     LabelRows classes(const std::vector<Vertex>& owners, Index count, Repeats& repeats) const {
         IdTable names;
         for (const std::string& name : source_.classes) {
-            names.add(name);
+            names.add(class_name(name));
         }
         LabelRows rows;
         std::vector<Index> first_pair(count, -1);
@@ -168,7 +208,7 @@ private:
             }
             own.clear();
             for (Index n = 0; n < cells_.count(row); ++n) {
-                own.push_back(names.add(cells_.value(row, n)));
+                own.push_back(names.add(class_name(cells_.value(row, n))));
             }
             if (names.size() > most_classes) {
                 fail<LimitError>(cells_.origin.places(cells_.places[row]), ": more than ",
@@ -199,7 +239,9 @@ private:
     const LabelSource& source_;
     LabelCells cells_;
     Notes& notes_;
+    bool earlier_rules_;
     bool numeric_ = false;
+    bool whole_ = false;  // all are whole numbers, yes or no
 };
 
 }  // namespace hgnn::detail

@@ -27,6 +27,12 @@ enum class ColumnKind : std::uint8_t { numeric, categorical, vector, date };
 inline constexpr std::array<std::string_view, 4> column_kind_names = {"numeric", "categorical",
                                                                       "vector", "date"};
 
+/// A time or a duration.
+struct StatedTime {
+    Time value = 0;
+    bool date = false;  ///< it is a date or has a unit, and so is for data whose times are dates
+};
+
 struct FeatureSource {
     std::string column{};
     std::string last{};                ///< if not empty, a range from `column` to this one
@@ -34,6 +40,9 @@ struct FeatureSource {
     bool log = false;
     std::string delimiter{};
     Index width = 0;  ///< the most features for a categorical column; 0 leaves it to hgnn
+    /// When its value became known: so long after the row's time, or at the time in another column.
+    std::optional<StatedTime> known_after{};
+    std::string known_column{};
 };
 
 struct VertexSource {
@@ -46,6 +55,7 @@ struct VertexSource {
     std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
     std::string time_column{};
     std::string time_via{};  ///< the edge type that leads to the vertex whose time it has
+    bool timeless = false;   ///< the manifest says that its rows were always known
 
     [[nodiscard]] bool has_time() const { return !time_column.empty() || !time_via.empty(); }
 };
@@ -69,6 +79,8 @@ struct EdgeSource {
     std::vector<FeatureSource> features{};
     std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
 
+    bool timeless = false;  ///< the manifest says that its rows were always known
+
     [[nodiscard]] bool has_values() const { return !time_column.empty() || !features.empty(); }
     [[nodiscard]] bool has_type_columns() const {
         return !relation_column.empty() || ends[0].type.empty() || ends[1].type.empty();
@@ -84,12 +96,6 @@ struct TypedRows {
     bool allow_unmatched = false;
 };
 
-/// A time or a duration.
-struct StatedTime {
-    Time value = 0;
-    bool date = false;  ///< it is a date or has a unit, and so is for data whose times are dates
-};
-
 struct LabelSource {
     TypedRows rows{};
     Cells cells{};
@@ -98,6 +104,8 @@ struct LabelSource {
     std::string time_column{};
     std::optional<StatedTime> horizon{};
     std::optional<bool> regression{};  ///< none: as the labels suggest
+    std::string horizon_column{};      ///< in place of `horizon`: when each label was known, or how
+                                       ///< long after its time
 
     [[nodiscard]] bool means_classes() const {
         return !classes.empty() || !cells.delimiter.empty() || cells.columns.size() > 1 ||
@@ -127,6 +135,8 @@ struct Manifest {
     std::array<std::optional<StatedTime>, 2> split_times{};
     std::string labelled_type{};  ///< which stays known where the labels are not read
     std::optional<LinkSource> links{};
+    bool earlier_rules = false;  ///< see LoadOptions
+    bool to_answer = false;      ///< it is read for answers as of now, and not for scores
 
     /// Whether any vertices or edges have a time.
     [[nodiscard]] bool has_timed_rows() const {

@@ -66,7 +66,8 @@ private:
                        (edges.ends[0].type == rows.name || edges.ends[1].type == rows.name ||
                         !rows.type_column.empty());
             };
-            if (!edges.time_column.empty() || std::ranges::any_of(manifest_.vertices, is_end)) {
+            if (!edges.time_column.empty() || edges.timeless ||
+                std::ranges::any_of(manifest_.vertices, is_end)) {
                 continue;
             }
             const auto take = [&](const auto& entry) {
@@ -74,6 +75,7 @@ private:
                     !entry.time_column.empty()) {
                     edges.time_column = entry.time_column;
                     edges.table.format.date_format = entry.table.format.date_format;
+                    edges.table.format.zone = entry.table.format.zone;
                 }
             };
             std::ranges::for_each(manifest_.vertices, take);
@@ -91,7 +93,7 @@ private:
 
     static std::vector<std::string> with_shared_keys(std::vector<std::string> keys) {
         keys.insert(keys.end(), {"separator", "header", "quotes", "escapes", "decimal", "missing",
-                                 "comment", "date_format", "allow_unmatched"});
+                                 "comment", "date_format", "zone", "allow_unmatched"});
         return keys;
     }
 
@@ -130,8 +132,14 @@ private:
         result.date_format = place.text("date_format", result.date_format);
         if (place.has("date_format") && !is_date_format(result.date_format)) {
             place["date_format"].fail(
-                R"(expected "unix", "unix_ms", or a format with a year such as "%d/%m/%Y", )"
+                R"(expected "unix", "unix_ms", "unix_us", "unix_ns", "julian", "excel", "number", )"
+                R"(or a format with a year such as "%d/%m/%Y", )"
                 "made of %Y %y %m %b %d %a %H %I %M %S %f %p and %z");
+        }
+        result.zone = place.text("zone", result.zone);
+        if (place.has("zone") && !parse_zone(result.zone)) {
+            place["zone"].fail(
+                R"(expected an offset such as "+01:00", or a zone that this system has, such as "Europe/Oslo")");
         }
         result.header = place.flag("header", result.header);
         result.quotes = place.flag("quotes", result.quotes);
@@ -189,7 +197,8 @@ private:
             return {.column = place.text()};
         }
         const bool range = place.has("from") || place.has("to");
-        std::vector<std::string> keys = {"from", "to", "type", "log", "delimiter", "width"};
+        std::vector<std::string> keys = {"from",      "to",    "type", "log",
+                                         "delimiter", "width", "known"};
         if (!range) {
             keys.insert(keys.begin(), "column");
         }
@@ -205,6 +214,11 @@ private:
             if (source.width < 1 || source.width > widest) {
                 place["width"].fail("expected a whole number from 1 to ", widest);
             }
+        }
+        if (place.has("known") && is_duration(place["known"])) {
+            source.known_after = parse_duration(place["known"]);
+        } else {
+            source.known_column = place.text("known", "");
         }
         const bool categorical = place.has("delimiter") || place.has("width");
         if (place.has("type")) {
@@ -227,6 +241,10 @@ private:
         } catch (const ArgumentError& error) {
             place.fail(error.what());
         }
+    }
+
+    static bool is_timeless(const JsonPlace& place) {
+        return place.has("time") && place["time"].value() == false;
     }
 
     void add_vertices(const std::string& name, const JsonPlace& place) {
@@ -253,6 +271,8 @@ private:
         if (place.has("time") && place["time"].value().is_object()) {
             place["time"].allow_only({"via"});
             source.time_via = place["time"]["via"].text();
+        } else if (is_timeless(place)) {
+            source.timeless = true;
         } else {
             source.time_column = place.text("time", "");
         }
@@ -279,7 +299,8 @@ private:
                           place.flag("symmetric", false),
                           allows_unmatched(place),
                           !place.flag("reverse", true),
-                          place.text("time", "")};
+                          is_timeless(place) ? "" : place.text("time", "")};
+        source.timeless = is_timeless(place);
         for (const JsonPlace& item :
              place.has("features") ? place["features"].elements() : std::vector<JsonPlace>()) {
             source.features.push_back(feature(item));
@@ -321,8 +342,10 @@ private:
             place.has("classes") ? place["classes"].texts() : std::vector<std::string>(),
             place.flag("multi_label", false),
             place.text("time", "")};
-        if (place.has("horizon")) {
+        if (place.has("horizon") && is_duration(place["horizon"])) {
             labels.horizon = parse_duration(place["horizon"]);
+        } else {
+            labels.horizon_column = place.text("horizon", "");
         }
         if (place.has("task")) {
             const std::string task = place["task"].text();

@@ -30,17 +30,29 @@ inline StatedTime parse_stated_time(const JsonPlace& place) {
     return {*number, false};
 }
 
-inline StatedTime parse_duration(const JsonPlace& place) {
+inline std::optional<StatedTime> read_duration(const std::string& text) {
     constexpr std::array<std::pair<std::string_view, double>, 6> units = {
         {{"", 1}, {"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86'400}, {"w", 604'800}}};
-    const std::string text = number_or_text(place);
     for (const auto& [unit, seconds] : units) {
         const auto count = text.ends_with(unit)
                                ? parse<double>(trim(text.substr(0, text.size() - unit.size())))
                                : std::nullopt;
         if (count && *count >= 0 && std::isfinite(*count * seconds)) {
-            return {*count * seconds, !unit.empty()};
+            return StatedTime{*count * seconds, !unit.empty()};
         }
+    }
+    return std::nullopt;
+}
+
+/// Whether it is meant as one, and not as the name of a column.
+inline bool is_duration(const JsonPlace& place) {
+    const std::string text = number_or_text(place);
+    return text.empty() || text.find_first_of("-.0123456789") == 0;
+}
+
+inline StatedTime parse_duration(const JsonPlace& place) {
+    if (const auto duration = read_duration(number_or_text(place))) {
+        return *duration;
     }
     place.fail(R"(expected a duration such as "30d", in s, min, h, d or w, )"
                "or a number that is not negative");

@@ -16,6 +16,7 @@
 #include "hgnn/data/detail/make_labels.hpp"
 #include "hgnn/data/detail/split_table.hpp"
 #include "hgnn/data/detail/time_split.hpp"
+#include "hgnn/data/detail/timeless_tables.hpp"
 #include "hgnn/data/detail/vertex_times.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/derive_features.hpp"
@@ -29,9 +30,11 @@ public:
     ManifestReader(const Manifest& manifest, const std::optional<FeatureEncoding>& trained,
                    Loading loading)
         : manifest_(manifest), trained_(trained), loading_(std::move(loading)) {
+        loading_.clocks.earlier_rules = manifest.earlier_rules;
         for (const VertexSource& source : manifest.vertices) {
             waiting_.emplace_back(source, loading_, listings_);
-            if (!source.has_time()) {
+            if (!manifest.has_timed_rows() &&
+                (!manifest.labels || manifest.labels->time_column.empty())) {
                 encode(waiting_.back(), std::nullopt);  // at once, which frees its text
                 waiting_.pop_back();
             }
@@ -40,7 +43,7 @@ public:
         for (const EdgeSource& source : manifest.edges) {
             EdgeTableReader reader(source, loading_);
             types_of_[&source] = reader.read(found);
-            edge_headers_.push_back(reader.header());
+
             if (source.has_values()) {
                 edge_values_.push_back(std::move(reader).values());
             }
@@ -57,6 +60,8 @@ public:
             if (const auto& table = manifest.links->held_out[part]) {
                 held_out_[part] =
                     read_held_out(manifest.edges[manifest.links->entry], *table, loading_);
+                held_out_from_[part] =
+                    first_time_of(manifest.edges[manifest.links->entry], *table, loading_);
             }
         }
         if (manifest.labels) {
@@ -110,8 +115,16 @@ public:
         check_joins(graph, labelled);
         note_edge_counts(graph, types_of_, listed_edges, notes);
         note_suspect_ids(graph, notes);
-        if (!trained_) {
-            note_copied_tables(data.timeline.has_value());
+        data.earlier_rules = manifest_.earlier_rules;
+        if (data.timeline) {
+            loading_.clocks.check();
+        }
+        if (data.timeline && is_new_training()) {
+            refuse_timeless_events(manifest_, data, types_of_);
+            check_examples(manifest_, graph, *data.timeline);
+        }
+        if (!trained_ && !data.timeline && manifest_.labels) {
+            note_label_among_features(manifest_, *manifest_.labels, notes);
         }
         if (data.timeline && manifest_.labels) {
             split_examples(graph, labelled, *data.timeline);
@@ -140,19 +153,12 @@ private:
         std::ranges::move(reader.encode(trained_, timeline), std::back_inserter(listed_));
     }
 
-    void note_copied_tables(bool timed) {
-        if (!timed && manifest_.labels) {
-            note_label_among_features(manifest_, *manifest_.labels, loading_.notes);
-        }
-        for (std::size_t n = 0; timed && n < edge_headers_.size(); ++n) {
-            note_unused_time(manifest_, manifest_.edges[n], edge_headers_[n], loading_.notes);
-        }
-    }
+    [[nodiscard]] bool is_new_training() const { return !trained_ && !manifest_.earlier_rules; }
 
     void add_labels_and_times(bool timed, Dataset<float>& data) {
         const HeteroGraph& graph = data.graph;
         Notes& notes = loading_.notes;
-        Timeline timeline{loading_.time_kind.dates(),
+        Timeline timeline{loading_.clocks.dates(),
                           VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
         if (manifest_.links) {
             add_links(*manifest_.links, std::move(timeline), data);
@@ -167,17 +173,19 @@ private:
             if (have_times && !own_times) {
                 const std::vector<Time>& times = timeline.vertex_times.at(type);
                 for (const Vertex vertex : cells.vertices) {
-                    cells.times.push_back(times[vertex]);
+                    cells.times.push_back(dated(times[vertex]));
                 }
             }
             check_stated_times(source, have_times);
             const auto& validation = manifest_.split_times[0];
             const auto& stated = validation ? validation : manifest_.split_times[1];
-            LabelMaker maker(source, std::move(cells), stated ? stated->value : never, notes);
+            LabelMaker maker(source, std::move(cells), stated ? stated->value : never,
+                             manifest_.earlier_rules, notes);
             if (have_times) {
                 maker.add_examples(graph.ids(graph.schema().vertex_type(type)), timeline);
-                timeline.horizon =
-                    source.horizon ? std::optional(source.horizon->value) : std::nullopt;
+                if (source.horizon) {
+                    timeline.horizon = source.horizon->value;
+                }
             } else {
                 data.labels = maker.of_vertices(graph.vertex_count(type));
             }
@@ -208,6 +216,9 @@ private:
                 if (!entry.allow_unmatched) {
                     check_held_out_ids(data.graph, **held, table->name());
                 }
+                if (is_new_training()) {
+                    refuse_known_links(data.graph, **held, table->name());
+                }
             }
             ++part;
         }
@@ -222,6 +233,18 @@ private:
             timed ? ""
                   : concat("the '", entry.name,
                            R"(' edges have no times, or just one; give them a "time")"));
+        for (std::size_t part = 0; timed && is_new_training() && part < held_out_from_.size();
+             ++part) {
+            if (const auto& table = source.held_out[part];
+                table && held_out_from_[part] < dated(times.back())) {
+                const bool dates = loading_.clocks.dates();
+                fail<DataError>(
+                    table->name(), ": its rows start at ",
+                    tools::format_time(held_out_from_[part], dates), ", and the '", entry.name,
+                    "' edges go on until ", tools::format_time(dated(times.back()), dates),
+                    R"(, so they would be ranked from their own future. Put all rows in one table and give a "split" by time, or take the "time" out)");
+            }
+        }
         if (timed) {
             split_links_by_time(manifest_, times, !trained_, *data.timeline, links, notes);
         } else {
@@ -251,7 +274,7 @@ private:
         }
         require<DataError>(lack.empty(), manifest_.name, ": ", key, ": ", lack);
         require<DataError>(
-            !loading_.time_kind.seen(!time->date), manifest_.name, ": ", key,
+            !loading_.clocks.seen(!time->date), manifest_.name, ": ", key,
             ": the times in the tables are ",
             time->date ? concat("plain numbers, so this must be one too. If they stand for dates, ",
                                 date_format_advice)
@@ -270,6 +293,8 @@ private:
                 ? ""
                 : R"(the examples have no times; give the labels, or their vertices, a "time")";
         check_split_times(lack);
+        require<DataError>(source.horizon_column.empty() || examples_have_times, manifest_.name,
+                           ": labels.horizon: ", lack);
         if (source.horizon && (source.horizon->value > 0 || !examples_have_times)) {
             check_time(source.horizon, "labels.horizon", R"(a number with a unit, such as "30d")",
                        lack);
@@ -294,6 +319,9 @@ private:
         } else {
             split_by_time(manifest_, !trained_, timeline, loading_.notes);
         }
+        if (is_new_training()) {
+            leave_out_unripe(manifest_, timeline, loading_.notes);
+        }
     }
 
     void add_all_features(Dataset<float>& data) {
@@ -315,6 +343,9 @@ private:
         }
         for (EdgeValues& values : edge_values_) {
             add_edge_features(std::move(values), trained_, loading_, data);
+        }
+        if (data.links && data.timeline && !manifest_.to_answer) {
+            blank_late_cells(data);
         }
     }
 
@@ -364,6 +395,10 @@ private:
                       loading_.notes);
         if (data.timeline) {
             pad_features(listed, all);
+            for (LateColumn& column : listed.late) {
+                column.times.resize(all, always);
+                data.timeline->late_columns[name].push_back(std::move(column));
+            }
         }
         extend_features(graph, listed.type, std::move(listed.features), data.features);
         for (const auto& [column, members] : listed.categories) {
@@ -387,9 +422,10 @@ private:
     Listings listings_;
     std::vector<VertexTableReader> waiting_;  // for the time at which validation starts
     std::vector<EdgeValues> edge_values_;
-    std::vector<std::vector<std::string>> edge_headers_;  // by entry
+
     std::optional<LabelCells> label_cells_;
     std::array<FoundEdges, 2> held_out_;
+    std::array<Time, 2> held_out_from_ = {never, never};
 };
 
 inline Dataset<float> read_manifest(const Manifest& manifest,

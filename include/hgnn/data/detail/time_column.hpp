@@ -3,45 +3,35 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/notes.hpp"
+#include "hgnn/data/detail/clocks.hpp"
+#include "hgnn/data/detail/draft/names.hpp"
+#include "hgnn/data/detail/stray_dates.hpp"
 #include "hgnn/data/detail/tally.hpp"
 #include "hgnn/data/detail/text_column.hpp"
-#include "hgnn/tables/date_format.hpp"
+#include "hgnn/tables/table.hpp"
 
 namespace hgnn::detail {
 
-/// Holds a manifest to one kind of time, since a date cannot be compared with a plain number.
-class TimeKind {
-public:
-    [[nodiscard]] bool seen(bool date) const { return !examples_[date ? 1 : 0].empty(); }
-    [[nodiscard]] bool dates() const { return !seen(false); }
-
-    /// `example` is a time and where it stands.
-    void see(bool date, std::string example) {
-        examples_[date ? 1 : 0] = std::move(example);
-        require<DataError>(!seen(!date), "times must be all dates or all plain numbers, but ",
-                           examples_[1], " is a date and ", examples_[0],
-                           " is a number. If such numbers are dates, ", date_format_advice);
-    }
-
-private:
-    std::array<std::string, 2> examples_;
-};
-
-/// The one usual format that reads all the cells. place_of(n) says where the n-th stands.
+/// The one usual format that reads all the cells, but for a few that are no date in any.
+/// place_of(n) says where the n-th stands.
 inline std::string find_date_format(const TextColumn& cells, std::string_view column,
                                     const auto& place_of) {
     DateFormatFinder finder;
     Index first = -1;
     for (Index n = 0; n < cells.size(); ++n) {
-        if (!finder.add(cells[n]) && !is_missing_number(cells[n])) {
+        if (!finder.add(cells[n]) && is_usual_date(cells[n])) {
             fail<DataError>(place_of(n), ": ", excerpt(cells[n]), " in the column '", column,
-                            "' is not a date",
-                            is_usual_date(cells[n]) ? " like those before it" : "",
+                            "' is not a date like those before it",
                             R"(. Correct it, list it under "missing", or )", date_format_advice);
         }
         first = first < 0 && finder.ambiguous() ? n : first;
@@ -55,16 +45,22 @@ inline std::string find_date_format(const TextColumn& cells, std::string_view co
     return finder.format();
 }
 
+inline bool has_short_years(std::string_view format) { return format.find("%y") != format.npos; }
+
 class TimeColumn {
 public:
     /// Without a `name`, it reads nothing.
-    TimeColumn(const Table& table, const std::string& name, std::string format, TimeKind& kind)
+    TimeColumn(const Table& table, const std::string& name, const TableFormat& format,
+               Clocks& clocks)
         : table_(table),
           name_(name),
           column_(name.empty() ? 0 : table.column(name)),
-          format_(std::move(format)),
+          typed_(!name.empty() && table.type(column_) == CellType::date),
+          stated_plain_(format.date_format == plain_times),
+          format_(stated_plain_ ? "" : format.date_format),
+          zone_(format.zone.empty() ? std::nullopt : parse_zone(format.zone)),
           numbers_(table.number_reader()),
-          kind_(kind) {}
+          clocks_(clocks) {}
 
     /// Adds the time of the table's current row.
     void read() {
@@ -72,28 +68,25 @@ public:
             return;
         }
         const std::string_view cell = table_[column_];
-        if (const auto date = parse_date(cell, format_)) {
-            add(*date, true);
+        const Index row = add_row();
+        if (const auto date = read_date(cell, format_)) {
+            set_date(row, *date, cell);
         } else if (is_missing_number(cell)) {
             blank_.add(table_.line());
-            times_.push_back(never);
-        } else if (!format_.empty()) {
-            table_.fail(excerpt(cell), " in the column '", name_,
-                        R"(' does not fit the "date_format" ")", format_, '"');
-        } else if (const auto number = numbers_.read(cell, table_.line())) {
-            add(*number, false);
+        } else if (const auto number =
+                       format_.empty() ? numbers_.read(cell, table_.line()) : std::nullopt) {
+            set(row, Kind::number, *number, cell);
         } else {
             // Which part is the day shows only when the whole column is known.
             waiting_.push_back(cell);
-            waiting_rows_.push_back({std::ssize(times_), table_.line()});
-            times_.push_back(never);
+            waiting_rows_.push_back(row);
         }
     }
 
     /// In place of read(), for a row that is passed over.
     void skip() {
         if (!name_.empty()) {
-            times_.push_back(never);
+            add_row();
         }
     }
 
@@ -102,54 +95,195 @@ public:
         if (name_.empty()) {
             return true;
         }
-        const auto waiting = std::ranges::lower_bound(waiting_rows_, row, {}, &Waiting::row);
-        return waiting != waiting_rows_.end() && waiting->row == row
+        const auto waiting = std::ranges::lower_bound(waiting_rows_, row);
+        return waiting != waiting_rows_.end() && *waiting == row
                    ? waiting_[waiting - waiting_rows_.begin()] == table_[column_]
                    : times_[row] == times_.back();
     }
 
-    /// A time for each read(). `blank_rows` says what becomes of the rows without one.
+    /// For each read(), when the row was known. `blank_rows` says what becomes of those without a
+    /// time.
     std::vector<Time> finish(std::string_view blank_rows, Notes& notes) {
         numbers_.finish();
-        if (waiting_.size() > 0) {
-            const auto place_of = [&](Index n) { return table_.places()(waiting_rows_[n].place); };
-            const std::string format = find_date_format(waiting_, name_, place_of);
-            kind_.see(true, concat(excerpt(waiting_[0]), " at ", place_of(0)));
-            for (Index n = 0; n < waiting_.size(); ++n) {
-                times_[waiting_rows_[n].row] = parse_date(waiting_[n], format).value_or(never);
+        read_waiting(notes);
+        const bool dates = drop_other_kind();
+        TimeRange range;
+        if (!clocks_.earlier_rules) {
+            range = usual_times(times_, dates);
+            for (Index row = 0; row < std::ssize(times_); ++row) {
+                if (kinds_[row] != Kind::none && !range.has(times_[row])) {
+                    drop(row, tools::format_time(times_[row], dates));
+                }
             }
-            notes.remark(table_.name(), ": the column '", name_, "' is read as dates, ",
-                         excerpt(waiting_[0]), " as ",
-                         tools::format_time(times_[waiting_rows_[0].row], true));
+        }
+        if (strays_ > 0) {
+            notes.remark(table_.name(), ": cells of '", name_,
+                         "' that are no time, or are far from all others, ", blank_rows, ": ",
+                         strays_, " (first ", first_stray_, ")");
         }
         blank_.report(table_, concat("rows with a blank '", name_, "', ", blank_rows), notes);
+        dates ? settle_dates() : settle_numbers(range);
         return std::move(times_);
     }
 
 private:
-    struct Waiting {
-        Index row;
-        Index place;
-    };
+    enum class Kind : std::uint8_t { none, number, day, clock, zoned };
 
-    void add(Time time, bool date) {
-        if (!kind_.seen(date)) {
-            kind_.see(date,
-                      concat(excerpt(table_[column_]), " at ", table_.places()(table_.line())));
+    Index add_row() {
+        const Index row = std::ssize(times_);
+        if (runs_.empty() || line_of(row) != table_.line()) {
+            runs_.emplace_back(row, table_.line());
         }
-        times_.push_back(time);
+        times_.push_back(never);
+        kinds_.push_back(Kind::none);
+        return row;
+    }
+
+    [[nodiscard]] Index line_of(Index row) const {
+        const auto& [first, line] = runs_.back().first <= row
+                                        ? runs_.back()
+                                        : *std::prev(std::ranges::upper_bound(
+                                              runs_, row, {}, &std::pair<Index, Index>::first));
+        return line + row - first;
+    }
+
+    [[nodiscard]] std::string place_of(Index row) const { return table_.places()(line_of(row)); }
+    [[nodiscard]] Index count(Kind kind) const { return std::ranges::count(kinds_, kind); }
+    [[nodiscard]] const std::string& example(Kind kind) const {
+        return examples_[static_cast<std::size_t>(kind)];
+    }
+
+    void set(Index row, Kind kind, Time time, std::string_view cell) {
+        times_[row] = time;
+        kinds_[row] = kind;
+        if (example(kind).empty()) {
+            examples_[static_cast<std::size_t>(kind)] =
+                concat(excerpt(cell), " at ", place_of(row));
+        }
+    }
+
+    void set_date(Index row, const ReadDate& date, std::string_view cell) {
+        const Kind unzoned = date.has_clock || typed_ ? Kind::clock : Kind::day;
+        set(row, date.zone_minutes ? Kind::zoned : unzoned, date.time, cell);
+        off_utc_ = off_utc_ || date.zone_minutes.value_or(0) != 0;
+        const Time shown = date.time + 60 * date.zone_minutes.value_or(0);
+        by_day_ = by_day_ && (shown == seconds_in_day * std::floor(shown / seconds_in_day) ||
+                              is_placeholder(shown));
+    }
+
+    void drop(Index row, std::string_view cell) {
+        if (strays_++ == 0) {
+            first_stray_ = concat(excerpt(cell), " at ", place_of(row));
+        }
+        times_[row] = never;
+        kinds_[row] = Kind::none;
+    }
+
+    void read_waiting(Notes& notes) {
+        const std::string format =
+            format_.empty() ? find_date_format(waiting_, name_,
+                                               [&](Index n) { return place_of(waiting_rows_[n]); })
+                            : format_;
+        std::vector<Index> unread;
+        for (Index n = 0; n < waiting_.size(); ++n) {
+            if (const auto date = read_date(waiting_[n], format)) {
+                if (n == strays_) {
+                    notes.remark(table_.name(), ": the column '", name_, "' is read as dates, ",
+                                 excerpt(waiting_[n]), " as ",
+                                 tools::format_time(date->time, true));
+                }
+                set_date(waiting_rows_[n], *date, waiting_[n]);
+            } else {
+                drop(waiting_rows_[n], waiting_[n]);
+                unread.insert(unread.end(), is_no_date(waiting_[n]) ? 0 : 1, n);
+            }
+        }
+        if (!unread.empty() && !are_few(std::ssize(unread), std::ssize(times_))) {
+            fail<DataError>(
+                place_of(waiting_rows_[unread[0]]), ": ", excerpt(waiting_[unread[0]]),
+                " in the column '", name_,
+                format_.empty()
+                    ? concat(R"(' is not a date. Correct it, list it under "missing", or )",
+                             date_format_advice)
+                    : concat(R"(' does not fit the "date_format" ")", format_, '"'));
+        }
+        if (has_short_years(format) && !clocks_.earlier_rules) {
+            const Time end = century_end(times_, names_birth(name_)).value_or(never);
+            for (Time& time : times_) {
+                time -= time > end ? century : 0;
+            }
+        }
+    }
+
+    /// Returns whether the column holds dates. Among those, zeros and a few other numbers are
+    /// strays, and so are a few dates among numbers.
+    bool drop_other_kind() {
+        const Index numbers = count(Kind::number);
+        const Index all = std::ssize(times_) - count(Kind::none);
+        const Index zeros = numbers > 0 ? std::ranges::count(times_, 0.0) : 0;
+        const bool dates = all - numbers > numbers - zeros;
+        if (numbers > 0 && numbers < all && are_few(dates ? numbers - zeros : all - numbers, all)) {
+            for (Index row = 0; row < std::ssize(times_); ++row) {
+                if (kinds_[row] != Kind::none && (kinds_[row] == Kind::number) == dates) {
+                    drop(row, tools::format_time(times_[row], !dates));
+                }
+            }
+        }
+        for (const Kind kind : {Kind::number, Kind::day, Kind::clock, Kind::zoned}) {
+            if (count(kind) > 0) {
+                clocks_.see(kind != Kind::number, example(kind));
+            }
+        }
+        return dates;
+    }
+
+    void settle_numbers(const TimeRange& range) {
+        if (count(Kind::number) > 0 && !stated_plain_) {
+            clocks_.see_numbers(concat("'", name_, "' of ", table_.name()), times_, range);
+        }
+    }
+
+    void settle_dates() {
+        if (count(Kind::zoned) > 0) {
+            clocks_.see_zoned(example(Kind::zoned), off_utc_);
+        }
+        for (const Kind kind : {Kind::day, Kind::clock}) {
+            if (!zone_ && count(kind) > 0) {
+                clocks_.see_unzoned(example(kind), kind == Kind::day || by_day_);
+            }
+        }
+        for (std::size_t row = 0; row < times_.size(); ++row) {
+            if (kinds_[row] == Kind::none) {
+                continue;
+            }
+            const Time time =
+                zone_ && kinds_[row] != Kind::zoned ? zone_->to_utc(times_[row]) : times_[row];
+            times_[row] = (by_day_ || kinds_[row] == Kind::day) && !clocks_.earlier_rules
+                              ? end_of_day(time)
+                              : time;
+        }
     }
 
     const Table& table_;
     std::string name_;
     std::size_t column_;
+    bool typed_;  // a data frame's times have a clock even at midnight
+    bool stated_plain_;
     std::string format_;
+    std::optional<TimeZone> zone_;
     NumberReader numbers_;
-    TimeKind& kind_;
+    Clocks& clocks_;
     std::vector<Time> times_;
+    std::vector<Kind> kinds_;
+    std::vector<std::pair<Index, Index>> runs_;  // a row and its line, wherever lines were skipped
+    std::array<std::string, 5> examples_;        // by kind
+    bool by_day_ = true;                         // all are at midnight
+    bool off_utc_ = false;
     TextColumn waiting_;
-    std::vector<Waiting> waiting_rows_;
+    std::vector<Index> waiting_rows_;
     Tally blank_;
+    Index strays_ = 0;
+    std::string first_stray_;
 };
 
 }  // namespace hgnn::detail

@@ -12,6 +12,7 @@
 #include "hgnn/core/random.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/formats/time.hpp"
+#include "hgnn/graph/hetero_graph.hpp"
 
 namespace hgnn::detail {
 
@@ -41,21 +42,62 @@ inline void split_by_chance(Timeline& timeline) {
     timeline.fitted_before = timeline.examples[0].time;
 }
 
-/// A model that has learned from such labels could not have existed when the test starts.
-inline void note_unripe_labels(const Timeline& timeline, Notes& notes) {
-    if (!timeline.horizon || timeline.split.test.empty()) {
+/// Refuses examples that could not be asked as they stand.
+inline void check_examples(const Manifest& manifest, const HeteroGraph& graph,
+                           const Timeline& timeline) {
+    if (timeline.examples.empty()) {
         return;
     }
-    const Time start = timeline.examples[timeline.split.test[0]].time;
-    const auto unripe = std::ranges::count_if(timeline.examples, [&](const Example& example) {
-        return example.time < start && example.time + *timeline.horizon > start;
-    });
-    if (unripe > 0) {
-        notes.add(
-            "training or validation labels that are known only after the test starts, which may "
-            "flatter its scores: ",
-            unripe, "; leave a gap of one horizon before ",
-            tools::format_time(start, timeline.dates));
+    const std::string& type = timeline.labels.type();
+    const IdTable& ids = graph.ids(graph.schema().vertex_type(type));
+    const auto own = timeline.vertex_times.find(type);
+    std::vector<bool> asked(ids.size());
+    Index early = 0;
+    for (const Example& example : timeline.examples) {
+        require<DataError>(
+            timeline.horizon || !asked[example.vertex], manifest.name, ": labels: ", type, " ",
+            excerpt(ids[example.vertex]),
+            R"( has several examples, whose answers may overlap in time. Give the labels a "horizon": how long after its time an answer is known, such as "30d")");
+        asked[example.vertex] = true;
+        early += own != timeline.vertex_times.end() && own->second[example.vertex] != never &&
+                         dated(own->second[example.vertex]) > example.time
+                     ? 1
+                     : 0;
+    }
+    require<DataError>(
+        2 * early <= std::ssize(timeline.examples), manifest.name, ": labels: ", early, " of the ",
+        timeline.examples.size(), " examples are before their own ", type,
+        R"( exists, so they would see nothing. Take "time" out of the labels to ask about each at its own time)");
+}
+
+/// A model that has learned from an answer could not have existed before that was known. So the
+/// training examples go whose answers came after the next part starts. The validation examples do
+/// so too, unless most would go.
+inline void leave_out_unripe(const Manifest& manifest, Timeline& timeline, Notes& notes) {
+    if (!timeline.horizon || has_one_time(timeline.examples)) {
+        return;
+    }
+    Split& split = timeline.split;
+    for (const bool training : {true, false}) {
+        const std::vector<Vertex>& next =
+            training && !split.validation.empty() ? split.validation : split.test;
+        std::vector<Vertex>& part = training ? split.train : split.validation;
+        const Time start = next.empty() ? never : timeline.examples[next[0]].time;
+        const auto unripe = [&](Vertex example) {
+            return timeline.answered_at(example, timeline.horizon.value_or(0)) > start;
+        };
+        const auto count = std::ranges::count_if(part, unripe);
+        const std::string when = tools::format_time(start, timeline.dates);
+        require<DataError>(
+            !training || count == 0 || count < std::ssize(part), manifest.name,
+            ": labels: no training example's answer is known by ", when,
+            R"(, when the next part starts; add earlier examples, or give a later "split")");
+        if (count > 0 && (training || 2 * count <= std::ssize(part))) {
+            std::erase_if(part, unripe);
+            notes.remark(training ? "training" : "validation",
+                         " examples left out, since their answers are known only after ", when,
+                         ": ", count);
+        }
     }
 }
 
@@ -102,7 +144,7 @@ inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& tim
                        ", so none is left to validate on; add examples of an earlier time");
     require<DataError>(!split.train.empty(), manifest.name, ": split: no example is before ",
                        text(validation), " to train on; the first is at ", text(examples[0].time));
-    note_unripe_labels(timeline, notes);
+
     if (!stated_validation) {
         notes.remark("the examples are split by time: ", split.train.size(), " to train on, ",
                      split.validation.size(), " for validation from ", text(validation), ", and ",

@@ -49,10 +49,11 @@ public:
         for (const auto& [type, rows] : std::exchange(rows_, {})) {
             const std::string& name = rows.type;
             RowsToEncode what{name, name, typed(), {}, never, vectors_.cols()};
+            what.timed = timeline.has_value();
+            what.fitted_before = timeline ? timeline->fitted_before : never;
             if (timeline && timeline->vertex_times.contains(name)) {
                 what.times =
                     std::span(timeline->vertex_times.at(name)).first(rows.positions.size());
-                what.fitted_before = timeline->fitted_before;
             }
             all.push_back(
                 {features_.encode(rows.cells, what, trained, loading_), type, features_.name()});
@@ -109,8 +110,7 @@ private:
     /// Returns the times of all rows, if they have any.
     std::vector<Time> read_rows(Table& table) {
         IdReader ids(table, source_.id, loading_.spelling);
-        TimeColumn times(table, source_.time_column, source_.table.format.date_format,
-                         loading_.time_kind);
+        TimeColumn times(table, source_.time_column, source_.table.format, loading_.clocks);
         const std::size_t type_column = typed() ? table.column(source_.type_column) : 0;
         Index type = 0;
         if (typed()) {

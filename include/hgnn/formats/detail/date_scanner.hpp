@@ -1,11 +1,13 @@
 // Reads the parts of a date from left to right, without allocating and whatever the locale.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "hgnn/formats/text.hpp"
 
@@ -60,6 +62,17 @@ public:
         return days * 86'400 + (hour * 3600 + (minute_ - zone_minutes_) * 60 + second_) + fraction_;
     }
 
+    /// After finish(): what the text had beside the date.
+    [[nodiscard]] bool has_clock() const { return hour_ >= 0; }
+    [[nodiscard]] std::optional<int> zone_minutes() const {
+        return zoned_ ? std::optional(zone_minutes_) : std::nullopt;
+    }
+
+    /// The offset that the whole text names, such as "+01:00" or "CET".
+    std::optional<int> whole_zone() {
+        return zone() && rest_.empty() ? zone_minutes() : std::nullopt;
+    }
+
 private:
     [[nodiscard]] bool at_digit() const {
         return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9';
@@ -79,7 +92,8 @@ private:
 
     bool spaces() {
         const std::size_t before = rest_.size();
-        while (take(' ')) {
+        // Newer locales put a narrow no-break space before AM and PM.
+        while (take(' ') || take_word("\xE2\x80\xAF") || take_word("\xC2\xA0")) {
         }
         return rest_.size() < before;
     }
@@ -125,8 +139,25 @@ private:
         return half_ >= 0;
     }
 
+    /// Abbreviations that stand for several zones, such as IST, are not among these. CST is
+    /// America's.
+    bool zone_name() {
+        static constexpr auto hours = std::to_array<std::pair<std::string_view, int>>(
+            {{"utc", 0},   {"gmt", 0},   {"z", 0},     {"est", -5},  {"edt", -4},  {"cst", -6},
+             {"cdt", -5},  {"mst", -7},  {"mdt", -6},  {"pst", -8},  {"pdt", -7},  {"akst", -9},
+             {"akdt", -8}, {"hst", -10}, {"wet", 0},   {"west", 1},  {"bst", 1},   {"cet", 1},
+             {"cest", 2},  {"eet", 2},   {"eest", 3},  {"msk", 3},   {"hkt", 8},   {"sgt", 8},
+             {"jst", 9},   {"kst", 9},   {"aest", 10}, {"aedt", 11}, {"nzst", 12}, {"nzdt", 13}});
+        const auto* const found =
+            std::ranges::find_if(hours, [&](const auto& own) { return take_word(own.first); });
+        zone_minutes_ = found != hours.end() ? 60 * found->second : 0;
+        return found != hours.end();
+    }
+
+    /// A name, an offset, or an offset and then any name, as Go and Java write.
     bool zone() {
-        const bool named = take('Z') || take('z') || take_word("utc") || take_word("gmt");
+        zoned_ = true;
+        const bool named = zone_name();
         const bool west = take('-');
         if (!west && !take('+')) {
             return named;
@@ -137,6 +168,11 @@ private:
             return false;
         }
         zone_minutes_ = (west ? -1 : 1) * (60 * hours + minutes);
+        if (const auto name = rest_.find_first_not_of(" [(");
+            name > 0 && name != rest_.npos && lower_case(rest_[name]) >= 'a' &&
+            lower_case(rest_[name]) <= 'z' && rest_.find_first_of("0123456789") == rest_.npos) {
+            rest_ = {};
+        }
         return hours < 24 && minutes < 60;
     }
 
@@ -216,6 +252,7 @@ private:
     double fraction_ = 0;
     int half_ = -1;  // 0 for AM and 1 for PM
     int zone_minutes_ = 0;
+    bool zoned_ = false;
     bool packed_ = false;
 };
 

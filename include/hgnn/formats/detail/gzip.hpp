@@ -22,20 +22,23 @@ inline std::uintmax_t unpacked_limit(std::uintmax_t packed) {
 
 #ifdef HGNN_WITH_ZLIB
 
-/// Files that were joined end to end unpack to their contents joined.
-inline std::string gunzip(std::string_view packed, std::string_view name, std::uintmax_t limit) {
+/// Unpacks into `text` while that stays within `most_kept`, and returns the whole size. Files that
+/// were joined end to end unpack to their contents joined.
+inline std::uintmax_t inflate_all(std::string_view packed, std::string_view name,
+                                  std::uintmax_t limit, std::uintmax_t most_kept,
+                                  std::string& text) {
     constexpr int gzip_window = 16 + MAX_WBITS;
     constexpr std::size_t chunk = 1U << 18U;
     z_stream stream{};
     require<LimitError>(inflateInit2(&stream, gzip_window) == Z_OK, name, ": zlib cannot start");
     const std::unique_ptr<z_stream, int (*)(z_streamp)> closer(&stream, inflateEnd);
-    std::string text;
+    std::uintmax_t size = 0;
     // Zeros after the last member pad it to the block of a tape or an archive.
-    while (packed.find_first_not_of('\0') != std::string_view::npos) {
+    for (bool more = !packed.empty(); more; more = packed.find_first_not_of('\0') != packed.npos) {
         inflateReset(&stream);
         for (int status = Z_OK; status != Z_STREAM_END;) {
             const std::size_t offered = std::min(packed.size(), chunk);
-            text.resize(text.size() + chunk);
+            text.resize((size <= most_kept ? text.size() : 0) + chunk);
             // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): zlib only reads it.
             stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
             stream.avail_in = static_cast<uInt>(offered);
@@ -47,9 +50,23 @@ inline std::string gunzip(std::string_view packed, std::string_view name, std::u
                                stream.msg != nullptr ? stream.msg : "the file is cut short");
             packed.remove_prefix(offered - stream.avail_in);
             text.resize(text.size() - stream.avail_out);
-            require<LimitError>(text.size() <= limit, name, " unpacks to more than ", limit,
+            size += chunk - stream.avail_out;
+            require<LimitError>(size <= limit, name, " unpacks to more than ", limit,
                                 " bytes, the limit for a file of its size; unpack it first");
         }
+    }
+    return size;
+}
+
+/// A file that unpacks to unusually much is measured first, so that refusing it takes little
+/// memory.
+inline std::string gunzip(std::string_view packed, std::string_view name, std::uintmax_t limit) {
+    const std::uintmax_t usual = (std::uintmax_t{16} << 20U) + 20 * packed.size();
+    std::string text;
+    if (const std::uintmax_t size = inflate_all(packed, name, limit, usual, text);
+        size != text.size()) {
+        text = {};
+        inflate_all(packed, name, limit, size, text);
     }
     return text;
 }

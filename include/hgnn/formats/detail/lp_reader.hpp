@@ -98,7 +98,11 @@ private:
             return Heading{LpSection::rows, 2};
         }
         if (pair("lazy", "constraints") || pair("user", "cuts")) {
-            return Heading{LpSection::more_rows, 2};
+            // Gurobi may put the rows' level of laziness after it.
+            const bool level = is(LpToken::number, ahead + 2) &&
+                               !tokens_.peek(ahead + 2).starts_line &&
+                               tokens_.peek(ahead + 3).starts_line;
+            return Heading{LpSection::more_rows, level ? 3U : 2U};
         }
         if (pair("general", "constraints")) {
             return Heading{LpSection::nonlinear, 2};

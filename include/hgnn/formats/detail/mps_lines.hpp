@@ -70,7 +70,9 @@ inline std::optional<MpsSection> mps_header(std::span<const std::string_view> wo
         return std::nullopt;
     }
     const auto section = mps_keyword(words[0]);
-    const bool has_data = section && !before_rows && words.size() > 1 &&
+    const bool level =
+        !indented && words.size() == 2 && same_letters(words[0], "LAZYCONS");  // as Gurobi writes
+    const bool has_data = section && !level && !before_rows && words.size() > 1 &&
                           std::ranges::any_of(words.subspan(1), [](auto word) {
                               return mps_number(word).has_value();
                           });

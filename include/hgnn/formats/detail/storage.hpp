@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -96,6 +98,11 @@ public:
         return bytes;
     }
 
+    /// What a reader keeps open of a file, for as long as any copy of this storage lives.
+    [[nodiscard]] std::shared_ptr<void>& kept_open(const std::filesystem::path& path) const {
+        return (*open_)[path.lexically_normal()];
+    }
+
     /// The file of that very name, or else those that match it, in natural order.
     [[nodiscard]] std::vector<std::filesystem::path> expand(
         const std::filesystem::path& pattern) const {
@@ -162,6 +169,8 @@ private:
 
     const MemoryFiles* memory_;
     bool reads_disk_;
+    std::shared_ptr<std::map<std::filesystem::path, std::shared_ptr<void>>> open_ =
+        std::make_shared<std::map<std::filesystem::path, std::shared_ptr<void>>>();
 };
 
 }  // namespace hgnn::detail

@@ -132,8 +132,8 @@ private:
                                           std::ssize(level.visits), std::ssize(latest),
                                           static_cast<double>(all.size())});
                 for (const auto& entry : latest) {
-                    level.visits.push_back(
-                        {entry.end, entry.edge, entry.time != always ? entry.time : from.time});
+                    level.visits.push_back({entry.end, entry.edge,
+                                            entry.time != always ? dated(entry.time) : from.time});
                 }
             }
         }

@@ -186,7 +186,7 @@ public:
 
     /// The graph on the vertices `kept`, in their order, with the edges that start at those of
     /// `inner`. All the neighbours of those must be kept. With the same object for both, which then
-    /// must be present(), it is the whole graph, and has its weights.
+    /// must be present(), it is the whole graph. Its edges have the weights that they have there.
     [[nodiscard]] HeteroGraph graph_of(const VerticesByType& kept,
                                        const VerticesByType& inner) const {
         const bool whole = &kept == &inner;
@@ -200,14 +200,25 @@ public:
             if (whole && step.reversed) {
                 continue;
             }
-            const bool weighted = whole && graph_->has_weights(step);
+            const bool weighted = graph_->has_weights(step);
+            const std::vector<Vertex>& also_inner = inner[schema().to(step)];
             for (const Vertex from : inner[schema().from(step)]) {
                 const Vertex own = place_among(kept[schema().from(step)], from);
                 for_each_neighbor(step, from, [&](Vertex to, double weight) {
                     const Vertex other = place_among(kept[schema().to(step)], to);
-                    builder.add_edge(step.edge_type, step.reversed ? other : own,
-                                     step.reversed ? own : other,
-                                     weighted ? std::optional(weight) : std::nullopt);
+                    const auto add = [&](bool reversed) {
+                        builder.add_edge(step.edge_type, reversed ? other : own,
+                                         reversed ? own : other,
+                                         weighted ? std::optional(weight) : std::nullopt);
+                    };
+                    // An edge between two inner vertices is met from both, and weights add up.
+                    const bool met_again = whole || std::ranges::binary_search(also_inner, to);
+                    if (!step.reversed || !met_again) {
+                        add(step.reversed);
+                    }
+                    if (schema().type_of(step).symmetric && !met_again) {
+                        add(true);
+                    }
                 });
             }
         }

@@ -28,7 +28,13 @@ inline std::vector<Prediction<float>> make_predictions(
         predictions[n].embedding.assign(detail::row_data(output.embeddings, n),
                                         detail::row_data(output.embeddings, n + 1));
         if (objective.numbers) {
-            predictions[n].value = objective.numbers->value(output.logits(n, 0));
+            const NumberAnswer answer = objective.numbers->answer(output.logits(n, 0));
+            predictions[n].value = answer.expected;
+            if (!objective.numbers->spread_points.empty()) {
+                predictions[n].p10 = answer.p10;
+                predictions[n].p50 = answer.p50;
+                predictions[n].p90 = answer.p90;
+            }
             continue;
         }
         std::vector<Vertex> classes(chosen.row(n).begin(), chosen.row(n).end());

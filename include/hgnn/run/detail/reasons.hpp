@@ -206,8 +206,8 @@ inline std::vector<double> explained_answers(const Objective& objective,
         class_probabilities<double>(outputs.cast<double>(), objective.multi_label);
     std::vector<double> answers(outputs.rows());
     for (Index n = 0; n < outputs.rows(); ++n) {
-        answers[n] =
-            objective.numbers ? objective.numbers->value(outputs(n, 0)) : probabilities(n, chosen);
+        answers[n] = objective.numbers ? objective.numbers->answer(outputs(n, 0)).expected
+                                       : probabilities(n, chosen);
     }
     return answers;
 }

@@ -83,7 +83,8 @@ struct ModelPlan {
     FitOptions fit{};
     Index batch_size = 0;
     std::vector<std::string> meta_paths{};
-    bool paper = false;  ///< where a model's options are a paper's, they stay so
+    bool paper = false;    ///< where a model's options are a paper's, they stay so
+    bool earlier = false;  ///< it finishes a run of an earlier format
 };
 
 /// Makes `kind` the plan's model, with its own defaults and then with what was given.
@@ -100,6 +101,10 @@ inline ModelPlan take_model(NamedSettings& given, const ModelKind& kind, ModelPl
         if (plan.batch_size == 0 && !given.take("batch_size", plan.batch_size)) {
             plan.batch_size = kind.planned_batch_size;
         }
+    }
+    if (plan.earlier || !improvable) {
+        constexpr double of_deep_attention = 4;  // where each layer adds to the lengths
+        set_member(plan.model.members(), "max_norm", plan.earlier ? 0 : of_deep_attention);
     }
     given.take_all(plan.model.members());
     if (kind.traits.reads_meta_paths) {
@@ -170,8 +175,13 @@ const typename T::Kind& finish_plan(const Registry& models, NamedSettings& given
     auto& options = plan.options;
     const bool paper =
         migration::defaults_of(Checkpoint::version_in(options.folder), false).of_papers;
-    const ModelPlan own =
-        take_model(given, **kind, {options.model, options.fit, options.task.batch_size, {}, paper});
+    const ModelPlan own = take_model(given, **kind,
+                                     {options.model,
+                                      options.fit,
+                                      options.task.batch_size,
+                                      {},
+                                      paper,
+                                      Checkpoint::needs_earlier_rules(options.folder)});
     options.model = own.model;
     options.model.model = (*kind)->name;
     options.fit = own.fit;

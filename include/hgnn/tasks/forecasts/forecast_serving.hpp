@@ -23,12 +23,18 @@
 
 namespace hgnn::detail {
 
-/// Just after the last vertex or edge.
+/// The next step of the data's resolution after its last vertex or edge.
 inline Time after_last_row(const Dataset<float>& data, Time otherwise) {
     Time last = always;
+    std::vector<Time> steps = {1, 60, 3600};  // those of which all times of day are multiples
     const auto include = [&](const std::vector<Time>& times) {
         for (const Time time : times) {
-            last = time != never ? std::max(last, time) : last;
+            if (std::isfinite(time)) {
+                last = std::max(last, time);
+                while (steps.size() > 1 && std::fmod(dated(time), steps.back()) != 0) {
+                    steps.pop_back();
+                }
+            }
         }
     };
     const Timeline& timeline = data.timeline.value();
@@ -41,6 +47,9 @@ inline Time after_last_row(const Dataset<float>& data, Time otherwise) {
     if (last == always) {
         return otherwise;
     }
+    if (timeline.dates && !data.earlier_rules) {
+        return dated(last) != last ? std::nextafter(last, never) : std::floor(last) + steps.back();
+    }
     return timeline.dates || last == std::floor(last) ? last + 1 : std::nextafter(last, never);
 }
 
@@ -50,12 +59,13 @@ public:
     using Task = ForecastTask;
 
     ForecastServing(std::shared_ptr<const ForecastRun<>> run, TimedDataset<> data,
-                    const PredictorOptions& options)
+                    const PredictorOptions& options, const Freeze& freeze = {})
         : run_(std::move(run)),
           data_(std::make_shared<const Dataset<float>>(std::move(data))),
           type_(model().shape().type),
           notes_(options.strict),
-          history_(*data_, model().shape().schema(), run_->past_labels(timeline())) {
+          history_(*data_, model().shape().schema(), run_->past_labels(timeline()), freeze) {
+        require_training_rows();
         check_types(*run_, model().shape());
         data_notes_ = notes_.all();
         list_examples(*run_, options.at);
@@ -152,8 +162,26 @@ public:
         return joint;
     }
 
+    [[nodiscard]] std::string_view id_of(Vertex vertex) const { return ids()[vertex]; }
+
 private:
     [[nodiscard]] const TimedModule<float>& model() const { return *run_->model; }
+
+    /// The run holds no rows, so it cannot stand in for those that its answers read.
+    void require_training_rows() const {
+        const std::vector<std::uint64_t>& needed = run_->needed_ids;
+        if (needed.empty() || !data_->graph.schema().has_vertex_type(type_)) {
+            return;
+        }
+        std::size_t present = 0;
+        for (Index vertex = 0; vertex < ids().size(); ++vertex) {
+            present += std::ranges::binary_search(needed, id_digest(ids()[vertex])) ? 1 : 0;
+        }
+        require<DataError>(2 * present >= needed.size(), "the data lacks most of the ", type_,
+                           " ids of training. A forecast of this run also reads the rows of "
+                           "others, through what they share; ",
+                           "give it the whole tables, or train with `order` 1");
+    }
 
     [[nodiscard]] const IdTable& ids() const {
         return data_->graph.ids(data_->graph.schema().vertex_type(type_));
@@ -218,8 +246,8 @@ private:
         const Matrix<float>& features = history_.features(type);
         const Matrix<float> blank = blank_row(data_->encoding, type_, features.cols());
         for (Vertex vertex = 0; vertex < features.rows(); ++vertex) {
-            const Example example{vertex,
-                                  own_times && std::isfinite(times[vertex]) ? times[vertex] : time};
+            const Example example{
+                vertex, own_times && std::isfinite(times[vertex]) ? dated(times[vertex]) : time};
             const bool unknown =
                 features.row(vertex) == blank && !has_edge_before(type, vertex, example.time);
             // A vertex of which only later edges tell is itself the future.

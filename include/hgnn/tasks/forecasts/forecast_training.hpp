@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -31,7 +32,11 @@ public:
           task_(make_task()),
           history_(data, make_schema(), task_.past_labels(timeline_), make_freeze()),
           examples_(history_, timeline_, options.task),
-          shape_(make_shape()) {}
+          shape_(make_shape()) {
+        if (!data.earlier_rules && reads_other_examples()) {
+            task_.needed_ids = sample_of_ids();
+        }
+    }
     ForecastTraining(const ForecastTraining&) = delete;
     ForecastTraining& operator=(const ForecastTraining&) = delete;
     ~ForecastTraining() = default;
@@ -145,17 +150,69 @@ private:
                 timeline_.examples.size());
         require(labels.numeric() || labels.classes() >= 2, "the labels have only one class");
         const auto times = timeline_.vertex_times.find(labels.type());
-        return {
-            labels.class_names(),
-            Objective::fit(labels, split.train, options_.task.threshold),
-            data_.encoding,
-            options_.labels ? timeline_.horizon : std::nullopt,
-            timeline_.examples[(split.validation.empty() ? split.train : split.validation).back()]
-                .time,
-            times != timeline_.vertex_times.end() &&
-                std::ranges::all_of(timeline_.examples, [&](const Example& example) {
-                    return example.time == times->second[example.vertex];
-                })};
+        constexpr Index most_label_features = 32;
+        const bool at_once = timeline_.examples.front().time == timeline_.examples.back().time;
+        const Vertex last =
+            !at_once && !split.test.empty() && !data_.earlier_rules
+                ? split.test[0] - 1
+                : (split.validation.empty() ? split.train : split.validation).back();
+        ForecastTask task{labels.class_names(),
+                          Objective::fit(labels, split.train, options_.task.threshold),
+                          data_.encoding,
+                          options_.labels ? timeline_.horizon : std::nullopt,
+                          timeline_.examples[last].time,
+                          times != timeline_.vertex_times.end() &&
+                              std::ranges::all_of(timeline_.examples,
+                                                  [&](const Example& example) {
+                                                      return example.time ==
+                                                             dated(times->second[example.vertex]);
+                                                  }),
+                          data_.earlier_rules,
+                          data_.earlier_rules ? 0 : most_label_features};
+        for (const auto* part : {&split.train, &split.validation}) {
+            for (std::size_t n = 0; at_once && n < part->size(); ++n) {
+                task.learned_at_once.emplace_back(id_of((*part)[n]));
+            }
+        }
+        return task;
+    }
+
+    [[nodiscard]] std::string_view id_of(Vertex example) const {
+        return data_.graph.ids(data_.graph.schema().vertex_type(
+            timeline_.labels.type()))[timeline_.examples[example].vertex];
+    }
+
+    /// Whether some path comes to a vertex that several others share, and fans out from there.
+    [[nodiscard]] bool reads_other_examples() const {
+        const Schema& schema = shape_.schema();
+        const auto many = [&](Step step) {
+            const auto found =
+                std::ranges::find(shape_.steps, schema.name(step), &StepProfile::name);
+            return found != shape_.steps.end() && found->many;
+        };
+        for (Index n = 0; n < shape_.paths.size(); ++n) {
+            const RelationPath& path = shape_.paths[n];
+            const auto shared = std::ranges::find_if(path, [&](Step step) {
+                return many({step.edge_type, !step.reversed && !schema.type_of(step).symmetric});
+            });
+            if (shared != path.end() && std::any_of(shared + 1, path.end(), many)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// The least digests, which are a sample that does not depend on the order of the rows.
+    [[nodiscard]] std::vector<std::uint64_t> sample_of_ids() const {
+        constexpr std::size_t most = 64;
+        std::set<std::uint64_t> least;
+        for (const Vertex example : timeline_.split.train) {
+            least.insert(id_digest(id_of(example)));
+            if (least.size() > most) {
+                least.erase(std::prev(least.end()));
+            }
+        }
+        return {least.begin(), least.end()};
     }
 
     /// The relations from the examples' vertices that have edges, but none that training sees.

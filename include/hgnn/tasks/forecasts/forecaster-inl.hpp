@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -20,16 +21,25 @@ HGNN_INLINE std::shared_ptr<const Serving> serve(std::shared_ptr<const ForecastR
 
 HGNN_INLINE Evaluation<> evaluate_run(const ForecastRun<>& run, TimedDataset<> data,
                                       const PredictorOptions& options) {
+    const bool frozen = run.settings.contains("frozen_at");
+    const Freeze freeze{frozen ? tools::time_named(run.settings["frozen_at"].get<std::string>(),
+                                                   run.model->shape().dates, "`frozen_at`")
+                               : never};
     const detail::ForecastServing serving(std::make_shared<const ForecastRun<>>(run),
-                                          std::move(data), options);
+                                          std::move(data), options, freeze);
+    const std::set<std::string, std::less<>> learned(run.learned_at_once.begin(),
+                                                     run.learned_at_once.end());
     const Timeline& timeline = serving.timeline();
     std::vector<Vertex> rows = timeline.labels.labelled();
-    std::erase_if(rows,
-                  [&](Vertex row) { return timeline.examples[row].time <= run.learned_until; });
+    std::erase_if(rows, [&](Vertex row) {
+        const auto [vertex, time] = timeline.examples[row];
+        return time < run.learned_until ||
+               (time == run.learned_until &&
+                (learned.empty() || learned.contains(serving.id_of(vertex))));
+    });
     Evaluation<> evaluation{.notes = serving.data_notes()};
-    if (run.settings.contains("frozen_at")) {
-        evaluation.notes.emplace_back(
-            "training froze the data; here each example sees all rows before its time");
+    if (frozen) {
+        evaluation.notes.emplace_back("as in training, no example sees a row from `frozen_at` on");
     }
     const Labels labels = detail::in_classes_of(run.class_names, run.objective.multi_label,
                                                 timeline.labels, rows, evaluation.notes);

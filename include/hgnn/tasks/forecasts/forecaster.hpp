@@ -53,6 +53,7 @@ inline TimedDataset<> load_labelled_for(const ForecastRun<>& run, const std::str
                                         LoadOptions options = {}) {
     options.encoding = run.encoding;
     options.numeric_labels = run.class_names.empty();
+    options.earlier_rules = run.earlier_rules;
     return TimedDataset<>(load_dataset(source, options));
 }
 
@@ -64,8 +65,8 @@ inline TimedDataset<> load_data_for(const ForecastRun<>& run, const std::string&
     return load_labelled_for(run, source, std::move(options));
 }
 
-/// Scores the examples that are later than all that the run has learned from, each as of its own
-/// time.
+/// Scores the examples that the run has not learned from, each as of its own time. On the data of
+/// training those are its test set.
 Evaluation<> evaluate_run(const ForecastRun<>& run, TimedDataset<> data,
                           const PredictorOptions& options = {});
 

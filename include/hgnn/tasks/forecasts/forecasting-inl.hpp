@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/run/detail/stored_schema.hpp"
+#include "hgnn/run/evaluation.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
 
 namespace hgnn {
@@ -34,6 +35,10 @@ HGNN_INLINE void ForecastTask::save(const Module& model, RunContent& content) co
                              {"horizon", encode_fields(horizon)},
                              {"learned_until", learned_until},
                              {"at_own_times", at_own_times}});
+    content.document["rules"] = {{"earlier", earlier_rules},
+                                 {"label_width", label_width},
+                                 {"learned_at_once", learned_at_once},
+                                 {"needed_ids", needed_ids}};
 }
 
 HGNN_INLINE std::pair<ForecastTask, HistoryShape> ForecastTask::load(const RunContent& content) {
@@ -45,6 +50,13 @@ HGNN_INLINE std::pair<ForecastTask, HistoryShape> ForecastTask::load(const RunCo
                       decode_fields<std::optional<Time>>(json.at("horizon")),
                       json.at("learned_until").get<Time>(),
                       json.at("at_own_times").get<bool>()};
+    const detail::Json& rules = json.at("rules");
+    task.earlier_rules = rules.at("earlier").get<bool>();
+    task.label_width = rules.value("label_width", Index{0});
+    task.learned_at_once = decode_fields<std::vector<std::string>>(
+        rules.value("learned_at_once", detail::Json::array()));
+    task.needed_ids =
+        decode_fields<std::vector<std::uint64_t>>(rules.value("needed_ids", detail::Json::array()));
     Shape shape{stored.paths, json.at("target_type").get<std::string>(),
                 std::max<Index>(std::ssize(task.class_names), 1),
                 decode_fields<std::vector<StepProfile>>(json.at("steps"))};
@@ -66,19 +78,26 @@ HGNN_INLINE PastLabels<float> ForecastTask::past_labels(const Timeline& timeline
     detail::require(
         count == 0 || labels.numeric() == class_names.empty(),
         R"(the labels are not read as in training; give them a "task" in the manifest)");
-    PastLabels<float> past{{},
-                           Matrix<float>::Zero(count, std::max<Index>(std::ssize(class_names), 1))};
+    const Index classes = std::max<Index>(std::ssize(class_names), 1);
+    const ColumnEncoding code{.categories = class_names,
+                              .code_width = label_width < classes ? label_width : 0};
+    PastLabels<float> past{
+        {}, Matrix<float>::Zero(count, code.code_width > 0 ? code.code_width : classes)};
+    std::vector<Index> places;
+    for (const std::string& own : labels.class_names()) {
+        places.push_back(detail::place_of_class(class_names, own));
+    }
     for (Vertex row = 0; row < count; ++row) {
         past.known.push_back(
-            {timeline.examples[row].vertex, timeline.examples[row].time + horizon.value_or(0)});
+            {timeline.examples[row].vertex, timeline.answered_at(row, horizon.value_or(0))});
         if (objective.numbers) {
             past.vectors(row, 0) =
                 static_cast<float>(objective.numbers->output(labels.values({&row, 1})[0]));
         }
         for (const Vertex label : labels.of(row)) {
-            if (const auto found = std::ranges::find(class_names, labels.class_names()[label]);
-                found != class_names.end()) {
-                past.vectors(row, found - class_names.begin()) = 1;
+            if (places[label] < std::ssize(class_names)) {
+                code.encode_category_number(static_cast<Vertex>(places[label]),
+                                            detail::row_data(past.vectors, row));
             }
         }
     }

@@ -31,7 +31,14 @@ struct TimedDataset : Dataset<float> {
 struct ForecastOptions;
 
 namespace detail {
+
 class ForecastTraining;
+
+/// It has few enough bits for any reader of JSON.
+inline std::uint64_t id_digest(std::string_view id) {
+    return Digest().add(without_zero_fraction(id)).value() >> 16U;
+}
+
 }  // namespace detail
 
 /// The Task of a ForecastRun. Its models are SavedTimedModels.
@@ -52,8 +59,16 @@ struct ForecastTask {
     Objective objective{};
     FeatureEncoding encoding{};     ///< load_data_for reads later data by it
     std::optional<Time> horizon{};  ///< set if the model reads past labels
-    Time learned_until = 0;         ///< the time of the last training or validation example
+    Time learned_until = 0;         ///< the time of the last example before the test
     bool at_own_times = false;      ///< each example was at the time of its vertex
+    bool earlier_rules = false;     ///< see LoadOptions
+    /// Past labels of more classes than this are read as codes of this width. 0 is no limit.
+    Index label_width = 0;
+    /// If all examples had one time: the ids of those that it has learned from.
+    std::vector<std::string> learned_at_once{};
+    /// If answers read the rows of other examples: digests of a sample of the training examples'
+    /// ids.
+    std::vector<std::uint64_t> needed_ids{};
 
     template <SavedTimedModel M>
     static auto kind() {

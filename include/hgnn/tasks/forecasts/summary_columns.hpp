@@ -13,8 +13,6 @@
 
 namespace hgnn::detail {
 
-inline constexpr double seconds_in_day = 86'400;
-
 /// Such as "42 days".
 inline std::string span_text(double span, bool dates) {
     const bool days = span >= 2 * seconds_in_day;
@@ -36,6 +34,10 @@ inline std::vector<ChannelColumn> value_columns(const HistoryShape& shape,
     std::vector<ChannelColumn> of_end = columns_of(shape.vertex_features[end]);
     for (std::size_t n = 0;
          shape.schema().vertex_types()[end] == past_labels_name && n < of_end.size(); ++n) {
+        if (of_end.size() < class_names.size()) {
+            of_end[n].column = "label";  // a part of its code
+            continue;
+        }
         of_end[n] = class_names.empty()
                         ? ChannelColumn{.column = "label", .numbers = objective.numbers}
                         : ChannelColumn{.column = "label",

@@ -26,14 +26,29 @@ Index other_edges_between(const LinkGraph<Scalar>& graph, const LinkQuery& query
         });
 }
 
+/// Whether a vertex with no other neighbours joins the two, as an invoice joins a buyer to a
+/// product.
+template <Real Scalar>
+bool row_between(const LinkGraph<Scalar>& graph, const LinkQuery& query, Vertex answer) {
+    const Vertex target = graph.vertices(graph.schema().to(query.step)).first + answer;
+    return std::ranges::any_of(graph.edges().row(graph.source(query)), [&](TypedEntry first) {
+        const auto onward = graph.edges().row(first.column);
+        return onward.size() == 2 && (onward[0].column == target || onward[1].column == target);
+    });
+}
+
 /// The share of the answers that some other edge joins to their query's vertex.
 template <Real Scalar>
-double share_joined(const LinkGraph<Scalar>& graph, const LinkQueries& queries) {
+double share_joined(const LinkGraph<Scalar>& graph, const LinkQueries& queries,
+                    bool or_by_row = false) {
     double joined = 0;
     double all = 0;
     for (Index n = 0; n < queries.size(); ++n) {
         for (const Vertex answer : queries[n].answers) {
-            joined += other_edges_between(graph, queries[n], answer) > 0 ? 1 : 0;
+            joined += other_edges_between(graph, queries[n], answer) > 0 ||
+                              (or_by_row && row_between(graph, queries[n], answer))
+                          ? 1
+                          : 0;
             all += 1;
         }
     }

@@ -61,7 +61,11 @@ struct LinkScores {
 inline std::vector<std::string> doubts(const LinkScores& scores) {
     std::vector<std::string> found;
     const double popular = leading_figure(scores.baseline).value.value_or(0);
-    if (scores.links > 0 && scores.mrr <= 1.01 * popular) {
+    // A reciprocal rank is 1, or at most a half, which bounds its variance. Both figures have that
+    // error.
+    const double error = std::sqrt((scores.mrr + scores.hits_1) /
+                                   static_cast<double>(std::max<Index>(scores.links, 1)));
+    if (scores.links > 0 && scores.mrr <= popular + std::max(0.01 * popular, error)) {
         found.push_back(detail::concat("the model is no better than popularity, as far as ",
                                        scores.links, " links can tell: its MRR is ",
                                        std::setprecision(4), scores.mrr, " against ", popular));

@@ -23,7 +23,8 @@ HGNN_INLINE void LinkingTask::save(const Module& model, RunContent& content) con
     content.document.update({{"asked", steps},
                              {"test_by", encode_fields(test_by)},
                              {"split", encode_fields(split)},
-                             {"test_from", test_from}});
+                             {"test_from", test_from},
+                             {"rules", {{"earlier", earlier_rules}}}});
     if (!shape.ids.empty()) {
         detail::TensorWriter writer;
         for (std::size_t type = 0; type < shape.ids.size(); ++type) {
@@ -39,7 +40,7 @@ HGNN_INLINE std::pair<LinkingTask, LinkShape> LinkingTask::load(RunContent& cont
     const Schema& schema = stored.paths.schema();
     LinkingTask task{stored.encoding, decode_fields<HeldOutBy>(json.at("test_by")),
                      decode_fields<LinkSplitOptions>(json.at("split")),
-                     json.at("test_from").get<Time>()};
+                     json.at("test_from").get<Time>(), json.at("rules").at("earlier").get<bool>()};
     Shape shape{stored.paths, {}, stored.widths};
     for (const std::string& step : json.at("asked").get<std::vector<std::string>>()) {
         shape.steps.push_back(named_paths(schema, {step})[0][0]);

@@ -48,7 +48,8 @@ struct LinkingTask {
     /// How the test was held out, so that evaluate_run takes no edge that training has seen.
     HeldOutBy test_by = HeldOutBy::chance;
     LinkSplitOptions split{};
-    Time test_from = 0;  ///< if it was by time
+    Time test_from = 0;          ///< if it was by time
+    bool earlier_rules = false;  ///< see LoadOptions
 
     template <SavedLinkModel M>
     static auto kind() {

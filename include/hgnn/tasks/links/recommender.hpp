@@ -91,6 +91,7 @@ inline Recommender<> make_predictor(LinkRun<> run, LinkDataset<> data,
 inline LinkDataset<> load_labelled_for(const LinkRun<>& run, const std::string& source,
                                        LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.earlier_rules = run.earlier_rules;
     return LinkDataset<>(load_dataset(source, options));
 }
 
@@ -99,6 +100,7 @@ inline LinkDataset<> load_labelled_for(const LinkRun<>& run, const std::string& 
 inline LinkDataset<> load_data_for(const LinkRun<>& run, const std::string& source,
                                    LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.earlier_rules = run.earlier_rules;
     options.labels = false;
     Dataset<float> data = load_dataset(source, options);
     data.links = data.links.value_or(LinkTargets());

@@ -26,7 +26,8 @@ public:
                 examples_.parts().test_by() == HeldOutBy::time &&
                         examples_.parts().test_from() != never
                     ? examples_.parts().test_from()
-                    : std::numeric_limits<Time>::max()} {}
+                    : std::numeric_limits<Time>::max(),
+                data.earlier_rules} {}
 
     [[nodiscard]] std::shared_ptr<LinkModule<float>> make(const LinkKind<float>& kind,
                                                           const ModelOptions& options) const {
@@ -42,11 +43,11 @@ public:
     [[nodiscard]] Json settings() const {
         Json settings = {{"batch_size", examples_.options().batch_size}};
         const LinkExam<float>& validation = examples_.validation();
-        constexpr double nearly_all = 0.9;
-        if (share_joined(validation.graph(), validation.queries()) > nearly_all) {
+        constexpr double most = 0.5;
+        if (share_joined(validation.graph(), validation.queries(), true) > most) {
             settings["decisions"].push_back(
-                "nearly all validation links join vertices that another edge joins already. If "
-                "that edge only repeats the link, the scores mean nothing; leave its table out");
+                "most validation links join vertices that another edge or row joins already. If "
+                "that only repeats the link, the scores mean nothing; leave its table out");
         }
         if (validation.queries().size() == 0) {
             settings["decisions"].push_back(

@@ -55,6 +55,13 @@ public:
         return whole()->answers(*run_, model(), vertices);
     }
 
+    [[nodiscard]] std::vector<Prediction<float>> predict_all() const override {
+        std::vector<Vertex> all = first_vertices(size());
+        std::erase_if(
+            all, [&](Vertex vertex) { return base_->was_put_back(graph().ids(target())[vertex]); });
+        return predict(all);
+    }
+
     [[nodiscard]] std::vector<ExplainedRelation> attention(std::string_view id) const override {
         std::vector<ExplainedRelation> relations;
         for (const RelationAttention& found : whole()->attention(*run_, model(), example(id))) {
@@ -185,10 +192,16 @@ HGNN_INLINE Evaluation<> evaluate_run(Run<> run, Dataset<float> data,
     const detail::ServedGraph served(run, *run.model, std::move(data), options);
     const Index type = served.graph().schema().vertex_type(run.target_type);
     const IdTable& seen = run.seen.size() > 0 ? run.seen : run.known_labels.ids();
-    const auto was_seen = [&](Vertex vertex) {
-        return !served.has_other_rows(type) &&
-               seen.find(detail::known_spelling(seen, served.graph().ids(type)[vertex]))
-                   .has_value();
+    detail::require<DataError>(!served.has_other_rows(type) || !served.learned().empty(),
+                               "the rows of ", run.target_type,
+                               " have no ids and are not those of training, so the run cannot tell "
+                               "which of them it has learned from. Give them a column of ids");
+    const auto was_seen = [&](Vertex vertex) -> bool {
+        if (served.has_other_rows(type)) {
+            return served.learned()[vertex];
+        }
+        return seen.find(detail::known_spelling(seen, served.graph().ids(type)[vertex]))
+            .has_value();
     };
     std::vector<Vertex> rows =
         test.empty() || std::ranges::any_of(test, was_seen) ? given.labelled() : test;
@@ -200,6 +213,7 @@ HGNN_INLINE Evaluation<> evaluate_run(Run<> run, Dataset<float> data,
                     "the data has no labelled example that the run has not learned from");
     evaluation.scores = run.checked_objective().scores<float>(
         labels, rows, served.outputs(run, *run.model, rows).logits, run.model->threshold());
+
     if (run.seen.size() == 0) {
         evaluation.notes.emplace_back(
             "the run does not list all the vertices that it learned from; if the data has any of "

@@ -105,6 +105,14 @@ public:
     /// Whether the type's ids are row numbers that name other things than in training.
     [[nodiscard]] bool has_other_rows(Index type) const { return other_rows_[type]; }
 
+    /// With other rows: which the run has learned from. It is empty if the run cannot tell.
+    [[nodiscard]] const std::vector<bool>& learned() const { return learned_; }
+
+    /// Whether a vertex of the labelled type is there only as the run's copy.
+    [[nodiscard]] bool was_put_back(std::string_view id) const {
+        return put_back_ && put_back_->find(id);
+    }
+
     void require_settable(const Labeling& task, const GraphUpdate& update) const {
         for (const NewVertex& vertex : update.vertices) {
             require((vertex.columns.empty() && vertex.vector.empty()) ||
@@ -132,7 +140,16 @@ private:
           features_(graph_),
           options_(options),
           notes_(std::move(given.notes)),
-          other_rows_(std::move(given.other_rows)) {
+          other_rows_(std::move(given.other_rows)),
+          learned_(std::move(given.learned)) {
+        const IdTable& examples = graph_.ids(graph_.schema().vertex_type(type_));
+        if (given.own_examples < examples.size()) {
+            auto put_back = std::make_shared<IdTable>();
+            for (Index vertex = given.own_examples; vertex < examples.size(); ++vertex) {
+                put_back->add(examples[vertex]);
+            }
+            put_back_ = std::move(put_back);
+        }
         if (other_rows_[graph_.schema().vertex_type(type_)] && task.known_labels.ids().size() > 0) {
             IdTable unmatched;  // no row's number is negative
             for (Index row = 0; row < task.known_labels.ids().size(); ++row) {
@@ -174,6 +191,7 @@ private:
                        std::move(notes), base.other_rows_},
                       base.options_) {
         formats_ = base.formats_;
+        put_back_ = base.put_back_;
         edge_tables_ =
             updated_edge_tables(base.edge_tables_, task.edge_widths, task.encoding, data.edits());
         for (Index type = 0; type < features_.types(); ++type) {
@@ -290,6 +308,8 @@ private:
     PredictorOptions options_;
     Notes notes_;
     std::vector<bool> other_rows_;  // by type: its ids are row numbers, which now name other things
+    std::vector<bool> learned_;
+    std::shared_ptr<const IdTable> put_back_;
     std::optional<KnownLabels> detached_labels_;
 };
 

@@ -68,6 +68,12 @@ HGNN_INLINE void VertexLabeling::save(const Module& model, RunContent& content) 
         writer.add_text("ids", detail::encode_ids(seen));
         content.files[detail::seen_file] = writer.bytes();
     }
+    if (rows) {
+        json["rules"] = {{"keeps_rows", !rows->empty()}};
+    }
+    if (rows && !rows->empty()) {
+        content.files[detail::rows_file] = *rows;
+    }
     if (gives_labels_to(model)) {
         content.files[detail::labels_file] = detail::encode_labels(known_labels);
     }
@@ -100,6 +106,10 @@ HGNN_INLINE std::pair<VertexLabeling, VertexShape> VertexLabeling::load(RunConte
     }
     if (content.files.contains(detail::seen_file)) {
         task.seen = detail::decode_ids(detail::take_tensors(content, detail::seen_file), "ids");
+    }
+    if (json.contains("rules")) {
+        task.rows =
+            std::make_shared<const std::string>(std::move(content.files[detail::rows_file]));
     }
     Shape shape{stored.paths, stored.widths, task.target_type,
                 std::max<Index>(std::ssize(task.class_names), 1)};

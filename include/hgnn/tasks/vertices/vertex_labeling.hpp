@@ -58,6 +58,9 @@ struct VertexLabeling {
     Objective objective{};
     EdgeWidths edge_widths{};  ///< of the edge features that are summarised at their ends
     IdTable seen{};  ///< the training and validation vertices, which evaluation leaves out
+    /// The data of training, for new data that lacks it. It is empty if that was too large, and
+    /// null in a run that train_run did not make, or that has an earlier format.
+    std::shared_ptr<const std::string> rows{};
 
     /// `objective`, once it is clear that it fits the labels.
     [[nodiscard]] Objective checked_objective() const {

@@ -1,12 +1,14 @@
 // Brings the graph of new data into the terms of a run that labels vertices.
 #pragma once
 
+#include <limits>
 #include <utility>
 #include <vector>
 
 #include "hgnn/graph/row_digest.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/task_predictor.hpp"
+#include "hgnn/tasks/vertices/training_rows.hpp"
 #include "hgnn/tasks/vertices/vertex_labeling.hpp"
 
 namespace hgnn::detail {
@@ -16,6 +18,11 @@ struct NotedGraph {
     Notes notes;
     std::vector<bool>
         other_rows;  ///< by type: its ids are row numbers, which now name other things
+    Index own_examples =
+        std::numeric_limits<Index>::max();  ///< the later vertices of the labelled type are those
+                                            ///< that the run put back
+    std::vector<bool>
+        learned{};  ///< with other rows: which of those the run has learned from. Empty if unknown
 };
 
 /// Gives the tables of edges the names that their edge types have in the run.
@@ -29,6 +36,43 @@ inline void rename_edge_tables(const Schema& trained, Dataset<float>& data) {
         }
     }
     data.edge_tables = std::move(renamed);
+}
+
+/// A few that are gone were deleted on purpose. If more are, the data is only a part of the whole.
+inline void put_back_training_rows(const VertexLabeling& task, Dataset<float>& data,
+                                   NotedGraph& matched) {
+    const Index type = matched.graph.schema().vertex_type(task.target_type);
+    const bool numbered = matched.other_rows[type];
+    matched.own_examples = matched.graph.vertex_count(type);
+    Index absent = 0;
+    for (Index n = 0; task.rows && n < task.seen.size(); ++n) {
+        absent += numbered || !matched.graph.ids(type).find(task.seen[n]) ? 1 : 0;
+    }
+    if (10 * absent <= task.seen.size()) {
+        return;
+    }
+    require<DataError>(
+        !task.rows->empty(), "the data lacks ", absent, " of the ", task.seen.size(), " ",
+        task.target_type,
+        " ids that the run has learned from. An answer also reads their rows, which were too many "
+        "for the run to keep; give it the whole tables, with the new rows after the old");
+    TrainingRows rows(*task.rows, matched.graph, data.features, matched.other_rows);
+    if (numbered) {
+        matched.learned.resize(matched.own_examples);
+        absent = 0;
+        for (Index n = 0; n < task.seen.size(); ++n) {
+            if (const Vertex place = rows.place_of(type, task.seen[n]); place >= 0) {
+                matched.learned[place] = true;
+            } else {
+                ++absent;
+            }
+        }
+    }
+    if (10 * absent > task.seen.size()) {
+        matched.graph = rows.restore(matched.graph, data);
+        matched.notes.remark("the data lacks ", absent, " ", task.target_type,
+                             " ids of training, so the run's copy of their rows stands in");
+    }
 }
 
 /// Takes the graph out of `data`.
@@ -62,10 +106,12 @@ inline NotedGraph matched_graph(const VertexLabeling& task, const Schema& schema
                                format.rows_digest;
         if (other_rows[type]) {
             notes.remark("the rows of ", name,
-                         " have no ids and are not those of training, so all count as new");
+                         " have no ids and are not those of training, so they go by their cells");
         }
     }
-    return {std::move(graph), std::move(notes), std::move(other_rows)};
+    NotedGraph matched{std::move(graph), std::move(notes), std::move(other_rows)};
+    put_back_training_rows(task, data, matched);
+    return matched;
 }
 
 }  // namespace hgnn::detail

@@ -15,6 +15,7 @@
 #include "hgnn/report/result_sections.hpp"
 #include "hgnn/run/detail/evidence.hpp"
 #include "hgnn/run/migration.hpp"
+#include "hgnn/tasks/vertices/training_rows.hpp"
 #include "hgnn/tasks/vertices/vertex_shape.hpp"
 #include "hgnn/train/tuner.hpp"
 
@@ -72,6 +73,10 @@ public:
 
     VertexTask<float> prepared_for(const Module& model) {
         complete_features();
+        if (model.reach() != 0 || !task_.edge_widths.empty()) {
+            task_.rows = std::make_shared<const std::string>(
+                encode_rows(data_, given_widths_, task_.edge_widths));
+        }
         if (const std::string note = model.propagation_note(); !note.empty()) {
             report(options_.fit.progress, {"propagating", 0, 1, note});
         }

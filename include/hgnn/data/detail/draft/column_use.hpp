@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/data/detail/manifest.hpp"
+#include "hgnn/data/detail/stray_dates.hpp"
 #include "hgnn/data/detail/vector_cell.hpp"
 #include "hgnn/tables/date_format.hpp"
 
@@ -31,18 +33,25 @@ inline bool looks_like_time(std::string_view value) {
            (marks(':') > 0 || marks('-') >= 2 || marks('/') == 2 || marks('.') == 2);
 }
 
-/// None unless all values are dates.
+/// None unless nearly all values are dates.
 inline std::optional<DateFormatFinder> date_formats_of(const ColumnProfile& column) {
     DateFormatFinder finder;
-    bool any = false;
-    for (Index n = 0; n < column.distinct(); ++n) {
-        if (finder.add(column.values[n])) {
-            any = true;
-        } else if (!is_missing_number(column.values[n])) {
+    Index dates = 0;
+    std::vector<bool> stray(column.distinct());
+    for (Index n = 0, strays = 0; n < column.distinct(); ++n) {
+        const std::string_view value = column.values[n];
+        if (is_no_date(value)) {
+            continue;
+        }
+        stray[n] = parse<double>(value) || !finder.add(value);
+        dates += stray[n] ? 0 : 1;
+        if (stray[n] && (!are_few(++strays, column.filled) || is_usual_date(value))) {
             return std::nullopt;
         }
     }
-    return any ? std::optional(finder) : std::nullopt;
+    const auto strays = std::ranges::count_if(
+        column.cells, [&](Vertex cell) { return cell != ColumnProfile::blank && stray[cell]; });
+    return dates > 0 && are_few(strays, column.filled) ? std::optional(finder) : std::nullopt;
 }
 
 inline bool holds_lists(const ColumnProfile& column) {
@@ -168,6 +177,32 @@ inline ColumnUse choose_use(const TableProfile& table, const ColumnProfile& colu
         return {{}, concat("it looks like numbers, but ", stray, " is not a plain one")};
     }
     return use_as_categories(column);
+}
+
+/// Whether a column has a value other than 0 in the rows of just one class, or in those of all but
+/// one. Such a cell is filled in once the answer is known.
+inline bool marks_one_class(const ColumnProfile& column, const std::vector<Vertex>& labels) {
+    constexpr Index enough = 10;
+    std::map<Vertex, std::array<Index, 2>>
+        counts;  // by class: the rows without a value, and with one
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        const Vertex cell = column.cells[row];
+        if (labels[row] != ColumnProfile::blank) {
+            ++counts[labels[row]]
+                    [cell != ColumnProfile::blank && column.values[cell] != "0" ? 1 : 0];
+        }
+    }
+    std::array<Index, 2> classes{};
+    std::array<Index, 2> rows{};
+    for (const auto& [label, own] : counts) {
+        const std::size_t filled = own[1] > own[0] ? 1 : 0;
+        if (own[1 - filled] * 100 > own[filled]) {
+            return false;
+        }
+        ++classes[filled];
+        rows[filled] += own[filled];
+    }
+    return std::ranges::min(classes) == 1 && std::ranges::min(rows) >= enough;
 }
 
 /// Whether a column is the labels under different names, wherever both have a value. labels[row]

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "hgnn/core/digest.hpp"
 #include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/data/detail/draft/profile.hpp"
 
@@ -31,7 +34,7 @@ inline std::vector<std::string> types_in_name(const TableProfile& table,
                      : std::vector<std::string>();
     };
     const std::vector<std::string> own = words(table);
-    const bool shared = std::ranges::any_of(all, [&](const TableProfile& other) {
+    const bool shared = !own.empty() && std::ranges::any_of(all, [&](const TableProfile& other) {
         return &other != &table && std::ranges::find_first_of(own, words(other)) != own.end();
     });
     return shared ? own : std::vector<std::string>();
@@ -125,16 +128,80 @@ struct KeyMatch {
     }
 };
 
+/// Finds the few tables whose key a column may refer to, so that it is not compared with all.
+class KeyIndex {
+public:
+    explicit KeyIndex(const std::vector<TableProfile>& tables) {
+        for (const TableProfile& table : tables) {
+            if (table.key.size() != 1) {
+                continue;
+            }
+            const ColumnProfile& key = table.columns[table.key[0]];
+            by_subject_[subject_of(table.name)].push_back(&table);
+            by_subject_[subject_of(key.name)].push_back(&table);
+            const bool hard = hard_to_hit(key);
+            for (Index n = 0; hard && n < key.distinct(); ++n) {
+                by_value_.emplace_back(Digest().add(key.values[n]).value(), &table);
+            }
+            if (!hard) {
+                easy_.push_back(&table);
+            }
+        }
+        std::ranges::sort(by_value_);
+    }
+
+    /// Those that its name points to, and those that have one of its first values. Ids that are
+    /// easy to hit count only where the column is expected to hold ids.
+    [[nodiscard]] std::set<const TableProfile*> candidates(const TableProfile& table,
+                                                           const ColumnProfile& column) const {
+        constexpr Index tried = 32;
+        std::set<const TableProfile*> found = {&table};
+        const std::string subject = subject_of(column.name);
+        for (const std::string& name :
+             {subject, subject.substr(0, subject.find_last_not_of("0123456789") + 1),
+              subject.substr(0, subject.rfind("id"))}) {
+            for (std::size_t from = 0; from < name.size(); ++from) {
+                if (const auto named = by_subject_.find(name.substr(from));
+                    named != by_subject_.end()) {
+                    found.insert(named->second.begin(), named->second.end());
+                }
+            }
+        }
+        for (Index n = 0; n < std::min(column.distinct(), tried); ++n) {
+            const std::uint64_t value =
+                Digest()
+                    .add(column.values[n * column.distinct() / std::min(column.distinct(), tried)])
+                    .value();
+            for (const auto& holder :
+                 std::ranges::equal_range(by_value_, value, {}, &Holder::first)) {
+                found.insert(holder.second);
+            }
+        }
+        if (names_edge_end(column.name) || names_person(column.name) ||
+            !table.source.format.header) {
+            found.insert(easy_.begin(), easy_.end());
+        }
+        std::erase_if(found, [](const TableProfile* other) { return other->key.size() != 1; });
+        return found;
+    }
+
+private:
+    using Holder = std::pair<std::uint64_t, const TableProfile*>;
+
+    std::map<std::string, std::vector<const TableProfile*>> by_subject_;
+    std::vector<Holder> by_value_;
+    std::vector<const TableProfile*> easy_;
+};
+
 /// A name needs half of the values to agree. Values alone must nearly all be ids, and that must be
 /// no accident.
 inline std::optional<Reference> guess_reference(const TableProfile& table, std::size_t at,
-                                                const std::vector<TableProfile>& all,
-                                                Notes& reasons) {
+                                                const KeyIndex& index, Notes& reasons) {
     const ColumnProfile& column = table.columns[at];
     std::vector<KeyMatch> matches;
-    for (const TableProfile& other : all) {
-        if (other.key.size() == 1 && (&other != &table || other.key[0] != at)) {
-            matches.emplace_back(table, column, other);
+    for (const TableProfile* other : index.candidates(table, column)) {
+        if (other != &table || other->key[0] != at) {
+            matches.emplace_back(table, column, *other);
         }
     }
     std::ranges::sort(matches, std::greater(), [](const KeyMatch& match) {
@@ -178,8 +245,12 @@ inline void guess_keys(std::vector<TableProfile>& tables, Notes& reasons) {
             guess_key(table);
         }
     }
+    const KeyIndex index(tables);
     for (TableProfile& table : tables) {
-        for (const TableProfile& other : tables) {
+        for (const TableProfile* candidate :
+             table.key.size() == 1 ? index.candidates(table, table.columns[table.key[0]])
+                                   : std::set<const TableProfile*>()) {
+            const TableProfile& other = *candidate;
             if (table.key.size() == 1 && other.key.size() == 1 && table.references.empty() &&
                 owns_key(other, table)) {
                 const KeyMatch match(table, table.columns[table.key[0]], other);
@@ -200,7 +271,7 @@ inline void guess_keys(std::vector<TableProfile>& tables, Notes& reasons) {
             if (table.refers_by(at) || table.key == std::vector{at}) {
                 continue;
             }
-            if (auto reference = guess_reference(table, at, tables, reasons)) {
+            if (auto reference = guess_reference(table, at, index, reasons)) {
                 table.references.push_back(std::move(*reference));
             }
         }

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,24 +16,13 @@
 
 namespace hgnn::detail {
 
-inline Records query_records(const std::filesystem::path& database, const std::string& sql) {
-    const auto rows = query_rows({database, sql, database.string()}, Storage());
-    for (std::size_t column = 0; column < rows->header().size(); ++column) {
-        rows->need(column);
-    }
-    Records records;
-    while (rows->next()) {
-        records.emplace_back(rows->cells().begin(), rows->cells().end());
-    }
-    return records;
-}
-
 /// Adds the foreign keys that lead to the primary key of a table.
 inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfile>& all,
                               Notes& reasons) {
     std::map<std::string, Records> keys;  // each record: id, seq, table, from, to, ...
-    for (auto& record : query_records(table.source.files[0], concat("PRAGMA foreign_key_list(",
-                                                                    sql_name(table.name), ")"))) {
+    for (auto& record : query_records(table.source.files[0],
+                                      concat("PRAGMA foreign_key_list(", sql_name(table.name), ")"),
+                                      table.source.storage)) {
         keys[record[0]].push_back(std::move(record));
     }
     for (const auto& key : keys) {
@@ -49,6 +40,16 @@ inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfil
                 }
             }
         }
+        if (parent != all.end() && parts.size() == 1 && parent->key.size() == 1 &&
+            reference.columns.empty()) {
+            const std::string& id = parent->columns[parent->key[0]].name;
+            if (const std::size_t own = table.column(concat(parts[0][3], leads_to, id));
+                own < table.columns.size() && table.column(parts[0][3]) < own) {
+                reference.columns = {own};
+                table.columns[table.column(parts[0][3])].unfit =
+                    concat("it only names the row of ", parent->name);
+            }
+        }
         if (reference.columns.size() == parts.size() && parts.size() == parent->key.size()) {
             table.references.push_back(std::move(reference));
         } else {
@@ -60,17 +61,19 @@ inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfil
 
 inline std::vector<TableProfile> tables_of_database(const std::filesystem::path& file,
                                                     Notes& reasons) {
+    const Storage storage;
     std::vector<TableProfile> tables;
-    for (const auto& listed : query_records(
-             file,
-             "SELECT name FROM sqlite_master WHERE type = 'table' AND substr(name, 1, 7) <> "
-             "'sqlite_' AND sql NOT LIKE 'CREATE VIRTUAL%' ORDER BY name")) {
-        const TableSource source{{file}, {}, listed[0]};
+    for (const auto& listed :
+         query_records(file,
+                       "SELECT name FROM pragma_table_list WHERE type = 'table' AND substr(name, "
+                       "1, 7) <> 'sqlite_' ORDER BY name",
+                       storage)) {
+        const TableSource source{{file}, {}, listed[0], storage};
         TableProfile& table = tables.emplace_back(
             profile_table(listed[0], source, Table(source, {}).header(), reasons));
         std::map<int, std::size_t> key;  // each record: cid, name, type, notnull, default, pk
-        for (const auto& column :
-             query_records(file, concat("PRAGMA table_info(", sql_name(table.name), ")"))) {
+        for (const auto& column : query_records(
+                 file, concat("PRAGMA table_info(", sql_name(table.name), ")"), storage)) {
             if (column[5] != "0" && table.column(column[1]) < table.columns.size()) {
                 key[parse<int>(column[5]).value_or(0)] = table.column(column[1]);
             }
@@ -78,6 +81,20 @@ inline std::vector<TableProfile> tables_of_database(const std::filesystem::path&
         for (const auto& part : key) {
             table.key.push_back(part.second);
             table.key_reason = "it is the primary key";
+        }
+    }
+    // A table without a primary key is named by the column that others refer to.
+    for (
+        const auto& key : query_records(
+            file,
+            R"(SELECT f."table", f."to" FROM pragma_table_list t, pragma_foreign_key_list(t.name) f WHERE t.type = 'table' GROUP BY t.name, f.id HAVING count(*) = 1)",
+            storage)) {
+        for (TableProfile& table : tables) {
+            if (table.key.empty() && same_letters(table.name, key[0]) &&
+                table.column(key[1]) < table.columns.size()) {
+                table.key = {table.column(key[1])};
+                table.key_reason = "a foreign key leads to it";
+            }
         }
     }
     for (TableProfile& table : tables) {
@@ -109,8 +126,10 @@ inline std::string whole_of(const std::filesystem::path& file) {
 }
 
 /// The files of a folder, and of the folders in it, that are named like tables.
-inline std::vector<std::filesystem::path> table_files(const std::filesystem::path& folder) {
+inline std::vector<std::filesystem::path> table_files(const std::filesystem::path& folder,
+                                                      Notes& reasons) {
     std::vector<std::filesystem::path> files;
+    std::vector<std::string> others;
     for (std::filesystem::recursive_directory_iterator
              entry(folder, std::filesystem::directory_options::skip_permission_denied),
          end;
@@ -122,7 +141,16 @@ inline std::vector<std::filesystem::path> table_files(const std::filesystem::pat
         }
         if (!hidden && !entry->is_directory() && may_be_table(file)) {
             files.push_back(file);
+        } else if (!hidden && (!entry->is_directory() || entry.depth() > 0)) {
+            others.push_back(file.lexically_relative(folder).string());
         }
+    }
+    if (constexpr std::size_t most_named = 20; !others.empty()) {
+        std::ranges::sort(others);
+        reasons.remark(
+            "passed over, since they are not named like tables: ",
+            join(std::span(others).first(std::min(others.size(), most_named))),
+            others.size() > most_named ? concat(" and ", others.size() - most_named, " more") : "");
     }
     std::ranges::sort(files, {}, natural_order);
     return files;
@@ -207,20 +235,27 @@ inline std::string files_left_out(const Notes& reasons) {
     return text;
 }
 
+inline bool is_database(const std::filesystem::path& file) {
+    std::string start(sqlite_magic.size(), ' ');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    return start == sqlite_magic ||
+           is_any_of(unpacked_name(file).extension().string(), {".sqlite", ".sqlite3", ".db"});
+}
+
 inline std::vector<TableProfile> find_tables(const std::filesystem::path& source, Notes& reasons) {
     std::error_code error;
     require<FileError>(std::filesystem::exists(source, error), "cannot read ", source.string(),
                        ": there is no such file or folder");
     std::vector<TableProfile> tables;
     if (std::filesystem::is_directory(source, error)) {
-        tables = tables_of_files(table_files(source), reasons);
+        tables = tables_of_files(table_files(source, reasons), reasons);
         for (const auto& entry : std::filesystem::directory_iterator(source)) {
             const bool database =
                 is_any_of(entry.path().extension().string(), {".sqlite", ".sqlite3", ".db"});
             require<DataError>(!database || !tables.empty(), source.string(),
                                " has no CSV file, but a database; name ", entry.path().string());
         }
-    } else if (may_be_table(source)) {
+    } else if (!is_database(source)) {
         tables = tables_of_files({source}, reasons);
     } else {
         tables = tables_of_database(source, reasons);

@@ -11,12 +11,9 @@
 #include <vector>
 
 #include "hgnn/data/detail/draft/column_use.hpp"
+#include "hgnn/data/detail/draft/date_columns.hpp"
 
 namespace hgnn::detail {
-
-inline bool names_birth(std::string_view column) {
-    return has_word(column, {"birth", "birthday", "birthdate", "dateofbirth", "dob", "born"});
-}
 
 /// Such a date is filled in after the row was made.
 inline bool names_later_event(std::string_view column) {
@@ -27,14 +24,23 @@ inline bool names_later_event(std::string_view column) {
                              "due",      "expiry",   "expire",    "expiration"});
 }
 
-/// How surely a column of dates is the time of its table's rows. 0 rules it out.
-inline int time_rank(const TableProfile& table, const ColumnProfile& column) {
+inline bool is_referred_to(const TableProfile& table, const std::vector<TableProfile>& all) {
+    return std::ranges::any_of(all, [&](const TableProfile& other) {
+        return std::ranges::count(other.references, table.name, &Reference::type) > 0;
+    });
+}
+
+/// How surely a column of dates is the time of its table's rows. 0 rules it out. A row of `events`
+/// must have a time, so there any date will do, however late and however often blank.
+inline int time_rank(const TableProfile& table, const ColumnProfile& column, bool events = false) {
     // Labels may all be of one day.
     const bool few =
         column.distinct() < 3 && std::ranges::none_of(table.columns, &ColumnProfile::shows_target);
-    if (names_birth(column.name) || names_later_event(column.name) || few ||
-        column.filled * 10 < table.rows * 9) {
+    if (names_birth(column.name)) {
         return 0;
+    }
+    if (names_later_event(column.name) || few || column.filled * 10 < table.rows * 9) {
+        return events ? 1 : 0;
     }
     const auto is_plain = [](auto& word) {
         return is_any_of(word, {"date", "time", "datetime", "timestamp", "day", "at", "ts"});
@@ -42,55 +48,9 @@ inline int time_rank(const TableProfile& table, const ColumnProfile& column) {
     Words words = words_of(column.name);
     std::erase_if(words, is_plain);
     if (words.empty() || has_word(column.name, {"created", "creation"})) {
-        return 3;
+        return 4;
     }
-    return join(words, "").starts_with(subject_of(table.name)) ? 2 : 1;
-}
-
-/// For a column that is named like a time, the format in which its numbers are plausible dates.
-inline std::string numeric_date_format(const ColumnProfile& column) {
-    if (column.distinct() == 0 || is_id_name(column.name) ||
-        !has_word(column.name, {"date", "time", "datetime", "timestamp", "ts", "created"})) {
-        return "";
-    }
-    constexpr Time earliest = 3e8;  // 1979
-    constexpr Time latest = 4e9;    // 2096
-    for (const char* format : {"%Y%m%d", "unix", "unix_ms"}) {
-        if (column.share([&](auto value) {
-                const auto time = parse<double>(value) ? parse_date(value, format) : std::nullopt;
-                return time && *time < latest &&
-                       *time > (counts_from_1970(format) ? earliest : -latest);
-            }) == 1) {
-            return format;
-        }
-    }
-    return "";
-}
-
-struct DateColumn {
-    std::size_t at = 0;
-    std::string format{};
-    bool numbers = false;       ///< so that a manifest must state the format
-    std::vector<Time> times{};  ///< by row, with NaN for a blank
-};
-
-inline std::vector<DateColumn> date_columns(const TableProfile& table) {
-    std::vector<DateColumn> all;
-    for (std::size_t at = 0; at < table.columns.size(); ++at) {
-        const ColumnProfile& column = table.columns[at];
-        const auto finder = date_formats_of(column);
-        const bool spelt = finder && !finder->ambiguous();
-        DateColumn dates{at, spelt ? finder->format() : numeric_date_format(column), !spelt};
-        if (column.shows_target || table.refers_by(at) || (!spelt && dates.format.empty())) {
-            continue;
-        }
-        for (const Vertex cell : column.cells) {
-            const std::string_view text = cell == ColumnProfile::blank ? "" : column.values[cell];
-            dates.times.push_back(parse_date(text, dates.format).value_or(std::nan("")));
-        }
-        all.push_back(std::move(dates));
-    }
-    return all;
+    return join(words, "").starts_with(subject_of(table.name)) ? 3 : 2;
 }
 
 /// In how many rows one date is after another.
@@ -103,12 +63,11 @@ inline Index rows_after(const DateColumn& one, const DateColumn& other) {
 }
 
 /// The best named column of dates, and of two such the earlier.
-inline void find_own_time(TableProfile& table) {
-    const std::vector<DateColumn> all = date_columns(table);
+inline void find_own_time(TableProfile& table, const std::vector<DateColumn>& all, bool events) {
     const DateColumn* best = nullptr;
     int best_rank = 0;
     for (const DateColumn& dates : all) {
-        const int rank = time_rank(table, table.columns[dates.at]);
+        const int rank = time_rank(table, table.columns[dates.at], events);
         if (rank > best_rank || (best != nullptr && rank == best_rank &&
                                  rows_after(*best, dates) > rows_after(dates, *best))) {
             best = &dates;
@@ -126,6 +85,8 @@ inline void find_own_time(TableProfile& table) {
         }
         if (best != nullptr && rows_after(dates, *best) > 0) {
             column.unfit = concat("it is later than ", table.time, ", so it tells of the future");
+        } else if (dates.numbers && (best == nullptr || dates.format != best->format)) {
+            column.unfit = "its numbers are dates, which may tell of the future";
         } else if (names_later_event(column.name)) {
             column.unfit = "going by its name, this date is filled in after the row is made";
         } else if (best != nullptr && best->numbers && !dates.numbers && !dates.format.empty()) {
@@ -134,13 +95,36 @@ inline void find_own_time(TableProfile& table) {
     }
 }
 
-inline bool is_referred_to(const TableProfile& table, const std::vector<TableProfile>& all) {
-    return std::ranges::any_of(all, [&](const TableProfile& other) {
-        return std::ranges::count(other.references, table.name, &Reference::type) > 0;
-    });
+/// Whether the table lists things that go on long after their own time, as customers do, and not
+/// events.
+inline bool lists_lasting_things(const TableProfile& table, const std::vector<TableProfile>& all) {
+    if (has_word(table.name,
+                 {"customer", "client", "user", "account", "member", "person", "patient", "student",
+                  "employee", "subscriber", "player", "product", "shop", "store", "company"}) &&
+        words_of(table.name).size() == 1) {
+        return true;
+    }
+    return has_word(table.time, {"signup", "signed", "registered", "registration", "joined",
+                                 "since", "opened", "hired", "founded"}) ||
+           std::ranges::any_of(all, [&](const TableProfile& other) {
+               return !other.time.empty() && other.rows >= 2 * table.rows &&
+                      std::ranges::count(other.references, table.name, &Reference::type) > 0;
+           });
 }
 
-/// A table without a time belongs to one with a time that it refers to, as results do to a race.
+/// Whether the rows came with their parents. Then nearly every parent has some, as orders have
+/// lines, or they say who took part in it. Refunds of some orders did not.
+inline bool came_with(const TableProfile& table, const Reference& reference,
+                      const TableProfile& parent) {
+    return reference.columns.size() > 1 ||
+           table.columns[reference.columns[0]].distinct() * 10 >= parent.rows * 9 ||
+           std::ranges::any_of(table.references, [&](const Reference& other) {
+               return other.type != parent.name &&
+                      std::ranges::count(parent.references, other.type, &Reference::type) == 0;
+           });
+}
+
+/// A table without a time belongs to an event that it refers to, as results do to a race.
 /// One that others refer to lists things in their own right, unless it is named after its parent.
 inline void find_inherited_times(std::vector<TableProfile>& tables) {
     for (TableProfile& table : tables) {
@@ -155,13 +139,15 @@ inline void find_inherited_times(std::vector<TableProfile>& tables) {
             for (const Reference& reference : table.references) {
                 const auto parent = std::ranges::find(tables, reference.type, &TableProfile::name);
                 if (parent == tables.end() || &*parent == &table || !parent->has_time() ||
-                    table.columns[reference.columns[0]].filled * 10 < table.rows * 9) {
+                    table.columns[reference.columns[0]].filled * 10 < table.rows * 9 ||
+                    lists_lasting_things(*parent, tables) ||
+                    !came_with(table, reference, *parent)) {
                     continue;
                 }
                 const bool named = subject_of(table.name).starts_with(subject_of(parent->name));
                 const int rank =
                     parent->time.empty()
-                        ? 2
+                        ? 3
                         : time_rank(*parent, parent->columns[parent->column(parent->time)]);
                 if (const std::tuple claim(named, rank, parent->rows);
                     claim > best && (named || !is_referred_to(table, tables))) {

@@ -48,6 +48,10 @@ inline bool has_word(std::string_view name, std::initializer_list<std::string_vi
     return std::ranges::any_of(words_of(name), [&](auto& word) { return is_any_of(word, wanted); });
 }
 
+inline bool names_birth(std::string_view column) {
+    return has_word(column, {"birth", "birthday", "birthdate", "dateofbirth", "dob", "born"});
+}
+
 inline bool is_id_word(std::string_view word) {
     return is_any_of(word,
                      {"id", "key", "pk", "fk", "uuid", "guid", "ref", "code", "no", "nr", "sku"});

@@ -99,10 +99,15 @@ inline void hide_target(std::vector<TableProfile>& tables, const Target& target,
             const bool named = table.source.format.header && !(later && table.has_time()) &&
                                same_letters(column.name, target.labels().name) &&
                                !table.in_key(at) && !names_edge_end(column.name);
-            column.shows_target = &column == &target.labels() || named || mirrors(column, labels);
+            const bool copied = mirrors(column, labels);
+            column.shows_target = &column == &target.labels() || named || copied ||
+                                  (!table.in_key(at) && marks_one_class(column, labels));
             if (column.shows_target && &column != &target.labels()) {
+                const char* how = copied ? "is the target under other names"
+                                         : "is blank or zero for just one side of the target";
                 reasons.remark(table.name, ".", column.name, " is left out: it ",
-                               named ? "has the target's name" : "is the target under other names");
+                               named ? "has the target's name" : how,
+                               R"(. If it is known before the answer, add it to the "features")");
             }
         }
     }
