@@ -74,7 +74,7 @@ def write_shop(folder: Path, orders: int) -> Path:
             "time": "date",
             "column": "spend",
             "task": "regression",
-            "horizon": f"{HORIZON}d",
+            "horizon": f"{HORIZON_DAYS}d",
         },
         "split": {"validation": date(ASKED_ON_DAYS[-2]), "test": date(ASKED_ON_DAYS[-1])},
     }

@@ -131,7 +131,7 @@ class Predictions(Case):
             "paths",
             "regather",
             "gat",
-            "han --meta-path 0/~0",
+            "han --meta-path link0/~link0",
             "rgcn",
             "hgt",
             "simple-hgn",

@@ -107,7 +107,7 @@ TEST_CASE("a forked child works and exits cleanly") {
     const auto work = [](int threads) {
         const ScopedThreads scope(threads);
         std::atomic<int> done = 0;
-        detail::parallel_tasks(8, [&](Index) { ++done; });
+        detail::parallel_tasks(8, [&](Index, int) { ++done; });
         return done == 8;
     };
     const int threads = GENERATE(0, 2, 3);  // with none, it starts a thread of its own

@@ -173,7 +173,7 @@ TEST_CASE("a flag is the same in any program's spelling") {
     }
 }
 
-TEST_CASE("a copy of a table that may leak gets a note") {
+TEST_CASE("a copy of a table that may leak gets a note, or with times is refused") {
     Visits tables;
     tables.write("copy", "person,group\n1,x\n2,y\n3,x\n4,y\n");
     CHECK_THAT(tables.patch(R"({"labels": {"file": "copy"}})").notes(), !has("named like"));
@@ -181,12 +181,12 @@ TEST_CASE("a copy of a table that may leak gets a note") {
                has("the feature 'group' is named like the labels"));
 
     Visits shop = timed_shop(0);
-    CHECK_THAT(shop.notes(), !has("have no time"));
+
     shop.files["copy"] = shop.files["orders"];
     shop.patch(
         R"({"edges": {"saw": {"file": "copy", "from": {"type": "customer", "column": "customer"},
                                      "to": {"type": "product", "column": "product"}}}})");
-    CHECK_THAT(shop.notes(), has("the 'saw' edges have no time, though 'day' is the time"));
+    CHECK_FAILS(DataError, "edges.saw: the rows of copy have no time", shop.load());
 }
 
 TEST_CASE("tables in memory mix with files only if that is asked for") {

@@ -163,7 +163,7 @@ TEST_CASE("a draft finds times, and leaves out what tells of the future") {
         users += detail::concat(n, ",", 1950 + n, "-01-01\n");
         orders += detail::concat(n, ',', n / 2, ",2020-03-0", n % 3 + 1, ',', n + 1, ".2.2020,",
                                  n % 5, '\n');
-        items += detail::concat(n, ',', n / 3, ',', n % 4, '\n');
+        items += detail::concat(2 * n, ',', n, ',', n % 4, '\n', 2 * n + 1, ',', n, ",1\n");
         rates += detail::concat(n / 4, ',', n % 9, ',', n % 5, ',', 1'580'000'000 + n / 2, '\n');
         spend += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 6, ".5\n");
         gone += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 2, '\n');
@@ -174,7 +174,7 @@ TEST_CASE("a draft finds times, and leaves out what tells of the future") {
     folder.write("rates.csv", rates);
     folder.write("spend.csv", spend);
     folder.write("gone.csv", gone);
-    const ManifestDraft draft = draft_manifest(folder.path(), {"spend.total", folder.path()});
+    const ManifestDraft draft = draft_manifest(folder.path(), {"spend.total", folder.path(), "1d"});
     INFO(draft.manifest.dump(1));
     const detail::Json& vertices = draft.manifest["vertices"];
     CHECK(vertices.size() == 3);
@@ -183,7 +183,7 @@ TEST_CASE("a draft finds times, and leaves out what tells of the future") {
     CHECK(vertices["orders"].at("features").dump() == R"([{"column":"total","type":"numeric"}])");
     CHECK(vertices["items"].at("time").at("via") == "items_order_id");
     CHECK(draft.manifest["labels"] == detail::Json::parse(R"({"type": "users", "file": "spend.csv",
-        "id": "user_id", "column": "total", "task": "regression", "time": "date"})"));
+        "id": "user_id", "column": "total", "task": "regression", "time": "date", "horizon": "1d"})"));
     CHECK_THAT(detail::join(draft.reasons),
                has("orders.shipped is left out: it is later than order_date") &&
                    has("gone is left out: it has the id and time columns of spend"));
@@ -236,7 +236,8 @@ TEST_CASE("the draft for the Formula 1 tables has the foreign keys of a written 
 
 TEST_CASE("the draft for a Formula 1 task has its examples, and no other task", "[data]") {
     SKIP_WITHOUT_DATA();
-    const ManifestDraft draft = draft_manifest(data_dir() / "f1", {"task_position.position"});
+    const ManifestDraft draft =
+        draft_manifest(data_dir() / "f1", {.target = "task_position.position", .horizon = "60d"});
     INFO(detail::join(draft.reasons, "\n"));
     CHECK_THAT(draft.manifest["vertices"].dump() + draft.manifest["edges"].dump(), !has("task_"));
     const auto timeline = load_draft(TemporaryFolder(), draft).timeline.value_or(Timeline());

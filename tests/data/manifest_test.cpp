@@ -91,10 +91,10 @@ TEST_CASE("every row that is merged or skipped is reported") {
 TEST_CASE("values that are probably not what was meant are reported") {
     Tables tables;
     tables.write("users.csv",
-                 "id,age,city,taste\n1,20,Oslo,1\n2,30,OSLO,1.0\n3,40,Oslo,NA\nTotal,90,,\n");
+                 "id,age,city,taste\n1,20,Oslo,a\n2,30,OSLO,A\n3,40,Oslo,NA\nTotal,90,,\n");
     tables.write("rates.csv", "user,film,stars\n1,1,4\n2,1,-1\n3,1,0\n");
     for (const char* part : {"different categories: 'OSLO' and 'Oslo'",
-                             "different classes: '1' and '1.0'", "'NA' is read as a class",
+                             "different classes: 'a' and 'A'", "'NA' is read as a class",
                              "users.csv: vertices that have no edge, kept: 1 of 4 (first 'Total')",
                              "random walks do not follow: 2"}) {
         CHECK_THAT(tables.notes(), has(part));
@@ -199,8 +199,8 @@ TEST_CASE("a bad cell is refused with file, line and cause") {
     const auto [file, text, cause] = GENERATE(table<std::string, std::string, std::string>({
         {"users.csv", "id,age,city,taste\n1,20,a,x\n2,2O,a,x\n3,4,a,x\n",
          "users.csv:3: '2O' in the column 'age' is not a plain number"},
-        {"users.csv", "id,age,city,taste\n1,$20,a,x\n2,$30,a,x\n",
-         "users.csv:2: '$20' in the column 'age'"},
+        {"users.csv", "id,age,city,taste\n1,2'000,a,x\n2,3'000,a,x\n",
+         "users.csv:2: '2'000' in the column 'age'"},
         {"users.csv", "id,age,city,taste\n1,1e300,a,x\n2,-1e300,a,x\n",
          "users.csv:3: '-1e300' in the column 'age' is too large"},
         {"rates.csv", "user,film,stars\n1,1,\"4,5\"\n", "rates.csv:2: the weight '4,5'"},

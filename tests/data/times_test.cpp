@@ -143,7 +143,8 @@ TEST_CASE("dates are read where the whole column leaves no doubt") {
     tables.patch(R"({"edges": {"visits": {"time": "t"}}})");
     const auto first = [&](const char* a, const char* b) {
         tables.write("visits.csv", detail::concat("person,shop,t\n1,s,", a, "\n2,s,", b, "\n"));
-        return tools::format_time(tables.load().edge_tables.at("visits").times.at(0), true);
+        return tools::format_time(detail::dated(tables.load().edge_tables.at("visits").times.at(0)),
+                                  true);
     };
     CHECK(first("3/4/2020", "3/25/2020") == "2020-03-04");
     CHECK(first("3/4/20 1:05 PM", "25/3/20") == "2020-04-03T13:05:00Z");

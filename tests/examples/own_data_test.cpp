@@ -81,7 +81,7 @@ TEST_CASE("an amount is predicted, evaluated, explained and exported from the co
     CHECK(trained["trials"].size() == 2);
     CHECK(shell.run("hgnn evaluate run m.json --json").json()["mae"] ==
           trained["trials"][0]["mae"]);
-    CHECK(shell.run("hgnn predict run m.json").out.starts_with("id,value\np0,"));
+    CHECK(shell.run("hgnn predict run m.json").out.starts_with("id,value,p10,p50,p90\np0,"));
     const auto why = shell.run("hgnn explain run m.json --vertex p16 --json").json()["reasons"][0];
     CHECK(why["column"] == "x");
     CHECK_THAT(why["value"].get<double>(), near(16, 1e-3));
@@ -247,7 +247,7 @@ TEST_CASE("the second tutorial goes from the Formula 1 tables to a forecast and 
     CHECK(explained["value"] < 7);
     CHECK(explained["reasons"][0]["path"] == "drove");
     CHECK_THAT(shell.run("hgnn predict run f1.json --at 2015-06-01").out,
-               Catch::StartsWith("id,value\n1,"));
+               Catch::StartsWith("id,value,p10,p50,p90\n1,"));
     CHECK_THAT(shell.run("hgnn predict run f1.json --at June").err, has("--at must be a date"));
     CHECK_THAT(shell.run("hgnn features f1.json --order 1 --out f.csv && head -1 f.csv").out,
                has("id,time,part,label,days since dob,"));

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "hgnn/data/detail/fit_categories.hpp"
 #include "hgnn/run.hpp"
 #include "support/catch.hpp"
@@ -73,23 +75,37 @@ TEST_CASE("a run that knows its ids as 1.0 still finds them") {
     CHECK(predictor_on(run, tables).predict("3").probabilities == before);
 }
 
-TEST_CASE("rows without ids are those of training only if the table still starts with them") {
+TEST_CASE("a row without an id has its training label only while it has its cells") {
     Visits tables;
     tables.patch(R"({"vertices": {"person": {"id": "#row"}}, "labels": {"id": "#row"},
         "edges": {"visits": {"file": "people.csv", "from": {"column": "#row"}}}})");
     const std::string rows = "shop,a,b,group\n7,1,2,x\n7,2,1,y\n8,1,1,x\n8,3,3,y\n";
     const auto run = train_run(tables.write("people.csv", rows).load(), brief_path_run());
     const auto label_sources = [&](const std::string& text) {
-        std::size_t count = 0;
-        for (const auto& channel :
-             predictor_on(run, tables.write("people.csv", text)).explain("5")) {
-            count += channel.name.ends_with("(labels)") ? channel.neighbors.size() : 0;
+        std::set<std::string> ids;
+        for (const char* shop : {"7", "8"}) {
+            for (const auto& channel :
+                 predictor_on(run, tables.write("people.csv", text + shop + ",0,0,\n"))
+                     .explain("5")) {
+                for (const auto& source : channel.name.ends_with("(labels)")
+                                              ? channel.neighbors
+                                              : std::vector<ExplainedNeighbor>()) {
+                    ids.insert(source.id);
+                }
+            }
         }
-        return count;
+        return ids;
     };
-    CHECK(label_sources(rows + "7,0,0,\n") + label_sources(rows + "8,0,0,\n") > 0);
-    const std::string others = replaced(rows, "3,3", "4,4");
-    CHECK(label_sources(others + "7,0,0,\n") + label_sources(others + "8,0,0,\n") == 0);
+    const std::set<std::string> trained = label_sources(rows);
+    REQUIRE(!trained.empty());
+    std::set<std::string> reversed;
+    std::set<std::string> put_back;
+    for (const std::string& id : trained) {
+        reversed.insert(std::to_string(5 - std::stoi(id)));
+        put_back.insert('-' + id);
+    }
+    CHECK(label_sources("shop,a,b,group\n8,3,3,y\n8,1,1,x\n7,2,1,y\n7,1,2,x\n") == reversed);
+    CHECK(label_sources("shop,a,b,group\n7,2,2,x\n7,2,3,y\n8,1,2,x\n8,3,1,y\n") == put_back);
 }
 
 /// Each of 150 brands has 6 people of one group, and 20 more people have a brand of their own.

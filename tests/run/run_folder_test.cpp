@@ -31,7 +31,7 @@ TEST_CASE("a save that is killed at any step leaves one whole run") {
     REQUIRE_FALSE(same_bits(before, shop_probabilities(next)));
     const std::string ending = GENERATE(".hgnn-new", ".new");
     for (const std::string name :
-         {"model.safetensors", "embedding.safetensors", "seen.safetensors"}) {
+         {"model.safetensors", "embedding.safetensors", "seen.safetensors", "rows.safetensors"}) {
         folder.write(name + ending, detail::read_file(fresh / name));
         CHECK(same_bits(shop_probabilities(load_run(folder.path())), before));
     }

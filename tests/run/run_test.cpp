@@ -18,9 +18,9 @@ TEST_CASE("a loaded run predicts bit for bit what the trained model did") {
     const auto data = shop();
     const Run<float> trained = train_run(data, shop_options(folder.path()));
     CHECK(trained.result.test.micro_f1 == 100);
-    CHECK(files_in(folder.path()) == std::vector<std::string>{"embedding.safetensors",
-                                                              "model.safetensors", "report.html",
-                                                              "run.json", "seen.safetensors"});
+    CHECK(files_in(folder.path()) ==
+          std::vector<std::string>{"embedding.safetensors", "model.safetensors", "report.html",
+                                   "rows.safetensors", "run.json", "seen.safetensors"});
 
     Features<float> features = data.features;
     features.set("product", just_embedding(data.graph, shop_options().just)["product"]);

@@ -151,11 +151,13 @@ private:
             put_back_ = std::move(put_back);
         }
         if (other_rows_[graph_.schema().vertex_type(type_)] && task.known_labels.ids().size() > 0) {
-            IdTable unmatched;  // no row's number is negative
+            IdTable renamed;  // no row's number is negative, but that of one which the run put back
             for (Index row = 0; row < task.known_labels.ids().size(); ++row) {
-                unmatched.add(concat('-', task.known_labels.ids()[row]));
+                const Vertex now = given.known_now.empty() ? -1 : given.known_now[row];
+                renamed.add(now >= 0 ? std::string(examples[now])
+                                     : concat('-', task.known_labels.ids()[row]));
             }
-            detached_labels_.emplace(std::move(unmatched), task.known_labels.classes(),
+            detached_labels_.emplace(std::move(renamed), task.known_labels.classes(),
                                      task.known_labels.categories());
             detached_labels_->set_numbers(task.known_labels.numbers());
         }

@@ -21,6 +21,8 @@ struct NotedGraph {
     Index own_examples =
         std::numeric_limits<Index>::max();  ///< the later vertices of the labelled type are those
                                             ///< that the run put back
+    std::vector<Vertex> known_now{};  ///< with other rows: the vertex that each of the run's known
+                                      ///< labels now belongs to, or -1
     std::vector<bool>
         learned{};  ///< with other rows: which of those the run has learned from. Empty if unknown
 };
@@ -58,6 +60,9 @@ inline void put_back_training_rows(const VertexLabeling& task, Dataset<float>& d
         "for the run to keep; give it the whole tables, with the new rows after the old");
     TrainingRows rows(*task.rows, matched.graph, data.features, matched.other_rows);
     if (numbered) {
+        for (Index n = 0; n < task.known_labels.ids().size(); ++n) {
+            matched.known_now.push_back(rows.place_of(type, task.known_labels.ids()[n]));
+        }
         matched.learned.resize(matched.own_examples);
         absent = 0;
         for (Index n = 0; n < task.seen.size(); ++n) {

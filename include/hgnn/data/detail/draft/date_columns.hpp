@@ -125,7 +125,10 @@ private:
                                       ? std::nullopt
                                       : (format == plain_times ? parse<double>(value)
                                                                : parse_date(value, format));
-                ++(time && range.has(*time) ? hits : misses);
+                // Where the range takes in 1970, any small number would be a Unix time.
+                const bool small = time && format.starts_with("unix") &&
+                                   std::abs(*time) < (names_time(column.name) ? 1e7 : 3e8);
+                ++(time && range.has(*time) && !small ? hits : misses);
             }
             if (misses > 0 && !are_few(misses, column.filled)) {
                 return false;
