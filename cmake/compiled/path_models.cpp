@@ -9,6 +9,7 @@
 #include "hgnn/models/timed_path_model.hpp"
 #include "hgnn/models/timed_regather.hpp"
 #include "hgnn/models/walks.hpp"
+#include "hgnn/models/window_model.hpp"
 
 namespace hgnn::detail {
 
@@ -17,6 +18,7 @@ template std::shared_ptr<const ModelKind> built_in_kind<Han<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<TimedRegather<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<PathModel<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<TimedPathModel<float>>();
+template std::shared_ptr<const ModelKind> built_in_kind<WindowModel<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<Logistic<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<Walks<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<NbfNet<float>>();

@@ -12,6 +12,7 @@
 #include "hgnn/tasks/any_data-inl.hpp"
 #include "hgnn/tasks/forecasts/forecaster-inl.hpp"
 #include "hgnn/tasks/forecasts/forecasting-inl.hpp"
+#include "hgnn/tasks/forecasts/questions-inl.hpp"
 #include "hgnn/tasks/forecasts/train_forecasts-inl.hpp"
 #include "hgnn/tasks/graphs/graph_serving-inl.hpp"
 #include "hgnn/tasks/graphs/graph_training-inl.hpp"

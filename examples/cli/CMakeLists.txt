@@ -1,5 +1,5 @@
 hgnn_add_program(hgnn_cli main.cpp common.cpp init.cpp relations.cpp embed.cpp train.cpp
-                 predict.cpp recommend.cpp evaluate.cpp features.cpp wl.cpp lp.cpp)
+                 predict.cpp recommend.cpp evaluate.cpp features.cpp questions.cpp wl.cpp lp.cpp)
 # The commands share most of their headers, so they are one translation unit.
 set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)

@@ -22,6 +22,8 @@ struct Arguments {
     bool strict = false;
     std::string target;
     std::string horizon;
+    std::string ask;
+    int times = 4;
 
     std::vector<std::string> symmetric;
 
@@ -63,6 +65,8 @@ struct Arguments {
 };
 
 void init(const Arguments& arguments);
+void list_examples(const Arguments& arguments);
+void backtest(const Arguments& arguments);
 void relations(const Arguments& arguments);
 void embed(const Arguments& arguments);
 void train(const Arguments& arguments);

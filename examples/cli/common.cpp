@@ -22,7 +22,8 @@ hgnn::LoadOptions load_options(const Arguments& arguments) {
             .multi_label = arguments.multi_label,
             .seed = arguments.seed,
             .strict = arguments.strict,
-            .earlier_rules = hgnn::Checkpoint::needs_earlier_rules(arguments.out)};
+            .earlier_rules = hgnn::Checkpoint::needs_earlier_rules(arguments.out),
+            .ask = arguments.ask};
 }
 
 hgnn::AnyData<float> load_any(const Arguments& arguments) {

@@ -36,7 +36,8 @@ void lay_out(std::ostream& out, const Json& value, int depth, bool ascii) {
 
 void init(const Arguments& arguments) {
     const std::filesystem::path file = arguments.out;
-    hgnn::DraftOptions options{.target = arguments.target, .horizon = arguments.horizon};
+    hgnn::DraftOptions options{
+        .target = arguments.target, .horizon = arguments.horizon, .ask = arguments.ask};
     if (!file.empty()) {
         hgnn::tools::require<hgnn::FileError>(!std::filesystem::exists(file), "will not replace ",
                                               arguments.out, ", which may hold your edits");

@@ -59,6 +59,7 @@ public:
         init.add_option("--horizon", arguments_.horizon,
                         "How long after its time a label is known, such as 30d")
             ->type_name("SPAN");
+        add_ask(init);
         init.add_option("--out", arguments_.out,
                         "Save it in this new file, with paths relative to it");
 
@@ -84,11 +85,14 @@ public:
         CLI::App& train =
             add_command("train", "Train a model and score it on held-out examples", cli::train);
         add_dataset(train, ", or a TU folder");
+        add_ask(train);
         add_training_options(train);
         add_relation_options(train);
         add_just_options(train, true);
         train.option_defaults()->group("TU folders");
         add_tu_options(train);
+
+        add_question_commands();
 
         CLI::App& predict =
             add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
@@ -101,8 +105,8 @@ public:
 
         add_recommend_options(add_command(
             "recommend", "Print a saved run's likeliest new links as CSV", cli::recommend));
-        add_explain_options(
-            add_command("explain", "Show the reasons for one prediction", cli::explain));
+        add_explain_options(add_command(
+            "explain", "Show the reasons for one prediction, or for all", cli::explain));
         add_run(add_command("evaluate", "Score a saved run on labelled data", cli::evaluate));
         add_feature_options(
             add_command("features", "Save the path model's inputs, with names", cli::features));
@@ -231,6 +235,40 @@ private:
         add_strict(app);
     }
 
+    void add_ask(CLI::App& app) {
+        app.add_option(
+               "--ask", arguments_.ask,
+               "Such as \"PREDICT COUNT(orders.*, 0, 30, days) = 0 FOR EACH customers.id\". With "
+               "it, a folder of tables or a database needs no manifest")
+            ->type_name("QUESTION");
+    }
+
+    CLI::App& add_asking(const char* name, const char* summary,
+                         void (*command)(const cli::Arguments&)) {
+        CLI::App& app = add_command(name, summary, command);
+        app.add_option("TABLES", arguments_.dataset, "A folder of tables, a database or a manifest")
+            ->required();
+        add_ask(app);
+        add_strict(app);
+        return app;
+    }
+
+    void add_question_commands() {
+        add_asking("examples", "Print a question's examples and answers as CSV", cli::list_examples)
+            .add_option("--at", arguments_.at,
+                        "All those of this time; without it, those of training")
+            ->type_name("TIME");
+        CLI::App& backtest =
+            add_asking("backtest", "Train and score a question at several times", cli::backtest);
+        backtest.add_option("--times", arguments_.times, "How many, a window apart");
+        backtest.add_option("--out", arguments_.out,
+                            "Save the latest run here, with a chart of all in its report");
+        examples::add_seed(backtest, arguments_.seed);
+        for (const char* which : {"Model", "Training", "Relations"}) {
+            add_settings(backtest, which);
+        }
+    }
+
     void add_run(CLI::App& app) {
         app.add_option("RUN", arguments_.run, "The folder that hgnn train --out wrote")->required();
         add_dataset(app, ", or a TU folder");
@@ -265,7 +303,9 @@ private:
     void add_explain_options(CLI::App& app) {
         add_run(app);
         add_time(app);
-        add_list(app, "--vertex", arguments_.vertices, "The vertex's id")->required()->expected(1);
+        add_list(app, "--vertex", arguments_.vertices,
+                 "The vertex's id; without it, the reasons for all as CSV")
+            ->expected(1);
         add_edge(app);
         add_list(app, "--target", arguments_.targets,
                  "For a link: its other end; without it, the best")
@@ -309,6 +349,7 @@ private:
 
     void add_feature_options(CLI::App& app) {
         add_dataset(app);
+        add_ask(app);
         app.add_option("--out", arguments_.out, "A .npy file, or any other name for CSV")
             ->required();
         for (const char* which : {"Split", "max_width", "labels"}) {

@@ -150,6 +150,32 @@ void explain_prediction(const Arguments& arguments, const hgnn::Service& service
     }
 }
 
+void explain_all(const Arguments& arguments, const hgnn::Service& service) {
+    hgnn::tools::require(service.run().task != "links",
+                         "give --vertex, whose link is to be explained");
+    const std::vector<hgnn::Explanation> all = service.explain_all(arguments.top);
+    Json list = Json::array();
+    std::cout << (arguments.json ? "" : "id,answer,rank,effect,reason\n");
+    for (const hgnn::Explanation& one : all) {
+        const hgnn::Prediction<float>& prediction = one.prediction.value();
+        if (std::ostringstream unused; arguments.json) {
+            add_reasons(arguments, prediction, one.reasons, list.emplace_back(to_json(prediction)),
+                        unused);
+            continue;
+        }
+        const std::string start = output_cell(prediction.id) + ',' +
+                                  (prediction.value ? hgnn::tools::shortest(*prediction.value)
+                                                    : output_cell(prediction.labels.at(0)));
+        for (int rank = 0; const hgnn::Reason& reason : one.reasons) {
+            std::cout << start << ',' << ++rank << ',' << reason.effect << ','
+                      << output_cell(reason.text) << '\n';
+        }
+    }
+    if (arguments.json) {
+        print({{"classes", service.run().classes}, {"predictions", list}});
+    }
+}
+
 }  // namespace
 
 void predict(const Arguments& arguments) {
@@ -167,6 +193,10 @@ void predict(const Arguments& arguments) {
 
 void explain(const Arguments& arguments) {
     const hgnn::Service service = load_service(arguments);
+    if (arguments.vertices.empty()) {
+        explain_all(arguments, service);
+        return;
+    }
     const hgnn::Explanation explanation = service.explain(
         arguments.vertices.at(0), {arguments.edge, arguments.top, arguments.targets});
     if (explanation.link) {

@@ -1,12 +1,15 @@
 // hgnn._core, the compiled part of the Python package. hgnn/_core.pyi has its types.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
 
 #include <exception>
 #include <filesystem>
 #include <string>
 
 #include "hgnn/data/draft_manifest.hpp"
+#include "python/questions.hpp"
 #include "python/serving.hpp"
 
 namespace python {
@@ -41,11 +44,14 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 /// Returns the "manifest" and the "reasons".
-std::string draft(const std::filesystem::path& tables, const std::string& target,
-                  const std::string& horizon, const Call& call) {
+std::string draft(const nb::handle from, const std::string& target, const std::string& horizon,
+                  const Call& call) {
+    const Source source(from);
     return released(call, "reading", [&](const hgnn::ProgressCallback&) {
-        const hgnn::ManifestDraft own =
-            hgnn::draft_manifest(tables, {.target = target, .horizon = horizon});
+        const hgnn::LoadOptions given = source.options();
+        const hgnn::ManifestDraft own = hgnn::draft_manifest(
+            source.name,
+            {.target = target, .horizon = horizon, .ask = given.ask, .files = given.files});
         return Json{{"manifest", own.manifest}, {"reasons", own.reasons}}.dump(
             -1, ' ', false, Json::error_handler_t::replace);
     });
@@ -55,6 +61,10 @@ void define(nb::module_& core) {
     nb::register_exception_translator(translate);
     core.attr("version") = HGNN_VERSION;
     core.def("draft", draft);
+    core.def("entity_of", hgnn::entity_of);
+    core.def("list_examples", list_examples, nb::arg("source"), nb::arg("at").none(),
+             nb::arg("call"));
+    core.def("backtest", backtest);
     core.def("before_exit", Exit::begin);
 
     nb::class_<Call>(core, "Call")
@@ -75,6 +85,7 @@ void define(nb::module_& core) {
         .def("notes", &Predictor::notes)
         .def("predict", &Predictor::predict, nb::arg("ids").none(), nb::arg("call"))
         .def("reasons", &Predictor::reasons)
+        .def("all_reasons", &Predictor::all_reasons)
         .def("attention", &Predictor::attention)
         .def("recommend", &Predictor::recommend, nb::arg("ids").none(), nb::arg("options"),
              nb::arg("call"))

@@ -45,6 +45,28 @@ public:
         }));
     }
 
+    /// The `top` for each example. Beside their columns, each one's "id" and "rank", and the
+    /// "type".
+    [[nodiscard]] nb::dict all_reasons(hgnn::Index top, const Call& call) const {
+        std::vector<hgnn::Reason> reasons;
+        nb::list ids;
+        nb::list ranks;
+        for (hgnn::Explanation& one :
+             released(call, "explaining",
+                      [&](const hgnn::ProgressCallback&) { return service_.explain_all(top); })) {
+            for (int rank = 0; hgnn::Reason & reason : one.reasons) {
+                ids.append(one.prediction.value().id);
+                ranks.append(++rank);
+                reasons.push_back(std::move(reason));
+            }
+        }
+        nb::dict columns = to_columns(reasons);
+        columns["id"] = ids;
+        columns["rank"] = ranks;
+        columns["type"] = service_.type();
+        return columns;
+    }
+
     [[nodiscard]] nb::list attention(const std::string& id, const Call& call) const {
         return to_rows(released(call, "explaining", [&](const hgnn::ProgressCallback&) {
             return service_.attention(id);
@@ -84,10 +106,12 @@ public:
         service_.save(folder, report);
     }
 
-    /// Its "model", "classes", "metrics" and "decisions", and whether it is "multi_label".
+    /// Its "model", "question", "classes", "metrics" and "decisions", and whether it is
+    /// "multi_label".
     [[nodiscard]] std::string describe() const {
         const hgnn::RunSummary& run = service_.run();
         return Json{{"model", run.model},
+                    {"question", run.question},
                     {"classes", run.classes},
                     {"multi_label", run.multi_label},
                     {"metrics", hgnn::score_summary(run)},

@@ -118,7 +118,8 @@ public:
           options_{.multi_label = nb::cast<bool>(source.attr("multi_label")),
                    .seed = nb::cast<std::uint64_t>(source.attr("seed")),
                    .strict = nb::cast<bool>(source.attr("strict")),
-                   .and_disk = true} {
+                   .and_disk = true,
+                   .ask = nb::cast<std::string>(source.attr("ask"))} {
         for (const auto [file, content] : nb::cast<nb::dict>(source.attr("files"))) {
             auto& held = files_[nb::cast<std::string>(file)];
             if (nb::bytes bytes; nb::try_cast(content, bytes)) {

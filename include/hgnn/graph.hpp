@@ -1,6 +1,7 @@
 // Graphs, features, labels and relation sets.
 #pragma once
 
+#include "hgnn/graph/asked.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/features.hpp"

@@ -35,3 +35,5 @@
 #include "hgnn/models/variable_classes.hpp"
 #include "hgnn/models/vertex_module.hpp"
 #include "hgnn/models/walks.hpp"
+#include "hgnn/models/window_model.hpp"
+#include "hgnn/models/window_options.hpp"

@@ -22,6 +22,7 @@
 #include "hgnn/tasks/forecasts/forecast_options.hpp"
 #include "hgnn/tasks/forecasts/forecaster.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
+#include "hgnn/tasks/forecasts/questions.hpp"
 #include "hgnn/tasks/forecasts/train_forecasts.hpp"
 #include "hgnn/tasks/graphs/graph_encoding.hpp"
 #include "hgnn/tasks/graphs/graph_run.hpp"

@@ -57,6 +57,13 @@ void draft(std::string_view input) {
     load_dataset("draft.json");
 }
 
+/// A question, and the two tables that it is about.
+void question(std::string_view input) {
+    const std::string ask(next_part(input));
+    const MemoryFiles files{{"a", std::string(next_part(input))}, {"b", std::string(input)}};
+    load_dataset("tables", {.files = &files, .ask = ask});
+}
+
 void table(std::string_view input, bool header) {
     detail::Table rows(std::string(input), "t.csv", {header ? "a" : "1", header ? "b" : "2"},
                        {.header = header});
@@ -91,6 +98,8 @@ void parse(char kind, std::string_view input) {
         table(input, kind == 'T');
     } else if (kind == 'M') {
         manifest(input);
+    } else if (kind == 'A') {
+        question(input);
     } else if (kind == 'B') {
         database(input);
     } else if (kind == 'Z') {

@@ -60,6 +60,9 @@ printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","time":"d","featur
 "edges":{"e":{"file":"t","from":{"type":"v","column":"b"},"to":{"type":"u","column":"a","delimiter":"|"},"time":"d","features":["n"],"reverse":false}},
 "labels":{"type":"u","file":"t","id":"a","column":"y","time":"d","horizon":"2d"},"split":{"test":"2020-03-27"}}' \
     $'a,b,d,n,y\n1,1,3/25/2020,1,.5\n2,2,3/26/2020 1:00 PM,2,1\n3,3,2020-03-27,99,2\n3|1,4,,,\n' >seeds/timed
+tables=$'id,c\n1,x\n2,y\n%%\na_id,t,v\n1,2020-01-01,2\n2,2020-02-03,\n1,2020-03-05,1.5\n2,2020-04-30,4\n1,2020-06-01,3'
+printf '%s\n%%%%\n%s' "APREDICT SUM(b.v * b.v VIA a_id WHERE v IN (1.5, 2) OR a.c <> 'x', 0, 1, months) FOR EACH a.id" "$tables" >seeds/ask-number
+printf '%s\n%%%%\n%s' 'Apredict not last(b."v", 1, 3, weeks) >= 2 for each a.id where c is not null and count(b.*, -90, 0, days) > 0' "$tables" >seeds/ask-class
 printf 'Pw/~w' >seeds/path
 "$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1100 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds

@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "hgnn/models.hpp"
 #include "hgnn/train/gradient_check.hpp"
@@ -84,6 +85,116 @@ TEST_CASE("the summaries of the past equal a plain loop over all the edges") {
                 {Kind::tenure, std::log1p(age.maxCoeff() / pace)}};
             CHECK_THAT(fast(n, summary.first), near(naive.at(summary.kind)));
         }
+    }
+}
+
+TEST_CASE("the summaries in windows equal a plain loop over all the edges") {
+    using Kind = detail::WindowSummary::Kind;
+    const auto data = random_payments(GENERATE(1, 2, 3));
+    const History<double> history(data, data.graph.schema());
+    HistoryShape shape = payment_shape(history, 1);
+    shape.dates = false;
+    shape.scale = {.unit = 2, .units_seen = 20};
+    shape.edge_features[0].columns = {{.name = "amount", .mean = 5, .deviation = 2}};
+    const detail::WindowChannels channels(shape, {});
+    const Matrix<double> fast = channels.compute(history, some_examples);
+    const EdgeRows<double>& rows = data.edge_tables.at("pays");
+    std::set<Kind> checked;
+    for (Index n = 0; n < fast.rows(); ++n) {
+        const auto [account, now] = some_examples[n];
+        std::set<Time, std::greater<>> past;
+        for (std::size_t edge = 0; edge < rows.from.size(); ++edge) {
+            if (rows.from[edge] == account && rows.times[edge] < now) {
+                past.insert(rows.times[edge]);
+            }
+        }
+        for (Index at = std::ssize(channels.paths()[0].summaries);
+             at < fast.cols() && std::ssize(past) >= 3; ++at) {
+            const detail::WindowSummary& summary = channels.summaries()[at];
+            const Index occasions = std::min(summary.occasions, std::ssize(past));
+            const Time start =
+                occasions > 0 ? *std::next(past.begin(), occasions - 1) : now - 2 * summary.span;
+            std::vector<double> values;
+            std::set<Time> times;
+            std::set<Vertex> shops;
+            for (std::size_t edge = 0; edge < rows.from.size(); ++edge) {
+                if (rows.from[edge] == account && rows.times[edge] >= start &&
+                    rows.times[edge] < now) {
+                    values.push_back(rows.features(static_cast<Index>(edge), 0));
+                    times.insert(rows.times[edge]);
+                    shops.insert(rows.to[edge]);
+                }
+            }
+            const Eigen::Map<Eigen::ArrayXd> x(values.data(), std::ssize(values));
+            const auto tally = [&](auto whole) {
+                return detail::signed_log(
+                    static_cast<double>(whole) *
+                    (summary.is_rate() ? 4 / std::min(summary.span, now / 2) : 1));
+            };
+            std::map<Kind, double> naive = {{Kind::count, tally(values.size())},
+                                            {Kind::occasions, tally(times.size())},
+                                            {Kind::distinct, tally(shops.size())},
+                                            {Kind::sum, tally((5 + 2 * x).sum())}};
+            if (!values.empty()) {
+                naive.insert({{Kind::since, std::log1p(30 * (now - *times.begin()) / 2)},
+                              {Kind::since_linear, std::min((now - *past.begin()) / 2, 4.0)},
+                              {Kind::mean, x.mean()},
+                              {Kind::deviation, std::sqrt((x - x.mean()).square().mean())},
+                              {Kind::minimum, x.minCoeff()},
+                              {Kind::maximum, x.maxCoeff()}});
+            }
+            CHECK_THAT(fast(n, at), near(naive.at(summary.kind), 1e-9));
+            checked.insert(summary.kind);
+        }
+        CHECK(channels.compute(history, {&some_examples[n], 1}) == fast.row(n));
+    }
+    CHECK(checked.size() == 10);
+}
+
+TEST_CASE(
+    "the window model's backward pass matches finite differences, also through its mix of past "
+    "windows") {
+    const auto data = random_payments(5);
+    Schema schema = data.graph.schema();
+    schema.add_edge_type({.name = std::string(past_labels_name),
+                          .from = schema.vertex_type("account"),
+                          .to = schema.add_vertex_type(past_labels_name),
+                          .one_way = true});
+    PastLabels<double> past{.vectors = Matrix<double>::Ones(20, 1)};
+    for (Vertex n = 0; n < 20; ++n) {
+        past.known.push_back({n % 5, static_cast<Time>(n)});
+    }
+    const History<double> history(data, schema, past);
+    HistoryShape shape{{schema, {}},
+                       "account",
+                       1,
+                       detail::profile_steps(history, never),
+                       {{2}, {0}, {1, {{.name = "amount"}}}},
+                       {{1}, {0}},
+                       false,
+                       {.unit = 3, .asked_rows = "payments", .adds_up = GENERATE(false, true)}};
+    shape.paths = detail::paths_into_past(shape, 2, 100);
+    WindowModel<double> model(shape, {.hidden = 3, .ramped = {1, 2}});
+    const std::vector<Vertex> all = {0, 1, 2, 3, 4};
+    const Matrix<double> summaries = model.summarise(history, some_examples);
+    const TimedInputs<double> inputs{&history, some_examples, &summaries};
+    model.calibrate(model.batch(inputs, all, Purpose::inference));
+    CHECK(check_gradient(model, model.batch(inputs, all, Purpose::training)).error < 1e-6);
+    CHECK(infer(model, inputs, std::vector<Vertex>{3}).logits ==
+          infer(model, inputs, all).logits.row(3));
+}
+
+TEST_CASE("the losses of a mean are least there, and their slopes match finite differences") {
+    constexpr double step = 1e-6;
+    for (const auto loss : {detail::squared_error, detail::tweedie_deviance}) {
+        for (const double target : {0.0, 0.4, 7.0}) {
+            CHECK_THAT(
+                loss(0.3, target).slope,
+                near((loss(0.3 + step, target).value - loss(0.3 - step, target).value) / (2 * step),
+                     1e-6));
+        }
+        const double mean = loss == detail::squared_error ? 3 : std::log(3);
+        CHECK_THAT(loss(mean, 0).slope + loss(mean, 1).slope + loss(mean, 8).slope, near(0, 1e-9));
     }
 }
 

@@ -1,11 +1,13 @@
 """Predict from related tables: what happens next, how much, which class, or which link.
 
-    run = hgnn.train("shop.json", out="runs/shop")
+    churn = "PREDICT COUNT(orders.*, 0, 30, days) = 0 FOR EACH customers.id"
+    run = hgnn.train({"customers": customers, "orders": orders}, ask=churn, out="runs/churn")
     run.metrics
     run.predict()
 
-A manifest says how the tables make a graph. It is a JSON file, or a dict in which each "file" may
-be a pandas DataFrame. The run's folder is what the hgnn command and the C++ library read.
+Without a question, a manifest says how the tables make a graph, and what to predict. It is a JSON
+file, or a dict in which each "file" may be a pandas DataFrame. The run's folder is what the hgnn
+command and the C++ library read.
 """
 
 from ._core import version as __version__
@@ -20,6 +22,7 @@ from ._errors import (
     ScoreWarning,
 )
 from ._pyg import from_pyg
+from ._questions import backtest, examples
 from ._run import Run, load, train
 from ._tools import embed, features, init, wl_hashes
 
@@ -34,7 +37,9 @@ __all__ = [
     "Run",
     "ScoreWarning",
     "__version__",
+    "backtest",
     "embed",
+    "examples",
     "features",
     "from_pyg",
     "init",

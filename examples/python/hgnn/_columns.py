@@ -102,12 +102,13 @@ def to_column(series: Any, delimiter: str | None = None) -> Column:
 class Frame:
     """A DataFrame as a table. Its index follows its columns, under its name or as "index"."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    def __init__(self, frame: pd.DataFrame, unnamed_index: bool = True) -> None:
         self.frame = frame.copy(deep=False)
         self.header = [str(name) for name in frame.columns]
         self.levels: list[int] = []
         for level, name in enumerate(frame.index.names):
-            if (text := "index" if name is None else str(name)) not in self.header:
+            text = "index" if name is None else str(name)
+            if text not in self.header and (unnamed_index or name is not None):
                 self.header.append(text)
                 self.levels.append(level)
         self.delimiters: dict[str, str] = {}  # with which the manifest splits a column's cells
@@ -154,7 +155,7 @@ def to_values(texts: Sequence[str], kinds: Set[str]) -> "pd.Series[Any]":
     """Ids or labels as numbers or booleans, if all their columns are of that kind."""
     read: Callable[[str], Any] = str
     if kinds == {"booleans"}:
-        read = {"False": False, "True": True}.__getitem__
+        read = {"False": False, "True": True, "false": False, "true": True}.__getitem__
     elif kinds == {"numbers"}:
         read = to_number
     try:
@@ -162,6 +163,12 @@ def to_values(texts: Sequence[str], kinds: Set[str]) -> "pd.Series[Any]":
     except (KeyError, ValueError):  # such as an unknown id that was asked about
         return to_values(texts, set())
     return pd.Series(pd.array(values) if read is not str and None in values else values)
+
+
+def answer_kinds(names: Iterable[str]) -> set[str]:
+    """Of a question's classes, which for a comparison are "false" and "true"."""
+    distinct = set(names)
+    return {"booleans"} if distinct <= {"false", "true"} else class_kinds(distinct, set())
 
 
 def class_kinds(names: Iterable[str], columns: Set[str]) -> set[str]:

@@ -16,7 +16,7 @@ import pandas as pd
 
 from . import _core
 from ._call import make_call, settings_json, time_text
-from ._columns import cell_text, class_kinds, to_times, to_values
+from ._columns import answer_kinds, cell_text, class_kinds, to_times, to_values
 from ._errors import ArgumentError, ScoreWarning, warn
 from ._source import Data, Source, split_settings
 
@@ -55,6 +55,7 @@ class Run:
 
     Attributes:
         model: Its name, such as "paths".
+        question: The one that it was trained on, or "".
         classes: Their names, in the order of the probabilities. Empty for numbers and links.
         metrics: The test and validation scores, under the keys of `hgnn train --json`. After
             several trials they are means, but the run is the first trial, and saves its own.
@@ -70,6 +71,7 @@ class Run:
         self._run = _core.Run(folder)
         about = json.loads(self._run.describe())
         self.model: str = about["model"]
+        self.question: str = about["question"]
         self.classes: list[str] = about["classes"]
         self.metrics: dict[str, Any] = about["metrics"]
         self.decisions: list[str] = about["decisions"]
@@ -108,7 +110,8 @@ class Run:
                     columns[name] = np.array(answers[name], float)
         else:
             seen = source.label_kinds | (self._source or source).label_kinds
-            values = to_values(self.classes, class_kinds(self.classes, seen)).tolist()
+            kinds = answer_kinds(self.classes) if self.question else class_kinds(self.classes, seen)
+            values = to_values(self.classes, kinds).tolist()
             value_of = dict(zip(self.classes, values, strict=True))
             labels = [[value_of[name] for name in own] for own in answers["labels"]]
             columns["label"] = pd.Series(
@@ -154,7 +157,7 @@ class Run:
 
     def explain(
         self,
-        id: Id,
+        id: Id | None = None,
         data: Data | None = None,
         *,
         top: int = 10,
@@ -162,18 +165,21 @@ class Run:
         edge: str | None = None,
         target: Id | None = None,
     ) -> pd.DataFrame:
-        """Give the `top` reasons for one answer, strongest first.
+        """Give the `top` reasons for one answer, strongest first, or without `id` for all.
 
         A row is one column along one path. Its `effect` is how far it moved the value, or the
-        probability of the label. A model without such reasons gives its `attention`.
+        probability of the label. A model without such reasons gives its `attention`. For all
+        answers, `id` and `rank` come first.
 
         For a link to `target`, or to the best one, a row is a path between the two. Its `weight`
         is what it added to the score, unless `from_model` is false.
         """
         if top < 1:
             raise ArgumentError(f"`top` must be at least 1, got {top}")
-        predictor, source = self._predictor(data, at, many=False)
+        predictor, source = self._predictor(data, at, many=id is None)
         if self.metrics["task"] == "links":
+            if id is None:
+                raise ArgumentError("give `id`, whose link is to be explained")
             options = _core.RecommendOptions(
                 edge or "", operator.index(top), [] if target is None else [id_text(target)]
             )
@@ -184,8 +190,13 @@ class Run:
             return paths.assign(target=to_values(paths["target"].tolist(), kinds))
         if edge or target is not None:
             raise ArgumentError("`edge` and `target` are for a run that predicts links")
+        if id is None:
+            columns = predictor.all_reasons(operator.index(top), self._call())
+            ids = to_values(columns.pop("id"), source.id_kinds[columns.pop("type")])
+            frame = pd.DataFrame({"id": ids, "rank": columns.pop("rank"), **columns})
+            return frame.astype({"value": float, "usual": float})
         reasons = pd.DataFrame(predictor.reasons(id_text(id), self._call()))
-        if reasons.empty and self.model != "paths":
+        if reasons.empty and self.model not in ("paths", "windows"):
             return self._attention(predictor, id, top)
         if reasons.empty:
             warn([f"{id_text(id)!r} has no edge and no feature, so there is no reason"])
@@ -221,7 +232,7 @@ class Run:
 
     def _source_of(self, data: Data | None) -> Source:
         if data is not None:
-            return Source(data, **self._options)
+            return Source(data, ask=self.question, **self._options)
         if self._source is None:
             raise ArgumentError("a run holds no tables; give `data`, here or to hgnn.load")
         return self._source
@@ -273,6 +284,7 @@ def unpickle(files: dict[str, bytes]) -> Run:
 def train(
     data: Data,
     *,
+    ask: str | None = None,
     model: str | None = None,
     out: str | os.PathLike[str] | None = None,
     seed: int = 0,
@@ -287,6 +299,8 @@ def train(
     Args:
         data: A manifest, as a path or a dict, or anything else that `hgnn train` takes. In a
             dict, a "file" may be a DataFrame, and one of a type's "features" a 2-D array.
+        ask: A predictive question. With it, `data` needs no manifest: it may be a dict of
+            DataFrames by their names, a folder of tables, or a database.
         model: Such as "paths", "regather", "rgcn" or "hgt". Without it, hgnn chooses.
         out: The folder to save the run in. After Ctrl-C, the same call resumes it from there.
         seed: The same seed gives the same weights, on any number of threads.
@@ -303,7 +317,7 @@ def train(
         DataWarning: For each thing that was dropped, merged or guessed.
         ScoreWarning: If the scores suggest that the model has learned little.
     """
-    settings.update(model=model, seed=seed, strict=strict)
+    settings.update(ask=ask, model=model, seed=seed, strict=strict)
     source = split_settings(data, settings)
     text, call = settings_json(settings), make_call(threads, progress)
     loaded = _core.Data(source, call, "" if out is None else out)

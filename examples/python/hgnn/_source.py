@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from . import _core
 from ._call import to_json
 from ._columns import UNKNOWN, Frame
+from ._errors import ArgumentError
 
 Data = str | os.PathLike[str] | Mapping[str, Any]
 NAMED_DATA = ("demo", "dblp", "movie", "foursquare")
@@ -24,6 +26,12 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
+def are_tables(data: Mapping[str, Any]) -> bool:
+    return len(data) > 0 and all(
+        isinstance(value, pd.DataFrame) for value in data.values()
+    )
+
+
 class Source:
     """source.hpp reads it. Its paths are absolute, so that it outlasts a change of folder."""
 
@@ -31,6 +39,7 @@ class Source:
         self,
         data: Data,
         *,
+        ask: str = "",
         strict: bool = False,
         seed: int = 0,
         multi_label: bool = False,
@@ -38,6 +47,7 @@ class Source:
         directed: bool = False,
         memory_budget: int | None = None,
     ) -> None:
+        self.ask = ask
         self.strict = bool(strict)
         self.seed = seed
         self.multi_label = bool(multi_label)
@@ -48,7 +58,10 @@ class Source:
         # Frame.kind of the columns that hold each type's ids, and the labels.
         self.id_kinds: dict[str, set[str]] = defaultdict(set)
         self.label_kinds: set[str] = set()
-        if isinstance(data, Mapping):
+        if isinstance(data, Mapping) and are_tables(data):
+            self.name = self.title = "tables"
+            self._add_tables(data)
+        elif isinstance(data, Mapping):
             self.name = self.title = "manifest"
             self._names: dict[int, str] = {}
             manifest = {key: self._section(key, value) for key, value in data.items()}
@@ -58,8 +71,8 @@ class Source:
             self.name = self.title if data in NAMED_DATA else absolute(data)
         else:
             raise TypeError(
-                "the data must be a path, or a manifest as a dict, which says how your tables "
-                f"make a graph; got a {type(data).__name__}"
+                "the data must be a path, a dict of DataFrames, or a manifest as a dict, which says "
+                f"how your tables make a graph; got a {type(data).__name__}"
                 + (", of which hgnn.from_pyg makes one" if hasattr(data, "edge_types") else "")
             )
 
@@ -69,6 +82,18 @@ class Source:
             if isinstance(content, Frame):
                 content.keep()
         return self
+
+    def _add_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        frames = {str(name): Frame(frame, unnamed_index=False) for name, frame in tables.items()}
+        self.files.update(frames)
+        table, column = (name.lower() for name in _core.entity_of(self.ask)) if self.ask else ("", "")
+        kinds = {
+            frame.kind(own)
+            for name, frame in frames.items()
+            for own in frame.header
+            if (name.lower(), own.lower()) == (table, column)
+        }
+        self.id_kinds = defaultdict(lambda: kinds)
 
     def _section(self, key: str, value: Any) -> Any:
         """Whatever does not have a manifest's shape is left for the library to refuse."""
@@ -161,4 +186,7 @@ def split_settings(data: Data, settings: dict[str, Any]) -> Source:
         value = settings.get(name)
         if isinstance(value, int | np.integer) and 0 <= value < 2**64:  # or the library refuses it
             own[name] = int(value)
-    return Source(data, strict=settings.pop("strict"), **own)
+    ask = settings.pop("ask", None) or ""
+    if not ask and isinstance(data, Mapping) and are_tables(data):
+        raise ArgumentError("tables without a manifest need a question; give `ask`")
+    return Source(data, ask=ask, strict=settings.pop("strict"), **own)

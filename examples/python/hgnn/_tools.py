@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from . import _core
 from ._call import make_call, settings_json
 from ._columns import class_kinds, to_times, to_values
 from ._errors import warn
-from ._source import Data, Source, absolute, split_settings
+from ._source import Data, Source, are_tables, split_settings
 
 
 def load_data(source: Source, call: _core.Call) -> _core.Data:
@@ -20,17 +21,25 @@ def load_data(source: Source, call: _core.Call) -> _core.Data:
     return loaded
 
 
-def init(tables: str | os.PathLike[str], target: str = "", horizon: str = "") -> dict[str, Any]:
-    """Draft a manifest for a folder of CSV files, one such file, or an SQLite database.
+def init(tables: Data, target: str = "", horizon: str = "", *, ask: str = "") -> dict[str, Any]:
+    """Draft a manifest for a folder of CSV files, one such file, a database, or named DataFrames.
 
-    `target` is the column to predict, as "TABLE.COLUMN". For labels with times, `horizon` is how
-    long after its time each is known, such as "30d". One DataWarning lists the guesses.
+    `ask` is a predictive question. Or else `target` is the column to predict, as "TABLE.COLUMN".
+    For labels with times, `horizon` is how long after its time each is known, such as "30d". One
+    DataWarning lists the guesses.
     """
-    if not isinstance(tables, str | os.PathLike):
-        raise TypeError("init reads tables on disk; for DataFrames, write the manifest as a dict")
-    draft = json.loads(_core.draft(absolute(tables), target, horizon, make_call(None, None)))
+    if not (are_tables(tables) if isinstance(tables, Mapping) else isinstance(tables, str | os.PathLike)):
+        raise TypeError("init takes a path, or a dict of DataFrames by their names")
+    source = Source(tables if isinstance(tables, Mapping) else Path(tables), ask=ask)
+    draft = json.loads(_core.draft(source, target, horizon, make_call(None, None)))
     warn(["\n  ".join(["check what was guessed:", *draft["reasons"]])])
-    return dict(draft["manifest"])
+    manifest = dict(draft["manifest"])
+    if isinstance(tables, Mapping):
+        frames = {str(name): frame for name, frame in tables.items()}
+        entries = [*manifest["vertices"].values(), *manifest["edges"].values(), manifest.get("labels", {})]
+        for entry in (entry for entry in entries if "file" in entry):
+            entry["file"] = frames[entry["file"]]
+    return manifest
 
 
 def features(

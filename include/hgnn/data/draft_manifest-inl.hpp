@@ -13,9 +13,13 @@
 #include "hgnn/data/detail/draft/find_keys.hpp"
 #include "hgnn/data/detail/draft/find_tables.hpp"
 #include "hgnn/data/detail/draft/find_times.hpp"
+#include "hgnn/data/detail/draft/future_columns.hpp"
+#include "hgnn/data/detail/draft/joint_keys.hpp"
+#include "hgnn/data/detail/draft/question_keys.hpp"
 #include "hgnn/data/detail/draft/target.hpp"
 #include "hgnn/data/detail/label_task.hpp"
 #include "hgnn/data/detail/parse_times.hpp"
+#include "hgnn/data/detail/question/parse_question.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "hgnn/formats/json.hpp"
 #include "hgnn/graph/schema.hpp"
@@ -30,10 +34,25 @@ public:
                       ? ""
                       : std::filesystem::absolute(options.folder).lexically_normal()),
           horizon_(options.horizon),
-          tables_(find_tables(source, reasons_)) {
+          ask_(options.ask),
+          question_(ask_.empty() ? std::nullopt : std::optional(parse_question(ask_))),
+          tables_(options.files != nullptr ? tables_in_memory(*options.files, reasons_)
+                                           : find_tables(source, reasons_)) {
+        require(!question_ || (options.target.empty() && horizon_.empty()),
+                "`ask` takes the place of `target` and `horizon`");
         guess_keys(tables_, reasons_);
-        const Target target =
+        guess_joint_keys(tables_);
+        Target target =
             options.target.empty() ? Target() : find_target(options.target, tables_, reasons_);
+        if (question_) {
+            const QuestionKeys keys(*question_, tables_);
+            asked_type_ = keys.type();
+            if (question_->asks_for_column()) {
+                target = find_target(concat(keys.table(question_->entity.table).name, ".",
+                                            question_->columns[0].column.text),
+                                     tables_, reasons_);
+            }
+        }
         target_ = target.table;
         target_column_ = target.column;
         for (TableProfile& table : tables_) {
@@ -43,13 +62,21 @@ public:
         }
         DateColumns dates(tables_);
         for (TableProfile& table : tables_) {
-            find_own_time(table, dates.of(table), lists_events(table));
+            find_own_time(table, dates.of(table), table.in_window || lists_events(table));
             name_unread_time(table);
         }
         find_inherited_times(tables_);
         if (target_ != nullptr) {
             hide_target(tables_, target, holds_timed_labels(), reasons_);
             find_inherited_times(tables_);  // without the references that gave the target away
+        }
+        timed_labels_ = holds_timed_labels();
+        if (is_forecast()) {
+            std::vector<std::string> followed;
+            for (const Window& window : question_ ? question_->windows : std::vector<Window>()) {
+                followed.push_back(window.via.text);
+            }
+            FutureColumns(tables_, followed).find();
         }
         for (TableProfile& table : tables_) {
             add_types_without_table(table);
@@ -62,6 +89,9 @@ public:
             if (!is_linked(table) && (&table == target_ || tables_.size() == 1)) {
                 link_by_categories(table);
             }
+        }
+        if (is_forecast()) {
+            date_by_first_events();
         }
     }
 
@@ -91,7 +121,10 @@ public:
         if (manifest_["edges"].empty()) {
             reasons_.remark(R"(no table refers to another, so add "edges" before you train)");
         }
-        if (target_ != nullptr) {
+        write_first_events();
+        if (question_) {
+            manifest_["ask"] = ask_;
+        } else if (target_ != nullptr) {
             write_labels();
         } else {
             reasons_.remark(
@@ -161,12 +194,57 @@ private:
     }
 
     [[nodiscard]] bool is_forecast() const {
-        return target_ != nullptr && (target_->has_time() || (labelled_table() != nullptr &&
-                                                              labelled_table()->has_time()));
+        return target_ == nullptr ? question_.has_value()
+                                  : target_->has_time() || (labelled_table() != nullptr &&
+                                                            labelled_table()->has_time());
     }
 
     [[nodiscard]] bool may_hold_the_future(const TableProfile& table) const {
-        return is_forecast() && !table.has_time() && lists_events(table);
+        return is_forecast() && !table.has_time() && !table.in_window &&
+               (lists_events(table) || belongs_to_entities(table));
+    }
+
+    /// Whether each of the things asked about has any number of its rows, as a customer has
+    /// accounts.
+    [[nodiscard]] bool belongs_to_entities(const TableProfile& table) const {
+        const std::string& type = target_ != nullptr && labelled_table() != nullptr
+                                      ? labelled_table()->name
+                                      : asked_type_;
+        return &table != target_ && table.name != type && one_to_one(table) == nullptr &&
+               std::ranges::count(table.references, type, &Reference::type) > 0;
+    }
+
+    /// Such a row may have been added at any time. It is known to exist from the first event that
+    /// names it.
+    void date_by_first_events() {
+        for (TableProfile& table : tables_) {
+            Index most = 0;
+            const bool open = !table.has_time() && belongs_to_entities(table);
+            for (const TableProfile& other : tables_) {
+                if (open && !other.time.empty() && &other != target_ && other.rows > most &&
+                    std::ranges::count(other.references, table.name, &Reference::type) > 0) {
+                    most = other.rows;
+                    table.first_named_by = other.name;
+                }
+            }
+        }
+    }
+
+    void write_first_events() {
+        for (const TableProfile& table : tables_) {
+            if (table.first_named_by.empty()) {
+                continue;
+            }
+            for (const auto& entry : manifest_["edges"].items()) {
+                if (entry.value()["from"]["type"] == table.first_named_by &&
+                    entry.value()["to"]["type"] == table.name) {
+                    manifest_["vertices"][table.name]["time"] = {{"via", entry.key()},
+                                                                 {"first", true}};
+                }
+            }
+            reasons_.remark("each row of ", table.name, " has the time of the first row of ",
+                            table.first_named_by, " that names it");
+        }
     }
 
     /// A column that another table's ids have the name and the values of leads to those too.
@@ -218,8 +296,15 @@ private:
     /// Its rows are pairs of other things, and not things of their own.
     [[nodiscard]] bool is_junction(const TableProfile& table) const {
         const bool own_key = table.key.size() == 1 && !table.refers_by(table.key[0]);
-        return table.references.size() == 2 && &table != target_ && !is_referred_to(table) &&
-               (!own_key || feature_count(table) == 0);
+        // An edge needs both its ends, and a question must count a row that lacks one.
+        const bool as_vertices =
+            std::ranges::any_of(table.references, [&](const Reference& reference) {
+                const TableProfile* parent = table_named(reference.type);
+                return (question_ && table.columns[reference.columns[0]].filled < table.rows) ||
+                       (parent != nullptr && parent->first_named_by == table.name);
+            });
+        return table.references.size() == 2 && !as_vertices && &table != target_ &&
+               !is_referred_to(table) && (!own_key || feature_count(table) == 0);
     }
 
     [[nodiscard]] std::string unused_type_name(std::string name) const {
@@ -319,9 +404,11 @@ private:
         Json files = Json::array();
         for (const std::filesystem::path& file : table.source.files) {
             // A manifest's paths are resolved by their text too, whatever links they pass through.
-            const auto whole = std::filesystem::absolute(file).lexically_normal();
+            const bool on_disk = table.source.storage.on_disk(file);
+            const auto whole = on_disk ? std::filesystem::absolute(file).lexically_normal() : file;
             files.push_back(
-                (folder_.empty() ? whole : whole.lexically_proximate(folder_)).generic_string());
+                (folder_.empty() || !on_disk ? whole : whole.lexically_proximate(folder_))
+                    .generic_string());
         }
         Json entry = {{"file", files.size() == 1 ? files[0] : files}};
         const TableFormat& format = table.source.format;
@@ -520,6 +607,9 @@ private:
 
     std::filesystem::path folder_;
     std::string horizon_;
+    std::string ask_;
+    std::optional<Question> question_;
+    std::string asked_type_;
     Notes reasons_;
     std::vector<TableProfile> tables_;
     const TableProfile* target_ = nullptr;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hgnn/core/types.hpp"
+#include "hgnn/formats/memory_files.hpp"
 
 namespace hgnn {
 
@@ -19,6 +20,9 @@ struct DraftOptions {
     std::filesystem::path folder{};
     /// For labels with times: how long after its time an answer is known, such as "30d".
     std::string horizon{};
+    std::string ask{};  ///< a predictive question, in place of `target`
+    const MemoryFiles* files =
+        nullptr;  ///< if set, these are the tables, and the source is not read
 };
 
 struct ManifestDraft {

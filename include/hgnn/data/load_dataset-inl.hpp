@@ -7,6 +7,7 @@
 
 #include "hgnn/data/detail/hgb.hpp"
 #include "hgnn/data/detail/published.hpp"
+#include "hgnn/data/detail/question/recipe.hpp"
 #include "hgnn/data/detail/read_manifest.hpp"
 #include "hgnn/data/detail/triples.hpp"
 #include "hgnn/data/load_dataset.hpp"
@@ -27,23 +28,13 @@ inline std::optional<std::string> lack_of(const LabelSource& labels) {
     }
 }
 
-/// A manifest or a folder of triples.
-inline Dataset<float> open_tables(const std::string& source, Storage storage,
-                                  const LoadOptions& options) {
-    if (holds_triples(source, [&](const auto& file) { return storage.exists(file); })) {
-        return read_triples(source, storage, options.strict);
-    }
-    for (const char* ending :
-         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".sqlite", ".sqlite3", ".db"}) {
-        require<DataError>(
-            !source.ends_with(ending), source,
-            " is a table or a database; name a manifest, the JSON file that describes "
-            "your tables. 'hgnn init' drafts one");
-    }
-    const Json document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
+inline Dataset<float> open_manifest(const Json& document, const std::string& source,
+                                    const Storage& storage, const LoadOptions& options) {
     Manifest manifest = parse_manifest(document, source, storage);
     manifest.earlier_rules = options.earlier_rules;
-    manifest.to_answer = !options.labels;
+    manifest.to_answer = !options.labels || (manifest.question && options.labels_optional);
+    manifest.numeric_answers = options.numeric_labels;
+    manifest.windows_back = options.windows_back;
     const auto lack = options.labels && options.labels_optional && manifest.labels
                           ? lack_of(*manifest.labels)
                           : std::nullopt;
@@ -62,14 +53,41 @@ inline Dataset<float> open_tables(const std::string& source, Storage storage,
         manifest.labels->regression = options.numeric_labels;
     }
     Dataset<float> data = read_manifest(manifest, options.encoding, options.strict, options.timed);
+    if (document.contains("ask")) {
+        data.recipe = Json{{"ask", document["ask"]}}.dump();
+    }
     if (lack) {
         data.notes.push_back("predicting without the labels: " + *lack);
     }
     return data;
 }
 
+/// A manifest or a folder of triples.
+inline Dataset<float> open_tables(const std::string& source, const Storage& storage,
+                                  const LoadOptions& options) {
+    if (holds_triples(source, [&](const auto& file) { return storage.exists(file); })) {
+        return read_triples(source, storage, options.strict);
+    }
+    for (const char* ending :
+         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".sqlite", ".sqlite3", ".db"}) {
+        require<DataError>(
+            !source.ends_with(ending), source,
+            " is a table or a database; name a manifest, the JSON file that describes "
+            "your tables. 'hgnn init' drafts one");
+    }
+    const Json document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
+    return open_manifest(document, source, storage, options);
+}
+
 HGNN_INLINE Dataset<float> read_dataset(const std::string& source, const LoadOptions& options) {
     const Storage storage(options.files, options.and_disk);
+    if (!options.ask.empty() || !options.recipe.empty()) {
+        const AskedManifest asked = manifest_for_question(source, storage, options);
+        Dataset<float> data = open_manifest(asked.document, source, storage, options);
+        data.notes.insert(data.notes.begin(), asked.notes.begin(), asked.notes.end());
+        data.recipe = asked.recipe.dump(-1, ' ', false, Json::error_handler_t::replace);
+        return data;
+    }
     if (!storage.on_disk(source)) {
         return open_tables(source, storage, options);
     }
@@ -97,7 +115,8 @@ HGNN_INLINE Dataset<float> read_dataset(const std::string& source, const LoadOpt
     require<FileError>(
         !std::filesystem::is_directory(source) || names_dataset(source), source,
         " is a folder without node.dat or train.txt; name an HGB folder, a folder of triples, or a "
-        "manifest file. 'hgnn init' drafts a manifest for a folder of tables");
+        "manifest file. 'hgnn init' drafts a manifest for a folder of tables, and with `ask` it "
+        "needs none");
     return open_tables(source, storage, options);
 }
 

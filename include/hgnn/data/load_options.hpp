@@ -39,6 +39,15 @@ struct LoadOptions {
     /// load_data_for sets it. To finish such a run, set it to
     /// `Checkpoint::needs_earlier_rules(folder)`.
     bool earlier_rules = false;
+    /// A predictive question, which takes the place of a manifest's labels. With it, the source may
+    /// also be a folder of tables or a database, whose manifest is then drafted. With `files`, a
+    /// source that they lack stands for all of them.
+    std::string ask{};
+    /// The question and the draft of an earlier load, as Dataset::recipe has them. load_data_for
+    /// sets it.
+    std::string recipe{};
+    /// For a backtest of a question: its examples end so many windows before the data does.
+    int windows_back = 0;
 };
 
 }  // namespace hgnn

@@ -39,6 +39,7 @@ struct Dataset {
     /// The shares of training and validation that a published benchmark is scored with.
     std::optional<std::pair<double, double>> shares{};
     bool earlier_rules = false;  ///< see LoadOptions
+    std::string recipe{};        ///< for data that was loaded for a question; see LoadOptions
 
     /// Tables are read, and runs are trained, in float. A model may be checked in double.
     template <Real Other>
@@ -62,7 +63,8 @@ struct Dataset {
                 timeline,
                 links,
                 shares,
-                earlier_rules};
+                earlier_rules,
+                recipe};
     }
 };
 

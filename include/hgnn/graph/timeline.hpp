@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,6 +51,8 @@ struct LateColumn {
     std::vector<Time> times{};   ///< by row. Until then, an example finds the cell blank
 };
 
+class Asked;
+
 struct Timeline {
     bool dates = true;  ///< if not, the times are plain numbers
     /// By vertex type, for those that have times. One that only other tables name is `always`.
@@ -70,6 +73,8 @@ struct Timeline {
     std::vector<Time> answered{};
     std::map<std::string, std::vector<LateColumn>, std::less<>>
         late_columns{};  ///< by the keys of FeatureEncoding
+
+    std::shared_ptr<const Asked> asked{};  ///< set if the examples come from a question
 
     [[nodiscard]] Time answered_at(Index example, Time usual_horizon) const {
         return answered.empty() ? examples[example].time + usual_horizon : answered[example];

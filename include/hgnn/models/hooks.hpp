@@ -148,6 +148,8 @@ inline constexpr UsualTraining graph_training{
     .patience = 40, .learning_rate = 0.001, .weight_decay = 0};
 inline constexpr UsualTraining summary_training{
     .patience = 10, .learning_rate = 0.001, .weight_decay = 0.003};
+inline constexpr UsualTraining window_training{
+    .patience = 3, .learning_rate = 0.002, .weight_decay = 0.0001};
 inline constexpr UsualTraining walks_training{
     .patience = 20, .learning_rate = 0.01, .weight_decay = 0, .epochs = 20};
 

@@ -30,6 +30,7 @@
 #include "hgnn/models/timed_path_model.hpp"
 #include "hgnn/models/timed_regather.hpp"
 #include "hgnn/models/walks.hpp"
+#include "hgnn/models/window_model.hpp"
 #endif
 
 namespace hgnn {
@@ -62,6 +63,8 @@ template <Real>
 class TimedPathModel;
 template <Real>
 class TimedRegather;
+template <Real>
+class WindowModel;
 template <Real>
 class Walks;
 template <Real>
@@ -100,9 +103,9 @@ const Registry& built_in_models() {
               built_in_kind<Hgt<Scalar>>(), built_in_kind<SimpleHgn<Scalar>>(),
               built_in_kind<Gtn<Scalar>>(), built_in_kind<HetGnn<Scalar>>(),
               built_in_kind<Gin<Scalar>>(), built_in_kind<KGnn<Scalar>>(),
-              built_in_kind<TimedPathModel<Scalar>>(), built_in_kind<TimedRegather<Scalar>>(),
-              built_in_kind<Walks<Scalar>>(), built_in_kind<NbfNet<Scalar>>(),
-              built_in_kind<Complex<Scalar>>()}) {
+              built_in_kind<WindowModel<Scalar>>(), built_in_kind<TimedPathModel<Scalar>>(),
+              built_in_kind<TimedRegather<Scalar>>(), built_in_kind<Walks<Scalar>>(),
+              built_in_kind<NbfNet<Scalar>>(), built_in_kind<Complex<Scalar>>()}) {
             models = models.with(kind);
         }
         for (const auto& inner : models.all<VertexKind<Scalar>>()) {

@@ -18,6 +18,7 @@
 #include "hgnn/nn/dropout.hpp"
 #include "hgnn/nn/fixed_norm.hpp"
 #include "hgnn/nn/mlp.hpp"
+#include "hgnn/nn/running_mean.hpp"
 
 namespace hgnn {
 
@@ -37,8 +38,7 @@ struct TimedPathOptions {
 ///
 ///     h = ReLU(soft_limit(z) W + b),   output = MLP(h)
 ///
-/// Inference uses a running mean of the weights. Those of one step are noisy, and a small
-/// validation set would pick the epoch by that noise.
+/// Inference uses a running mean of the weights.
 template <Real Number>
 class TimedPathModel {
 public:
@@ -157,19 +157,8 @@ public:
         learning_.first.backward(state.input.view(), state.gradient.view());
     }
 
-    /// Moves the averaged weights towards the new ones. Early steps are soon forgotten.
     void after_step(const State& /*state*/) {
-        constexpr Scalar soonest = 4;
-        constexpr Scalar latest = 1000;
-        Scalar& steps = steps_.value(0, 0);
-        steps = std::min(steps + 1, latest);
-        const Scalar rate = soonest / (steps + soonest - 1);
-        const Scalar tiny = std::sqrt(std::numeric_limits<Scalar>::min());  // see adam_step
-        const auto fresh = parameters(std::as_const(learning_));
-        for (std::size_t n = 0; Parameter<Scalar> * mean : parameters(averaged_)) {
-            mean->value += rate * (fresh[n++]->value - mean->value);
-            mean->value = (mean->value.array().abs() < tiny).select(Scalar{0}, mean->value);
-        }
+        detail::follow_weights(learning_, averaged_, steps_);
     }
 
     /// The learned vectors h of the examples asked for, after forward.

@@ -98,7 +98,7 @@ html::Markup result_sections(const Objective& objective, const Labels& labels,
     if (objective.numbers) {
         std::vector<double> answers(count);
         for (Index n = 0; n < count; ++n) {
-            answers[n] = objective.numbers->answer(output.logits(n, 0)).expected;
+            answers[n] = objective.numbers->template answer<Scalar>(output.logits, n).expected;
         }
         sections += detail::residual_section(labels.values(rows), answers, ids);
     } else {

@@ -97,6 +97,10 @@ inline void upgrade(Json& document, const std::map<std::string, std::string>& fi
 inline Json as_in_version(Json document, int version) {
     if (version < 3) {
         document.erase("rules");
+        if (const Json::json_pointer numbers("/objective/numbers"); document.contains(numbers)) {
+            document[numbers].erase("mean");
+            document[numbers].erase("deviation");
+        }
     }
     if (version < 3 && document.at("task") == "forecasts") {
         const Json edge_widths = document.value("edge_widths", Json());

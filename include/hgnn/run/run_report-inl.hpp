@@ -14,6 +14,12 @@ HGNN_INLINE std::string finish_report(Report page, const RunContent& content,
     Json settings = {{"model", model.at("type")}};
     settings.update(model.at("options"));
     settings.update(content.document.at("settings"));
+    if (settings.contains("recipe")) {
+        settings["question"] = Json(settings["recipe"].at("ask"));
+    }
+    for (const char* too_long : {"recipe", "summaries"}) {
+        settings.erase(too_long);
+    }
     settings["weights_checksum"] = checksum_of_bytes(content.files.at(weights_file));
     const Json flat = settings.flatten();
     for (const auto& item : flat.items()) {

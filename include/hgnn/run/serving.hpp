@@ -80,6 +80,16 @@ public:
             "only a run on vertices without time, or on links, takes updates; load the new data");
     }
 
+    [[nodiscard]] virtual std::vector<Explanation> explain_all(Index top) const {
+        std::vector<Explanation> all;
+        for (Prediction<float>& prediction : predict_all()) {
+            std::vector<Reason> own = reasons(prediction.id);
+            own.resize(std::min(std::ssize(own), top));
+            all.push_back({std::move(prediction), std::move(own)});
+        }
+        return all;
+    }
+
     /// The predictions for all examples, in their order.
     [[nodiscard]] virtual std::vector<Prediction<float>> predict_all() const {
         std::vector<Vertex> all(size());

@@ -57,6 +57,11 @@ struct TaskRun : T {
 
 namespace detail {
 
+/// For LoadOptions, from a run's settings.
+inline std::string recipe_in(const Json& settings) {
+    return settings.contains("recipe") ? settings["recipe"].dump() : "";
+}
+
 template <class Held>
 auto& model_in(Held& held) {
     if constexpr (requires { *held; }) {

@@ -100,6 +100,11 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
     auto made = make(training);
     auto& model = model_in(made);
     Json settings = encode_settings(options.fit, training.settings());
+    if constexpr (requires { settings["recipe"] = data.recipe; }) {
+        if (!data.recipe.empty()) {
+            settings["recipe"] = Json::parse(data.recipe);
+        }
+    }
     if (folder.wanted()) {
         folder.open_checkpoint(
             describe_run(training.task(), model, settings, {}).document,
@@ -118,13 +123,19 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
     if constexpr (requires { training.task().objective = examples.objective(); }) {
         training.task().objective = examples.objective();
     }
+
+    if constexpr (requires { training.refit(made, made, examples, result.best_epoch); }) {
+        if (training.refits()) {
+            made = training.refit(made, make(training), examples, result.best_epoch);
+        }
+    }
     if (folder.writes()) {
         ReportOptions page{.title = options.title};
         if constexpr (requires { page.notes = data.notes; }) {
             page.notes = data.notes;
         }
-        RunContent content = describe_run(training.task(), model, settings, result);
-        content.files[weights_file] = encode_parameters(model);
+        RunContent content = describe_run(training.task(), model_in(made), settings, result);
+        content.files[weights_file] = encode_parameters(model_in(made));
         folder.finish(content,
                       report_page(training.task(), model, examples, content, result, page));
     }

@@ -43,6 +43,7 @@ public:
             decode_as(std::type_identity<typename R::TaskType>(), whole, models));
         summary = {training_summary(run_->result, run_->settings, R::name), std::string(R::name),
                    std::string(run_->model->name)};
+        summary.question = run_->settings.value(Json::json_pointer("/recipe/ask"), "");
         if constexpr (requires { run_->class_names; }) {
             summary.classes = run_->class_names;
             summary.multi_label = run_->objective.multi_label;

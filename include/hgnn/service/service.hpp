@@ -38,6 +38,7 @@ struct RunSummary : TrainingSummary {
     std::string model{};
     std::vector<std::string> classes{};  ///< empty for numbers and for links
     bool multi_label = false;
+    std::string question{};  ///< if it was trained on one
 };
 
 /// For people: what loading found.
@@ -139,6 +140,12 @@ public:
     [[nodiscard]] Explanation explain(const std::string& id,
                                       const RecommendOptions& options = {}) const {
         return serving().explain(id, options);
+    }
+
+    /// The prediction for each example, with its `top` strongest reasons.
+    [[nodiscard]] std::vector<Explanation> explain_all(Index top = 3) const {
+        detail::require(top >= 1, "`top` must be at least 1, got ", top);
+        return serving().explain_all(top);
     }
 
     /// One part of that: the columns that moved the answer, or the model's weights.

@@ -108,6 +108,12 @@ inline std::vector<Setting> training_settings() {
             {"paper", on, "For gat, han and regather: the REGATHER paper's settings"},
             {"checkpoint_seconds", real, "Between checkpoints",
              concat(TaskRunOptions().checkpoint_seconds)},
+            {"refit",
+             off,
+             "For a question: predict with the scored model, and train no second one",
+             "",
+             {},
+             "--no-refit"},
             {"balance_classes", on, "Weigh classes by their rarity"}};
 }
 

@@ -32,6 +32,24 @@ struct FeatureLayout {
     std::vector<ColumnEncoding> columns{};
 };
 
+/// What windows of time are measured by.
+struct HistoryScale {
+    Time unit = 1;   ///< the horizon, or without one a usual gap between rows, four times over
+    Time start = 0;  ///< of the rows
+    double units_seen = 0;     ///< from then until validation starts
+    std::string asked_rows{};  ///< for a question: what its past labels are, which are the rows of
+                               ///< its window
+    bool adds_up = false;      ///< the answer grows with the sum of those, and is never negative
+
+    static void visit_fields(auto& self, const auto& visit) {
+        visit("unit", self.unit);
+        visit("start", self.start);
+        visit("units_seen", self.units_seen);
+        visit("asked_rows", self.asked_rows);
+        visit("adds_up", self.adds_up);
+    }
+};
+
 struct HistoryShape {
     RelationPaths paths;  ///< by rising order; all start at `type`
     std::string type{};   ///< of the examples' vertices
@@ -40,6 +58,7 @@ struct HistoryShape {
     std::vector<FeatureLayout> vertex_features{};  ///< by vertex type
     std::vector<FeatureLayout> edge_features{};    ///< by edge type
     bool dates = true;                             ///< if not, the times are plain numbers
+    HistoryScale scale{};
 
     [[nodiscard]] const Schema& schema() const { return paths.schema(); }
 

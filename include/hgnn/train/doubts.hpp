@@ -64,7 +64,9 @@ inline ScoreSheet score_sheet(const Scores& scores, std::string_view noun = "exa
             scores.vertices,
             detail::concat(scores.vertices, ' ', noun),
             scores.figures(),
-            scores.kind == ScoreKind::numbers ? "one answer for all" : "the class shares",
+            scores.by_rule
+                ? "the mean of the last 4 windows"
+                : (scores.kind == ScoreKind::numbers ? "one answer for all" : "the class shares"),
             scores.baseline,
             doubts(scores)};
 }

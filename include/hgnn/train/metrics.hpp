@@ -56,6 +56,7 @@ struct Scores {
     std::optional<double> total{};   ///< of the predicted numbers
     std::optional<double> true_total{};
     std::optional<double> coverage{};  ///< in percent: the true numbers from p10 to p90
+    bool by_rule = false;              ///< the baseline is the mean answer of the last four windows
 
     [[nodiscard]] Index examples() const { return vertices; }
     [[nodiscard]] std::string task() const {
@@ -103,6 +104,7 @@ struct Scores {
             visit(name, *figure, figure->has_value());
         }
         visit("baseline", self.baseline, !self.baseline.empty());
+        visit("by_rule", self.by_rule, self.by_rule);
     }
 };
 

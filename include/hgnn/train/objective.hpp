@@ -15,6 +15,7 @@
 #include "hgnn/graph/labels.hpp"
 #include "hgnn/nn/huber_loss.hpp"
 #include "hgnn/nn/loss.hpp"
+#include "hgnn/nn/mean_loss.hpp"
 #include "hgnn/train/metrics.hpp"
 #include "hgnn/train/number_spread.hpp"
 #include "hgnn/train/ranking_metrics.hpp"
@@ -42,6 +43,9 @@ struct NumberScale {
     detail::SpreadPoint
         trivial{};      ///< the same around the output 0, which is the trivial predictor's
     double factor = 1;  ///< on the expected values
+    /// For a model with a second output, which is for the mean. At 0 that gives `mean`.
+    double mean = 0;
+    double deviation = 0;
 
     /// `values` must not be empty.
     static NumberScale fit(std::vector<double> values) {
@@ -51,6 +55,12 @@ struct NumberScale {
             return (all[(all.size() - 1) / 2] + all[all.size() / 2]) / 2;
         };
         NumberScale scale{.median = middle(values), .least = values.front(), .most = values.back()};
+        const auto count = static_cast<double>(values.size());
+        scale.mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+        for (const double value : values) {
+            scale.deviation += (value - scale.mean) * (value - scale.mean) / count;
+        }
+        scale.deviation = scale.deviation > 0 ? std::sqrt(scale.deviation) : 1;
         // Most amounts may be exactly 0, so only the others tell the spread.
         std::erase(values, scale.median);
         for (double& value : values) {
@@ -82,6 +92,29 @@ struct NumberScale {
         return {least >= 0 ? std::max(expected, 0.0) : expected,
                 std::min(value(output + near.low), middle), middle,
                 std::max(value(output + near.high), middle)};
+    }
+
+    /// Whether the second output is the logarithm of a ratio to `mean`, as suits amounts. If not,
+    /// it counts deviations.
+    [[nodiscard]] bool by_ratio() const { return least >= 0 && mean > 0 && deviation > mean / 2; }
+
+    /// For one row of a model's outputs.
+    template <Real Scalar>
+    [[nodiscard]] NumberAnswer answer(const ConstMatrixRef<Scalar>& outputs, Index row) const {
+        NumberAnswer own = answer(outputs(row, 0));
+        if (outputs.cols() > 1) {
+            const double second = outputs(row, 1);
+            own.expected = by_ratio() ? std::min(mean * std::exp(second), 1000 * most)
+                                      : mean + deviation * second;
+            own.expected = least >= 0 ? std::max(own.expected, 0.0) : own.expected;
+        }
+        return own;
+    }
+
+    /// The loss of the second output.
+    [[nodiscard]] detail::PointLoss mean_loss(double second, double number) const {
+        return by_ratio() ? detail::tweedie_deviance(second, std::max(number, 0.0) / mean)
+                          : detail::squared_error(second, (number - mean) / deviation);
     }
 
     /// Learns what answer() needs, from the outputs and the true numbers of the validation examples
@@ -136,6 +169,8 @@ struct NumberScale {
         visit("spread_points", self.spread_points, learned);
         visit("trivial", self.trivial, learned);
         visit("factor", self.factor, learned);
+        visit("mean", self.mean, self.deviation > 0);
+        visit("deviation", self.deviation, self.deviation > 0);
     }
 
 private:
@@ -147,6 +182,7 @@ struct LabelTargets {
     Relation<> classes{};
     std::vector<double> outputs{};  ///< for numbers
     detail::Division division{};    ///< in a team, which of the rows the model's batch has
+    std::vector<double> numbers{};  ///< those that `outputs` are of
 };
 
 struct Objective {
@@ -185,20 +221,30 @@ struct Objective {
         for (double& value : outputs) {
             value = numbers->output(value);
         }
-        return {{}, std::move(outputs)};
+        return {{}, std::move(outputs), {}, labels.values(rows)};
     }
 
-    /// Cross-entropy, which is softmax for one class and binary for several, or Huber's loss.
+    /// Cross-entropy, which is softmax for one class and binary for several, or Huber's loss. A
+    /// number's second output adds that of its mean.
     template <Real Scalar>
     [[nodiscard]] auto loss(const std::vector<double>& class_weights = {}) const {
         constexpr double delta = 0.25;  // so that it is nearly the absolute error
-        return [several = multi_label, numeric = numbers.has_value(),
-                huber = HuberLoss<Scalar>(delta), binary = MultiLabelLoss<Scalar>(class_weights),
+        return [several = multi_label, scale = numbers, huber = HuberLoss<Scalar>(delta),
+                binary = MultiLabelLoss<Scalar>(class_weights),
                 softmax = SoftmaxLoss<Scalar>(class_weights)](const ConstMatrixRef<Scalar>& outputs,
                                                               const LabelTargets& targets,
                                                               const MatrixRef<Scalar>& gradient) {
-            if (numeric) {
-                return huber(outputs, targets.outputs, gradient);
+            if (scale) {
+                MatrixRef<Scalar> slopes = gradient;
+                double loss = huber(outputs.leftCols(1), targets.outputs, slopes.leftCols(1));
+                for (Index row = 0; outputs.cols() > 1 && row < outputs.rows(); ++row) {
+                    const detail::PointLoss own =
+                        scale->mean_loss(outputs(row, 1), targets.numbers[row]);
+                    loss += own.value / static_cast<double>(outputs.rows());
+                    slopes(row, 1) =
+                        static_cast<Scalar>(own.slope / static_cast<double>(outputs.rows()));
+                }
+                return loss;
             }
             return several ? binary(outputs, targets.classes, gradient)
                            : softmax(outputs, targets.classes, gradient);
@@ -222,7 +268,8 @@ struct Objective {
     template <Real Scalar>
     void answer_trivially(std::span<const Vertex> rows, std::span<const Vertex> chosen,
                           Matrix<Scalar>& outputs) const {
-        const Matrix<Scalar> trivial = trivial_output<Scalar>();
+        const Matrix<Scalar> trivial =
+            numbers ? Matrix<Scalar>::Zero(1, outputs.cols()) : trivial_output<Scalar>();
         for (Index n = 0; n < outputs.rows() && trivial.cols() == outputs.cols(); ++n) {
             if (std::ranges::binary_search(chosen, rows[n])) {
                 outputs.row(n) = trivial;
@@ -270,7 +317,7 @@ struct Objective {
         for (std::size_t n = 0; n < count; ++n) {
             rows.push_back(split.train[n * split.train.size() / count]);
         }
-        const Matrix<double> outputs = outputs_of(rows).template cast<double>();
+        const Matrix<double> outputs = outputs_of(rows).leftCols(1).template cast<double>();
         numbers->learn_spread({outputs.data(), rows.size()}, labels.values(rows),
                               split.validation.size());
     }
@@ -297,7 +344,7 @@ private:
         std::vector<double> expected;
         double covered = 0;
         for (Index i = 0; i < outputs.rows(); ++i) {
-            const NumberAnswer answer = scale.answer(outputs(i, 0));
+            const NumberAnswer answer = scale.answer<Scalar>(outputs, i);
             medians.push_back(answer.p50);
             expected.push_back(answer.expected);
             const double rounding = 1e-9 * scale.spread;

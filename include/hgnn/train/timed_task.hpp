@@ -15,6 +15,7 @@
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/mini_batches.hpp"
 #include "hgnn/train/objective.hpp"
+#include "hgnn/train/past_rule.hpp"
 
 namespace hgnn {
 
@@ -71,12 +72,21 @@ public:
         TimedTask task = *this;
         if (model->traits.summarises) {
             const std::vector<std::string> paths = model->shape().paths.names();
-            if (!summaries_ || std::ranges::mismatch(paths, summarised_).in1 != paths.end()) {
+            if (!summaries_ || std::ranges::mismatch(paths, summarised_).in1 != paths.end() ||
+                model->name != summarised_by_) {
+                task.summarised_by_ = model->name;
                 task.summaries_ = std::make_shared<const Matrix<Scalar>>(
                     model->summarise(*history_, timeline_->examples));
                 task.summarised_ = paths;
             }
         }
+        return task;
+    }
+
+    /// The same task with another split of the same examples.
+    [[nodiscard]] TimedTask split_as(const Timeline& timeline) const {
+        TimedTask task = *this;
+        task.timeline_ = &timeline;
         return task;
     }
 
@@ -113,8 +123,10 @@ public:
 
     [[nodiscard]] Scores scores(const ModelRef<Module>& model,
                                 std::span<const Vertex> chosen) const {
-        return objective_->scores<Scalar>(
+        Scores own = objective_->scores<Scalar>(
             labels(), chosen, infer(*model, prepared_for(model).inputs(), chosen).logits);
+        detail::set_rule_as_baseline(*objective_, *timeline_, labels(), chosen, own);
+        return own;
     }
 
 private:
@@ -125,6 +137,7 @@ private:
         std::make_shared<Objective>();  // copies share what `fit` adds
     std::shared_ptr<const Matrix<Scalar>> summaries_;
     std::vector<std::string> summarised_;  // the paths that those are of
+    std::string summarised_by_;
 };
 
 }  // namespace hgnn

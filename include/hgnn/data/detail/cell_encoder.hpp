@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/stray_dates.hpp"
 #include "hgnn/data/detail/vector_cell.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
@@ -28,16 +29,16 @@ public:
     std::optional<Index> encode(const ColumnEncoding& column, std::string_view cell, Index place,
                                 float* out) {
         if (column.categorical) {
-            split_values(cell, column.delimiter, parts_);
+            const auto& parts = parts_.of(cell, column.delimiter);
             categories_.clear();
-            for (const std::string_view value : parts_) {
+            for (const std::string_view value : parts) {
                 const auto number = category_of(column, value);
                 column.encode_category_number(number, out);
                 if (number) {
                     categories_.push_back(*number);
                 }
             }
-            return std::ssize(parts_) - std::ssize(categories_);
+            return std::ssize(parts) - std::ssize(categories_);
         }
         if (const auto flag = flag_named(cell); flag && column.means.empty() && !column.date) {
             cell = *flag ? "1" : "0";
@@ -138,7 +139,7 @@ private:
 
     NumberReader numbers_;
     std::string date_format_;
-    std::vector<std::string_view> parts_;
+    CellValues parts_;
     std::vector<double> values_;
     std::vector<Vertex> categories_;
 };

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/cell_encoder.hpp"
+#include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/fit_categories.hpp"
 #include "hgnn/data/detail/loading.hpp"
 
@@ -142,6 +143,9 @@ public:
         }
         const Index distinct =
             fit_categories(cells, source.width, loading_.category_bytes_left, encoding);
+        if (source.delimiter == between_words) {
+            return encoding;
+        }
         if (const auto twins = spelling_twins(encoding.categories)) {
             loading_.notes.remark(about(encoding), "has these as different categories: ", *twins);
         }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/id_table.hpp"
@@ -25,10 +26,9 @@ inline Index fit_categories(const TextColumn& cells, Index most_width, std::size
     constexpr std::size_t bytes_around_name = 20;  // in run.json
     IdTable names;
     std::vector<Index> counts;
-    std::vector<std::string_view> values;
+    CellValues values;
     for (Index n = 0; n < cells.size(); ++n) {
-        split_values(cells[n], encoding.delimiter, values);
-        for (const std::string_view value : values) {
+        for (const std::string_view value : values.of(cells[n], encoding.delimiter)) {
             const Vertex category = names.add(value);
             counts.resize(names.size());
             ++counts[category];

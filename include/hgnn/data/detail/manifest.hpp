@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hgnn/data/detail/question/question.hpp"
 #include "hgnn/graph/timeline.hpp"
 #include "hgnn/tables/table.hpp"
 
@@ -22,10 +23,10 @@ struct Cells {
     bool key = false;  ///< the columns make one value together
 };
 
-enum class ColumnKind : std::uint8_t { numeric, categorical, vector, date };
+enum class ColumnKind : std::uint8_t { numeric, categorical, vector, date, text };
 
-inline constexpr std::array<std::string_view, 4> column_kind_names = {"numeric", "categorical",
-                                                                      "vector", "date"};
+inline constexpr std::array<std::string_view, 5> column_kind_names = {"numeric", "categorical",
+                                                                      "vector", "date", "text"};
 
 /// A time or a duration.
 struct StatedTime {
@@ -54,8 +55,9 @@ struct VertexSource {
     std::filesystem::path vectors{};
     std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
     std::string time_column{};
-    std::string time_via{};  ///< the edge type that leads to the vertex whose time it has
-    bool timeless = false;   ///< the manifest says that its rows were always known
+    std::string time_via{};      ///< the edge type that leads to the vertex whose time it has
+    bool timeless = false;       ///< the manifest says that its rows were always known
+    bool time_of_first = false;  ///< of several that `time_via` leads to, and not of the latest
 
     [[nodiscard]] bool has_time() const { return !time_column.empty() || !time_via.empty(); }
 };
@@ -137,6 +139,10 @@ struct Manifest {
     std::optional<LinkSource> links{};
     bool earlier_rules = false;  ///< see LoadOptions
     bool to_answer = false;      ///< it is read for answers as of now, and not for scores
+
+    std::optional<Question> question{};     ///< in place of `labels` and `links`
+    std::optional<bool> numeric_answers{};  ///< and these two are its LoadOptions
+    int windows_back = 0;
 
     /// Whether any vertices or edges have a time.
     [[nodiscard]] bool has_timed_rows() const {

@@ -7,8 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/data/detail/parse_times.hpp"
+#include "hgnn/data/detail/question/parse_question.hpp"
+#include "hgnn/data/detail/question/question_tables.hpp"
 #include "hgnn/formats/detail/json_place.hpp"
 #include "hgnn/graph/schema.hpp"
 #include "hgnn/tables/date_format.hpp"
@@ -29,7 +32,8 @@ public:
           manifest_{path.string()} {}
 
     Manifest parse() {
-        root_.allow_only(with_shared_keys({"vertices", "edges", "labels", "links", "split"}));
+        root_.allow_only(
+            with_shared_keys({"vertices", "edges", "labels", "links", "split", "ask"}));
         defaults_ = format(root_);
         manifest_.allow_unmatched = allows_unmatched(root_);
         if (root_.has("vertices")) {
@@ -46,6 +50,9 @@ public:
         }
         if (root_.has("links")) {
             set_links(root_["links"]);
+        }
+        if (root_.has("ask")) {
+            set_question(root_["ask"]);
         }
         if (root_.has("split")) {
             set_split(root_["split"]);
@@ -187,7 +194,7 @@ private:
     static ColumnKind kind(const JsonPlace& place) {
         const auto found = std::ranges::find(column_kind_names, place.text());
         if (found == column_kind_names.end()) {
-            place.fail(R"(expected "numeric", "categorical", "vector" or "date")");
+            place.fail(R"(expected "numeric", "categorical", "vector", "date" or "text")");
         }
         return static_cast<ColumnKind>(found - column_kind_names.begin());
     }
@@ -225,6 +232,10 @@ private:
             source.kind = kind(place["type"]);
         } else if (source.log || categorical) {
             source.kind = source.log ? ColumnKind::numeric : ColumnKind::categorical;
+        }
+        if (source.kind == ColumnKind::text) {
+            source.kind = ColumnKind::categorical;
+            source.delimiter = between_words;
         }
         if ((source.kind == ColumnKind::categorical ? source.log : categorical) ||
             (source.kind == ColumnKind::date && source.log)) {
@@ -269,7 +280,8 @@ private:
             }
         }
         if (place.has("time") && place["time"].value().is_object()) {
-            place["time"].allow_only({"via"});
+            place["time"].allow_only({"via", "first"});
+            source.time_of_first = place["time"].flag("first", false);
             source.time_via = place["time"]["via"].text();
         } else if (is_timeless(place)) {
             source.timeless = true;
@@ -439,6 +451,40 @@ private:
             }
         }
         return source;
+    }
+
+    /// A column of things without a time is an ordinary label.
+    void set_question(const JsonPlace& place) {
+        if (manifest_.labels || manifest_.links || root_.has("split")) {
+            place.fail(R"(a question takes the place of "labels", "links" and "split")");
+        }
+        Question question = parse_question(place.text());
+        if (question.asks_for_column()) {
+            const QuestionTables tables(manifest_);
+            const std::string name = tables[tables.named(question.entity.table)].name;
+            const auto rows = std::ranges::find(manifest_.vertices, name, &VertexSource::name);
+            const ColumnName& column = question.columns[0];
+            if (rows == manifest_.vertices.end() ||
+                (!column.table.text.empty() && tables[tables.named(column.table)].name != name)) {
+                fail_at(column.column, "a column to predict must be one of ", name, "'s own");
+            }
+            place_of_name(question.entity.column, rows->id.columns, "it is not the key of " + name);
+            if (!rows->has_time()) {
+                if (question.condition) {
+                    fail_at(
+                        question.entity.table,
+                        "its rows have no time, so a question about a column cannot have a WHERE");
+                }
+                Json labels = root_["vertices"][name].value();
+                for (const char* key : {"features", "time"}) {
+                    labels.erase(key);
+                }
+                labels.update({{"type", name}, {"column", column.column.text}});
+                set_labels(JsonPlace(labels, manifest_.name));
+                return;
+            }
+        }
+        manifest_.question = std::move(question);
     }
 
     void set_split_times(const JsonPlace& place) {

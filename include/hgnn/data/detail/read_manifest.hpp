@@ -14,6 +14,7 @@
 #include "hgnn/data/detail/graph_checks.hpp"
 #include "hgnn/data/detail/link_tables.hpp"
 #include "hgnn/data/detail/make_labels.hpp"
+#include "hgnn/data/detail/question/pick_examples.hpp"
 #include "hgnn/data/detail/split_table.hpp"
 #include "hgnn/data/detail/time_split.hpp"
 #include "hgnn/data/detail/timeless_tables.hpp"
@@ -162,6 +163,14 @@ private:
                           VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
         if (manifest_.links) {
             add_links(*manifest_.links, std::move(timeline), data);
+            return;
+        }
+        if (manifest_.question) {
+            add_question(manifest_, *manifest_.question, graph, loading_.spelling, !trained_,
+                         timeline, notes);
+            data.labels = Labels::of_classes(timeline.labels.type(),
+                                             graph.vertex_count(timeline.labels.type()), {}, {});
+            data.timeline = std::move(timeline);
             return;
         }
         const std::string& type = manifest_.labelled_type;

@@ -84,14 +84,18 @@ private:
         std::vector<Vertex> several;
         for (Vertex vertex = 0; vertex < listing.count; ++vertex) {
             const auto parents = graph_.edges(step).row(vertex);
+            const bool first = listing.source->time_of_first;
+            times[vertex] = first ? never : always;
             for (const Vertex one : parents) {
                 // The time of a parent that no table lists is unknown, and may be in the future.
-                times[vertex] = std::max(times[vertex], given[one] == always ? never : given[one]);
+                const Time time = given[one] == always ? never : given[one];
+                times[vertex] =
+                    first ? std::min(times[vertex], time) : std::max(times[vertex], time);
             }
             if (parents.empty() || times[vertex] == never) {
                 times[vertex] = never;
                 unknown.push_back(vertex);
-            } else if (parents.size() > 1) {
+            } else if (parents.size() > 1 && !first) {
                 several.push_back(vertex);
             }
         }

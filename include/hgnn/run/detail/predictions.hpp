@@ -17,8 +17,10 @@ inline std::vector<Prediction<float>> make_predictions(
     const Objective& objective, const std::vector<std::string>& class_names,
     const Inference<float>& output, const std::function<std::string(Index)>& id_of,
     double model_threshold = 0.5) {
-    detail::require_shape(output.logits, output.logits.rows(),
-                          objective.numbers ? 1 : std::ssize(class_names), "the model's output");
+    detail::require_shape(
+        output.logits, output.logits.rows(),
+        objective.numbers ? std::clamp<Index>(output.logits.cols(), 1, 2) : std::ssize(class_names),
+        "the model's output");
     const Matrix<float> probabilities =
         class_probabilities<float>(output.logits, objective.multi_label);
     const Relation<> chosen = objective.chosen_classes<float>(output.logits, model_threshold);
@@ -28,7 +30,7 @@ inline std::vector<Prediction<float>> make_predictions(
         predictions[n].embedding.assign(detail::row_data(output.embeddings, n),
                                         detail::row_data(output.embeddings, n + 1));
         if (objective.numbers) {
-            const NumberAnswer answer = objective.numbers->answer(output.logits(n, 0));
+            const NumberAnswer answer = objective.numbers->answer<float>(output.logits, n);
             predictions[n].value = answer.expected;
             if (!objective.numbers->spread_points.empty()) {
                 predictions[n].p10 = answer.p10;

@@ -45,6 +45,9 @@ struct ChannelColumn {
     Kind kind = Kind::number;
     std::optional<NumberScale> numbers{};  ///< for a numeric label, in place of the scaling above
     double unit = 1;                       ///< multiplies the value last
+    std::string words{};  ///< its name for people, if it has a better one than its parts make
+    std::optional<float> none{};  ///< the input that stands for no value
+    std::string subject{};        ///< with `words`: the name of its group
 
     /// An input in the user's units.
     [[nodiscard]] double value(double input) const {
@@ -57,6 +60,9 @@ struct ChannelColumn {
 
     /// Such as "mean(buys: city=Oslo)".
     [[nodiscard]] std::string name() const {
+        if (!words.empty()) {
+            return words;
+        }
         const std::string own = column + (category.empty() ? "" : '=' + category);
         const std::string whole = path + (path.empty() || own.empty() ? "" : ": ") + own;
         return statistic.empty() ? whole : statistic + '(' + whole + ')';
@@ -136,6 +142,7 @@ inline void describe_reason(const Matrix<float>& row, const Matrix<float>& usual
         }
     }
     ChannelColumn column = columns[shown];
+    empty = empty || row(0, shown) == column.none;
     if (empty || column.kind == Kind::part) {
         column.category.clear();
         reason.text = column.name() + (empty ? " has nothing to go on" : "");
@@ -206,7 +213,7 @@ inline std::vector<double> explained_answers(const Objective& objective,
         class_probabilities<double>(outputs.cast<double>(), objective.multi_label);
     std::vector<double> answers(outputs.rows());
     for (Index n = 0; n < outputs.rows(); ++n) {
-        answers[n] = objective.numbers ? objective.numbers->answer(outputs(n, 0)).expected
+        answers[n] = objective.numbers ? objective.numbers->answer<float>(outputs, n).expected
                                        : probabilities(n, chosen);
     }
     return answers;

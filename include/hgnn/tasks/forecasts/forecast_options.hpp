@@ -7,10 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/core/figure.hpp"
 #include "hgnn/models/module.hpp"
 #include "hgnn/train/timed_task.hpp"
 
 namespace hgnn {
+
+/// The test of a question at one time.
+struct TimedScores {
+    Time time = 0;
+    ScoreSheet scores{};
+};
 
 struct ForecastOptions {
     /// Which model to train, by the type of its options; the path model if there are none.
@@ -30,6 +37,10 @@ struct ForecastOptions {
     std::string title = "hgnn run";        ///< of the report
     double checkpoint_seconds = 5;         ///< the most training that a kill can undo
     std::vector<std::string> decisions{};  ///< for people: what validation decided
+    /// For a question: once the model is scored, a second one learns from all examples, and is the
+    /// run's.
+    bool refit = true;
+    std::vector<TimedScores> backtest{};  ///< the tests at earlier times, for the report
 };
 
 }  // namespace hgnn

@@ -13,10 +13,12 @@
 
 #include "hgnn/core/notes.hpp"
 #include "hgnn/formats/time.hpp"
+#include "hgnn/graph/asked.hpp"
 #include "hgnn/run/detail/evidence.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/detail/predictions.hpp"
 #include "hgnn/run/task_predictor.hpp"
+#include "hgnn/tasks/forecasts/forecast_reasons.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
 #include "hgnn/tasks/forecasts/summary_columns.hpp"
 #include "hgnn/train/timed_task.hpp"
@@ -82,13 +84,13 @@ public:
         const Vertex vertex = data_->graph.vertex(type_, known_spelling(ids(), id));
         const auto found = std::ranges::lower_bound(examples_, vertex, {}, &Example::vertex);
         require(found != examples_.end() && found->vertex == vertex, "the ", type_, " '", id,
-                "' does not exist yet at that time");
+                "' does not exist yet at that time",
+                timeline().asked ? ", or does not meet the question's condition" : "");
         return static_cast<Vertex>(found - examples_.begin());
     }
 
     /// The model's output for any examples of this data.
     [[nodiscard]] Inference<float> outputs(std::span<const Example> examples) const {
-        constexpr Index at_once = 4096;  // which bounds the memory of the summaries
         Inference<float> all{Matrix<float>(std::ssize(examples), model().shape().outputs)};
         for (Index first = 0; first < all.logits.rows(); first += at_once) {
             const auto part = examples.subspan(first, std::min(at_once, all.logits.rows() - first));
@@ -104,68 +106,68 @@ public:
 
     [[nodiscard]] std::vector<Prediction<float>> predict(
         std::span<const Vertex> numbers) const override {
-        const Task& task = *run_;
-        std::vector<Example> chosen;
-        for (const Vertex number : numbers) {
-            require_in_range(number, size(), "example");
-            chosen.push_back(examples_[number]);
-        }
-        Inference<float> output = outputs(chosen);
-        task.objective.answer_trivially(numbers, unknown_, output.logits);
-        auto predictions =
-            make_predictions(task.objective, task.class_names, output,
-                             [&](Index row) { return std::string(ids()[chosen[row].vertex]); });
-        for (std::size_t row = 0; row < chosen.size(); ++row) {
-            predictions[row].evidence = !std::ranges::binary_search(unknown_, numbers[row]);
-            predictions[row].time = format_time(chosen[row].time, timeline().dates);
-        }
-        return predictions;
+        return predictions_of(numbers, outputs(examples_of(numbers)));
     }
 
-    /// A column's summaries stand in for one another, so its effect is that of all of them along
-    /// one path. The one that has the most effect alone, in that direction, gives the value shown.
     [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const override {
-        const Task& task = *run_;
-        const TimedModule<float>& model = *run_->model;
-        require(model.traits.summarises, "`model` ", model.name,
-                " gives no reasons for forecasts; paths does");
         const Vertex number = example(id);
-        if (std::ranges::binary_search(unknown_, number)) {
-            return {};
-        }
-        const Matrix<float> row = model.summarise(history_, {&examples_.at(number), 1});
-        const auto logits_of = [&](const Matrix<float>& rows) {
-            return infer(model, {&history_, {}, &rows}, first_vertices(rows.rows())).logits;
-        };
-        const Index chosen = explained_class(task.class_names, predict({&number, 1})[0]);
-        const auto answer = [&](const Matrix<float>& rows) {
-            return explained_answers(task.objective, logits_of(rows), chosen);
-        };
-        std::vector<ChannelColumn> columns =
-            summary_columns(model.shape(), task.class_names, task.objective);
-        const std::vector<Reason> single =
-            find_reasons(row, model.usual_summaries(), columns, answer);
-        for (ChannelColumn& column : columns) {
-            column.statistic.clear();
-        }
-        std::vector<Reason> joint = find_reasons(row, model.usual_summaries(), columns, answer);
-        for (Reason& reason : joint) {
-            const auto lead = std::ranges::find_if(single, [&](const Reason& one) {
-                return one.path == reason.path && one.column == reason.column &&
-                       one.effect * reason.effect > 0;
-            });
-            if (lead != single.end()) {
-                reason = {lead->path,  lead->column,  lead->category, lead->statistic, lead->value,
-                          lead->usual, reason.effect, lead->text,     reason.inputs};
-            }
-        }
-        return joint;
+        return explained({&number, 1}, std::numeric_limits<Index>::max())[0].reasons;
+    }
+
+    [[nodiscard]] std::vector<Explanation> explain_all(Index top) const override {
+        return explained(first_vertices(size()), top);
     }
 
     [[nodiscard]] std::string_view id_of(Vertex vertex) const { return ids()[vertex]; }
 
 private:
+    static constexpr Index at_once = 16'384;  // which bounds the memory of the summaries
+
     [[nodiscard]] const TimedModule<float>& model() const { return *run_->model; }
+
+    [[nodiscard]] std::vector<Explanation> explained(std::span<const Vertex> numbers,
+                                                     Index top) const {
+        const ForecastReasons finder(*run_, model());
+        std::vector<Explanation> all(numbers.size());
+        for (std::size_t first = 0; first < numbers.size(); first += at_once) {
+            const auto part =
+                numbers.subspan(first, std::min<std::size_t>(at_once, numbers.size() - first));
+            const std::vector<Example> chosen = examples_of(part);
+            const Matrix<float> summaries = model().summarise(history_, chosen);
+            auto predictions = predictions_of(part, infer(model(), {&history_, chosen, &summaries},
+                                                          first_vertices(summaries.rows())));
+            parallel_tasks(summaries.rows(), [&](Index n, int /*worker*/) {
+                if (predictions[n].evidence) {
+                    all[first + n].reasons = finder.of(
+                        summaries.row(n), explained_class(run_->class_names, predictions[n]), top);
+                }
+                all[first + n].prediction = std::move(predictions[n]);
+            });
+        }
+        return all;
+    }
+
+    [[nodiscard]] std::vector<Example> examples_of(std::span<const Vertex> numbers) const {
+        std::vector<Example> chosen;
+        for (const Vertex number : numbers) {
+            require_in_range(number, size(), "example");
+            chosen.push_back(examples_[number]);
+        }
+        return chosen;
+    }
+
+    [[nodiscard]] std::vector<Prediction<float>> predictions_of(std::span<const Vertex> numbers,
+                                                                Inference<float> output) const {
+        run_->objective.answer_trivially(numbers, unknown_, output.logits);
+        auto predictions = make_predictions(
+            run_->objective, run_->class_names, output,
+            [&](Index row) { return std::string(ids()[examples_[numbers[row]].vertex]); });
+        for (std::size_t row = 0; row < numbers.size(); ++row) {
+            predictions[row].evidence = !std::ranges::binary_search(unknown_, numbers[row]);
+            predictions[row].time = format_time(examples_[numbers[row]].time, timeline().dates);
+        }
+        return predictions;
+    }
 
     /// The run holds no rows, so it cannot stand in for those that its answers read.
     void require_training_rows() const {
@@ -225,7 +227,7 @@ private:
                     "' edges had times in training, and have none here, so a forecast would see "
                     "the future");
         }
-        if (task.horizon && timeline().examples.empty()) {
+        if (task.horizon && timeline().examples.empty() && !timeline().asked) {
             notes_.add("the run reads past labels, and the data has none");
         }
     }
@@ -248,11 +250,14 @@ private:
         for (Vertex vertex = 0; vertex < features.rows(); ++vertex) {
             const Example example{
                 vertex, own_times && std::isfinite(times[vertex]) ? dated(times[vertex]) : time};
-            const bool unknown =
-                features.row(vertex) == blank && !has_edge_before(type, vertex, example.time);
+            // A question is also asked of those who have done nothing yet, and its model has
+            // learned from such.
+            const bool unknown = !timeline().asked && features.row(vertex) == blank &&
+                                 !has_edge_before(type, vertex, example.time);
             // A vertex of which only later edges tell is itself the future.
-            if (history_.sees_own_vertex(type, example) &&
-                !(unknown && has_edge_before(type, vertex, never))) {
+            if (timeline().asked ? timeline().asked->asks(example)
+                                 : history_.sees_own_vertex(type, example) &&
+                                       !(unknown && has_edge_before(type, vertex, never))) {
                 unknown_.insert(unknown_.end(), unknown ? 1 : 0, static_cast<Vertex>(size()));
                 examples_.push_back(example);
             }
@@ -263,11 +268,12 @@ private:
                     ? concat("each ", type_, " is forecast as of its own time, as in training")
                     : concat("forecasts are as of ", format_time(time, timeline().dates)));
         }
-        if (!own_times && time <= task.learned_until + task.horizon.value_or(0)) {
-            notes_.remark(
-                "the run has learned from labels known up to ",
-                format_time(task.learned_until + task.horizon.value_or(0), timeline().dates),
-                ", so forecasts for that time are better than any could have been");
+        const Time until =
+            task.answers_until.value_or(task.learned_until + task.horizon.value_or(0));
+        if (!own_times && (task.answers_until ? time < until : time <= until)) {
+            notes_.remark("the run has learned from labels known up to ",
+                          format_time(until, timeline().dates),
+                          ", so forecasts for that time are better than any could have been");
         }
         if (!unknown_.empty()) {
             notes_.remark(type_,

@@ -9,15 +9,20 @@
 #include <vector>
 
 #include "hgnn/formats/time.hpp"
+#include "hgnn/graph/asked.hpp"
+#include "hgnn/inputs/window_channels.hpp"
 #include "hgnn/report/report.hpp"
 #include "hgnn/report/result_sections.hpp"
 #include "hgnn/tasks/forecasts/forecast_options.hpp"
+#include "hgnn/tasks/forecasts/forecast_sections.hpp"
+#include "hgnn/train/tuner.hpp"
 
 namespace hgnn::detail {
 
 /// A TimedTask with the graph that names its examples.
 struct NamedTimedTask : TimedTask<float> {
     const Dataset<float>* data;
+    const ForecastOptions* options;
 };
 
 /// Refers to the data and the options.
@@ -48,7 +53,7 @@ public:
     /// The bytes that the summaries of all examples take.
     [[nodiscard]] double summary_bytes(const HistoryShape& shape) const {
         return static_cast<double>(timeline_.examples.size() * sizeof(float)) *
-               static_cast<double>(PastChannels(shape).width());
+               static_cast<double>(summary_count(shape));
     }
 
     [[nodiscard]] std::shared_ptr<TimedModule<float>> make(const TimedKind& kind,
@@ -65,7 +70,27 @@ public:
     [[nodiscard]] NamedTimedTask prepared_for(const TimedModule<float>& model) const {
         report(options_.fit.progress,
                {"summarising", 0, 1, concat(shape_.paths.size(), " relations")});
-        return {examples_.prepared_for(model), &data_};
+        return {examples_.prepared_for(model), &data_, &options_};
+    }
+
+    [[nodiscard]] bool refits() const { return options_.refit && timeline_.asked; }
+
+    /// Trains `fresh` on all examples, for as many epochs as were best for `scored`, which the task
+    /// keeps.
+    std::shared_ptr<TimedModule<float>> refit(std::shared_ptr<TimedModule<float>> scored,
+                                              std::shared_ptr<TimedModule<float>> fresh,
+                                              const NamedTimedTask& examples, Index epochs) {
+        Timeline all{.examples = timeline_.examples, .labels = timeline_.labels};
+
+        all.split.train = first_vertices(std::ssize(all.examples));
+
+        FitOptions fit = brief_fit(options_.fit, epochs, "training on all examples");
+        fit.metric.clear();
+        TrainingState<float> state;
+        train_on(*fresh, examples.split_as(all), fit, state);
+        task_.scored = std::move(scored);
+        task_.answers_until = all.examples.back().time + timeline_.horizon.value_or(0);
+        return fresh;
     }
 
     [[nodiscard]] Json settings() const {
@@ -139,9 +164,23 @@ public:
         }
         page.results = result_sections(task.objective, examples.labels(), shown, ids,
                                        infer(model, examples.inputs(), shown), options);
+        if (!examples.options->backtest.empty() && !examples.split().test.empty()) {
+            std::vector<TimedScores> tests = examples.options->backtest;
+            tests.push_back({options.times[0], score_sheet(examples.scores(model, shown))});
+            page.results += backtest_section(tests, options.format_time);
+        }
+        if (model.traits.summarises) {
+            page.results += importance_section(task, model, *examples.inputs().summaries, shown);
+        }
     }
 
 private:
+    [[nodiscard]] Index summary_count(const HistoryShape& shape) const {
+        const auto* windows = options_.model.get_if<WindowOptions>();
+        return windows != nullptr ? WindowChannels(shape, windows->summaries).width()
+                                  : PastChannels(shape).width();
+    }
+
     [[nodiscard]] ForecastTask make_task() const {
         const Labels& labels = timeline_.labels;
         const Split& split = timeline_.split;
@@ -159,7 +198,9 @@ private:
         ForecastTask task{labels.class_names(),
                           Objective::fit(labels, split.train, options_.task.threshold),
                           data_.encoding,
-                          options_.labels ? timeline_.horizon : std::nullopt,
+                          options_.labels && !(timeline_.asked && timeline_.asked->rows.empty())
+                              ? timeline_.horizon
+                              : std::nullopt,
                           timeline_.examples[last].time,
                           times != timeline_.vertex_times.end() &&
                               std::ranges::all_of(timeline_.examples,
@@ -258,6 +299,38 @@ private:
         return schema;
     }
 
+    [[nodiscard]] HistoryScale make_scale(const HistoryShape& shape) const {
+        const Schema& schema = history_.schema();
+        const Time until =
+            std::min({timeline_.fitted_before, options_.frozen_at, timeline_.examples.back().time});
+        HistoryScale scale{timeline_.horizon.value_or(0), until};
+        double pace = 0;
+        for (const Step step : schema.steps()) {
+            const auto profile =
+                std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
+            if (profile == shape.steps.end() || profile->pace == 0 || !profile->many) {
+                continue;
+            }
+            pace = std::max(pace, profile->pace);
+            for (Vertex vertex = 0; vertex < history_.vertex_count(schema.from(step)); ++vertex) {
+                const auto rows = history_.before(step, vertex, until);
+                scale.start = rows.empty() || rows[0].time == always
+                                  ? scale.start
+                                  : std::min(scale.start, dated(rows[0].time));
+            }
+        }
+        scale.unit = scale.unit > 0
+                         ? scale.unit
+                         : (pace > 0 ? 4 * pace : (shape.dates ? 30 * seconds_in_day : 1));
+        scale.units_seen = (until - scale.start) / scale.unit;
+        if (const auto& asked = timeline_.asked; asked && task_.horizon) {
+            scale.asked_rows = asked->rows;
+            scale.adds_up =
+                asked->adds_up && task_.objective.numbers && task_.objective.numbers->by_ratio();
+        }
+        return scale;
+    }
+
     [[nodiscard]] HistoryShape make_shape() const {
         const Schema& schema = history_.schema();
         HistoryShape shape{
@@ -279,6 +352,10 @@ private:
         for (Index type = 0; type < schema.edge_type_count(); ++type) {
             shape.edge_features.push_back(layout(edge_encoding_key(schema.edge_types()[type].name),
                                                  history_.edge_features(type)));
+        }
+        shape.scale = make_scale(shape);
+        if (const auto& asked = timeline_.asked; task_.horizon && asked && !asked->past_classes) {
+            shape.vertex_features.back().columns = {{.name = asked->column, .log = true}};
         }
         const int order = options_.order.value_or(usual_order);
         require_between(order, 1, 8, "`order`");

@@ -25,8 +25,9 @@ HGNN_INLINE Evaluation<> evaluate_run(const ForecastRun<>& run, TimedDataset<> d
     const Freeze freeze{frozen ? tools::time_named(run.settings["frozen_at"].get<std::string>(),
                                                    run.model->shape().dates, "`frozen_at`")
                                : never};
-    const detail::ForecastServing serving(std::make_shared<const ForecastRun<>>(run),
-                                          std::move(data), options, freeze);
+    const auto scored = std::make_shared<ForecastRun<>>(run);
+    scored->model = run.scored ? run.scored : run.model;
+    const detail::ForecastServing serving(scored, std::move(data), options, freeze);
     const std::set<std::string, std::less<>> learned(run.learned_at_once.begin(),
                                                      run.learned_at_once.end());
     const Timeline& timeline = serving.timeline();
@@ -51,6 +52,11 @@ HGNN_INLINE Evaluation<> evaluate_run(const ForecastRun<>& run, TimedDataset<> d
                            [&](Vertex row) { return timeline.examples[row]; });
 
     evaluation.scores = run.objective.scores<float>(labels, rows, serving.outputs(examples).logits);
+    std::vector<Index> places;
+    for (const std::string& name : timeline.labels.class_names()) {
+        places.push_back(detail::place_of_class(run.class_names, name));
+    }
+    detail::set_rule_as_baseline(run.objective, timeline, labels, rows, evaluation.scores, places);
     return evaluation;
 }
 

@@ -52,6 +52,7 @@ inline Forecaster<> make_predictor(ForecastRun<> run, TimedDataset<> data,
 inline TimedDataset<> load_labelled_for(const ForecastRun<>& run, const std::string& source,
                                         LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.recipe = detail::recipe_in(run.settings);
     options.numeric_labels = run.class_names.empty();
     options.earlier_rules = run.earlier_rules;
     return TimedDataset<>(load_dataset(source, options));

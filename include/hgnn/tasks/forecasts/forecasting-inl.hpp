@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/asked.hpp"
 #include "hgnn/run/detail/stored_schema.hpp"
 #include "hgnn/run/evaluation.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
@@ -38,7 +39,12 @@ HGNN_INLINE void ForecastTask::save(const Module& model, RunContent& content) co
     content.document["rules"] = {{"earlier", earlier_rules},
                                  {"label_width", label_width},
                                  {"learned_at_once", learned_at_once},
-                                 {"needed_ids", needed_ids}};
+                                 {"needed_ids", needed_ids},
+                                 {"scale", encode_fields(shape.scale)},
+                                 {"answers_until", encode_fields(answers_until)}};
+    if (scored) {
+        content.files[detail::scored_file] = encode_parameters(*scored);
+    }
 }
 
 HGNN_INLINE std::pair<ForecastTask, HistoryShape> ForecastTask::load(const RunContent& content) {
@@ -61,6 +67,9 @@ HGNN_INLINE std::pair<ForecastTask, HistoryShape> ForecastTask::load(const RunCo
                 std::max<Index>(std::ssize(task.class_names), 1),
                 decode_fields<std::vector<StepProfile>>(json.at("steps"))};
     shape.dates = json.at("dates").get<bool>();
+    shape.scale = decode_fields<HistoryScale>(rules.value("scale", encode_fields(HistoryScale())));
+    task.answers_until =
+        decode_fields<std::optional<Time>>(rules.value("answers_until", detail::Json()));
     for (const std::string& type : shape.schema().vertex_types()) {
         shape.vertex_features.push_back(
             {stored.widths[shape.vertex_features.size()], stored.encoding[type]});
@@ -74,7 +83,7 @@ HGNN_INLINE std::pair<ForecastTask, HistoryShape> ForecastTask::load(const RunCo
 
 HGNN_INLINE PastLabels<float> ForecastTask::past_labels(const Timeline& timeline) const {
     const Labels& labels = timeline.labels;
-    const Index count = horizon ? std::ssize(timeline.examples) : 0;
+    const Index count = horizon && !timeline.asked ? std::ssize(timeline.examples) : 0;
     detail::require(
         count == 0 || labels.numeric() == class_names.empty(),
         R"(the labels are not read as in training; give them a "task" in the manifest)");
@@ -83,6 +92,21 @@ HGNN_INLINE PastLabels<float> ForecastTask::past_labels(const Timeline& timeline
                               .code_width = label_width < classes ? label_width : 0};
     PastLabels<float> past{
         {}, Matrix<float>::Zero(count, code.code_width > 0 ? code.code_width : classes)};
+    if (const auto& asked = timeline.asked; asked && horizon) {
+        past = {asked->past, Matrix<float>::Zero(std::ssize(asked->past),
+                                                 asked->past_classes ? past.vectors.cols() : 1)};
+        for (Index row = 0; const double value : asked->past_values) {
+            float* vector = detail::row_data(past.vectors, row++);
+            if (!asked->past_classes) {
+                *vector = static_cast<float>(ColumnEncoding{.log = true}.transformed(value));
+            } else if (const Index own = detail::place_of_class(
+                           class_names, asked->class_names[static_cast<std::size_t>(value)]);
+                       own < classes) {
+                code.encode_category_number(static_cast<Vertex>(own), vector);
+            }
+        }
+        return past;
+    }
     std::vector<Index> places;
     for (const std::string& own : labels.class_names()) {
         places.push_back(detail::place_of_class(class_names, own));
@@ -106,7 +130,15 @@ HGNN_INLINE PastLabels<float> ForecastTask::past_labels(const Timeline& timeline
 
 HGNN_INLINE ForecastRun<> decode_as(std::type_identity<ForecastTask> /*task*/, RunContent& content,
                                     const Registry& models) {
-    return detail::decode_built_in<ForecastTask>(content, models);
+    std::shared_ptr<const ForecastTask::Module> scored;
+    if (content.files.contains(detail::scored_file)) {
+        RunContent other = content;
+        other.files[detail::weights_file] = other.files[detail::scored_file];
+        scored = detail::decode_built_in<ForecastTask>(other, models).model;
+    }
+    ForecastRun<> run = detail::decode_built_in<ForecastTask>(content, models);
+    run.scored = std::move(scored);
+    return run;
 }
 
 }  // namespace hgnn

@@ -69,6 +69,11 @@ struct ForecastTask {
     /// If answers read the rows of other examples: digests of a sample of the training examples'
     /// ids.
     std::vector<std::uint64_t> needed_ids{};
+    /// For a question, the run's model has learned from all examples. This one has not, and gave
+    /// its scores.
+    std::shared_ptr<const Module> scored{};
+    std::optional<Time> answers_until{};  ///< with it: when the last answer that the run's model
+                                          ///< learned from was known
 
     template <SavedTimedModel M>
     static auto kind() {

@@ -22,18 +22,15 @@ inline std::string span_text(double span, bool dates) {
     return dates ? digits + (days ? " days" : " hours") : digits;
 }
 
-/// The columns of a visit's values, in their order.
-inline std::vector<ChannelColumn> value_columns(const HistoryShape& shape,
-                                                const PastChannel& channel,
-                                                const std::vector<std::string>& class_names,
-                                                const Objective& objective) {
-    const auto columns_of = [](const FeatureLayout& layout) {
-        return channel_columns(layout.columns, layout.width);
-    };
-    const Index end = channel.walk().end_type();
-    std::vector<ChannelColumn> of_end = columns_of(shape.vertex_features[end]);
-    for (std::size_t n = 0;
-         shape.schema().vertex_types()[end] == past_labels_name && n < of_end.size(); ++n) {
+/// The columns of a vertex type's features, or of past labels.
+inline std::vector<ChannelColumn> end_columns(const HistoryShape& shape, Index end,
+                                              const std::vector<std::string>& class_names,
+                                              const Objective& objective) {
+    std::vector<ChannelColumn> of_end =
+        channel_columns(shape.vertex_features[end].columns, shape.vertex_features[end].width);
+    for (std::size_t n = 0; shape.schema().vertex_types()[end] == past_labels_name &&
+                            shape.vertex_features[end].columns.empty() && n < of_end.size();
+         ++n) {
         if (of_end.size() < class_names.size()) {
             of_end[n].column = "label";  // a part of its code
             continue;
@@ -44,6 +41,19 @@ inline std::vector<ChannelColumn> value_columns(const HistoryShape& shape,
                                         .category = class_names[n],
                                         .kind = ChannelColumn::Kind::category};
     }
+    return of_end;
+}
+
+/// The columns of a visit's values, in their order.
+inline std::vector<ChannelColumn> value_columns(const HistoryShape& shape,
+                                                const PastChannel& channel,
+                                                const std::vector<std::string>& class_names,
+                                                const Objective& objective) {
+    const auto columns_of = [](const FeatureLayout& layout) {
+        return channel_columns(layout.columns, layout.width);
+    };
+    const std::vector<ChannelColumn> of_end =
+        end_columns(shape, channel.walk().end_type(), class_names, objective);
     const Index edge = channel.walk().edge_type();
     const std::vector<ChannelColumn> of_edge =
         columns_of(edge >= 0 ? shape.edge_features[edge] : FeatureLayout());

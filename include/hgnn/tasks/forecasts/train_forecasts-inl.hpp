@@ -8,6 +8,7 @@
 #include "hgnn/inputs/telling_columns.hpp"
 #include "hgnn/run/detail/take_settings.hpp"
 #include "hgnn/run/run_folder.hpp"
+#include "hgnn/tasks/forecasts/choose_summaries.hpp"
 #include "hgnn/tasks/forecasts/forecast_tuning.hpp"
 #include "hgnn/tasks/forecasts/summary_columns.hpp"
 #include "hgnn/tasks/forecasts/train_forecasts.hpp"
@@ -33,6 +34,7 @@ HGNN_INLINE RunPlan<ForecastOptions> plan_run(const TimedDataset<float>& data,
                                 plan);
     given.take("order", options.order);
     given.take("labels", options.labels);
+    given.take("refit", options.refit);
     given.take("max_relations", options.max_relations);
     given.take("memory_budget", options.memory_budget);
     options.tune_regularisation =
@@ -46,6 +48,9 @@ HGNN_INLINE RunPlan<ForecastOptions> plan_run(const TimedDataset<float>& data,
         }
     }
     detail::take_quickest<ForecastTask>(models, given, "examples with times", plan);
+    if (data.earlier_rules && !plan.reason.empty() && plan.model == "windows") {
+        plan.model = "paths";  // the default of the run that it finishes
+    }
     detail::finish_plan<ForecastTask>(models, given, plan.model, plan);
     return plan;
 }
@@ -57,8 +62,15 @@ HGNN_INLINE ForecastRun<> train_forecast_run(const TimedDataset<>& data, Forecas
         const RunFolder refused_before_the_trials(options.folder);
     }
     const TimedKind& kind = detail::kind_for<ForecastTask>(models, options.model);
-    if (kind.traits.summarises && (!options.order || options.tune_regularisation) &&
-        !data.timeline.value().split.validation.empty()) {
+    if (options.model.get_if<WindowOptions>() != nullptr) {
+        options.order = options.order.value_or(3);
+        if (auto& own = options.model.get<WindowOptions>(); own.summaries.empty()) {
+            detail::report(options.fit.progress, {"summarising", 0, 1, "to choose the summaries"});
+            detail::ForecastTraining training(data, options);
+            detail::choose_summaries(training, data.timeline.value(), own);
+        }
+    } else if (kind.traits.summarises && (!options.order || options.tune_regularisation) &&
+               !data.timeline.value().split.validation.empty()) {
         options = detail::tuned_forecast(data, kind, options);
     }
     return detail::train_built_in<ForecastTask>(data, options, models);

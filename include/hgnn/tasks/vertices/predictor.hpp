@@ -83,6 +83,7 @@ inline Predictor<> make_predictor(Run<> run, Dataset<float> data,
 inline Dataset<float> load_labelled_for(const Run<>& run, const std::string& source,
                                         LoadOptions options = {}) {
     options.encoding = run.encoding;
+    options.recipe = detail::recipe_in(run.settings);
     options.numeric_labels = run.class_names.empty();
     options.multi_label = options.multi_label || run.multi_label;
     return load_dataset(source, options);

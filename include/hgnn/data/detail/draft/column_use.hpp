@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/data/detail/manifest.hpp"
@@ -59,13 +60,34 @@ inline bool holds_lists(const ColumnProfile& column) {
            0.2;
 }
 
+/// Whether the cells have several words, which repeat more than the cells do.
+inline bool holds_text(const ColumnProfile& column) {
+    constexpr Index most_cells = 2000;
+    CellValues words;
+    IdTable distinct;
+    Index all = 0;
+    const Index cells = std::min(column.distinct(), most_cells);
+    for (Index n = 0; n < cells; ++n) {
+        for (const std::string_view word : words.of(column.values[n], between_words)) {
+            distinct.add(word);
+            ++all;
+        }
+    }
+    return all > 2 * cells && 2 * distinct.size() < all &&
+           column.share([](auto value) { return value.find(' ') != value.npos; }) > 0.5;
+}
+
 /// Text or codes make categories if they repeat.
 inline ColumnUse use_as_categories(const ColumnProfile& column) {
     constexpr std::size_t sentence = 60;
     if (holds_lists(column)) {
         return {ColumnKind::categorical, "its cells list values between |", false, true};
     }
-    if (column.share([](auto value) { return value.size() > sentence; }) > 0.5) {
+    const bool sentences = column.share([](auto value) { return value.size() > sentence; }) > 0.5;
+    if ((sentences || column.distinct() * 2 > column.filled) && holds_text(column)) {
+        return {ColumnKind::text, "its words repeat"};
+    }
+    if (sentences) {
         return {{}, "it is free text"};
     }
     if (column.distinct() * 2 > column.filled) {

@@ -242,6 +242,15 @@ inline bool is_database(const std::filesystem::path& file) {
            is_any_of(unpacked_name(file).extension().string(), {".sqlite", ".sqlite3", ".db"});
 }
 
+inline std::vector<TableProfile> tables_in_memory(const MemoryFiles& files, Notes& reasons) {
+    std::vector<TableProfile> tables;
+    for (const auto& file : files) {
+        const TableSource source{{file.first}, {}, "", Storage(&files)};
+        tables.push_back(profile_table(file.first, source, Table(source, {}).header(), reasons));
+    }
+    return tables;
+}
+
 inline std::vector<TableProfile> find_tables(const std::filesystem::path& source, Notes& reasons) {
     std::error_code error;
     require<FileError>(std::filesystem::exists(source, error), "cannot read ", source.string(),

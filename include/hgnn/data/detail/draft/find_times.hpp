@@ -76,12 +76,20 @@ inline void find_own_time(TableProfile& table, const std::vector<DateColumn>& al
     }
     if (best != nullptr) {
         table.time = table.columns[best->at].name;
+        table.times = best->times;
         table.source.format.date_format = best->numbers ? best->format : "";
     }
     for (const DateColumn& dates : all) {
         ColumnProfile& column = table.columns[dates.at];
         if (&dates == best) {
             continue;
+        }
+        if (has_word(column.name, {"last", "update", "updated", "modified", "changed"}) &&
+            2 * column.filled >= table.rows &&
+            (table.changed.empty() ||
+             column.filled > table.columns[table.column(table.changed)].filled)) {
+            table.changed = column.name;
+            table.changed_times = dates.times;
         }
         if (best != nullptr && rows_after(dates, *best) > 0) {
             column.unfit = concat("it is later than ", table.time, ", so it tells of the future");

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/formats/time.hpp"
 #include "hgnn/graph/id_spelling.hpp"
 #include "hgnn/tables/table.hpp"
 
@@ -55,8 +56,16 @@ struct TableProfile {
     std::vector<Reference> references{};
     std::string time{};                   ///< the column that says when a row came to be
     std::vector<std::size_t> time_via{};  ///< or the columns of the reference that leads to that
+    std::string
+        first_named_by{};  ///< or the table whose first row that names one of its rows dates that
+    std::vector<Time> times{};  ///< by row, from `time`; NaN for a blank
+    std::string changed{};      ///< the column that says when a row was last changed
+    std::vector<Time> changed_times{};
+    bool in_window = false;  ///< a question reads its rows as events
 
-    [[nodiscard]] bool has_time() const { return !time.empty() || !time_via.empty(); }
+    [[nodiscard]] bool has_time() const {
+        return !time.empty() || !time_via.empty() || !first_named_by.empty();
+    }
     [[nodiscard]] bool in_key(std::size_t column) const {
         return std::ranges::count(key, column) > 0;
     }

@@ -1,0 +1,134 @@
+// The manifest for a question about some tables: a draft, or the one that a run has kept, for the
+// tables where they now are.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/find_tables.hpp"
+#include "hgnn/data/detail/question/question_tables.hpp"
+#include "hgnn/data/draft_manifest.hpp"
+#include "hgnn/data/load_options.hpp"
+#include "hgnn/formats/json.hpp"
+
+namespace hgnn::detail {
+
+/// Leads the entries of a draft to the tables of the same names in a folder, a database or memory.
+class TableBinder {
+public:
+    /// `earlier` are the names of the files that there were when it was drafted.
+    TableBinder(const std::filesystem::path& source, const MemoryFiles* memory,
+                std::vector<std::string> earlier)
+        : source_(source), memory_(memory), earlier_(std::move(earlier)) {
+        Notes passed_over;
+        require<FileError>(memory != nullptr || std::filesystem::exists(source), "cannot read ",
+                           source.string(), ": there is no such file or folder");
+        if (memory == nullptr && !is_database(source)) {
+            files_ = std::filesystem::is_directory(source) ? table_files(source, passed_over)
+                                                           : std::vector{source};
+        }
+    }
+
+    [[nodiscard]] std::vector<std::string> file_names() const {
+        std::vector<std::string> names;
+        for (const std::filesystem::path& file : files_) {
+            names.push_back(file.filename().string());
+        }
+        return names;
+    }
+
+    void bind(Json& entry) const {
+        const bool parts = entry.at("file").is_array();
+        const std::filesystem::path file =
+            (parts ? entry["file"].at(0) : entry["file"]).get<std::string>();
+        const std::string stem = table_name_of({{file}, {}, entry.value("table", "")});
+        const std::string name = parts || stem.starts_with("part-") ? whole_of(file) : stem;
+        entry.erase("table");
+        if (memory_ != nullptr) {
+            entry["file"] = memory_->contains(file.string()) ? file.string() : name;
+        } else if (is_database(source_)) {
+            entry.update({{"file", from_manifest(source_)}, {"table", name}});
+        } else {
+            entry["file"] = Json::array();
+            for (const std::filesystem::path& own : files_) {
+                const bool fresh = std::ranges::count(earlier_, own.filename().string()) == 0;
+                if (table_name_of({{own}}) == name ||
+                    (whole_of(own) == whole_of(file) &&
+                     (name != stem || (fresh && own.stem() != whole_of(own))))) {
+                    entry["file"].push_back(from_manifest(own));
+                }
+            }
+            require<DataError>(!entry["file"].empty(), source_.string(), " has no table ",
+                               excerpt(name), ", which the run reads");
+        }
+    }
+
+private:
+    /// A manifest's paths start from its folder, and this one is named as the source is.
+    [[nodiscard]] std::string from_manifest(const std::filesystem::path& file) const {
+        return file.lexically_proximate(source_.parent_path().empty() ? "." : source_.parent_path())
+            .generic_string();
+    }
+
+    std::filesystem::path source_;
+    const MemoryFiles* memory_;
+    std::vector<std::string> earlier_;
+    std::vector<std::filesystem::path> files_;
+};
+
+struct AskedManifest {
+    Json document{};
+    Json recipe{};  ///< the "ask", and for a draft its "manifest" and the "files" that it was made
+                    ///< from
+    std::vector<std::string> notes{};
+};
+
+inline AskedManifest manifest_for_question(const std::string& source, const Storage& storage,
+                                           const LoadOptions& options) {
+    AskedManifest own{{},
+                      options.recipe.empty() ? Json{{"ask", options.ask}}
+                                             : parse_json(options.recipe, "the run's draft")};
+    const auto ask = own.recipe.at("ask").get<std::string>();
+    if (source.ends_with(".json") || storage.held<std::string>(source) != nullptr) {
+        own.document = parse_json(utf8_text(storage.read(source, largest_json), source), source);
+        require<DataError>(own.document.is_object(), source, ": expected an object");
+        for (const char* key : {"labels", "links", "split"}) {
+            own.document.erase(key);
+        }
+        own.document["ask"] = ask;
+        return own;
+    }
+    const TableBinder binder(source, options.files,
+                             own.recipe.value("files", std::vector<std::string>()));
+    if (own.recipe.contains("manifest")) {
+        own.document = own.recipe["manifest"];
+        for (const char* section : {"vertices", "edges"}) {
+            for (Json& entry : own.document.at(section)) {
+                binder.bind(entry);
+            }
+        }
+        return own;
+    }
+    require(options.recipe.empty(), "the run was trained from a manifest, so give it one, and not ",
+            source);
+    const auto folder = std::filesystem::path(source).parent_path();
+    ManifestDraft draft = draft_manifest(
+        source, {.folder = folder.empty() ? "." : folder, .ask = ask, .files = options.files});
+    std::ranges::copy_if(
+        draft.reasons, std::back_inserter(own.notes), [](const std::string& reason) {
+            return reason.find(" is left out") != reason.npos ||
+                   reason.find(" refers to ") != reason.npos || reason.starts_with("passed over");
+        });
+    own.notes.emplace_back(
+        "to see or correct all that was guessed, draft the manifest with 'hgnn init' and the same "
+        "question");
+    own.document = std::move(draft.manifest);
+    own.recipe.update({{"manifest", own.document}, {"files", binder.file_names()}});
+    return own;
+}
+
+}  // namespace hgnn::detail
