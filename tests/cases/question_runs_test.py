@@ -109,6 +109,7 @@ class Runs(Case):
         self.rewrite("shop/customers.csv", customers)
         features = str(self.init(f"shop {CHURN}")["vertices"]["customers"]["features"])
         self.assertEqual([f"'{name}'" in features for name in ("k", "m", "age")], [False, False, True])
+        self.assertIn("price", str(self.init(f"shop {SPEND}")["vertices"]["products"]))
         self.hgnn(f"train shop {CHURN} --epochs 1")
         self.assertIn('it agrees with the number of all its orders, so it may hold the future. If it does not, add it to the "features"', self.said)
 

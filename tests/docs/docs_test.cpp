@@ -1,3 +1,4 @@
+#include <fstream>
 #include <iostream>
 
 #include "hgnn/hgnn.hpp"
@@ -32,6 +33,9 @@ void tables_page() {
 void forecasts_page() {
 #include "forecasts.inc"
 }
+void questions_page() {
+#include "questions.inc"
+}
 void links_page() {
 #include "links.inc"
 }
@@ -48,11 +52,28 @@ void lp_page() {
 #include "fixtures/v1/manual.inc"
 #include "fixtures/v2/manual.inc"
 
+void write_orders(const std::filesystem::path& folder) {
+    std::filesystem::create_directory(folder);
+    std::ofstream customers(folder / "customers.csv");
+    std::ofstream orders(folder / "orders.csv");
+    customers << "id,age\n";
+    orders << "customer_id,placed\n";
+    Random random(0);
+    for (int customer = 0; customer < 30; ++customer) {
+        customers << 'c' << customer << ',' << 20 + customer << '\n';
+        for (int order = 0; order < 8; ++order) {
+            const auto month = 1 + random.below(9);
+            orders << 'c' << customer << ",2024-0" << month << '-' << 10 + random.below(19) << '\n';
+        }
+    }
+}
+
 TEST_CASE("the code in the README and the docs runs") {
     const TemporaryFolder folder;
     std::filesystem::copy(fixture("shop"), folder.path());
     timed_shop(0).save(folder.path() / "churn.json");
     bookshop().save(folder.path() / "books.json");
+    write_orders(folder / "tables");
     const auto before = std::filesystem::current_path();
     std::filesystem::current_path(folder.path());
     CHECK_NOTHROW(readme());
@@ -61,6 +82,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(paths_page());
     CHECK_NOTHROW(tables_page());
     CHECK_NOTHROW(forecasts_page());
+    CHECK_NOTHROW(questions_page());
     CHECK_NOTHROW(links_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());

@@ -15,9 +15,7 @@
 #include "hgnn/nn/linear.hpp"
 #include "hgnn/nn/propagate.hpp"
 
-namespace hgnn {
-
-namespace detail {
+namespace hgnn::detail {
 
 template <class Options>
 Options made_for(const GraphShape& shape, Options options) {
@@ -167,5 +165,4 @@ private:
     Linear<Scalar> classifier_;
 };
 
-}  // namespace detail
-}  // namespace hgnn
+}  // namespace hgnn::detail

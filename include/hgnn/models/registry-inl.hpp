@@ -74,8 +74,9 @@ class Complex;
 
 namespace detail {
 
+// With HGNN_COMPILED, only the models' own units have the definition.
 template <class M>
-std::shared_ptr<const ModelKind> built_in_kind();
+std::shared_ptr<const ModelKind> built_in_kind();  // NOLINT(readability-redundant-declaration)
 
 /// The kind of a model that wraps a vertex model, for one such.
 template <class Wrapper, class Kind>

@@ -52,8 +52,9 @@ inline TimeRange usual_times(std::vector<Time> times, bool dates) {
     if (times.empty()) {
         return {};
     }
-    const auto real = std::partition(times.begin(), times.end(),
-                                     [&](Time time) { return !dates || !is_placeholder(time); });
+    const auto real = std::ranges::partition(times, [&](Time time) {
+                          return !dates || !is_placeholder(time);
+                      }).begin();
     const auto end = real == times.begin() ? times.end() : real;
     const auto low = times.begin() + (end - times.begin()) / 20;
     const auto high = end - 1 - (end - times.begin()) / 20;

@@ -153,6 +153,10 @@ inline void describe_reason(const Matrix<float>& row, const Matrix<float>& usual
     reason.category = column.category;
     reason.value = own;
     reason.usual = mean;
+    if (column.none.value_or(0) != 0) {  // the mean takes in what stands for "never"
+        reason.text = concat(column.name(), " is ", value_text(column, own));
+        return;
+    }
     reason.text = column.kind != Kind::number && column.statistic.empty() && own == 1
                       ? concat(column.name(), ", as for ", value_text(column, mean), " in training")
                       : concat(column.name(), " is ", value_text(column, own), ", usually ",

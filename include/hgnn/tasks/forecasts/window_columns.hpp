@@ -22,8 +22,7 @@ inline std::string step_words(const HistoryShape& shape, Step step) {
         return shape.scale.asked_rows.empty() ? "past labels" : shape.scale.asked_rows;
     }
     const std::string& from = schema.vertex_types()[type.from];
-    const std::string key =
-        type.name.substr(type.name.starts_with(from + '_') ? from.size() + 1 : 0);
+    std::string key = type.name.substr(type.name.starts_with(from + '_') ? from.size() + 1 : 0);
     const auto forward =
         std::ranges::find(shape.steps, schema.name({step.edge_type, false}), &StepProfile::name);
     if (!step.reversed || forward == shape.steps.end() || forward->many) {
@@ -101,7 +100,7 @@ public:
                         .kind = ChannelColumn::Kind::category,
                         .words = "having " + rows};
             case Kind::age:
-                return age("age", rows.empty() ? "its own row" : rows);
+                return age("age", rows.empty() ? "it was added" : rows);
             case Kind::staleness:
                 return age("staleness", "the data was frozen");
             case Kind::count:
@@ -121,10 +120,9 @@ public:
                            concat("the ", ordinals.at(summary.occasions),
                                   summary.occasions > 1 ? " " + occasion() : "", " of ", rows));
             case Kind::since_linear:
-                return {.statistic = "since",
+                return {.statistic = "since_up_to",
                         .unit = unit,
-                        .words = concat(since, "the latest of ", rows),
-                        .none = 4};
+                        .words = concat(since, "the latest of ", rows, ", up to ", 4 * unit, ",")};
             default:
                 return statistic(summary, std::move(column),
                                  share ? concat("the share of ", rows, " with ", value)
@@ -166,9 +164,10 @@ private:
                                     summary.kind == Kind::deviation ? " of " : " ", words);
         if (summary.occasions > 0) {
             column.words +=
-                concat(" on their latest ", summary.occasions > 1
-                                                ? concat(summary.occasions, " ", occasion(), "s")
-                                                : occasion());
+                concat(" on the latest ",
+                       summary.occasions > 1 ? concat(summary.occasions, " ", occasion(), "s")
+                                             : occasion(),
+                       " with any");
         }
         if (summary.kind == Kind::deviation) {
             column.kind = column.log || column.numbers

@@ -183,7 +183,7 @@ HGNN_INLINE std::shared_ptr<const VertexServing> serve(std::shared_ptr<const Run
     return std::make_shared<const detail::UpdatedVertices>(std::move(run), std::move(base));
 }
 
-HGNN_INLINE Evaluation<> evaluate_run(Run<> run, Dataset<float> data,
+HGNN_INLINE Evaluation<> evaluate_run(const Run<>& run, Dataset<float> data,
                                       const PredictorOptions& options) {
     const Labels given = data.labels;
     const std::vector<Vertex> test = data.split ? data.split->test : std::vector<Vertex>();

@@ -99,7 +99,8 @@ inline Dataset<float> load_data_for(const Run<>& run, const std::string& source,
 /// Scores the labelled vertices that the run was neither trained nor validated on. On the data of
 /// training those are its test set. If the data has a split whose test set is all such, it takes
 /// that. `data` must have been loaded with the run's encoding.
-Evaluation<> evaluate_run(Run<> run, Dataset<float> data, const PredictorOptions& options = {});
+Evaluation<> evaluate_run(const Run<>& run, Dataset<float> data,
+                          const PredictorOptions& options = {});
 
 }  // namespace hgnn
 

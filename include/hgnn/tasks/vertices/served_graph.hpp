@@ -41,8 +41,8 @@ public:
     /// `base` after the updates in `data`: all of it, or only the part `around` some vertices.
     ServedGraph(const Labeling& task, const Module& model, const ServedGraph& base,
                 const UpdatedData& data, const Vicinity* around, Notes notes = Notes())
-        : ServedGraph(task, base, data, around, around ? around->kept : data.edits().present(),
-                      std::move(notes)) {
+        : ServedGraph(task, base, data, around,
+                      around != nullptr ? around->kept : data.edits().present(), std::move(notes)) {
         options_.precompute = options_.precompute && around == nullptr;
         prepare(task, model);
     }

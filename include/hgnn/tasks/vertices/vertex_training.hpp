@@ -362,7 +362,8 @@ private:
         add_structure(digest, data_.graph);
         for (Index type = 0; type < features_.types(); ++type) {
             const Index size = data_.graph.vertex_count(type) * given_widths_[type];
-            if (const auto* few = data_.features.nonzeros(type); few && skip_zeros && size > 0) {
+            if (const auto* few = data_.features.nonzeros(type);
+                few != nullptr && skip_zeros && size > 0) {
                 digest.add(few->offsets()).add(few->columns());
                 for (Index at = 0; at < few->entries(); ++at) {
                     digest.add(few->value(at));

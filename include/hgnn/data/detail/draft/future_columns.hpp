@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -224,6 +225,12 @@ private:
             (!parent.times.empty() && share_apart(parent, table, parents, 1) < 0.1)) {
             return;
         }
+        std::vector<double> sizes(parent.rows);
+        for (const Vertex row : parents) {
+            if (row >= 0) {
+                ++sizes[row];
+            }
+        }
         for (std::size_t at = 0; at <= table.columns.size(); ++at) {
             const bool counts = at == table.columns.size();
             const auto parts = counts ? std::vector<double>(table.rows, 1)
@@ -242,15 +249,21 @@ private:
                 }
             }
             const double halves = std::max(agreement(totals[0], totals[1]).correlation, 0.0);
-            // A sum also agrees with what its parts repeat, such as a price.
+            std::vector<double> means(parent.rows);
+            std::ranges::transform(totals[2], sizes, means.begin(), std::divides());
             const double limit = std::clamp(std::sqrt(2 * halves / (1 + halves)) + 0.1,
                                             counts ? 0.5 : 0.9, counts ? 0.85 : 0.97);
             for (const auto& [column, values] : columns) {
+                // A sum also agrees with what its parts repeat, such as a price, but their mean
+                // agrees better.
                 if (const Agreement found = agreement(values, totals[2]);
-                    !found.by_chance && found.correlation > limit) {
-                    leave_out(*column, concat("it agrees with the ",
-                                              counts ? "number" : "total " + table.columns[at].name,
-                                              " of all its ", table.name));
+                    !found.by_chance && found.correlation > limit &&
+                    found.correlation >= agreement(values, means).correlation) {
+                    leave_out(*column,
+                              concat("it agrees with the ",
+                                     counts ? "number of"
+                                            : concat("sum of ", table.columns[at].name, " over"),
+                                     " all its ", table.name));
                 }
             }
         }

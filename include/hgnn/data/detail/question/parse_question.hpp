@@ -29,8 +29,11 @@ inline QuestionToken quoted_token(std::string_view text, std::size_t& at) {
         if (at >= text.size()) {
             fail_at({std::string(text.substr(token.at)), token.at}, "the quote is never closed");
         }
-        if (text[at] == quote && (++at == text.size() || text[at] != quote)) {
-            return token;
+        if (text[at] == quote) {
+            ++at;
+            if (at == text.size() || text[at] != quote) {
+                return token;
+            }
         }
         token.text += text[at];
     }

@@ -71,7 +71,7 @@ public:
         }
         times.insert(times.end(), {validation, test});
         std::ranges::sort(times);
-        times.erase(std::unique(times.begin(), times.end()), times.end());
+        times.erase(std::ranges::unique(times).begin(), times.end());
         add_samples(times, validation, test);
 
         Split& split = timeline_.split;

@@ -130,7 +130,7 @@ public:
             std::vector<std::string_view> texts(rows.size());
             std::ranges::transform(rows, texts.begin(), &Row::text);
             std::ranges::sort(texts);
-            return {static_cast<double>(std::unique(texts.begin(), texts.end()) - texts.begin())};
+            return {static_cast<double>(texts.size() - std::ranges::unique(texts).size())};
         }
         if (rows.empty()) {
             return function == Function::sum ? Operand{0.0} : Operand();
