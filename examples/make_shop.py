@@ -48,7 +48,9 @@ def make_shop(folder: Path, count: int) -> None:
             product, _, price = chance.choices(products, weights)[0]
             total = round(price * (1 + int(chance.expovariate(1 / size))), 2)
             late = chance.random() < 0.1
-            orders.append((moment(day), f"c{number}", product, total, "late" if late else "on time"))
+            orders.append(
+                (moment(day), f"c{number}", product, total, "late" if late else "on time")
+            )
             if chance.random() < (0.3 if late else 0.02):
                 break
     folder.mkdir(parents=True, exist_ok=True)

@@ -197,7 +197,10 @@ class Numbers(Case):
     def test_forecasts_of_spending_add_up(self):
         pick = self.random
         rates = [math.exp(pick.gauss(-4.6, 0.8)) for _ in range(2000)]
-        spent = [[(t, round(pick.lognormvariate(3.5, 1), 2)) for t in self.arrivals(r, 600)] for r in rates]
+        spent = [
+            [(t, round(pick.lognormvariate(3.5, 1), 2)) for t in self.arrivals(r, 600)]
+            for r in rates
+        ]
         rows = sorted(
             (time, f"c{n}", amount) for n, own in enumerate(spent) for time, amount in own
         )

@@ -14,7 +14,8 @@ create table products(id integer primary key, colour text, weight real);
 create table orders(id integer primary key, customer_id references customers,
                     payer_id references customers, placed text);
 create table lines(id integer primary key, order_id references orders,
-                   product_id references products, sold text, quantity integer, price real, way text);
+                   product_id references products, sold text, quantity integer, price real,
+                   way text);
 """
 AT = "2023-03-31"
 
@@ -23,7 +24,8 @@ def lines(what, start, end, unit="days", where="1", tail=""):
     """SQL for a window over the lines of the customer c."""
     return f"""(select {what} from lines l join orders o on o.id = l.order_id
         left join products p on p.id = l.product_id where o.customer_id = c.id and ({where})
-        and l.sold >= datetime('{AT}', '{start} {unit}') and l.sold < datetime('{AT}', '{end} {unit}') {tail})"""
+        and l.sold >= datetime('{AT}', '{start} {unit}')
+        and l.sold < datetime('{AT}', '{end} {unit}') {tail})"""
 
 
 class Language(Case):
@@ -70,7 +72,10 @@ class Language(Case):
         self.assertGreater(len(set(known.values())), 1, ask)
         self.assertCountEqual([row["id"] for row in listed], known, ask)
         for row in listed:
-            own, expected = {"false": 0, "true": 1}.get(row["answer"], row["answer"]), known[row["id"]]
+            own, expected = (
+                {"false": 0, "true": 1}.get(row["answer"], row["answer"]),
+                known[row["id"]],
+            )
             if isinstance(expected, str):
                 self.assertEqual(own, expected, ask)
             else:
@@ -84,9 +89,13 @@ class Language(Case):
         answers = {
             "COUNT(lines.* @, 0, 10, days)": lines("count(*)", 0, 10),
             "count(lines.way @, 3, 10, DAYS)": lines("count(way)", 3, 10),
-            "COUNT_DISTINCT(lines.product_id @, 0, 2, weeks)": lines("count(distinct product_id)", 0, 14),
+            "COUNT_DISTINCT(lines.product_id @, 0, 2, weeks)": lines(
+                "count(distinct product_id)", 0, 14
+            ),
             "SUM(lines.quantity @, 0, 36, hours)": lines("total(quantity)", 0, 36, "hours"),
-            "SUM(lines.quantity * lines.price @, 0, 2, months)": lines("total(quantity * price)", 0, 2, "months"),
+            "SUM(lines.quantity * lines.price @, 0, 2, months)": lines(
+                "total(quantity * price)", 0, 2, "months"
+            ),
             "AVG(lines.quantity @, 0, 10, days)": lines("avg(quantity)", 0, 10),
             "MIN(lines.price @, 0, 9000, minutes)": lines("min(price)", 0, 9000, "minutes"),
             "MAX(lines.quantity @, 0, 10, days)": lines("max(quantity)", 0, 10),
@@ -110,10 +119,12 @@ class Language(Case):
             sql = where.replace("lines.", "l.").replace("products.", "p.")
             target = f"COUNT(lines.* VIA customer_id WHERE {where}, 0, 20, days)"
             self.assert_as_sql(name, target, lines("count(*)", 0, 20, where=sql))
-        paid = f"(select count(*) from orders where payer_id = c.id and placed >= '{AT}' and placed < '2023-04-10')"
+        paid = f"""(select count(*) from orders
+            where payer_id = c.id and placed >= '{AT}' and placed < '2023-04-10')"""
         self.assert_as_sql(
             name,
-            "COUNT(orders.* VIA payer_id, 0, 10, days) = 0 OR NOT AVG(lines.price VIA customer_id, 0, 5, days) < 50",
+            "COUNT(orders.* VIA payer_id, 0, 10, days) = 0 "
+            "OR NOT AVG(lines.price VIA customer_id, 0, 5, days) < 50",
             f"{paid} = 0 or not {lines('avg(price)', 0, 5)} < 50",
             "customers.city = 'O''Hare' OR COUNT(lines.* VIA customer_id, -7, 0, days) > 1",
             f"city = 'O''Hare' or {lines('count(*)', -7, 0)} > 1",
@@ -124,10 +135,21 @@ class Language(Case):
         name = self.shop()
         times = sorted({row["time"] for row in rows_of(self.hgnn(f"examples {name} {ask}"))})
         self.assertEqual(times[-1], day(199 - 20))
-        for part in (f"train on up to {day(139)}", f"validation at {day(159)}", f"test at {day(179)}"):
+        for part in (
+            f"train on up to {day(139)}",
+            f"validation from {day(159)}",
+            f"test from {day(179)}",
+        ):
             self.assertIn(part, self.said)
         self.assert_refused(f"examples {name} {ask} --at {day(180)}", "past the data's end")
         self.assert_refused(f"train {name} {ask.replace('20', '70')}", "a shorter window")
+
+    def test_few_entities_are_scored_on_several_windows(self):
+        ask = "--ask 'PREDICT COUNT(orders.* VIA customer_id, 0, 8, days) FOR EACH customers.id'"
+        self.hgnn(f"examples {self.shop()} {ask}")
+        self.assertIn(f"train on up to {day(199 - 5 * 8)}", self.said)
+        self.assertIn(f"validation from {day(199 - 4 * 8)}", self.said)
+        self.assertIn(f"test from {day(199 - 2 * 8)}", self.said)
 
     def test_errors_point_at_the_word(self):
         name = self.shop()
@@ -155,17 +177,23 @@ class Language(Case):
                 "2011-11-01",
                 2494,
                 0.5541,
-                "COUNT(invoices.*, 0, 30, days) = 0 FOR EACH customers.CustomerID WHERE COUNT(invoices.*, -90, 0, days) > 0",
+                "COUNT(invoices.*, 0, 30, days) = 0 FOR EACH customers.CustomerID "
+                "WHERE COUNT(invoices.*, -90, 0, days) > 0",
             ),
             (
                 "baskets",
                 "2016-06-02",
                 15195,
                 0.9156,
-                "COUNT(lines.*, 0, 7, days) FOR EACH products.product_id WHERE COUNT(lines.*, -28, 0, days) > 0",
+                "COUNT(lines.*, 0, 7, days) FOR EACH products.product_id "
+                "WHERE COUNT(lines.*, -28, 0, days) > 0",
             ),
         ):
             folder = Path(os.environ["HGNN_DATA_DIR"], "questions", name)
-            rows = rows_of(self.hgnn(f"examples {shlex.quote(str(folder))} --at {at} --ask 'PREDICT {ask}'"))
-            answers = [float({"false": 0, "true": 1}.get(row["answer"], row["answer"])) for row in rows]
+            rows = rows_of(
+                self.hgnn(f"examples {shlex.quote(str(folder))} --at {at} --ask 'PREDICT {ask}'")
+            )
+            answers = [
+                float({"false": 0, "true": 1}.get(row["answer"], row["answer"])) for row in rows
+            ]
             self.assertEqual((len(answers), round(sum(answers) / count, 4)), (count, mean))

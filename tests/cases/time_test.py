@@ -100,7 +100,9 @@ class Drafts(Case):
         )
         draft = self.init(". --target loans.defaulted")
         self.assertRegex(self.said, 'recovery_fee is left out.*add it to the "features"')
-        self.assertEqual(draft["vertices"]["loans"].pop("features"), [{"column": "score", "type": "numeric"}])
+        self.assertEqual(
+            draft["vertices"]["loans"].pop("features"), [{"column": "score", "type": "numeric"}]
+        )
         self.manifest(draft)
         self.assert_chance(self.json("train m.json"))
 
@@ -307,7 +309,7 @@ class Manifests(Case):
         all_rows = rows_of((self.folder / "f.csv").read_text())
         hub, small = (next(r for r in all_rows if r["id"] == who) for who in ("hub", "small"))
         for word in ("first", "minimum", "maximum"):
-            names = [name for name in hub if word in name  and "~by" in name]
+            names = [name for name in hub if word in name and "~by" in name]
             self.assertTrue(names, list(hub))
             self.assertEqual([hub[name] for name in names], [small[name] for name in names])
 

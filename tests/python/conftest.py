@@ -83,7 +83,10 @@ class Shop:
             "classes": {"labels": labels | {"column": "segment"}},
             "numbers": {"labels": labels | {"column": "spend"}},
             "links": {"links": {"edge": "buys"}},
-            "forecast": {"labels": labels | {"file": self.churn, "column": "gone", "time": "date", "horizon": "28d"}},
+            "forecast": {
+                "labels": labels
+                | {"file": self.churn, "column": "gone", "time": "date", "horizon": "28d"}
+            },
         }
         if task == "forecast":
             buys |= {"time": "placed", "features": ["price"]}

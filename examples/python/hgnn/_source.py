@@ -27,9 +27,7 @@ def absolute(path: str | os.PathLike[str]) -> str:
 
 
 def are_tables(data: Mapping[str, Any]) -> bool:
-    return len(data) > 0 and all(
-        isinstance(value, pd.DataFrame) for value in data.values()
-    )
+    return len(data) > 0 and all(isinstance(value, pd.DataFrame) for value in data.values())
 
 
 class Source:
@@ -71,8 +69,8 @@ class Source:
             self.name = self.title if data in NAMED_DATA else absolute(data)
         else:
             raise TypeError(
-                "the data must be a path, a dict of DataFrames, or a manifest as a dict, which says "
-                f"how your tables make a graph; got a {type(data).__name__}"
+                "the data must be a path, a dict of DataFrames, or a manifest as a dict, which "
+                f"says how your tables make a graph; got a {type(data).__name__}"
                 + (", of which hgnn.from_pyg makes one" if hasattr(data, "edge_types") else "")
             )
 
@@ -86,7 +84,9 @@ class Source:
     def _add_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
         frames = {str(name): Frame(frame, unnamed_index=False) for name, frame in tables.items()}
         self.files.update(frames)
-        table, column = (name.lower() for name in _core.entity_of(self.ask)) if self.ask else ("", "")
+        table, column = (
+            (name.lower() for name in _core.entity_of(self.ask)) if self.ask else ("", "")
+        )
         kinds = {
             frame.kind(own)
             for name, frame in frames.items()

@@ -28,7 +28,9 @@ def init(tables: Data, target: str = "", horizon: str = "", *, ask: str = "") ->
     For labels with times, `horizon` is how long after its time each is known, such as "30d". One
     DataWarning lists the guesses.
     """
-    if not (are_tables(tables) if isinstance(tables, Mapping) else isinstance(tables, str | os.PathLike)):
+    if not (
+        are_tables(tables) if isinstance(tables, Mapping) else isinstance(tables, str | os.PathLike)
+    ):
         raise TypeError("init takes a path, or a dict of DataFrames by their names")
     source = Source(tables if isinstance(tables, Mapping) else Path(tables), ask=ask)
     draft = json.loads(_core.draft(source, target, horizon, make_call(None, None)))
@@ -36,7 +38,11 @@ def init(tables: Data, target: str = "", horizon: str = "", *, ask: str = "") ->
     manifest = dict(draft["manifest"])
     if isinstance(tables, Mapping):
         frames = {str(name): frame for name, frame in tables.items()}
-        entries = [*manifest["vertices"].values(), *manifest["edges"].values(), manifest.get("labels", {})]
+        entries = [
+            *manifest["vertices"].values(),
+            *manifest["edges"].values(),
+            manifest.get("labels", {}),
+        ]
         for entry in (entry for entry in entries if "file" in entry):
             entry["file"] = frames[entry["file"]]
     return manifest

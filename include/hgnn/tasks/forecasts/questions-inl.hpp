@@ -90,7 +90,7 @@ HGNN_INLINE std::vector<BacktestRow> backtest(const std::string& source, LoadOpt
         plan.options.backtest = tests;
         if (!timeline.split.test.empty()) {
             tests.push_back(
-                {timeline.examples.back().time,
+                {timeline.examples[timeline.split.test[0]].time,
                  score_sheet(train_planned(data, plan, models).result.test, ForecastTask::name)});
             rows.push_back(
                 {tools::format_time(tests.back().time, timeline.dates), tests.back().scores});

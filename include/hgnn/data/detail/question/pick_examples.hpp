@@ -2,7 +2,7 @@
 //
 // The test is the last window of the data, and validation the one before. Training has the windows
 // that are over by then. The times in between are in no part: only the model that learns from all
-// examples reads them.
+// examples reads them. Where the entities are few, each part has more windows.
 #pragma once
 
 #include <algorithm>
@@ -42,7 +42,7 @@ public:
         set_labels();
     }
 
-    /// `back` is how many windows before the data's end the test's is over.
+    /// `back` is how many tests before the data's end this one is over.
     void in_windows(int back, bool to_train, Notes& notes) {
         const Window& window = answers_.longest();
         const auto text = [&](Time time) { return tools::format_time(time, timeline_.dates); };
@@ -51,34 +51,47 @@ public:
         const auto before = [&](Time time, double windows) {
             return shifted(time, -windows * window.end, window);
         };
-        const Time test = before(answers_.last_time, back);
-        const Time validation = before(test, 1);
+        const double window_length = before(answers_.last_time, -1) - answers_.last_time;
+        const double entities = static_cast<double>(asked_at(answers_.last_time).size()) + 1;
+        const auto scored = static_cast<int>(
+            std::max(1.0, std::min({enough_to_score / entities,
+                                    (answers_.last_time - answers_.first_time) / window_length / 8,
+                                    most_windows})));
+        const Time last = before(answers_.last_time, back * scored);
+        const Time test = before(last, scored - 1);
+        const Time validation = before(test, scored);
         const Time training = before(validation, 1);
         require<DataError>(
             !to_train || training > answers_.first_time, "the rows of ", window.table.text,
             " go from ", text(answers_.first_time), " to ", text(before(answers_.last_time, -1)),
-            ", and the question needs more than ", 3 + back,
+            ", and the question needs more than ", 1 + (2 + back) * scored,
             " of its windows: to learn, to validate and to test. Ask about a shorter window");
-        const Time earliest = std::min(
-            training, std::max(before(answers_.first_time, -1), before(training, most_windows)));
+        const double reach =
+            std::clamp(enough_to_learn / entities, most_windows, 10 * most_windows);
+        const Time earliest = std::min(training, std::max(before(answers_.first_time, -1),
+                                                          before(training, std::floor(reach))));
+        std::vector<Time> held_out;
+        for (int n = 0; n < scored; ++n) {
+            held_out.insert(held_out.end(), {before(test, n + 1), before(last, n)});
+        }
         std::vector<Time> times = times_back_from(training, earliest);
         for (const Time time : std::vector(times)) {
-            for (const Time later : {before(time, -1), before(time, -2)}) {
-                if (later > training && later <= test) {
+            for (int n = 1; n <= 2 * scored; ++n) {
+                if (const Time later = before(time, -n); later > training && later <= last) {
                     times.push_back(later);
                 }
             }
         }
-        times.insert(times.end(), {validation, test});
+        times.insert(times.end(), held_out.begin(), held_out.end());
         std::ranges::sort(times);
         times.erase(std::ranges::unique(times).begin(), times.end());
-        add_samples(times, validation, test);
+        add_samples(times, held_out, reach / 6 * window_length);
 
         Split& split = timeline_.split;
         for (Vertex n = 0; n < std::ssize(timeline_.examples); ++n) {
             if (const Time time = timeline_.examples[n].time;
-                time <= training || time == validation || time == test) {
-                (time <= training ? split.train : (time == test ? split.test : split.validation))
+                time <= training || std::ranges::count(held_out, time) > 0) {
+                (time <= training ? split.train : (time >= test ? split.test : split.validation))
                     .push_back(n);
             }
         }
@@ -90,13 +103,15 @@ public:
                                text(training));
             notes.remark("the question is asked at ", times.size(), " times: ", split.train.size(),
                          " examples to train on up to ", text(training), ", ",
-                         split.validation.size(), " for validation at ", text(validation), ", and ",
-                         split.test.size(), " for the test at ", text(test));
+                         split.validation.size(), " for validation from ", text(validation),
+                         ", and ", split.test.size(), " for the test from ", text(test));
         }
     }
 
 private:
-    static constexpr double most_windows = 24;
+    static constexpr double most_windows = 24;  // unless the examples would be too few
+    static constexpr double enough_to_score = 300;
+    static constexpr double enough_to_learn = 4000;
     static constexpr double most_examples =
         100'000;  // of training, and in each of the other two parts
 
@@ -123,13 +138,15 @@ private:
     }
 
     /// Where there are too many, a share of each time's examples is taken, by their ids. It halves
-    /// with every four windows of age.
-    void add_samples(const std::vector<Time>& times, Time validation, Time test) {
+    /// with every `half_life` of age.
+    void add_samples(const std::vector<Time>& times, const std::vector<Time>& held_out,
+                     Time half_life) {
+        const Time validation = std::ranges::min(held_out);
         std::vector<std::vector<Vertex>> asked(times.size());
         parallel_tasks(std::ssize(times),
                        [&](Index n, int /*worker*/) { asked[n] = asked_at(times[n]); });
         const auto share = [&](std::size_t n, double level) {
-            return std::min(1.0, level * std::exp2((times[n] - test) / (4 * (test - validation))));
+            return std::min(1.0, level * std::exp2((times[n] - times.back()) / half_life));
         };
         const auto total = [&](double level) {
             double sum = 0;
@@ -143,9 +160,11 @@ private:
             level *= 0.95;
         }
         for (std::size_t n = 0; n < times.size(); ++n) {
-            const double own = times[n] == validation || times[n] == test
-                                   ? most_examples / static_cast<double>(asked[n].size() + 1)
-                                   : share(n, level);
+            const double own =
+                std::ranges::count(held_out, times[n]) > 0
+                    ? 2 * most_examples /
+                          static_cast<double>(held_out.size() * (asked[n].size() + 1))
+                    : share(n, level);
             for (const Vertex vertex : asked[n]) {
                 if (own >= 1 ||
                     Random(Digest().add(ids_[vertex]).add(times[n]).value()).uniform() < own) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <filesystem>
-#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -80,6 +80,36 @@ private:
     std::vector<std::filesystem::path> files_;
 };
 
+/// What a user who never sees the draft should know of it: a line for the keys, one for the columns
+/// of no use, and the rest of what is left out in full.
+inline std::vector<std::string> brief_reasons(const std::vector<std::string>& reasons) {
+    std::vector<std::string> notes;
+    std::vector<std::string> keys;
+    std::vector<std::string> unused;
+    for (const std::string& reason : reasons) {
+        const auto has = [&](const char* words) { return reason.find(words) != reason.npos; };
+        const std::size_t verdict = reason.find(" is left out: ");
+        if (has(" refers to ") && !has(" is left out")) {
+            keys.push_back(reason.substr(0, reason.find(": ")));
+        } else if (verdict != reason.npos && reason.find('.') < verdict && !has("features") &&
+                   !has("it is empty")) {
+            unused.push_back(reason.substr(0, verdict));
+        } else if (has(" is left out") || reason.starts_with("passed over")) {
+            notes.push_back(reason);
+        }
+    }
+    if (!keys.empty()) {
+        notes.insert(notes.begin(), join(keys));
+    }
+    if (!unused.empty()) {
+        notes.push_back("these columns are not used: " + join(unused));
+    }
+    notes.emplace_back(
+        "'hgnn init' with the same question gives the reason for each guess, and a manifest to "
+        "correct");
+    return notes;
+}
+
 struct AskedManifest {
     Json document{};
     Json recipe{};  ///< the "ask", and for a draft its "manifest" and the "files" that it was made
@@ -118,14 +148,7 @@ inline AskedManifest manifest_for_question(const std::string& source, const Stor
     const auto folder = std::filesystem::path(source).parent_path();
     ManifestDraft draft = draft_manifest(
         source, {.folder = folder.empty() ? "." : folder, .ask = ask, .files = options.files});
-    std::ranges::copy_if(
-        draft.reasons, std::back_inserter(own.notes), [](const std::string& reason) {
-            return reason.find(" is left out") != reason.npos ||
-                   reason.find(" refers to ") != reason.npos || reason.starts_with("passed over");
-        });
-    own.notes.emplace_back(
-        "to see or correct all that was guessed, draft the manifest with 'hgnn init' and the same "
-        "question");
+    own.notes = brief_reasons(draft.reasons);
     own.document = std::move(draft.manifest);
     own.recipe.update({{"manifest", own.document}, {"files", binder.file_names()}});
     return own;
