@@ -124,8 +124,8 @@ class Language(Case):
         self.assert_as_sql(
             name,
             "COUNT(orders.* VIA payer_id, 0, 10, days) = 0 "
-            "OR NOT AVG(lines.price VIA customer_id, 0, 5, days) < 50",
-            f"{paid} = 0 or not {lines('avg(price)', 0, 5)} < 50",
+            "OR NOT AVG(lines.price VIA customer_id, 0, 15, days) < 50",
+            f"{paid} = 0 or not {lines('avg(price)', 0, 15)} < 50",
             "customers.city = 'O''Hare' OR COUNT(lines.* VIA customer_id, -7, 0, days) > 1",
             f"city = 'O''Hare' or {lines('count(*)', -7, 0)} > 1",
         )

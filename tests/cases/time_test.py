@@ -170,10 +170,15 @@ class Manifests(Case):
 
     def test_a_placeholder_does_not_set_the_time_of_a_forecast(self):
         self.copy("placeholder-time")
+        self.hgnn("train graph.json --model paths --out paths")
+        labels = [row["label"] for row in rows_of(self.hgnn("predict paths graph.json"))]
+        self.assertEqual((len(labels), labels.count("1")), (40, 20))
         self.hgnn("train graph.json --out run")
         self.assertIn("9999-12-31", self.said)
-        labels = [row["label"] for row in rows_of(self.hgnn("predict run graph.json"))]
-        self.assertEqual((len(labels), labels.count("1")), (40, 20))
+        forecasts = self.hgnn("predict run graph.json")
+        orders = (self.folder / "orders.csv").read_text().splitlines(keepends=True)
+        (self.folder / "orders.csv").write_text("".join(o for o in orders if "9999-" not in o))
+        self.assertEqual(self.hgnn("predict run graph.json"), forecasts)
 
     def test_times_in_two_units_are_refused(self):
         self.copy("seconds-and-milliseconds")
@@ -204,7 +209,7 @@ class Manifests(Case):
         expected = self.json("train m.json --epochs 3")["log_loss"]
         with open(self.folder / "labels.csv") as file:
             rows = list(csv.reader(file))[1:]
-        end = {day(at): day(at + 30, "%F %T") for at in range(400)}
+        end = {day(at): day(at + 29) for at in range(400)}
         self.table(
             "labels.csv", "customer,date,churn,wait,end", [[*r, "30d", end[r[1]]] for r in rows]
         )

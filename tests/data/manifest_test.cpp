@@ -94,15 +94,15 @@ TEST_CASE("values that are probably not what was meant are reported") {
                  "id,age,city,taste\n1,20,Oslo,a\n2,30,OSLO,A\n3,40,Oslo,NA\nTotal,90,,\n");
     tables.write("rates.csv", "user,film,stars\n1,1,4\n2,1,-1\n3,1,0\n");
     for (const char* part : {"different categories: 'OSLO' and 'Oslo'",
-                             "different classes: 'a' and 'A'", "'NA' is read as a class",
+                             "different classes: 'A' and 'a'", "'NA' is read as a class",
                              "users.csv: vertices that have no edge, kept: 1 of 4 (first 'Total')",
                              "random walks do not follow: 2"}) {
         CHECK_THAT(tables.notes(), has(part));
     }
     tables.manifest["missing"] = "NA";
-    tables.manifest["labels"]["missing"] = "1.0";
-    CHECK(tables.load().labels.class_names() == std::vector<std::string>{"1"});
-    tables.manifest["labels"]["classes"] = {"1", "noir"};
+    tables.manifest["labels"]["missing"] = "A";
+    CHECK(tables.load().labels.class_names() == std::vector<std::string>{"a"});
+    tables.manifest["labels"]["classes"] = {"a", "noir"};
     CHECK_THAT(tables.notes(), has("no vertex has the class 'noir'"));
 }
 
@@ -223,7 +223,7 @@ TEST_CASE("a bad manifest is refused with the place and cause") {
         {R"({"separator": "tab"})", "separator: expected the text between two cells"},
         {R"({"labels": {"type": "users"}})", "labels.type: unknown vertex type 'users'"},
         {R"({"labels": {"column": "City"}})", "would show the model its answers"},
-        {R"({"vertices": {"user": {"features": [{"column": "age", "type": "text"}]}}})",
+        {R"({"vertices": {"user": {"features": [{"column": "age", "type": "words"}]}}})",
          "vertices.user.features[0].type: expected"},
     }));
     Tables tables;

@@ -64,8 +64,10 @@ public:
                                                            : example.time + cells_.horizons[row];
                 timeline.answered.resize(examples.size(), example.time);
                 timeline.answered.back() = std::max(timeline.answered.back(), known);
-                timeline.horizon = std::max(timeline.horizon.value_or(0),
-                                            known != never ? known - example.time : 0);
+                const Time end =
+                    dated(known) != known ? std::ceil(known) : known;  // of a day, in full
+                timeline.horizon =
+                    std::max(timeline.horizon.value_or(0), known != never ? end - example.time : 0);
             }
         }
         timeline.labels = labels(example_of, std::ssize(examples), "an example");

@@ -205,6 +205,23 @@ private:
         }
     }
 
+    /// Whether the values differ among the parents without any row, as nothing that is made from
+    /// those rows would.
+    static bool varies_without_rows(const std::vector<double>& values,
+                                    const std::vector<double>& sizes) {
+        constexpr std::size_t enough = 20;
+        std::map<double, std::size_t> counts;
+        std::size_t all = 0;
+        std::size_t most = 0;
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            if (sizes[row] == 0) {
+                most = std::max(most, ++counts[std::isnan(values[row]) ? 0 : values[row]]);
+                ++all;
+            }
+        }
+        return all >= enough && 4 * most < all;
+    }
+
     /// A trait such as a household's size agrees with a total no better than one half of the
     /// total's rows agrees with the other (Spearman and Brown, 1910). A column that agrees better
     /// was computed from those rows.
@@ -231,6 +248,8 @@ private:
                 ++sizes[row];
             }
         }
+        std::erase_if(columns,
+                      [&](const auto& own) { return varies_without_rows(own.second, sizes); });
         for (std::size_t at = 0; at <= table.columns.size(); ++at) {
             const bool counts = at == table.columns.size();
             const auto parts = counts ? std::vector<double>(table.rows, 1)
