@@ -15,6 +15,7 @@
 #include "hgnn/run/checkpoint.hpp"
 #include "hgnn/run/plan_embedding.hpp"
 #include "hgnn/run/score_summary.hpp"
+#include "hgnn/tasks/any_data.hpp"
 #include "hgnn/train/doubts.hpp"
 #include "hgnn/wl/graph_hash.hpp"
 #include "python/call.hpp"

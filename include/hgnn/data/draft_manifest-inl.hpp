@@ -414,7 +414,9 @@ private:
         const TableFormat& format = table.source.format;
         if (!table.source.table.empty()) {
             entry["table"] = table.source.table;
-        } else if (!format.header || format.separator.find_first_of("\t;,") == std::string::npos) {
+        } else if (!format.separator.empty() &&
+                   (!format.header ||
+                    format.separator.find_first_of("\t;,") == std::string::npos)) {
             entry["separator"] = format.separator;
         }
         if (!format.header) {
