@@ -10,6 +10,14 @@
 #include "support/examples.hpp"
 #include "support/files.hpp"
 
+namespace {
+bool in_forked_child = false;
+}
+
+// A child has lost the parent's other threads, so all that they held would count as leaked.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __lsan_is_turned_off() { return in_forked_child ? 1 : 0; }
+
 namespace testing {
 namespace {
 
@@ -114,6 +122,7 @@ TEST_CASE("a forked child works and exits cleanly") {
     REQUIRE(work(2));
     std::cout.flush();
     if (fork() == 0) {
+        in_forked_child = true;
         alarm(20);
         if (threads == 0) {
             std::thread(pause).detach();
