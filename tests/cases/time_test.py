@@ -206,16 +206,26 @@ class Manifests(Case):
     def test_a_horizon_may_name_a_column_of_times_or_of_durations(self):
         self.churn(1 / 43, 420, range(60, 360, 14), 30)
         self.manifest(forecast("churn", "30d"))
-        expected = self.json("train m.json --epochs 3")["log_loss"]
+
+        def inputs():
+            self.hgnn("features m.json --order 1 --out f.csv")
+            return rows_of((self.folder / "f.csv").read_text())
+
+        def ageless(rows):
+            return [{key: row[key] for key in row if "days" not in key} for row in rows]
+
+        expected = inputs()
         with open(self.folder / "labels.csv") as file:
             rows = list(csv.reader(file))[1:]
         end = {day(at): day(at + 29) for at in range(400)}
         self.table(
             "labels.csv", "customer,date,churn,wait,end", [[*r, "30d", end[r[1]]] for r in rows]
         )
-        for column in ("wait", "end"):
-            self.manifest(forecast("churn", column))
-            self.assertEqual(self.json("train m.json --epochs 3")["log_loss"], expected)
+        self.manifest(forecast("churn", "wait"))
+        self.assertEqual(inputs(), expected)
+        # The same labels are known to each example, but are dated by the last day of their window.
+        self.manifest(forecast("churn", "end"))
+        self.assertEqual(ageless(inputs()), ageless(expected))
 
     def test_numbers_that_look_like_dates_are_asked_about(self):
         self.churn(1 / 43, 420, range(60, 360, 7), 30, lambda time: day(time, "%Y%m%d"))

@@ -164,7 +164,7 @@ TEST_CASE("a draft finds times, and leaves out what tells of the future") {
         orders += detail::concat(n, ',', n / 2, ",2020-03-0", n % 3 + 1, ',', n + 1, ".2.2020,",
                                  n % 5, '\n');
         items += detail::concat(2 * n, ',', n, ',', n % 4, '\n', 2 * n + 1, ',', n, ",1\n");
-        rates += detail::concat(n / 4, ',', n % 9, ',', n % 5, ',', 1'583'500'000 + n / 2, '\n');
+        rates += detail::concat(n / 4, ',', n % 9, ',', n % 5, ',', 1'581'300'000 + n / 2, '\n');
         spend += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 6, ".5\n");
         gone += detail::concat(n / 4, ",2020-02-1", n % 4, ',', n % 2, '\n');
     }
@@ -189,7 +189,7 @@ TEST_CASE("a draft finds times, and leaves out what tells of the future") {
                    has("gone is left out: it has the id and time columns of spend"));
     const auto data = load_draft(folder, draft);
     CHECK(data.timeline.value_or(Timeline()).examples.size() == 28);
-    CHECK(data.edge_tables.at("rates").times.at(27) == 1'583'500'013);
+    CHECK(data.edge_tables.at("rates").times.at(27) == 1'581'300'013);
     CHECK(data.edge_tables.at("rates").features.cols() == 1);
 }
 

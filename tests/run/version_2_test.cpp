@@ -19,8 +19,10 @@ std::string data_of(const std::string& name) {
     return source == "demo" ? source : fixture("v2/" + source).string();
 }
 
-/// The greatest distance between the service's answers and those that version 2 printed.
-double distance_from_version_2(const Service& service, const std::string& name) {
+/// The greatest distance between the service's answers and those that version 2 printed. With
+/// `shifted`, a query's scores count from that of its first target.
+double distance_from_version_2(const Service& service, const std::string& name,
+                               bool shifted = false) {
     const detail::Json printed = tools::read_json(fixture("v2/" + name + "/answers.json"));
     double most = 0;
     Index compared = 0;
@@ -35,13 +37,17 @@ double distance_from_version_2(const Service& service, const std::string& name) 
         }
     }
     for (const detail::Json& one : printed.value("recommendations", detail::Json::array())) {
+        const auto score = [&](const detail::Json& target) {
+            return service
+                .recommend(one["id"].get<std::string>(),
+                           {.targets = {target["target"].get<std::string>()}})
+                .targets[0]
+                .score;
+        };
+        const detail::Json& first = one["targets"][0];
+        const double shift = shifted ? score(first) - first["score"].get<double>() : 0;
         for (const detail::Json& target : one["targets"]) {
-            compare(service
-                        .recommend(one["id"].get<std::string>(),
-                                   {.targets = {target["target"].get<std::string>()}})
-                        .targets[0]
-                        .score,
-                    target["score"]);
+            compare(score(target) - shift, target["score"]);
         }
     }
     CHECK(compared >= 6);
@@ -76,8 +82,10 @@ TEST_CASE("every task's checkpoint of format version 2 is taken up, and ends as 
                    return true;
                }});
     CHECK(resumed);
-    // Another build rounds otherwise, and the remaining epochs magnify that.
-    CHECK(distance_from_version_2(Service(folder.path(), data_of(name)), name) < 5e-3);
+    // Another build rounds otherwise, and the remaining epochs magnify that. A softmax does not see
+    // a shift of all scores, so there the gradient is nothing but rounding, which Adam follows at
+    // full speed.
+    CHECK(distance_from_version_2(Service(folder.path(), data_of(name)), name, true) < 2e-3);
 }
 
 TEST_CASE("a solver's model of format version 2 predicts as it did") {
