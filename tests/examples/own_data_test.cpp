@@ -228,8 +228,24 @@ TEST_CASE("a drafted manifest trains unedited, and is never overwritten") {
     CHECK_THAT(strict.err, has("--strict refuses that"));
 }
 
-TEST_CASE("the second tutorial goes from the Formula 1 tables to a forecast and its reasons",
+TEST_CASE("the second tutorial goes from the Formula 1 tables and a question to a forecast",
           "[data]") {
+    SKIP_WITHOUT_DATA();
+    const Shell shell;
+    const auto trained =
+        shell
+            .run(
+                R"(mkdir f1 && cp "$HGNN_DATA_DIR"/f1/[c-r]*.csv f1 && hgnn train f1 --out run --json \
+        --ask "PREDICT AVG(results.positionOrder, 0, 60, days) FOR EACH drivers.driverId
+               WHERE COUNT(results.*, -365, 0, days) > 0")")
+            .json();
+    CHECK(trained["r2"] > trained["baseline"]["r2"]);
+    CHECK(shell.run("hgnn explain run f1 --at 2025-10-06 --vertex 830 --json").json()["value"] < 7);
+}
+
+TEST_CASE(
+    "a manifest goes from the Formula 1 tables and past answers to a forecast and its reasons",
+    "[data]") {
     SKIP_WITHOUT_DATA();
     const Shell shell;
     const auto trained =
