@@ -140,11 +140,13 @@ class Runs(Case):
                 float(order["total"]) for order in orders if order["customer_id"] == customer["id"]
             ]
             customer.update(k=len(own), m=round(sum(own), 2), age=self.random.randrange(18, 80))
+            customer.update(num_orders=len(own))
         self.rewrite("shop/customers.csv", customers)
         features = str(self.init(f"shop {CHURN}")["vertices"]["customers"]["features"])
         self.assertEqual(
             [f"'{name}'" in features for name in ("k", "m", "age")], [False, False, True]
         )
+        self.assertNotIn("num_orders", (self.folder / "m.json").read_text())
         self.assertIn("price", str(self.init(f"shop {SPEND}")["vertices"]["products"]))
         self.hgnn(f"train shop {CHURN} --epochs 1")
         self.assertIn(

@@ -90,6 +90,27 @@ inline bool hard_to_hit(const ColumnProfile& key) {
     return most - least > 10 * count || least > 100 * count;
 }
 
+/// Whether a column such as UpVotes or num_orders counts the rows of a table, and does not name
+/// them: its name is a plural, and most of its numbers are far below the number of those rows.
+inline bool counts_rows(const ColumnProfile& column, const ColumnProfile& key) {
+    const std::string name = column.name.empty() ? ""
+                                                 : column.name.substr(0, column.name.size() - 1) +
+                                                       lower_case(column.name.back());
+    if (!name.ends_with('s') || singular(name) == name || is_id_name(name)) {
+        return false;
+    }
+    std::vector<bool> small(column.distinct());
+    for (Index n = 0; n < column.distinct(); ++n) {
+        small[n] =
+            10 * parse<double>(column.values[n]).value_or(static_cast<double>(key.distinct())) <
+            static_cast<double>(key.distinct());
+    }
+    return 4 * std::ranges::count_if(
+                   column.cells,
+                   [&](Vertex cell) { return cell != ColumnProfile::blank && small[cell]; }) >
+           3 * column.filled;
+}
+
 /// The evidence that a column refers to the key of a table.
 struct KeyMatch {
     enum class Name : std::uint8_t { unrelated, role, same };
@@ -113,6 +134,7 @@ struct KeyMatch {
                 name = std::max(name, Name::role);
             }
         }
+        name = name != Name::unrelated && counts_rows(column, key) ? Name::unrelated : name;
         found = column.share(
             [&](std::string_view value) { return key.values.find(value).has_value(); });
         covered = found * static_cast<double>(column.distinct()) /
