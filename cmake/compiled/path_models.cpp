@@ -5,6 +5,7 @@
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/nbfnet.hpp"
 #include "hgnn/models/path_model.hpp"
+#include "hgnn/models/ranker.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/timed_path_model.hpp"
 #include "hgnn/models/timed_regather.hpp"
@@ -23,5 +24,6 @@ template std::shared_ptr<const ModelKind> built_in_kind<Logistic<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<Walks<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<NbfNet<float>>();
 template std::shared_ptr<const ModelKind> built_in_kind<Complex<float>>();
+template std::shared_ptr<const ModelKind> built_in_kind<Ranker<float>>();
 
 }  // namespace hgnn::detail

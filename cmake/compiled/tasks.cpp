@@ -19,6 +19,7 @@
 #include "hgnn/tasks/links/linking-inl.hpp"
 #include "hgnn/tasks/links/recommender-inl.hpp"
 #include "hgnn/tasks/links/train_links-inl.hpp"
+#include "hgnn/tasks/lists/listing-inl.hpp"
 #include "hgnn/tasks/settings-inl.hpp"
 #include "hgnn/tasks/vertices/plan_vertices-inl.hpp"
 #include "hgnn/tasks/vertices/predictor-inl.hpp"

@@ -40,7 +40,8 @@ struct Arguments {
     std::vector<std::string> vertices;
     std::string embeddings;
     int top = 5;
-    int recommendations = 10;
+    std::optional<hgnn::Index> recommendations;
+    bool new_only = false;
     std::string edge;
     std::vector<std::string> targets;
 

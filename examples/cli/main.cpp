@@ -103,8 +103,8 @@ public:
         predict.add_option("--embeddings", arguments_.embeddings,
                            "Save the learned vectors, as .npy or word2vec text");
 
-        add_recommend_options(add_command(
-            "recommend", "Print a saved run's likeliest new links as CSV", cli::recommend));
+        add_recommend_options(
+            add_command("recommend", "Print a saved run's likeliest links as CSV", cli::recommend));
         add_explain_options(add_command(
             "explain", "Show the reasons for one prediction, or for all", cli::explain));
         add_run(add_command("evaluate", "Score a saved run on labelled data", cli::evaluate));
@@ -293,11 +293,14 @@ private:
                  "Only for the vertex with this id; repeatable");
         add_edge(app);
         CLI::Option* top =
-            app.add_option("--top", arguments_.recommendations, "Targets for each vertex")
+            app.add_option("--top", arguments_.recommendations,
+                           "Targets for each vertex; 10, or as the run's question says")
                 ->check(CLI::Range(1, 1'000'000'000).description(""));
         add_list(app, "--target", arguments_.targets,
                  "Score the link to this id instead; repeatable")
             ->excludes(top);
+        app.add_flag("--new-only", arguments_.new_only,
+                     "Leave out what the vertex has had already");
     }
 
     void add_explain_options(CLI::App& app) {

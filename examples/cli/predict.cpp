@@ -138,7 +138,14 @@ void explain_prediction(const Arguments& arguments, const hgnn::Service& service
                       (prediction.time.empty() ? "" : " as of " + prediction.time) + ": " +
                       (prediction.value ? hgnn::tools::concat(*prediction.value)
                                         : join(prediction.labels)))
-         << (prediction.evidence ? "" : " (no evidence: it has no edge and no feature)") << '\n';
+         << (prediction.evidence ? "" : " (no evidence: it has no edge and no feature)");
+    if (explanation.link) {
+        const hgnn::ScoredTarget& target = explanation.link->link.targets.at(0);
+        whole.update(Json{{"target", target.id}, {"rank", target.rank}, {"score", target.score}});
+        text << " has rank " << target.rank << " and the probability " << std::setprecision(3)
+             << target.score;
+    }
+    text << '\n';
     add_reasons(arguments, prediction, explanation.reasons, whole, text);
     if (explanation.relations) {
         add_attention(arguments, *explanation.relations, whole, text);
@@ -183,6 +190,11 @@ void predict(const Arguments& arguments) {
         require_writable(arguments.embeddings);
     }
     const hgnn::Service service = load_service(arguments);
+    if (service.run().top > 0) {
+        hgnn::tools::require(arguments.embeddings.empty(), "a run of lists has no --embeddings");
+        print_recommendations(arguments, service);
+        return;
+    }
     const auto predictions =
         arguments.vertices.empty() ? service.predict_all() : service.predict(arguments.vertices);
     if (!arguments.embeddings.empty()) {
@@ -199,7 +211,7 @@ void explain(const Arguments& arguments) {
     }
     const hgnn::Explanation explanation = service.explain(
         arguments.vertices.at(0), {arguments.edge, arguments.top, arguments.targets});
-    if (explanation.link) {
+    if (explanation.link && !explanation.prediction) {
         explain_link(arguments, *explanation.link);
     } else {
         explain_prediction(arguments, service, explanation);

@@ -17,6 +17,8 @@ Json recommendation_json(const hgnn::Recommendation& recommendation) {
             {"targets", targets}};
 }
 
+}  // namespace
+
 void print_recommendations(const Arguments& arguments, const hgnn::Service& service) {
     constexpr std::size_t at_once = 4096;
     const std::vector<std::string> ids =
@@ -24,9 +26,11 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
     Json list = Json::array();
     std::vector<std::string> popular;
     for (std::size_t first = 0; first == 0 || first < ids.size(); first += at_once) {
-        const auto some =
-            service.recommend(std::span(ids).subspan(first, std::min(at_once, ids.size() - first)),
-                              {arguments.edge, arguments.recommendations, arguments.targets});
+        const auto some = service.recommend(
+            std::span(ids).subspan(first, std::min(at_once, ids.size() - first)),
+            {arguments.edge,
+             arguments.recommendations.value_or(service.run().top > 0 ? service.run().top : 10),
+             arguments.targets, arguments.new_only});
         std::cout << (first == 0 && !arguments.json ? "id,rank,target,score\n" : "");
         for (const hgnn::Recommendation& one : some) {
             if (one.popular) {
@@ -47,15 +51,16 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
         print({{"recommendations", list}});
     }
     if (!popular.empty()) {
-        print_notes(arguments, {hgnn::tools::concat("ids that give the model nothing to go by, "
-                                                    "which get the popular targets, scored by "
-                                                    "their numbers of edges: ",
-                                                    popular.size(), " (first '", popular[0],
-                                                    "'); --json marks each")});
+        print_notes(
+            arguments,
+            {hgnn::tools::concat(
+                service.run().top > 0 ? "ids without an earlier row, which go by what is popular "
+                                        "and by their attributes: "
+                                      : "ids that give the model nothing to go by, which get the "
+                                        "popular targets, scored by their numbers of edges: ",
+                popular.size(), " (first '", popular[0], "'); --json marks each")});
     }
 }
-
-}  // namespace
 
 void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation) {
     const hgnn::Recommendation& link = explanation.link;

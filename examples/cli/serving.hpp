@@ -30,6 +30,7 @@ inline std::string output_cell(const std::string& text) {
     return hgnn::tools::csv_cell(terminal ? printable(text) : text);
 }
 
+void print_recommendations(const Arguments& arguments, const hgnn::Service& service);
 void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation);
 
 }  // namespace cli

@@ -61,7 +61,7 @@ void define(nb::module_& core) {
     nb::register_exception_translator(translate);
     core.attr("version") = HGNN_VERSION;
     core.def("draft", draft);
-    core.def("entity_of", hgnn::entity_of);
+    core.def("id_columns", hgnn::id_columns);
     core.def("list_examples", list_examples, nb::arg("source"), nb::arg("at").none(),
              nb::arg("call"));
     core.def("backtest", backtest);
@@ -71,7 +71,7 @@ void define(nb::module_& core) {
         .def(nb::init<std::optional<int>, nb::object, bool>(), nb::arg("threads").none(),
              nb::arg("write").none(), nb::arg("terminal"));
     nb::class_<hgnn::RecommendOptions>(core, "RecommendOptions")
-        .def(nb::init<std::string, hgnn::Index, std::vector<std::string>>());
+        .def(nb::init<std::string, hgnn::Index, std::vector<std::string>, bool>());
     nb::class_<Data>(core, "Data")
         .def(nb::init<nb::bytes>())
         .def(nb::init<nb::handle, const Call&, const std::filesystem::path&>(), nb::arg("source"),
@@ -85,6 +85,7 @@ void define(nb::module_& core) {
         .def("notes", &Predictor::notes)
         .def("predict", &Predictor::predict, nb::arg("ids").none(), nb::arg("call"))
         .def("reasons", &Predictor::reasons)
+        .def("link_reasons", &Predictor::link_reasons)
         .def("all_reasons", &Predictor::all_reasons)
         .def("attention", &Predictor::attention)
         .def("recommend", &Predictor::recommend, nb::arg("ids").none(), nb::arg("options"),

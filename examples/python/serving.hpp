@@ -45,24 +45,42 @@ public:
         }));
     }
 
+    [[nodiscard]] nb::dict link_reasons(const std::string& id,
+                                        const hgnn::RecommendOptions& options,
+                                        const Call& call) const {
+        const hgnn::Explanation own =
+            released(call, "explaining",
+                     [&](const hgnn::ProgressCallback&) { return service_.explain(id, options); });
+        nb::dict columns = to_columns(own.reasons);
+        columns["target"] = std::vector(own.reasons.size(), own.link.value().link.targets.at(0).id);
+        return columns;
+    }
+
     /// The `top` for each example. Beside their columns, each one's "id" and "rank", and the
     /// "type".
     [[nodiscard]] nb::dict all_reasons(hgnn::Index top, const Call& call) const {
         std::vector<hgnn::Reason> reasons;
         nb::list ids;
         nb::list ranks;
+        nb::list targets;
         for (hgnn::Explanation& one :
              released(call, "explaining",
                       [&](const hgnn::ProgressCallback&) { return service_.explain_all(top); })) {
             for (int rank = 0; hgnn::Reason & reason : one.reasons) {
                 ids.append(one.prediction.value().id);
                 ranks.append(++rank);
+                if (one.link) {
+                    targets.append(one.link->link.targets.at(0).id);
+                }
                 reasons.push_back(std::move(reason));
             }
         }
         nb::dict columns = to_columns(reasons);
         columns["id"] = ids;
         columns["rank"] = ranks;
+        if (service_.run().top > 0) {
+            columns["target"] = targets;
+        }
         columns["type"] = service_.type();
         return columns;
     }
@@ -106,12 +124,13 @@ public:
         service_.save(folder, report);
     }
 
-    /// Its "model", "question", "classes", "metrics" and "decisions", and whether it is
+    /// Its "model", "question", "top", "classes", "metrics" and "decisions", and whether it is
     /// "multi_label".
     [[nodiscard]] std::string describe() const {
         const hgnn::RunSummary& run = service_.run();
         return Json{{"model", run.model},
                     {"question", run.question},
+                    {"top", run.top},
                     {"classes", run.classes},
                     {"multi_label", run.multi_label},
                     {"metrics", hgnn::score_summary(run)},

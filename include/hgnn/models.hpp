@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hgnn/inputs/edge_summary.hpp"
+#include "hgnn/inputs/list_shape.hpp"
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/models/complex.hpp"
 #include "hgnn/models/decoded.hpp"
@@ -17,12 +18,14 @@
 #include "hgnn/models/k_gnn.hpp"
 #include "hgnn/models/link_model.hpp"
 #include "hgnn/models/link_module.hpp"
+#include "hgnn/models/list_model.hpp"
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/mip_gnn.hpp"
 #include "hgnn/models/model.hpp"
 #include "hgnn/models/module.hpp"
 #include "hgnn/models/nbfnet.hpp"
 #include "hgnn/models/path_model.hpp"
+#include "hgnn/models/ranker.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/registry.hpp"
 #include "hgnn/models/rgcn.hpp"

@@ -35,6 +35,7 @@
 #include "hgnn/tasks/links/linking.hpp"
 #include "hgnn/tasks/links/recommender.hpp"
 #include "hgnn/tasks/links/train_links.hpp"
+#include "hgnn/tasks/lists/listing.hpp"
 #include "hgnn/tasks/programs/solver_run.hpp"
 #include "hgnn/tasks/settings.hpp"
 #include "hgnn/tasks/vertices/predictor.hpp"

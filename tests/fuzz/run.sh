@@ -63,6 +63,7 @@ printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","time":"d","featur
 tables=$'id,c\n1,x\n2,y\n%%\na_id,t,v\n1,2020-01-01,2\n2,2020-02-03,\n1,2020-03-05,1.5\n2,2020-04-30,4\n1,2020-06-01,3'
 printf '%s\n%%%%\n%s' "APREDICT SUM(b.v * b.v VIA a_id WHERE v IN (1.5, 2) OR a.c <> 'x', 0, 1, months) FOR EACH a.id" "$tables" >seeds/ask-number
 printf '%s\n%%%%\n%s' 'Apredict not last(b."v", 1, 3, weeks) >= 2 for each a.id where c is not null and count(b.*, -90, 0, days) > 0' "$tables" >seeds/ask-class
+printf '%s\n%%%%\n%s' 'APREDICT LIST_DISTINCT(b.v, 0, 1, months) RANK TOP 3 FOR EACH a.id' "$tables" >seeds/ask-list
 printf 'Pw/~w' >seeds/path
 "$out/parsers" -runs="${1:-50000}" -seed=1 -max_len=1100 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="$out/" seeds

@@ -57,3 +57,15 @@ def test_errors_name_the_cause(tables):
         hgnn.train(tables)
     with pytest.raises(hgnn.ArgumentError, match="did you mean 'orders'"):
         hgnn.train(tables, ask=ASK.replace("orders", "order"))
+
+
+def test_a_list_keeps_the_types_of_its_ids(tables):
+    orders = tables["orders"].assign(size=lambda rows: (rows.customer % 3 + 7).astype(str))
+    ask = "PREDICT LIST_DISTINCT(orders.size, 0, 14, days) RANK TOP 1 FOR EACH customers.customer"
+    run = hgnn.train(tables | {"orders": orders}, ask=ask)
+    lists = run.predict()
+    assert lists.target.tolist() == (lists.id % 3 + 7).astype(str).tolist()
+    assert run.recommend(107, new_only=True).target[0] != "9"
+    reasons = run.explain(top=1)
+    assert reasons.target.tolist() == lists.target.tolist()
+    assert reasons.text[reasons.id == 107].tolist() == run.explain(107, top=1).text.tolist()

@@ -25,13 +25,15 @@ def examples(
 ) -> pd.DataFrame:
     """List the examples that training on a question has, or with `at` all those of that time.
 
-    The columns are `id`, `time` and `answer`. The other arguments are as for `train`.
+    The columns are `id`, `time` and `answer`. A list is text, with | between its ids. The other
+    arguments are as for `train`.
     """
     source = split_settings(data, {"ask": ask, "strict": strict})
     time = None if at is None else time_text(at)
     rows = _core.list_examples(source, time, make_call(threads, None))
     warn(rows["notes"])
     kinds = {"numbers"} if rows["numeric"] else answer_kinds(rows["answer"])
+    kinds = {"text"} if ask and len(_core.id_columns(ask)) > 1 else kinds
     return pd.DataFrame(
         {
             "id": to_values(rows["id"], source.id_kinds[rows["type"]]),

@@ -81,6 +81,7 @@ class Run:
         self.threads: int | None = None
         self.progress: bool | None = None
         self._multi_label: bool = about["multi_label"]
+        self._top: int = about["top"]
         self._source: Source | None = None
         self._options: dict[str, Any] = {}
         self._noted: set[str] = set()
@@ -98,8 +99,11 @@ class Run:
 
         The columns are `id`, and then `value`, or `label` and each class's probability. With
         several classes at once, a label is a list. `details` adds `evidence`, which is false
-        where nothing is known of the vertex, and for forecasts `time`.
+        where nothing is known of the vertex, and for forecasts `time`. A run of lists answers
+        as `recommend` does.
         """
+        if self._top:
+            return self.recommend(ids, data, at=at, details=details)
         predictor, source = self._predictor(data, at, many=ids is None)
         answers = predictor.predict(id_texts(ids), self._call())
         columns: dict[str, Any] = {"id": to_values(answers["id"], source.id_kinds[answers["type"]])}
@@ -131,28 +135,32 @@ class Run:
         ids: Ids | None = None,
         data: Data | None = None,
         *,
-        top: int = 10,
+        top: int | None = None,
         edge: str | None = None,
         targets: Ids | None = None,
         at: Time | None = None,
+        new_only: bool = False,
         details: bool = False,
     ) -> pd.DataFrame:
-        """List the `top` likeliest new links of these ids, or of all, or else score `targets`.
+        """List the `top` likeliest links of these ids, or of all, or else score `targets`.
 
-        The columns are `id`, `rank`, `target` and `score`. `edge` is needed if the run predicts
-        several types, and "~NAME" asks backwards. `details` adds `popular`, which is true where
-        the model has nothing to go by, so that the score is the target's number of edges.
+        The columns are `id`, `rank`, `target` and `score`. `top` is 10, or as the run's question
+        says. `edge` is needed if the run predicts several types, and "~NAME" asks backwards. Only
+        the ranker lists what a vertex has had already, unless `new_only`. `details` adds
+        `popular`, which is true where the model has nothing to go by.
         """
         predictor, source = self._predictor(data, at)
         chosen = id_texts(targets)
-        options = _core.RecommendOptions(edge or "", operator.index(top), chosen or [])
+        top = (self._top or 10) if top is None else operator.index(top)
+        options = _core.RecommendOptions(edge or "", top, chosen or [], new_only)
         rows = predictor.recommend([] if chosen == [] else id_texts(ids), options, self._call())
         frame = pd.DataFrame(rows, columns=["id", "rank", "target", "score", "popular"])
         if len(popular := frame["id"][frame["popular"].astype(bool)].unique()):
             note = "ids that give the model nothing to go by, which get the popular targets"
             warn([f"{note}: {len(popular)} (first {popular[0]!r})"])
-        for column, vertex_type in zip(("id", "target"), predictor.ends(edge or ""), strict=True):
-            frame[column] = to_values(frame[column].tolist(), source.id_kinds[vertex_type])
+        start, end = predictor.ends(edge or "")
+        frame["id"] = to_values(frame["id"].tolist(), source.id_kinds[start])
+        frame["target"] = to_values(frame["target"].tolist(), source.target_kinds[end])
         return frame if details else frame.drop(columns="popular")
 
     def explain(
@@ -172,29 +180,34 @@ class Run:
         answers, `id` and `rank` come first.
 
         For a link to `target`, or to the best one, a row is a path between the two. Its `weight`
-        is what it added to the score, unless `from_model` is false.
+        is what it added to the score, unless `from_model` is false. The ranker gives reasons
+        instead, with their `target`.
         """
         if top < 1:
             raise ArgumentError(f"`top` must be at least 1, got {top}")
         predictor, source = self._predictor(data, at, many=id is None)
-        if self.metrics["task"] == "links":
-            if id is None:
-                raise ArgumentError("give `id`, whose link is to be explained")
-            options = _core.RecommendOptions(
-                edge or "", operator.index(top), [] if target is None else [id_text(target)]
-            )
-            rows = predictor.paths(id_text(id), options, self._call())
-            names = ["target", "weight", "edges", "types", "ids", "from_model"]
-            paths = pd.DataFrame(rows, columns=names)
-            kinds = source.id_kinds[predictor.ends(edge or "")[1]]
-            return paths.assign(target=to_values(paths["target"].tolist(), kinds))
-        if edge or target is not None:
+        links = self.metrics["task"] == "links"
+        if not links and (edge or target is not None):
             raise ArgumentError("`edge` and `target` are for a run that predicts links")
-        if id is None:
-            columns = predictor.all_reasons(operator.index(top), self._call())
-            ids = to_values(columns.pop("id"), source.id_kinds[columns.pop("type")])
-            frame = pd.DataFrame({"id": ids, "rank": columns.pop("rank"), **columns})
-            return frame.astype({"value": float, "usual": float})
+        if id is None and links and not self._top:
+            raise ArgumentError("give `id`, whose link is to be explained")
+        if id is None or links:
+            targets = [] if target is None else [id_text(target)]
+            options = _core.RecommendOptions(edge or "", operator.index(top), targets, False)
+            if id is None:
+                columns = predictor.all_reasons(operator.index(top), self._call())
+                ids = to_values(columns.pop("id"), source.id_kinds[columns.pop("type")])
+                frame = pd.DataFrame({"id": ids, "rank": columns.pop("rank"), **columns})
+            elif self._top:
+                frame = pd.DataFrame(predictor.link_reasons(id_text(id), options, self._call()))
+            else:
+                names = ["target", "weight", "edges", "types", "ids", "from_model"]
+                rows = predictor.paths(id_text(id), options, self._call())
+                frame = pd.DataFrame(rows, columns=names)
+            if links:
+                kinds = source.target_kinds[predictor.ends(edge or "")[1]]
+                frame["target"] = to_values(frame["target"].tolist(), kinds)
+            return frame.astype({name: float for name in ("value", "usual") if name in frame})
         reasons = pd.DataFrame(predictor.reasons(id_text(id), self._call()))
         if reasons.empty and self.model not in ("paths", "windows"):
             return self._attention(predictor, id, top)

@@ -55,6 +55,7 @@ class Source:
         self.files: dict[str, bytes | Frame] = {}
         # Frame.kind of the columns that hold each type's ids, and the labels.
         self.id_kinds: dict[str, set[str]] = defaultdict(set)
+        self.target_kinds = self.id_kinds
         self.label_kinds: set[str] = set()
         if isinstance(data, Mapping) and are_tables(data):
             self.name = self.title = "tables"
@@ -84,16 +85,17 @@ class Source:
     def _add_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
         frames = {str(name): Frame(frame, unnamed_index=False) for name, frame in tables.items()}
         self.files.update(frames)
-        table, column = (
-            (name.lower() for name in _core.entity_of(self.ask)) if self.ask else ("", "")
-        )
-        kinds = {
-            frame.kind(own)
-            for name, frame in frames.items()
-            for own in frame.header
-            if (name.lower(), own.lower()) == (table, column)
-        }
-        self.id_kinds = defaultdict(lambda: kinds)
+        kinds = [
+            {
+                frame.kind(own)
+                for name, frame in frames.items()
+                for own in frame.header
+                if (name.lower(), own.lower()) == (table.lower(), column.lower())
+            }
+            for table, column in (_core.id_columns(self.ask) if self.ask else [("", "")])
+        ]
+        self.id_kinds = defaultdict(lambda: kinds[0])
+        self.target_kinds = defaultdict(lambda: kinds[-1])
 
     def _section(self, key: str, value: Any) -> Any:
         """Whatever does not have a manifest's shape is left for the library to refuse."""

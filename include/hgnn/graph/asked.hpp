@@ -6,11 +6,33 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/graph/id_table.hpp"
 #include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
 
-/// The answer for an example is a number, or the place of a class among `class_names`.
+/// A row that joins a vertex to a target at a time, such as a purchase.
+struct Choice {
+    Vertex from = 0;
+    Vertex to = 0;
+    Time time = 0;    ///< when it was known
+    Vertex row = -1;  ///< among the features of the rows, if they have any
+    float weight = 1;
+};
+
+/// What is known of a question whose answer is a list of targets.
+struct AskedList {
+    std::string to{};                 ///< the targets' vertex type, or their column
+    std::optional<IdTable> values{};  ///< of that column
+    std::string edge{};               ///< set if the list is of a manifest's `links`
+    std::string name{};               ///< of the rows, for people
+    std::string features{};           ///< the rows' key in a FeatureEncoding
+    Index top = 10;
+    std::vector<Choice> past{};  ///< the rows that a model may read, each from its time on
+};
+
+/// The answer for an example is a number, or the place of a class among `class_names`. For a list,
+/// it is the number of targets.
 class Asked {
 public:
     virtual ~Asked() = default;
@@ -22,6 +44,10 @@ public:
     /// The answers of the last four windows that were over by the example's time.
     [[nodiscard]] virtual std::vector<double> last_answers(const Example& example) const = 0;
 
+    /// For a list: the targets in the example's window, ascending.
+    [[nodiscard]] virtual std::vector<Vertex> targets(const Example& example) const = 0;
+
+    std::optional<AskedList> list{};
     std::vector<std::string> class_names{};  ///< empty for numbers
     Time first_time = always;                ///< of the rows that the answers come from
     Time last_time = never;                  ///< the latest whose windows end within the data

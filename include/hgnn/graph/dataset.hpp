@@ -47,7 +47,8 @@ struct Dataset {
     operator Dataset<Other>() const {
         EdgeTables<Other> tables;
         for (const auto& [name, rows] : edge_tables) {
-            tables[name] = {rows.from, rows.to, rows.times, rows.features.template cast<Other>()};
+            tables[name] = {rows.from, rows.to, rows.times, rows.features.template cast<Other>(),
+                            rows.weights};
         }
         return {graph,
                 Features<Other>(features),

@@ -153,6 +153,12 @@ public:
         return edges_[type].ends;
     }
 
+    /// Their weights, up to the last edge that was given one.
+    [[nodiscard]] std::span<const double> added_weights(Index type) const {
+        detail::require_in_range(type, schema_.edge_type_count(), "edge type");
+        return edges_[type].weights;
+    }
+
     [[nodiscard]] HeteroGraph build() const& { return GraphBuilder(*this).build(); }
 
     [[nodiscard]] HeteroGraph build() && {

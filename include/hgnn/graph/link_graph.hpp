@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -24,6 +25,10 @@ inline Step numbered_step(Index number) { return {number / 2, number % 2 == 1}; 
 inline Step opposite(const Schema& schema, Step step) {
     return {step.edge_type, !step.reversed && !schema.type_of(step).symmetric};
 }
+
+/// How much an edge of this weight counts in a link model: 1 for 1, and a doubling adds about as
+/// much again.
+inline double link_strength(double weight) { return std::log2(1 + std::max(weight, 0.0)); }
 
 /// Some vertices that lie together in the global numbering.
 struct VertexRange {

@@ -27,8 +27,9 @@ template <Real Scalar>
 struct EdgeRows {
     std::vector<Vertex> from{};
     std::vector<Vertex> to{};
-    std::vector<Time> times{};  ///< empty if the type has none
-    Matrix<Scalar> features{};  ///< edges x width, which may be 0
+    std::vector<Time> times{};     ///< empty if the type has none
+    Matrix<Scalar> features{};     ///< edges x width, which may be 0
+    std::vector<float> weights{};  ///< empty if the type has none
 };
 
 /// By edge type.

@@ -1,5 +1,6 @@
 // Pushes a unit from a query's vertex along relation paths, and lists the candidates that get most.
 // A step from i to j passes on 1 / sqrt(d_i d_j), with the degrees of that step's own relation.
+// With weights, an edge counts as its link_strength.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +26,10 @@ public:
         const auto add = [&](Step step) {
             for (const bool reversed : {false, true}) {
                 if (const Step own{step.edge_type, reversed}; !relations_.contains(own)) {
-                    relations_[own] = normalize<Scalar>(graph.edges(own), Normalization::symmetric);
+                    relations_[own] =
+                        graph.has_weights(own)
+                            ? normalize<Scalar>(strengths(graph, own), Normalization::symmetric)
+                            : normalize<Scalar>(graph.edges(own), Normalization::symmetric);
                 }
             }
         };
@@ -43,6 +47,12 @@ public:
     }
 
 private:
+    static Relation<Weighted<double>> strengths(const HeteroGraph& graph, Step step) {
+        return map_values<Weighted<double>>(
+            graph.relation<Weighted<double>>(step),
+            [](Index /*from*/, Index /*to*/, double weight) { return link_strength(weight); });
+    }
+
     std::map<Step, Relation<Weighted<Scalar>>> relations_;
 };
 

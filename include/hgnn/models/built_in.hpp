@@ -6,6 +6,7 @@
 
 #include "hgnn/models/graph_model.hpp"
 #include "hgnn/models/link_module.hpp"
+#include "hgnn/models/list_model.hpp"
 #include "hgnn/models/timed_model.hpp"
 #include "hgnn/models/vertex_module.hpp"
 
@@ -19,6 +20,8 @@ std::shared_ptr<const ModelKind> built_in_kind() {
         return graph_kind<M>();
     } else if constexpr (SavedTimedModel<M>) {
         return timed_kind<M>();
+    } else if constexpr (ListModel<M>) {
+        return list_kind<M>();
     } else {
         return link_kind<M>();
     }

@@ -150,6 +150,8 @@ inline constexpr UsualTraining summary_training{
     .patience = 10, .learning_rate = 0.001, .weight_decay = 0.003};
 inline constexpr UsualTraining window_training{
     .patience = 3, .learning_rate = 0.002, .weight_decay = 0.0001};
+inline constexpr UsualTraining ranker_training{
+    .patience = 2, .learning_rate = 0.003, .weight_decay = 0.00001};
 inline constexpr UsualTraining walks_training{
     .patience = 20, .learning_rate = 0.01, .weight_decay = 0, .epochs = 20};
 

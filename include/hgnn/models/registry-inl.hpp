@@ -24,6 +24,7 @@
 #include "hgnn/models/logistic.hpp"
 #include "hgnn/models/nbfnet.hpp"
 #include "hgnn/models/path_model.hpp"
+#include "hgnn/models/ranker.hpp"
 #include "hgnn/models/regather.hpp"
 #include "hgnn/models/rgcn.hpp"
 #include "hgnn/models/simple_hgn.hpp"
@@ -71,6 +72,8 @@ template <Real>
 class NbfNet;
 template <Real>
 class Complex;
+template <Real>
+class Ranker;
 
 namespace detail {
 
@@ -106,7 +109,8 @@ const Registry& built_in_models() {
               built_in_kind<Gin<Scalar>>(), built_in_kind<KGnn<Scalar>>(),
               built_in_kind<WindowModel<Scalar>>(), built_in_kind<TimedPathModel<Scalar>>(),
               built_in_kind<TimedRegather<Scalar>>(), built_in_kind<Walks<Scalar>>(),
-              built_in_kind<NbfNet<Scalar>>(), built_in_kind<Complex<Scalar>>()}) {
+              built_in_kind<NbfNet<Scalar>>(), built_in_kind<Complex<Scalar>>(),
+              built_in_kind<Ranker<Scalar>>()}) {
             models = models.with(kind);
         }
         for (const auto& inner : models.all<VertexKind<Scalar>>()) {

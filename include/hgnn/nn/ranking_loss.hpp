@@ -1,4 +1,4 @@
-// The loss of link models: a softmax over the candidates of each query.
+// The losses of link models: a softmax over the candidates of each query, or a chance for each.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +19,7 @@ struct RankingTarget {
     std::vector<Vertex> answers{};
     std::vector<Vertex> excluded{};  ///< neither right nor wrong, such as the edges that are known
     double weight = 1;
+    std::vector<double> shares{};  ///< of the answers in that weight, if they are not equal
 };
 
 /// The weighted mean over the rows of -log softmax, averaged over a row's answers. A row without
@@ -74,13 +75,44 @@ private:
         }
         const double sum = (lanes + P::load(own.data() + at, own.size() - at)).sum();
         own *= static_cast<Scalar>(weight / sum);
-        const double each = weight / static_cast<double>(target.answers.size());
         double loss = 0;
-        for (const Vertex column : target.answers) {
+        for (std::size_t n = 0; const Vertex column : target.answers) {
+            const double each = target.shares.empty()
+                                    ? weight / static_cast<double>(target.answers.size())
+                                    : weight * target.shares[n++];
             gradient[column] -= static_cast<Scalar>(each);
             loss += each * (top + std::log(sum) - logits[column]);
         }
         return loss;
+    }
+};
+
+/// Whether a row is a link, in a sample that favours some rows. `offset` is the logarithm of the
+/// chance with which the row would be taken if it were one, over that if it were not.
+struct SampledLink {
+    bool present = false;
+    float offset = 0;
+};
+
+/// The mean binary cross-entropy of logit + offset, so that the logit alone is right for all rows
+/// (Fithian and Hastie, 2014).
+template <Real Scalar>
+struct SampledLinkLoss {
+    double operator()(const ConstMatrixRef<Scalar>& logits, const std::vector<SampledLink>& targets,
+                      MatrixRef<Scalar> gradient) const {
+        detail::require_shape(logits, std::ssize(targets), 1, "the matrix of logits");
+        detail::require_shape(gradient, logits.rows(), 1, "the gradient of the logits");
+        const auto count = static_cast<double>(targets.size());
+        double loss = 0;
+        for (Index row = 0; const auto [present, offset] : targets) {
+            const double sign = present ? -1 : 1;
+            const double error = sign * (static_cast<double>(logits(row, 0)) + offset);
+            const double odds = std::exp(-std::min(std::abs(error), 40.0));
+            loss += std::max(error, 0.0) + std::log1p(odds);
+            gradient(row++, 0) =
+                static_cast<Scalar>(sign * (error > 0 ? 1 : odds) / ((1 + odds) * count));
+        }
+        return loss / count;
     }
 };
 

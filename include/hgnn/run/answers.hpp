@@ -60,6 +60,8 @@ struct RecommendOptions {
     Index top = 10;  ///< how many targets, or how many paths of an explanation
     /// If there are any, these are scored, in this order, in place of the best.
     std::vector<std::string> targets{};
+    bool new_only =
+        false;  ///< leave out what the vertex has had, also where the run predicts repeats
 };
 
 struct ScoredTarget {
@@ -67,14 +69,16 @@ struct ScoredTarget {
     /// Its place, from 1, among the vertices that can be recommended. It is 0 for one that cannot:
     /// the edge is there already, or would join the vertex to itself.
     Index rank = 0;
-    double score = 0;  ///< it orders the targets of one vertex, and is no probability
+    double score =
+        0;  ///< of the ranker, the link's probability; other models' only order a vertex's targets
 };
 
 struct Recommendation {
     std::string id{};
     std::string edge{};
     std::vector<ScoredTarget> targets{};
-    /// The model knows nothing of the vertex, so a target's score is its number of such edges.
+    /// Nothing is known of the vertex, so it gets what is popular. But for the ranker, a target's
+    /// score is then its number of such edges.
     bool popular = false;
 };
 

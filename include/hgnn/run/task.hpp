@@ -155,6 +155,20 @@ TaskRun<T> decode_built_in(RunContent& content, const Registry& models) {
     });
 }
 
+/// The same for a task that keeps the model that was `scored` beside the one that predicts.
+template <BuiltInTask T>
+TaskRun<T> decode_with_scored(RunContent& content, const Registry& models) {
+    std::shared_ptr<const typename T::Module> scored;
+    if (content.files.contains(scored_file)) {
+        RunContent other = content;
+        other.files[weights_file] = other.files[scored_file];
+        scored = decode_built_in<T>(other, models).model;
+    }
+    TaskRun<T> run = decode_built_in<T>(content, models);
+    run.scored = std::move(scored);
+    return run;
+}
+
 }  // namespace detail
 
 /// Writes run.json, model.safetensors and the task's own files. A run that is already in the folder

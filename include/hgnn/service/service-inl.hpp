@@ -44,6 +44,9 @@ public:
         summary = {training_summary(run_->result, run_->settings, R::name), std::string(R::name),
                    std::string(run_->model->name)};
         summary.question = run_->settings.value(Json::json_pointer("/recipe/ask"), "");
+        if constexpr (requires { run_->shape.top; }) {
+            summary.top = run_->shape.top;
+        }
         if constexpr (requires { run_->class_names; }) {
             summary.classes = run_->class_names;
             summary.multi_label = run_->objective.multi_label;
@@ -92,6 +95,9 @@ inline std::shared_ptr<const StoredRun> store_run(RunContent content, const Regi
     }
     if (task == ForecastTask::name) {
         return std::make_shared<StoredRunOf<ForecastRun<>>>(std::move(content), models);
+    }
+    if (task == ListTask::name) {
+        return std::make_shared<StoredRunOf<ListRun<>>>(std::move(content), models);
     }
     if (task == LinkingTask::name) {
         return std::make_shared<StoredRunOf<LinkRun<>>>(std::move(content), models);

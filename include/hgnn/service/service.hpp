@@ -34,11 +34,12 @@ struct ServiceOptions {
 };
 
 struct RunSummary : TrainingSummary {
-    std::string task{};  ///< "vertices", "forecasts", "links" or "graphs"
+    std::string task{};  ///< "vertices", "forecasts", "lists", "links" or "graphs"
     std::string model{};
     std::vector<std::string> classes{};  ///< empty for numbers and for links
     bool multi_label = false;
     std::string question{};  ///< if it was trained on one
+    Index top = 0;           ///< the length of its lists, if it predicts such
 };
 
 /// For people: what loading found.
@@ -117,7 +118,8 @@ public:
         return serving().predict_all();
     }
 
-    /// The best targets that a vertex has no such edge to yet. An unknown id gets the popular ones.
+    /// The likeliest targets. Only a run of lists has repeats among them. An unknown id gets the
+    /// popular ones.
     [[nodiscard]] Recommendation recommend(const std::string& id,
                                            const RecommendOptions& options = {}) const {
         return recommend(std::span(&id, 1), options).front();

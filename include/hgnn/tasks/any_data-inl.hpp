@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "hgnn/run/detail/take_settings.hpp"
 #include "hgnn/tasks/any_data.hpp"
 #include "hgnn/tasks/forecasts/train_forecasts.hpp"
 #include "hgnn/tasks/graphs/graph_run.hpp"
@@ -25,6 +26,24 @@ inline std::string count_classes(std::size_t labelled, const std::vector<std::st
     }
     return concat(", ", labelled, " labelled in ", names.size(), " classes",
                   names.size() <= most_named ? ": " + join(names) : "");
+}
+
+inline bool is_for_ranker(const LinkDataset<>& data, const RunRequest& request,
+                          const Registry& models) {
+    NamedSettings given(request.settings);
+    const auto rankers = models.all<ListKind>();
+    if (std::string model; given.take("model", model)) {
+        return std::ranges::count(names_of_kinds(rankers), model) > 0;
+    }
+    const auto left_by = [&](const auto& kind) {
+        NamedSettings trial = given;
+        take_model(trial, *kind, {});
+        return trial.left().size();
+    };
+    return has_timed_links(data) && !data.earlier_rules && !rankers.empty() &&
+           std::ranges::all_of(models.all<LinkKind<float>>(), [&](const auto& kind) {
+               return left_by(kind) >= left_by(rankers[0]);
+           });
 }
 
 template <class Data, class Any>
@@ -56,6 +75,9 @@ HGNN_INLINE AnyData<float> load_any_data(const std::string& source, const LoadOp
     if (data.links) {
         return LinkDataset(std::move(data));
     }
+    if (data.timeline && data.timeline->asked && data.timeline->asked->list) {
+        return ListDataset(std::move(data));
+    }
     return data.timeline ? AnyData<>(TimedDataset(std::move(data))) : AnyData<>(std::move(data));
 }
 
@@ -74,6 +96,9 @@ HGNN_INLINE std::string describe(const Dataset<float>& data) {
         }
         asked = detail::count_classes(data.timeline->examples.size(),
                                       data.timeline->labels.class_names());
+        if (const auto& question = data.timeline->asked; question && question->list) {
+            asked = ", to list " + question->list->to;
+        }
     }
     return detail::concat(data.graph.vertex_count(), " vertices, ", edges, " edges", asked);
 }
@@ -103,6 +128,10 @@ HGNN_INLINE Dataset<float>& one_graph(AnyData<>& data) {
 HGNN_INLINE std::vector<TrialSummary> train_any(const AnyData<>& data, const RunRequest& request,
                                                 const PlanCallback& on_plan,
                                                 const Registry& models) {
+    if (const auto* links = std::get_if<LinkDataset<>>(&data);
+        links != nullptr && detail::is_for_ranker(*links, request, models)) {
+        return train_any(ListDataset(*links), request, on_plan, models);
+    }
     return std::visit(
         [&](const auto& own) {
             const auto trials = train_trials(own, request, on_plan, models);
@@ -113,6 +142,8 @@ HGNN_INLINE std::vector<TrialSummary> train_any(const AnyData<>& data, const Run
 
 HGNN_INLINE FeatureTable features_of_any(const AnyData<>& data, const RunRequest& request,
                                          const Registry& models) {
+    detail::require(!std::holds_alternative<ListDataset<>>(data),
+                    "a list has no features of the path model");
     const auto* timed = std::get_if<TimedDataset<>>(&data);
     return timed != nullptr ? path_features(*timed, request, models)
                             : path_features(one_graph(data), request, models);

@@ -12,12 +12,14 @@
 #include "hgnn/run/trials.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
 #include "hgnn/tasks/links/linking.hpp"
+#include "hgnn/tasks/lists/listing.hpp"
 
 namespace hgnn {
 
 /// Later versions may add tasks, so visit it with a generic lambda.
 template <std::same_as<float> = float>
-using AnyData = std::variant<Dataset<float>, GraphDataset, TimedDataset<>, LinkDataset<>>;
+using AnyData =
+    std::variant<Dataset<float>, GraphDataset, TimedDataset<>, LinkDataset<>, ListDataset<>>;
 
 /// Whether `source` names whole graphs, and not one graph for load_dataset.
 inline bool names_graphs(const std::string& source) {
@@ -40,6 +42,7 @@ const std::vector<std::string>& notes_of(const AnyData<>& data);
 const Dataset<float>& one_graph(const AnyData<>& data);
 Dataset<float>& one_graph(AnyData<>& data);
 
+/// Timed links are trained as a list, unless the request names another model or one of its options.
 std::vector<TrialSummary> train_any(const AnyData<>& data, const RunRequest& request,
                                     const PlanCallback& on_plan = {},
                                     const Registry& models = built_in_models());

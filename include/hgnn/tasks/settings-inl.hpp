@@ -114,6 +114,7 @@ inline std::vector<Setting> training_settings() {
              "",
              {},
              "--no-refit"},
+            {"new_only", on, "For lists: what a vertex has had already is no answer"},
             {"balance_classes", on, "Weigh classes by their rarity"}};
 }
 

@@ -27,7 +27,8 @@ inline void for_each_edge(const HeteroGraph& graph, Index type, const auto& visi
     }
 }
 
-/// When each edge first appeared: the earliest that either of its ends, once it exists, sees it.
+/// When each edge first appeared: the earliest that either of its ends, once it exists, sees it. A
+/// row whose weight is 0 or less does not count.
 template <Real Scalar>
 EdgeMoments moments_by_time(const Dataset<Scalar>& data) {
     const Schema& schema = data.graph.schema();
@@ -39,6 +40,10 @@ EdgeMoments moments_by_time(const Dataset<Scalar>& data) {
     for (const Step step : schema.steps()) {
         const Relation<>& edges = data.graph.edges({step.edge_type, false});
         const std::span<const Time> created = history.times(schema.from(step));
+        const auto table = data.edge_tables.find(schema.type_of(step).name);
+        const std::span<const float> weights =
+            table != data.edge_tables.end() && !data.earlier_rules ? table->second.weights
+                                                                   : std::span<const float>();
         const auto note = [&](Vertex from, Vertex to, Time time) {
             const auto row = edges.row(from);
             Time& first =
@@ -48,6 +53,9 @@ EdgeMoments moments_by_time(const Dataset<Scalar>& data) {
         };
         for (Vertex start = 0; start < history.vertex_count(schema.from(step)); ++start) {
             for (const auto& entry : history.before(step, start, never)) {
+                if (!weights.empty() && weights[entry.edge] <= 0) {
+                    continue;
+                }
                 const Time time =
                     created.empty() ? entry.time : std::max(entry.time, created[start]);
                 step.reversed ? note(entry.end, start, time) : note(start, entry.end, time);

@@ -198,7 +198,9 @@ private:
                       concat("rows with a blank id", source_.has_type_columns() ? " or type" : "",
                              ", which give no '", source_.name, "' edge"),
                       notes);
-        unwalkable_.remark(table_, "weights of 0 or less, which random walks do not follow", notes);
+        unwalkable_.remark(
+            table_, "weights of 0 or less, which are no links and which random walks do not follow",
+            notes);
         unweighted_.report(table_, "rows without a weight, which counts as 1", notes);
         values_.times = times_.finish("which no example sees", notes);
     }

@@ -39,6 +39,10 @@ inline void add_edge_rows(EdgeValues& values, const GraphBuilder& builder,
         edges.to.resize(rows.size());
         edges.times.resize(times.empty() ? 0 : rows.size());
         edges.features.resize(std::ssize(rows), 0);
+        for (const double weight : builder.added_weights(type)) {
+            edges.weights.push_back(static_cast<float>(std::clamp(weight, -1e30, 1e30)));
+        }
+        edges.weights.resize(edges.weights.empty() ? 0 : rows.size(), 1);
         const auto ends = builder.added_edges(type);
         for (std::size_t n = 0; n < rows.size(); ++n) {
             edges.from[n] = ends[n].first;

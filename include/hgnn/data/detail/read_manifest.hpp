@@ -162,11 +162,11 @@ private:
         Timeline timeline{loading_.clocks.dates(),
                           VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
         if (manifest_.links) {
-            add_links(*manifest_.links, std::move(timeline), data);
+            add_links(*manifest_.links, std::move(timeline), timed, data);
             return;
         }
         if (manifest_.question) {
-            add_question(manifest_, *manifest_.question, graph, loading_.spelling, !trained_,
+            add_question(manifest_, *manifest_.question, data, loading_.spelling, !trained_,
                          timeline, notes);
             data.labels = Labels::of_classes(timeline.labels.type(),
                                              graph.vertex_count(timeline.labels.type()), {}, {});
@@ -214,7 +214,8 @@ private:
         }
     }
 
-    void add_links(const LinkSource& source, Timeline timeline, Dataset<float>& data) {
+    void add_links(const LinkSource& source, Timeline timeline, bool trained_with_times,
+                   Dataset<float>& data) {
         Notes& notes = loading_.notes;
         const EdgeSource& entry = manifest_.edges[source.entry];
         const std::set<Index>& types = types_of_[&entry];
@@ -237,7 +238,7 @@ private:
             data.timeline = std::move(timeline);
             times = sorted_moments(moments_by_time(data), links.edge_types);
         }
-        const bool timed = !times.empty() && times.front() != times.back();
+        const bool timed = !times.empty() && (trained_with_times || times.front() != times.back());
         check_split_times(
             timed ? ""
                   : concat("the '", entry.name,

@@ -130,15 +130,7 @@ HGNN_INLINE PastLabels<float> ForecastTask::past_labels(const Timeline& timeline
 
 HGNN_INLINE ForecastRun<> decode_as(std::type_identity<ForecastTask> /*task*/, RunContent& content,
                                     const Registry& models) {
-    std::shared_ptr<const ForecastTask::Module> scored;
-    if (content.files.contains(detail::scored_file)) {
-        RunContent other = content;
-        other.files[detail::weights_file] = other.files[detail::scored_file];
-        scored = detail::decode_built_in<ForecastTask>(other, models).model;
-    }
-    ForecastRun<> run = detail::decode_built_in<ForecastTask>(content, models);
-    run.scored = std::move(scored);
-    return run;
+    return detail::decode_with_scored<ForecastTask>(content, models);
 }
 
 }  // namespace hgnn

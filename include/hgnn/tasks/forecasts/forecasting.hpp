@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/asked.hpp"
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/models/timed_model.hpp"
 #include "hgnn/run/serving.hpp"
@@ -25,6 +26,8 @@ struct TimedDataset : Dataset<float> {
         detail::require(
             this->timeline.has_value(),
             R"(the data has no times; give the labels, or their vertices, a "time" in the manifest)");
+        detail::require(!this->timeline->asked || !this->timeline->asked->list,
+                        "the question asks for a list, so its data is a ListDataset");
     }
 };
 

@@ -15,6 +15,7 @@
 #include "hgnn/tables/rows.hpp"
 #include "hgnn/tasks/forecasts/questions.hpp"
 #include "hgnn/tasks/forecasts/train_forecasts.hpp"
+#include "hgnn/tasks/lists/listing.hpp"
 
 namespace hgnn {
 
@@ -26,11 +27,33 @@ inline const Timeline& timeline_of_question(const Dataset<float>& data) {
     return data.timeline.value();
 }
 
+/// In the order of the ids, with | between them and a backslash before their own.
+inline std::string list_text(const Dataset<float>& data, const Asked& asked,
+                             const Example& example) {
+    const AskedList& list = asked.list.value();
+    const IdTable& ids =
+        list.values ? *list.values : data.graph.ids(data.graph.schema().vertex_type(list.to));
+    std::vector<Vertex> targets = asked.targets(example);
+    std::ranges::sort(targets, {}, [&](Vertex target) { return ids[target]; });
+    std::string text;
+    for (const Vertex target : targets) {
+        text += text.empty() ? "" : "|";
+        for (const char letter : ids[target]) {
+            text.append(letter == '|' || letter == '\\' ? "\\" : "") += letter;
+        }
+    }
+    return text;
+}
+
 }  // namespace detail
 
-HGNN_INLINE std::pair<std::string, std::string> entity_of(std::string_view question) {
-    const detail::ColumnName entity = detail::parse_question(question).entity;
-    return {entity.table.text, entity.column.text};
+HGNN_INLINE std::vector<std::pair<std::string, std::string>> id_columns(std::string_view question) {
+    const detail::Question parsed = detail::parse_question(question);
+    std::vector all = {std::pair(parsed.entity.table.text, parsed.entity.column.text)};
+    if (parsed.top > 0) {
+        all.emplace_back(parsed.columns[0].table.text, parsed.columns[0].column.text);
+    }
+    return all;
 }
 
 HGNN_INLINE ListedExamples list_examples(const std::string& source, LoadOptions options,
@@ -58,9 +81,16 @@ HGNN_INLINE ListedExamples list_examples(const std::string& source, LoadOptions 
         std::ranges::sort(examples, {},
                           [&](const Example& example) { return ids[example.vertex]; });
     }
-    ListedExamples listed{{}, asked.class_names.empty(), data.notes, timeline.labels.type()};
+    ListedExamples listed{
+        {}, asked.class_names.empty() && !asked.list, data.notes, timeline.labels.type()};
     for (const Example& example : examples) {
-        if (const auto answer = asked.answer(example)) {
+        if (asked.list) {
+            if (std::string targets = detail::list_text(data, asked, example); !targets.empty()) {
+                listed.examples.push_back({std::string(ids[example.vertex]),
+                                           tools::format_time(example.time, timeline.dates),
+                                           std::move(targets)});
+            }
+        } else if (const auto answer = asked.answer(example)) {
             listed.examples.push_back(
                 {std::string(ids[example.vertex]), tools::format_time(example.time, timeline.dates),
                  listed.numeric ? detail::real_cell(*answer, 0)
@@ -80,21 +110,24 @@ HGNN_INLINE std::vector<BacktestRow> backtest(const std::string& source, LoadOpt
         Dataset<float> loaded = load_dataset(source, options);
         detail::require(!detail::timeline_of_question(loaded).asked->own_times,
                         "a backtest takes a question with a window");
-        const TimedDataset data(std::move(loaded));
-        const Timeline& timeline = data.timeline.value();
-        options.recipe = data.recipe;
-        RunRequest own = request;
-        own.folder = options.windows_back == 0 ? request.folder : "";
-        auto plan = plan_run(data, own, models);
-        plan.options.refit = plan.options.refit && !own.folder.empty();
-        plan.options.backtest = tests;
-        if (!timeline.split.test.empty()) {
-            tests.push_back(
-                {timeline.examples[timeline.split.test[0]].time,
-                 score_sheet(train_planned(data, plan, models).result.test, ForecastTask::name)});
-            rows.push_back(
-                {tools::format_time(tests.back().time, timeline.dates), tests.back().scores});
-        }
+        options.recipe = loaded.recipe;
+        const auto test = [&](const auto& data) {
+            const Timeline& timeline = data.timeline.value();
+            RunRequest own = request;
+            own.folder = options.windows_back == 0 ? request.folder : "";
+            auto plan = plan_run(data, own, models);
+            plan.options.refit = plan.options.refit && !own.folder.empty();
+            plan.options.backtest = tests;
+            if (!timeline.split.test.empty()) {
+                tests.push_back({timeline.examples[timeline.split.test[0]].time,
+                                 score_sheet(train_planned(data, plan, models).result.test,
+                                             ForecastTask::name)});
+                rows.push_back(
+                    {tools::format_time(tests.back().time, timeline.dates), tests.back().scores});
+            }
+        };
+        detail::timeline_of_question(loaded).asked->list ? test(ListDataset(std::move(loaded)))
+                                                         : test(TimedDataset(std::move(loaded)));
     }
     return rows;
 }

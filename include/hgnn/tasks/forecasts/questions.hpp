@@ -18,13 +18,15 @@
 
 namespace hgnn {
 
-/// The table and the column after FOR EACH, as the question spells them.
-std::pair<std::string, std::string> entity_of(std::string_view question);
+/// The table and the column after FOR EACH, and then any that is listed, as the question spells
+/// them.
+std::vector<std::pair<std::string, std::string>> id_columns(std::string_view question);
 
 struct ListedExample {
     std::string id{};
     std::string time{};
-    std::string answer{};  ///< a number, or a class such as "true"
+    std::string
+        answer{};  ///< a number, a class such as "true", or a list's ids with | between them
 };
 
 struct ListedExamples {

@@ -52,11 +52,13 @@ public:
         : data_(&data), links_(&data.links.value()), seed_(options.seed) {
         if (data.timeline) {
             moments_ = detail::moments_by_time(data);
+            drop_weightless();
             validation_from_ = data.timeline->fitted_before;
             test_from_ = links_->test_from;
             return;
         }
         moments_ = detail::moments_by_chance(data.graph, links_->edge_types, seed_);
+        drop_weightless();
         test_from_ = 1 - (links_->test ? 0 : options.test);
         constexpr double enough = 20'000;
         const auto rest = static_cast<double>(between(always, test_from_).size());
@@ -135,13 +137,36 @@ public:
     /// The vertices and edges before a moment, or without one all of them.
     [[nodiscard]] LinkGraph<Scalar> as_of(std::optional<Time> moment) const {
         return subgraph(
-            vertices_before(moment), moment ? before(*moment) : [](Index, Index) { return true; });
+            vertices_before(moment), moment ? before(*moment) : [this](Index type, Index at) {
+                return moments_[type][at] != never || !is_weighted(type);
+            });
     }
 
 private:
     /// By type, the new number of each vertex, or -1.
     using Numbers = std::vector<std::vector<Vertex>>;
     using EdgeTest = std::function<bool(Index type, Index position)>;
+
+    [[nodiscard]] bool is_weighted(Index type) const {
+        return !data_->earlier_rules && data_->graph.has_weights({type, false});
+    }
+
+    /// Whether the graph's weights may be read. With times they add up rows of the future too.
+    [[nodiscard]] bool keeps_weights(Index type) const {
+        return is_weighted(type) &&
+               (!by_time() ||
+                !data_->edge_tables.contains(data_->graph.schema().edge_types()[type].name));
+    }
+
+    /// An edge whose weight is 0 or less is no link.
+    void drop_weightless() {
+        for (Index type = 0; type < std::ssize(moments_); ++type) {
+            for (Index at = 0; keeps_weights(type) && at < std::ssize(moments_[type]); ++at) {
+                moments_[type][at] =
+                    data_->graph.weight({type, false}, at) > 0 ? moments_[type][at] : never;
+            }
+        }
+    }
 
     [[nodiscard]] EdgeTest before(Time moment) const {
         return [this, moment](Index type, Index at) { return moments_[type][at] < moment; };
@@ -220,7 +245,6 @@ private:
         return links;
     }
 
-    /// It has no weights, since a weight adds up rows of all times.
     [[nodiscard]] LinkGraph<Scalar> subgraph(const Numbers& numbers, const EdgeTest& keep) const {
         const HeteroGraph& whole = data_->graph;
         GraphBuilder builder(whole.schema());
@@ -248,10 +272,12 @@ private:
         }
         for (Index type = 0; type < whole.schema().edge_type_count(); ++type) {
             const EdgeType& ends = whole.schema().edge_types()[type];
+            const bool weighted = keeps_weights(type);
             detail::for_each_edge(whole, type, [&](Link link, Index at) {
                 if (keep(type, at)) {
-                    builder.add_edge(type, numbers[ends.from][link.from],
-                                     numbers[ends.to][link.to]);
+                    builder.add_edge(
+                        type, numbers[ends.from][link.from], numbers[ends.to][link.to],
+                        weighted ? std::optional(whole.weight({type, false}, at)) : std::nullopt);
                 }
             });
         }

@@ -268,6 +268,9 @@ private:
                 part.second.push_back(detail::ranking_target(
                     training ? links_.lesson_graph() : exam.graph(), all[n], !memorised));
                 part.second.back().weight = static_cast<double>(all[n].answers.size());
+                if (training && exam.graph().graph().has_weights(all[n].step)) {
+                    detail::weigh_answers(exam.graph().graph(), all[n], part.second.back());
+                }
             }
         }
         return part;

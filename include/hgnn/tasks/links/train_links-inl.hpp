@@ -70,6 +70,9 @@ public:
         }
         for (Step step; step.edge_type < graph.schema().edge_type_count(); ++step.edge_type) {
             digest.add(graph.edges(step).offsets()).add(graph.edges(step).columns());
+            for (Index at = 0; graph.has_weights(step) && at < graph.edges(step).entries(); ++at) {
+                digest.add(graph.weight(step, at));
+            }
         }
         for (Index n = 0; n < validation.queries().size(); ++n) {
             const LinkQuery& query = validation.queries()[n];
@@ -138,6 +141,8 @@ HGNN_INLINE RunPlan<LinkOptions> plan_run(const LinkDataset<float>& data, const 
                     "`threshold` does not apply to links, which are ranked");
     options.task.split = detail::link_shares(data, request.settings, shares);
     given.take("memory_budget", options.task.memory_budget);
+    bool as_they_all_do = true;
+    given.take("new_only", as_they_all_do);
     if (plan.model.empty()) {
         const auto likely = detail::likely_models<LinkingTask>(models, given);
         LinkModelChoice choice = choose_link_model(data);

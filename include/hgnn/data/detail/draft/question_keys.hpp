@@ -32,6 +32,10 @@ public:
                 link(own, other.name, other.columns[other.key[0]], {}, name.table);
             }
         }
+        if (question.top > 0) {
+            TableProfile& events = table(question.windows[0].table);
+            find_targets(events, column(events, question.columns[0].column));
+        }
     }
 
     /// Of the entity.
@@ -88,6 +92,29 @@ private:
         }
     }
 
+    /// The share of a column's values that are among the ids, times the share of the ids that they
+    /// are.
+    static double match(const ColumnProfile& own, const ColumnProfile& ids) {
+        const double found =
+            own.share([&](auto value) { return ids.values.find(value).has_value(); });
+        return found * found * static_cast<double>(own.distinct()) /
+               static_cast<double>(std::max<Index>(ids.distinct(), 1));
+    }
+
+    /// What is listed are things, which another table may describe.
+    void find_targets(TableProfile& table, std::size_t at) const {
+        std::vector<std::string> matching;
+        for (const TableProfile& other : tables_) {
+            if (&other != &table && other.name != type_ && other.key.size() == 1 &&
+                match(table.columns[at], other.columns[other.key[0]]) >= 0.5) {
+                matching.push_back(other.name);
+            }
+        }
+        if (!table.refers_by(at) && !table.in_key(at) && matching.size() == 1) {
+            refer(table, at, matching[0], "the question lists them, and their values match");
+        }
+    }
+
     [[nodiscard]] bool leads_to(const TableProfile& table, const std::string& type,
                                 int steps = 5) const {
         return steps > 0 && std::ranges::any_of(table.references, [&](const Reference& reference) {
@@ -112,13 +139,10 @@ private:
         }
         std::vector<std::pair<double, std::size_t>> matches = {{0, 0}, {0, 0}};
         for (std::size_t at = 0; at < table.columns.size(); ++at) {
-            const ColumnProfile& own = table.columns[at];
-            const double found =
-                own.share([&](auto value) { return ids.values.find(value).has_value(); });
-            const double covered = found * static_cast<double>(own.distinct()) /
-                                   static_cast<double>(std::max<Index>(ids.distinct(), 1));
-            matches.emplace_back(
-                table.refers_by(at) || table.key == std::vector{at} ? 0 : found * covered, at);
+            matches.emplace_back(table.refers_by(at) || table.key == std::vector{at}
+                                     ? 0
+                                     : match(table.columns[at], ids),
+                                 at);
         }
         std::ranges::sort(matches, std::greater());
         if (matches[0].first < 0.1) {

@@ -12,6 +12,7 @@
 
 #include "hgnn/data/detail/label_table.hpp"
 #include "hgnn/data/detail/label_task.hpp"
+#include "hgnn/data/detail/question/listed_column.hpp"
 #include "hgnn/data/detail/question/question_tables.hpp"
 #include "hgnn/data/detail/question/window_rows.hpp"
 #include "hgnn/graph/asked.hpp"
@@ -21,7 +22,7 @@ namespace hgnn::detail {
 class Answers final : public Asked {
 public:
     /// `numeric` says whether a column's values are numbers, where a run has decided that.
-    Answers(Question question, const Manifest& manifest, const HeteroGraph& graph,
+    Answers(Question question, const Manifest& manifest, const Dataset<float>& data,
             const Timeline& timeline, const IdSpelling& spelling, std::optional<bool> numeric)
         : question_(std::move(question)), tables_(manifest) {
         find_entity();
@@ -33,8 +34,11 @@ public:
         for (const ColumnName& name : question_.columns) {
             places_.push_back(find_column(name));
         }
-        tables_.read(graph, timeline, spelling);
-        find_existence(graph.vertex_count(type_), timeline);
+        if (question_.top > 0) {
+            listed_.emplace(tables_, places_[0].table, question_.columns[0].column);
+        }
+        tables_.read(data.graph, timeline, spelling);
+        find_existence(data.graph.vertex_count(type_), timeline);
         check(question_.target);
         if (question_.condition) {
             check(*question_.condition);
@@ -47,7 +51,7 @@ public:
         find_classes(numeric);
         if (!own_times) {
             find_extent();
-            list_past();
+            listed_ ? list_choices(data, to_entity[0]) : list_past();
         }
     }
     Answers(const Answers&) = delete;
@@ -80,6 +84,17 @@ public:
                 all.push_back(*own);
             }
         }
+        return all;
+    }
+
+    [[nodiscard]] std::vector<Vertex> targets(const Example& example) const override {
+        std::vector<Vertex> all;
+        for (const WindowRows::Row& row : windows_.at(0).within(example)) {
+            all.push_back(target_of(row.row));
+        }
+        std::erase(all, -1);
+        std::ranges::sort(all);
+        all.erase(std::ranges::unique(all).begin(), all.end());
         return all;
     }
 
@@ -306,14 +321,51 @@ private:
                         : always;
     }
 
-    /// A column that the manifest does not give a model may have been filled in later, and so may
-    /// the window's value.
-    void list_past() {
-        for (std::size_t n = 0; n < places_.size(); ++n) {
+    [[nodiscard]] Vertex target_of(Vertex row) const {
+        const Place& place = places_[0];
+        if (!place.keys.empty()) {
+            row = tables_.follow(place.keys, row);
+            row = row >= 0 ? tables_[place.table].row_of_vertex[row] : -1;
+        }
+        return listed_ && row >= 0 ? listed_->target(column_at(0), row) : -1;
+    }
+
+    /// Whether the first window's columns, from this one on, are known with their rows. One that
+    /// the manifest does not give a model may have been filled in later.
+    [[nodiscard]] bool is_readable(std::size_t first) const {
+        for (std::size_t n = first; n < places_.size(); ++n) {
             if (question_.columns[n].window == 0 &&
                 !tables_[places_[n].table].comes_with_row(question_.columns[n].column.text)) {
-                return;
+                return false;
             }
+        }
+        return true;
+    }
+
+    /// Where the filter may read the future, a model sees the rows without it.
+    void list_choices(const Dataset<float>& data, const KeyChain& keys) {
+        const QuestionTable& table = tables_[keys[0].first];
+        const bool filtered = is_readable(1);
+        AskedList& own = list.emplace(listed_.value().describe(column_at(0)));
+        own.top = question_.top;
+        own.name = filtered ? longest().rows : longest().table.text;
+        std::vector<bool> passes(table.times.size(), !filtered);
+        for (const WindowRows::Row& row : windows_[0].all()) {
+            passes[row.row] = true;
+        }
+        const std::vector<Vertex> places = feature_rows(table, data, own.features);
+        for (Vertex row = 0; row < std::ssize(passes); ++row) {
+            const Choice choice{tables_.follow(keys, row), target_of(row), table.times[row],
+                                places.empty() ? -1 : places[row]};
+            if (passes[row] && choice.from >= 0 && choice.to >= 0 && std::isfinite(choice.time)) {
+                own.past.push_back(choice);
+            }
+        }
+    }
+
+    void list_past() {
+        if (!is_readable(0)) {
+            return;
         }
         const Window& window = question_.windows[0];
         const bool alone = question_.target.kind == Condition::Kind::value;
@@ -343,6 +395,7 @@ private:
     std::vector<Vertex> row_of_entity_;
     std::vector<WindowRows> windows_;
     const Window* longest_ = nullptr;
+    std::optional<ListedColumn> listed_;
 };
 
 }  // namespace hgnn::detail

@@ -88,6 +88,7 @@ public:
         if (reads_entity && question_.target.kind != Condition::Kind::value) {
             fail_at(start, "a target compares windows, or is one column of the entity");
         }
+        rank();
         expect("FOR");
         expect("EACH");
         question_.entity.table = name("a table");
@@ -103,6 +104,11 @@ public:
         }
         for (std::size_t n = 0; n < question_.windows.size(); ++n) {
             const Window& own = question_.windows[n];
+            if (own.function == Window::Function::list_distinct && (n > 0 || question_.top == 0)) {
+                fail_at(
+                    own.name,
+                    "a list must be the whole target; to compare its length, use COUNT_DISTINCT");
+            }
             if (n < question_.target_windows ? own.start < 0 : own.end > 0) {
                 fail_at(own.name,
                         n < question_.target_windows
@@ -165,6 +171,25 @@ private:
         return *number;
     }
 
+    void rank() {
+        const Condition& target = question_.target;
+        if (target.kind != Condition::Kind::value || target.window < 0 ||
+            question_.windows[0].function != Window::Function::list_distinct) {
+            if (is("RANK")) {
+                fail_at(next(), "only LIST_DISTINCT is ranked");
+            }
+            return;
+        }
+        if (!take("RANK")) {
+            fail_at(next(), "expected the length of the list, as in RANK TOP 10");
+        }
+        expect("TOP");
+        question_.top = whole_number();
+        if (question_.top < 1) {
+            fail_at(tokens_[at_ - 1], "a list has at least one place");
+        }
+    }
+
     Constant constant() {
         const QuestionToken& token = next();
         if (take("TRUE") || take("FALSE")) {
@@ -210,13 +235,12 @@ private:
     int window() {
         const auto number = static_cast<int>(question_.windows.size());
         Window own{name("a function")};
-        if (same_letters(own.name.text, "LIST_DISTINCT")) {
-            fail_at(own.name,
-                    R"(a question cannot ask for a list; to recommend, give a manifest "links")");
-        }
-        own.function = static_cast<Window::Function>(place_of_name(
-            own.name, {"COUNT", "COUNT_DISTINCT", "SUM", "AVG", "MIN", "MAX", "FIRST", "LAST"},
-            "there is no such function"));
+
+        own.function = static_cast<Window::Function>(
+            place_of_name(own.name,
+                          {"COUNT", "COUNT_DISTINCT", "LIST_DISTINCT", "SUM", "AVG", "MIN", "MAX",
+                           "FIRST", "LAST"},
+                          "there is no such function"));
         expect("(");
         rows_of(own, number);
         expect(",");

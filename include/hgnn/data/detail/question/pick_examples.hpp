@@ -67,7 +67,8 @@ public:
             ", and the question needs more than ", 1 + (2 + back) * scored,
             " of its windows: to learn, to validate and to test. Ask about a shorter window");
         const double reach =
-            std::clamp(enough_to_learn / entities, most_windows, 10 * most_windows);
+            std::clamp(enough_to_learn / entities, answers_.list ? windows_of_lists : most_windows,
+                       10 * most_windows);
         const Time earliest = std::min(training, std::max(before(answers_.first_time, -1),
                                                           before(training, std::floor(reach))));
         std::vector<Time> held_out;
@@ -85,7 +86,7 @@ public:
         times.insert(times.end(), held_out.begin(), held_out.end());
         std::ranges::sort(times);
         times.erase(std::ranges::unique(times).begin(), times.end());
-        add_samples(times, held_out, reach / 6 * window_length);
+        add_samples(times, held_out, std::max(reach, most_windows) / 6 * window_length);
 
         Split& split = timeline_.split;
         for (Vertex n = 0; n < std::ssize(timeline_.examples); ++n) {
@@ -112,8 +113,11 @@ private:
     static constexpr double most_windows = 24;  // unless the examples would be too few
     static constexpr double enough_to_score = 300;
     static constexpr double enough_to_learn = 4000;
-    static constexpr double most_examples =
-        100'000;  // of training, and in each of the other two parts
+    // Each time of a list costs a pass over all rows, and each example is a hundred pairs.
+    static constexpr double windows_of_lists = 6;
+
+    /// Of training, and in each of the other two parts.
+    [[nodiscard]] double most_examples() const { return answers_.list ? 25'000 : 100'000; }
 
     [[nodiscard]] std::vector<Vertex> asked_at(Time time) const {
         std::vector<Vertex> all;
@@ -122,14 +126,14 @@ private:
         return all;
     }
 
-    /// Four times a window, in whole days or the window's own smaller units.
+    /// Four times a window, or once for a list, in whole days or the window's own smaller units.
     [[nodiscard]] std::vector<Time> times_back_from(Time last, Time earliest) const {
         Window window = answers_.longest();
         double units = window.end;
         if (window.seconds > seconds_in_day) {
             units *= std::exchange(window.seconds, seconds_in_day) / seconds_in_day;
         }
-        constexpr double parts = 4;
+        const double parts = answers_.list ? 1 : 4;
         std::vector<Time> times;
         for (double n = 0; shifted(last, -std::round(n * units / parts), window) >= earliest; ++n) {
             times.push_back(shifted(last, -std::round(n * units / parts), window));
@@ -156,13 +160,13 @@ private:
             return sum;
         };
         double level = 4;
-        while (total(level) > most_examples) {
+        while (total(level) > most_examples()) {
             level *= 0.95;
         }
         for (std::size_t n = 0; n < times.size(); ++n) {
             const double own =
                 std::ranges::count(held_out, times[n]) > 0
-                    ? 2 * most_examples /
+                    ? 2 * most_examples() /
                           static_cast<double>(held_out.size() * (asked[n].size() + 1))
                     : share(n, level);
             for (const Vertex vertex : asked[n]) {
@@ -204,9 +208,10 @@ private:
 /// Gives the timeline the manifest's question, and unless the data is only to be predicted on, its
 /// examples.
 inline void add_question(const Manifest& manifest, const Question& question,
-                         const HeteroGraph& graph, const IdSpelling& spelling, bool to_train,
+                         const Dataset<float>& data, const IdSpelling& spelling, bool to_train,
                          Timeline& timeline, Notes& notes) {
-    const auto answers = std::make_shared<const Answers>(question, manifest, graph, timeline,
+    const HeteroGraph& graph = data.graph;
+    const auto answers = std::make_shared<const Answers>(question, manifest, data, timeline,
                                                          spelling, manifest.numeric_answers);
     timeline.asked = answers;
     timeline.labels = Labels::of_classes(answers->type(), 0, answers->class_names, {});

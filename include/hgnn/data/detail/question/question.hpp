@@ -57,7 +57,17 @@ struct Condition {
 };
 
 struct Window {
-    enum class Function : std::uint8_t { count, count_distinct, sum, avg, min, max, first, last };
+    enum class Function : std::uint8_t {
+        count,
+        count_distinct,
+        list_distinct,
+        sum,
+        avg,
+        min,
+        max,
+        first,
+        last
+    };
     Word name{};
     Function function = Function::count;
     Word table{};
@@ -116,6 +126,7 @@ struct Question {
     std::vector<Window> windows{};  ///< first those of the target
     std::size_t target_windows = 0;
     Condition target{};
+    int top = 0;  ///< how long the list is, if the target is one
     ColumnName entity{};
     std::optional<Condition> condition{};
 

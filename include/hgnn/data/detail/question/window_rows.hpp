@@ -114,19 +114,24 @@ public:
 
     [[nodiscard]] const std::vector<Row>& all() const { return rows_; }
 
-    [[nodiscard]] Operand value(const Example& example) const {
-        using Function = Window::Function;
+    [[nodiscard]] std::span<const Row> within(const Example& example) const {
         const auto bound = [&](int units) {
             return std::ranges::lower_bound(rows_.begin() + offsets_[example.vertex],
                                             rows_.begin() + offsets_[example.vertex + 1],
                                             shifted(example.time, units, *window_), {}, &Row::time);
         };
-        const std::span rows(bound(window_->start), bound(window_->end));
+        return {bound(window_->start), bound(window_->end)};
+    }
+
+    /// That of a list is its length.
+    [[nodiscard]] Operand value(const Example& example) const {
+        using Function = Window::Function;
+        const std::span<const Row> rows = within(example);
         const Function function = window_->function;
         if (function == Function::count) {
             return {static_cast<double>(rows.size())};
         }
-        if (function == Function::count_distinct) {
+        if (function == Function::count_distinct || function == Function::list_distinct) {
             std::vector<std::string_view> texts(rows.size());
             std::ranges::transform(rows, texts.begin(), &Row::text);
             std::ranges::sort(texts);
