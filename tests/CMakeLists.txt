@@ -78,7 +78,8 @@ endif()
 
 # The C++ blocks of these pages are compiled and run by docs/docs_test.cpp.
 foreach(page README.md docs/relations.md docs/runs.md docs/wl.md docs/graphs.md docs/lp.md
-        docs/mip.md docs/paths.md docs/tables.md docs/forecasts.md docs/links.md docs/questions.md)
+        docs/mip.md docs/paths.md docs/tables.md docs/forecasts.md docs/links.md docs/lists.md
+        docs/questions.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
   file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
   set(code "")

@@ -32,7 +32,9 @@ class Lists(Case):
             liked = []
             for time in self.arrivals(0.1 + person % 3 * 0.1, 100):
                 item = self.random.randrange(18) * 10 + person % 10
-                item = self.random.choice(liked) if liked and self.random.random() < repeats else item
+                item = (
+                    self.random.choice(liked) if liked and self.random.random() < repeats else item
+                )
                 good = item in liked or not stars or self.random.random() < 0.3
                 liked += [item] * (good and item not in liked)
                 self.orders.append((f"p{person}", f"i{item}", day(time), 5 if good else 1))
@@ -57,7 +59,7 @@ class Lists(Case):
         database.execute("create table orders(person, item, day, stars)")
         database.executemany("insert into orders values(?, ?, ?, ?)", self.orders)
         for column in ("item", "stars"):
-            ask = ASK.format(3).replace("orders.item", f"orders.{column} WHERE item != \"i3\"")
+            ask = ASK.format(3).replace("orders.item", f'orders.{column} WHERE item != "i3"')
             ask = ask.replace('"i3"', "'\\''i3'\\''")
             listed = rows_of(self.hgnn(f"examples t {ask} --at {day(50)}"))
             query = f"select distinct person, cast({column} as text) from orders"
@@ -89,17 +91,23 @@ class Lists(Case):
         self.hgnn(f"train t {ASK.format(3)} --out run")
         unsold = " ".join(f"--target i{n}" for n in range(180, 200))
         best = {}
-        for row in sorted(rows_of(self.hgnn(f"recommend run t {unsold}")), key=lambda row: -int(row["rank"])):
+        for row in sorted(
+            rows_of(self.hgnn(f"recommend run t {unsold}")), key=lambda row: -int(row["rank"])
+        ):
             best[row["id"]] = row["target"]
         self.assertGreater(sum(person[-1] == item[-1] for person, item in best.items()), 180)
-        for person, items in lists_of(rows_of(self.hgnn("predict run t --vertex p203 --vertex p208"))).items():
+        for person, items in lists_of(
+            rows_of(self.hgnn("predict run t --vertex p203 --vertex p208"))
+        ).items():
             self.assertEqual([item[-1] for item in items], [person[-1]] * 3)
 
     def test_features_of_rows_count(self):
         self.shop(stars=True)
         self.manifest(LINKS)
         without = self.json("train m.json")["map_10"]
-        self.manifest(LINKS | {"edges": {"bought": LINKS["edges"]["bought"] | {"features": ["stars"]}}})
+        self.manifest(
+            LINKS | {"edges": {"bought": LINKS["edges"]["bought"] | {"features": ["stars"]}}}
+        )
         self.assertGreater(self.json("train m.json")["map_10"], without + 0.01)
 
     def test_the_future_changes_no_bit(self):
@@ -198,5 +206,7 @@ class Lists(Case):
         self.assert_refused("train t " + ASK.replace(" RANK TOP {}", ""), "RANK TOP 10")
         self.assert_refused("train t " + ASK.format(0), "at least one place")
         self.assert_refused("train t " + ASK.replace("RANK TOP {}", "> 1"), "the whole target")
-        self.assert_refused("train t " + ASK.format(3).replace("LIST", "COUNT"), "only LIST_DISTINCT")
+        self.assert_refused(
+            "train t " + ASK.format(3).replace("LIST", "COUNT"), "only LIST_DISTINCT"
+        )
         self.assert_refused(f"train t {ASK.format(3)} --model walks", "is not for lists")

@@ -39,6 +39,9 @@ void questions_page() {
 void links_page() {
 #include "links.inc"
 }
+void lists_page() {
+#include "lists.inc"
+}
 void wl_page() {
 #include "wl.inc"
 }
@@ -57,13 +60,14 @@ void write_orders(const std::filesystem::path& folder) {
     std::ofstream customers(folder / "customers.csv");
     std::ofstream orders(folder / "orders.csv");
     customers << "id,age\n";
-    orders << "customer_id,placed\n";
+    orders << "customer_id,item,placed\n";
     Random random(0);
     for (int customer = 0; customer < 30; ++customer) {
         customers << 'c' << customer << ',' << 20 + customer << '\n';
         for (int order = 0; order < 8; ++order) {
             const auto month = 1 + random.below(9);
-            orders << 'c' << customer << ",2024-0" << month << '-' << 10 + random.below(19) << '\n';
+            orders << 'c' << customer << ",i" << order % 3 << ",2024-0" << month << '-'
+                   << 10 + random.below(19) << '\n';
         }
     }
 }
@@ -84,6 +88,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(forecasts_page());
     CHECK_NOTHROW(questions_page());
     CHECK_NOTHROW(links_page());
+    CHECK_NOTHROW(lists_page());
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());

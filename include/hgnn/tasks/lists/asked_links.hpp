@@ -30,7 +30,7 @@ public:
         timeline.asked = asked;
         if (timeline.fitted_before != always) {
             data.notes.push_back("a score is the probability of the link within " +
-                                 span_text(asked->window_, timeline.dates));
+                                 age_text(asked->window_, timeline.dates));
         }
     }
 

@@ -20,7 +20,7 @@ inline std::string counted(double count, const std::string& noun) {
 }
 
 /// In whole days, hours or minutes, rounded up.
-inline std::string span_text(Time span, bool dates) {
+inline std::string age_text(Time span, bool dates) {
     if (!dates) {
         return concat(std::setprecision(4), span);
     }
@@ -110,7 +110,7 @@ private:
     }
 
     [[nodiscard]] std::string ago(const ChoicePast& past) const {
-        return span_text(past.last_age * shape_.unit, shape_.dates) + " ago";
+        return age_text(past.last_age * shape_.unit, shape_.dates) + " ago";
     }
     [[nodiscard]] std::string history(const ChoicePast& past) const {
         return past.times > 1 ? concat(counted(past.times, "time"), ", last ", ago(past))
