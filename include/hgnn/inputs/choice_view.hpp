@@ -86,7 +86,7 @@ inline Vertex for_each_pair(std::span<const ChoiceHistory::Visit> visits, Time t
         const auto& own = visits[n];
         if (own.time < time) {
             const auto since = static_cast<float>(latest - own.occasion);
-            const auto age = static_cast<float>(std::min((time - own.time) / unit, 1e6));
+            const auto age = static_cast<float>(std::min((time - dated(own.time)) / unit, 1e6));
             if (pair.times == 0 || since != pair.since_last) {
                 pair.add({1, age, age, FadingCounts::of_age(age)});
                 const float slow = std::exp(-std::min(since, 100.0F) / 8);

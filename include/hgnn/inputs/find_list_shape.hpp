@@ -125,7 +125,8 @@ private:
                     sum += value;
                     squares += value * value;
                 }
-                if (const double spread = squares * count - sum * sum; spread > 0 && !column.date) {
+                if (const double spread = squares * count - sum * sum;
+                    spread > 0 && !column.date && column.code_width == 0) {
                     variances.push_back({at, static_cast<float>(spread)});
                 }
             }

@@ -90,20 +90,22 @@ inline RankingTarget ranking_target(const LinkQuery& query, std::span<const Vert
     return target;
 }
 
-/// Lets each answer count as much as its edge does in the graph, which must have them all.
-inline void weigh_answers(const HeteroGraph& graph, const LinkQuery& query, RankingTarget& target) {
+/// Lets each of the target's answers, which are these vertices, count as much as its edge does in
+/// the graph.
+inline void weigh_answers(const HeteroGraph& graph, const LinkQuery& query,
+                          std::span<const Vertex> answers, RankingTarget& target) {
     const Relation<>& edges = graph.edges(query.step);
     const auto row = edges.row(query.vertex);
-    target.weight = 0;
-    for (const Vertex answer : query.answers) {
+    double sum = 0;
+    for (const Vertex answer : answers) {
         const Index at =
             edges.offsets()[query.vertex] + (std::ranges::lower_bound(row, answer) - row.begin());
-        target.weight +=
-            target.shares.emplace_back(link_strength(graph.weight(query.step, at)) + 1e-12);
+        sum += target.shares.emplace_back(link_strength(graph.weight(query.step, at)) + 1e-12);
     }
     for (double& share : target.shares) {
-        share /= target.weight;
+        share /= sum;
     }
+    target.weight *= sum / static_cast<double>(std::max<std::size_t>(answers.size(), 1));
 }
 
 template <Real Scalar>

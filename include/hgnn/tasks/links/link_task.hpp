@@ -268,9 +268,16 @@ private:
                 part.second.push_back(detail::ranking_target(
                     training ? links_.lesson_graph() : exam.graph(), all[n], !memorised));
                 part.second.back().weight = static_cast<double>(all[n].answers.size());
-                if (training && exam.graph().graph().has_weights(all[n].step)) {
-                    detail::weigh_answers(exam.graph().graph(), all[n], part.second.back());
+            }
+            if (const HeteroGraph& whole = exam.graph().graph();
+                training && whole.has_weights(all[n].step)) {
+                std::vector<Vertex> answers = part.second.back().answers;
+                for (Vertex& column : answers) {
+                    column = model_.traits.shortlists
+                                 ? model_.shortlist(part.first, part.second.size() - 1)[column]
+                                 : column - links_.lesson_graph().columns(all[n].step).first;
                 }
+                detail::weigh_answers(whole, all[n], answers, part.second.back());
             }
         }
         return part;

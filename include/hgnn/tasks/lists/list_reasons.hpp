@@ -19,7 +19,7 @@ inline std::string counted(double count, const std::string& noun) {
     return concat(std::llround(count), ' ', noun, std::llround(count) == 1 ? "" : "s");
 }
 
-/// In whole days, hours or minutes, rounded up.
+/// In whole days, hours or minutes.
 inline std::string age_text(Time span, bool dates) {
     if (!dates) {
         return concat(std::setprecision(4), span);
@@ -28,7 +28,7 @@ inline std::string age_text(Time span, bool dates) {
                                   ? std::pair(seconds_in_day, "day")
                               : span > 3600 ? std::pair(3600.0, "hour")
                                             : std::pair(60.0, "minute");
-    return counted(std::max(std::ceil(span / unit - 1e-4), 1.0), name);
+    return counted(std::max(std::round(span / unit), 1.0), name);
 }
 
 /// A reason is a part of a pair's row. Its effect is the score, less the score with that part as
