@@ -25,9 +25,9 @@ TEST_CASE("ranks leave other true answers out, and the list of 20 only the known
     CHECK_THAT(found.recall_20, near(2.0 / 3));
     CHECK_THAT(found.ndcg_20, near((1 + 1.0 / 2) / (1 + 1 / std::log2(3) + 1.0 / 2)));
     CHECK_THAT(found.map_10.value(), near((1 + 2.0 / 3) / 3));
-    // 20 of the 100 wrong candidates are ahead: the binomial distribution's P(X <= 9; 50, 0.2).
+    // 20 of the 100 wrong candidates are ahead: the binomial distribution's P(X <= 9; 49, 0.2).
     scores.push_back(0);
-    CHECK_THAT(ranked(scores, {20}).hits_10_of_50, near(0.443740, 1e-6));
+    CHECK_THAT(ranked(scores, {20}).hits_10_of_50, near(0.471704, 1e-6));
     CHECK(ranked(scores, {0}).hits_10_of_50 == 1);
     CHECK(ranked(scores, {100}).hits_10_of_50 == 0);
     CHECK_THAT(ranked({5, 5, 5, 9, 1}, {1}).mrr, near(1.0 / 3));

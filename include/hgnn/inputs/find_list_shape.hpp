@@ -107,7 +107,7 @@ private:
     }
 
     /// Those that vary most, which are the numbers and the commonest categories. A date would only
-    /// tell the time.
+    /// tell the time, and one number of a code tells nothing.
     [[nodiscard]] std::vector<ReadFeature> row_features(std::span<const Vertex> rows) const {
         const TimedCells cells(data_, list_.features);
         std::vector<ReadFeature> all;

@@ -42,7 +42,7 @@ struct LinkScores {
     double mrr = 0;
     double hits_1 = 0;
     double hits_10 = 0;
-    double hits_10_of_50 = 0;  ///< expected, against 50 wrong candidates that are drawn at random
+    double hits_10_of_50 = 0;  ///< expected, against 49 wrong candidates that are drawn at random
     double recall_20 = 0;
     double ndcg_20 = 0;
     std::vector<Figure> baseline{};  ///< the figures() of ranking by popularity
@@ -171,13 +171,13 @@ Standing standing(std::span<const Scalar> scores, Scalar value) {
     return {above, std::ssize(scores) - above - below};
 }
 
-/// The chance that fewer than 10 of 50 draws succeed, if each does with the chance `p`.
-inline double fewer_than_10_of_50(double p) {
+/// The chance that fewer than 10 of 49 draws succeed, if each does with the chance `p`.
+inline double fewer_than_10_of_49(double p) {
     double sum = 0;
-    double term = std::pow(1 - p, 50);
+    double term = std::pow(1 - p, 49);
     for (int k = 0; k < 10 && p < 1; ++k) {
         sum += term;
-        term *= (50.0 - k) / (k + 1) * p / (1 - p);
+        term *= (49.0 - k) / (k + 1) * p / (1 - p);
     }
     return sum;
 }
@@ -234,7 +234,7 @@ void add_ranking(std::span<const Scalar> scores, std::span<const Vertex> answers
         sums.hits_1 += ahead <= 0 ? 1 : 0;
         sums.hits_10 += ahead <= 9 ? 1 : 0;
         sums.hits_10_of_50 +=
-            fewer_than_10_of_50(ahead / static_cast<double>(std::max<Index>(wrong, 1)));
+            fewer_than_10_of_49(ahead / static_cast<double>(std::max<Index>(wrong, 1)));
     }
     std::vector<Vertex> closed(excluded.begin(), excluded.end());
     std::ranges::sort(closed);

@@ -141,9 +141,10 @@ private:
         };
         for (Index rank = 0; const auto [to, chance] : first_few<Weighed>(
                                  ordered, wanted.empty() ? options.top : std::ssize(ordered))) {
-            (wanted.empty() ? own.targets.emplace_back() : by_target[place(to)]) = {
-                std::string(history_.to.order.id(to)),
-                scorer.inputs.is_open(to, repeats) ? ++rank : 0, chance};
+            ScoredTarget& target =
+                wanted.empty() ? own.targets.emplace_back() : by_target[place(to)];
+            target = {std::string(history_.to.order.id(to)),
+                      scorer.inputs.is_open(to, repeats) ? ++rank : 0, chance};
         }
         for (const Vertex to : wanted) {
             own.targets.push_back(by_target[place(to)]);

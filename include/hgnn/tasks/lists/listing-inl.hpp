@@ -57,7 +57,7 @@ HGNN_INLINE RunPlan<ListOptions> plan_run(const ListDataset<>& data, const RunRe
     RunPlan<ListOptions> plan;
     ListOptions& options = plan.options;
     options.fit.epochs = std::clamp<Index>(
-        examples_in_all_epochs / (std::ssize(data.timeline.value().split.train) + 1), 3, 30);
+        examples_in_all_epochs / (std::ssize(data.timeline.value().split.train) + 1), 5, 30);
     SplitOptions split;
     detail::require(!detail::take_common(request, given, plan, split) &&
                         !request.settings.contains("fold_count"),
