@@ -1,10 +1,10 @@
 // Time, memory and accuracy of training on a share of a graph of ogbn-mag's shape, with its split.
 // Usage: hgnn_bench_scale paths|regather SHARE ORDER EPOCHS
-#include "hgnn/models/path_model.hpp"
-#include "hgnn/models/regather.hpp"
 #include <iostream>
 #include <string>
 
+#include "hgnn/models/path_model.hpp"
+#include "hgnn/models/regather.hpp"
 #include "hgnn/run/train_run.hpp"
 #include "hgnn/serve.hpp"
 #include "mag_shape.hpp"

@@ -1,10 +1,10 @@
 // GAT on Cora, with the standard split and the GAT paper's settings.
 // Usage: hgnn_cora FOLDER [SEEDS], where FOLDER is data/cora of github.com/DeepGraphLearning/GMNN
-#include "hgnn/models/gat.hpp"
 #include <iostream>
 #include <sstream>
 
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/models/gat.hpp"
 #include "hgnn/run/train_run.hpp"
 
 namespace cora {

@@ -1,11 +1,11 @@
 // The path model's mean scores with its defaults. A trial's number seeds the split, the weights and
 // dropout, and one JUST embedding serves all trials, as in hgnn_reproduce.
 // Usage: hgnn_path_accuracy DATASET TRIALS [TRAIN_SIZE]
-#include "hgnn/models/path_model.hpp"
 #include <iomanip>
 #include <iostream>
 #include <string>
 
+#include "hgnn/models/path_model.hpp"
 #include "hgnn/run/train_run.hpp"
 #include "hgnn/serve.hpp"
 #include "support/download.hpp"

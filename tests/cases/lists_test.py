@@ -134,6 +134,7 @@ class Lists(Case):
         self.manifest(LINKS)
         had, answers = self.answers(0, 90), self.answers(90, 100)
         scores = self.json("train m.json --strict --out run")
+        self.assertIn("within 10 days", self.said)
         self.assertEqual(scores["examples"], sum(map(len, answers.values())))
         self.assertEqual(self.json("evaluate run m.json")["map_10"], scores["map_10"])
         self.assertEqual(
@@ -144,6 +145,13 @@ class Lists(Case):
             rows = rows_of(self.hgnn(f"recommend run m.json --at {day(90)} {flag}"))
             self.assertEqual(any(row["target"] in had[row["id"]] for row in rows), repeats)
         self.assertNotIn("candidates", self.json("train m.json --model walks --epochs 1"))
+
+    def test_links_of_three_times_get_a_model_without_time(self):
+        self.shop()
+        self.write_orders([(*order[:2], day(n % 3 * 30), 5) for n, order in enumerate(self.orders)])
+        self.manifest(LINKS | {"split": {"validation": day(30), "test": day(60)}})
+        self.assertGreater(self.json("train m.json")["hits_10"], 0.3)
+        self.assert_refused("train m.json --model ranker", "nothing to learn from")
 
     def test_reasons_tell_the_history(self):
         self.shop()

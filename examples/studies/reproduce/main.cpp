@@ -1,12 +1,12 @@
 // Reproduces Table 2 of the REGATHER paper. Every trial is saved as it ends, so the same command
 // goes on after an interruption. Trial n of every cell runs before trial n + 1 of any.
-#include "hgnn/tasks/settings.hpp"
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <map>
 
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/run/train_run.hpp"
+#include "hgnn/tasks/settings.hpp"
 #include "studies/reproduce/results.hpp"
 #include "support/command_line.hpp"
 #include "support/download.hpp"
@@ -110,8 +110,8 @@ private:
             just.dimension = plan_.dimension > 0 ? plan_.dimension : paper_width(name);
             just.epochs = plan_.embedding_epochs;
             just.progress = display.callback();
-            data.features = hgnn::cached_just_embedding(
-                data.graph, just, examples::cache_folder() / "embeddings");
+            data.features = hgnn::cached_just_embedding(data.graph, just,
+                                                        examples::cache_folder() / "embeddings");
             data_.emplace(name, std::move(data));
         }
         return data_.at(name);

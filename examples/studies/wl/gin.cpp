@@ -2,6 +2,7 @@
 // to choose the epoch, so the test fold chooses nothing.
 // Usage: hgnn_gin TU_FOLDER [SEED]
 #include "hgnn/models/gin.hpp"
+
 #include "hgnn/tasks/graphs/graph_run.hpp"
 #include "studies/wl/cross_validation.hpp"
 

@@ -1,6 +1,7 @@
 // The definitions of any_data.hpp.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -21,11 +22,20 @@ namespace detail {
 
 inline std::string count_classes(std::size_t labelled, const std::vector<std::string>& names) {
     constexpr std::size_t most_named = 12;
+    if (labelled == 0) {
+        return "";
+    }
     if (names.empty()) {
-        return labelled > 0 ? concat(", ", labelled, " labelled with numbers, for regression") : "";
+        return concat(", ", labelled, " labelled with numbers, for regression");
     }
     return concat(", ", labelled, " labelled in ", names.size(), " classes",
                   names.size() <= most_named ? ": " + join(names) : "");
+}
+
+inline bool has_lesson(const Timeline& timeline) {
+    return std::ranges::any_of(timeline.split.train, [&](Vertex example) {
+        return timeline.asked->answer(timeline.examples[example]) > 0;
+    });
 }
 
 inline bool is_for_ranker(const LinkDataset<>& data, const RunRequest& request,
@@ -130,7 +140,12 @@ HGNN_INLINE std::vector<TrialSummary> train_any(const AnyData<>& data, const Run
                                                 const Registry& models) {
     if (const auto* links = std::get_if<LinkDataset<>>(&data);
         links != nullptr && detail::is_for_ranker(*links, request, models)) {
-        return train_any(ListDataset(*links), request, on_plan, models);
+        // Edges of just a few times may leave no window to learn from. The other models then hide
+        // some.
+        if (ListDataset list(*links);
+            request.settings.contains("model") || detail::has_lesson(list.timeline.value())) {
+            return train_any(std::move(list), request, on_plan, models);
+        }
     }
     return std::visit(
         [&](const auto& own) {

@@ -10,7 +10,6 @@
 
 #include "hgnn/inputs/find_list_shape.hpp"
 #include "hgnn/run/detail/evidence.hpp"
-#include "hgnn/tasks/lists/list_reasons.hpp"
 #include "hgnn/time/last_row.hpp"
 
 namespace hgnn::detail {
@@ -28,10 +27,6 @@ public:
         timeline.horizon = asked->window_;
         asked->pick_examples(IdOrder(data.graph.ids(type)), timeline);
         timeline.asked = asked;
-        if (timeline.fitted_before != always) {
-            data.notes.push_back("a score is the probability of the link within " +
-                                 age_text(asked->window_, timeline.dates));
-        }
     }
 
     explicit AskedLinks(const Dataset<float>& data)

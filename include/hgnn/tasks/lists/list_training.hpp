@@ -13,6 +13,7 @@
 #include "hgnn/report/detail/sections.hpp"
 #include "hgnn/tasks/forecasts/forecast_sections.hpp"
 #include "hgnn/tasks/lists/list_examples.hpp"
+#include "hgnn/tasks/lists/list_reasons.hpp"
 #include "hgnn/tasks/lists/listing.hpp"
 #include "hgnn/train/tuner.hpp"
 
@@ -75,6 +76,10 @@ public:
                          {"test_examples", split.test.size()},
                          {"batch_size", options_.task.batch_size},
                          {"new_only", options_.new_only}};
+        if (data_.links) {
+            settings["decisions"].push_back("a score is the probability of the link within " +
+                                            age_text(history_.shape.unit, timeline_.dates));
+        }
         if (!history_.shape.repeats && !options_.new_only) {
             settings["decisions"].push_back(
                 "no pair repeats before validation, so only new ones are listed");
