@@ -47,7 +47,7 @@ def test_reasons_for_all_are_those_for_each(tables):
 def test_a_backtest_and_a_draft_agree_with_training(tables):
     auc = hgnn.train(tables, ask=ASK, epochs=2).metrics["auc"]
     tests = hgnn.backtest(tables, ASK, times=2, epochs=2)
-    assert tests.time.diff()[1] == pd.Timedelta(days=14)
+    assert tests.time.diff()[1] == pd.Timedelta(days=28)  # so few customers take two windows
     assert tests.auc[1] == auc
     assert hgnn.train(hgnn.init(tables, ask=ASK), epochs=2).metrics["auc"] == auc
 
