@@ -207,6 +207,33 @@ class Lists(Case):
             own = sum(int(row["id"][1:]) % 2 == int(row["target"][1:]) % 2 for row in first)
             self.assertGreater(own, 150, model)
 
+    def test_features_of_edges_count_without_times_and_leak_nothing(self):
+        """What is liked is of the person's own group, and the rest is noise."""
+        entry = edge("t/orders.csv", "person", "person", "item", "item")
+
+        def mrr(model, **more):
+            self.manifest({"edges": {"rated": entry | more}, "links": {"edge": "rated"}})
+            return self.json(f"train m.json --model {model} --train-size 0.6")["mrr"]
+
+        def rows(own):
+            for n in range(240):
+                for liked in [True] * 4 + [False] * 8:
+                    item = self.random.randrange(240)
+                    item = item // 24 * 24 + n % 24 if liked and own else item
+                    yield f"p{n}", f"i{item}", "", 5 if liked else 1
+
+        models = (
+            "walks",
+            "complex --rank 16 --epochs 20",
+            "nbfnet --layers 3 --hidden 8 --epochs 2",
+        )
+        self.write_orders(list(rows(own=True)))
+        for model in models:
+            self.assertGreater(mrr(model, features=["stars"]), 1.1 * mrr(model), model)
+        self.write_orders(list(rows(own=False)))
+        for model in models:
+            self.assertLess(mrr(model, features=["stars"]), 0.04, model)  # chance is 0.026
+
     def test_a_backtest_and_errors(self):
         self.shop()
         tests = self.json(f"backtest t {ASK.format(10)} --times 2 --epochs 2")["times"]

@@ -93,6 +93,29 @@ TEST_CASE("every link model learns the genres, and its saved run serves a new re
     }
 }
 
+TEST_CASE("a book that has only a genre is ranked by it, from the table or from an update") {
+    const std::string model = GENERATE("walks", "nbfnet", "complex");
+    INFO(model);
+    Visits tables = bookshop().patch(R"({"edges": {"genre": null},
+        "vertices": {"book": {"features": [{"column": "genre", "type": "categorical"}]}}})");
+    const auto run = link_run(tables, {quick_links(model, 8)});
+    const auto updated =
+        recommender_on(run, tables)
+            .updated({{{"book", "b61", {{"genre", "g1"}}}, {"book", "b62", {{"genre", "g2"}}}}});
+    const auto swapped =
+        updated.updated({{{"book", "b61", {{"genre", "g2"}}}, {"book", "b62", {{"genre", "g1"}}}}});
+    tables.write("more.csv", "book,genre,pages\nb61,g1,100\nb62,g2,100\n")
+        .patch(R"({"vertices": {"book": {"file": ["books.csv", "more.csv"]}}})");
+    const auto loaded = recommender_on(run, tables);
+    for (const auto& [reader, own, other] :
+         {std::tuple("r1", "b61", "b62"), std::tuple("r2", "b62", "b61")}) {
+        CHECK(loaded.score(reader, own).rank < loaded.score(reader, other).rank);
+        CHECK(loaded.score(reader, own).rank < 15);
+        CHECK_THAT(updated.score(reader, own).score, near(loaded.score(reader, own).score, 0.05));
+        CHECK(swapped.score(reader, own).rank > swapped.score(reader, other).rank);
+    }
+}
+
 TEST_CASE("on random edges no model beats chance, so no held-out edge leaks") {
     const std::string model = GENERATE("walks", "nbfnet", "complex", "regather");
     INFO(model);

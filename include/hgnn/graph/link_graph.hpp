@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,34 @@ inline Step opposite(const Schema& schema, Step step) {
 /// How much an edge of this weight counts in a link model: 1 for 1, and a doubling adds about as
 /// much again.
 inline double link_strength(double weight) { return std::log2(1 + std::max(weight, 0.0)); }
+
+namespace detail {
+
+/// Whether the type stands for columns, as "rates [high stars]" and "film [has]" do. See
+/// link_traits.hpp.
+inline bool is_trait(const EdgeType& type) {
+    return type.name.ends_with(']') && type.name.find(" [") != std::string::npos;
+}
+
+/// Such a type repeats some of the edges of another.
+inline bool is_mark(const EdgeType& type) {
+    return is_trait(type) && !type.name.ends_with(" [has]");
+}
+
+/// The asked steps, and those of traits that lead to the same candidates.
+inline std::vector<Step> with_trait_steps(const Schema& schema, std::span<const Step> asked) {
+    std::vector<Step> all(asked.begin(), asked.end());
+    for (const Step step : schema.steps()) {
+        if (is_trait(schema.type_of(step)) && std::ranges::count(asked, step) == 0 &&
+            std::ranges::any_of(asked,
+                                [&](Step own) { return schema.to(own) == schema.to(step); })) {
+            all.push_back(step);
+        }
+    }
+    return all;
+}
+
+}  // namespace detail
 
 /// Some vertices that lie together in the global numbering.
 struct VertexRange {

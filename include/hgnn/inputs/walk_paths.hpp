@@ -19,6 +19,17 @@ inline bool have_same_ends(const Schema& schema, std::span<const Step> steps) {
     });
 }
 
+inline bool has_trait(const Schema& schema, const RelationPath& path) {
+    return std::ranges::any_of(path, [&](Step step) { return is_trait(schema.type_of(step)); });
+}
+
+/// A path follows the marks of one feature at most.
+inline bool mixes_marks(const Schema& schema, const RelationPath& path, Step next) {
+    return is_mark(schema.type_of(next)) && std::ranges::any_of(path, [&](Step step) {
+               return step.edge_type != next.edge_type && is_mark(schema.type_of(step));
+           });
+}
+
 /// The paths between the ends of `asked`, shortest first: all of each length up to `order`, while
 /// they are few. A single step that is asked also gets its own zigzags of 3, 5 and 7 steps.
 inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> asked, Index order) {
@@ -28,6 +39,7 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
             "`model` walks needs links between one pair of vertex types; use `model` nbfnet");
     const Index target = schema.to(asked[0]);
     std::vector<RelationPath> found;
+    std::vector<RelationPath> through_traits;
     std::vector<RelationPath> open = {{}};
     for (Index length = 1; length <= order && open.size() <= most * usual; ++length) {
         std::vector<RelationPath> longer;
@@ -35,7 +47,8 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
         for (const RelationPath& path : open) {
             for (const Step step : schema.steps()) {
                 if (schema.from(step) ==
-                    (path.empty() ? schema.from(asked[0]) : schema.to(path.back()))) {
+                        (path.empty() ? schema.from(asked[0]) : schema.to(path.back())) &&
+                    !mixes_marks(schema, path, step)) {
                     longer.emplace_back(path).push_back(step);
                     // The asked step alone leads to what is known already.
                     if (schema.to(step) == target &&
@@ -45,6 +58,11 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
                 }
             }
         }
+        // Those through traits are not counted, so that they take the place of no other.
+        const auto traits = std::ranges::stable_partition(
+            ending, [&](const RelationPath& path) { return !has_trait(schema, path); });
+        through_traits.insert(through_traits.end(), traits.begin(), traits.end());
+        ending.erase(traits.begin(), traits.end());
         require<LimitError>(length > 1 || ending.size() <= most, "`model` walks follows at most ",
                             most, " paths, and this graph has ", ending.size(),
                             " of one step; use `model` nbfnet");
@@ -54,6 +72,8 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
         found.insert(found.end(), ending.begin(), ending.end());
         open = std::move(longer);
     }
+    through_traits.resize(std::min(through_traits.size(), usual));
+    found.insert(found.end(), through_traits.begin(), through_traits.end());
     RelationPath zigzag = {asked[0]};
     while (asked.size() == 1 && !schema.type_of(asked[0]).one_way && zigzag.size() < 7) {
         zigzag.insert(zigzag.end(), {opposite(schema, asked[0]), asked[0]});

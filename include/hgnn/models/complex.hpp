@@ -211,9 +211,9 @@ private:
 
     [[nodiscard]] Index width() const { return 2 * options_.rank; }
 
-    /// Calls visit(from, step, to) with the global numbers of each edge that may be asked.
+    /// Calls visit(from, step, to) with the global numbers of each edge that it learns from.
     void for_each_link(const LinkGraph<Scalar>& graph, const auto& visit) const {
-        for (const Step step : shape_.steps) {
+        for (const Step step : detail::with_trait_steps(shape_.schema(), shape_.steps)) {
             const VertexRange from = graph.vertices(shape_.schema().from(step));
             for (Vertex vertex = 0; vertex < from.count; ++vertex) {
                 for (const Vertex to : graph.known({step, vertex})) {

@@ -118,7 +118,9 @@ struct LinkLessons {
         : kind(wanted == LinkLesson::hide_each && split.by_time() ? LinkLesson::hide_share
                                                                   : wanted) {
         const Schema& schema = validation.graph().schema();
-        const std::vector<Step> steps = split.steps();
+        // A model that reads no edge learns of the traits by being asked about them.
+        const std::vector<Step> steps =
+            kind == LinkLesson::memorise ? with_trait_steps(schema, split.steps()) : split.steps();
         if (kind == LinkLesson::hide_share) {
             LinkPart<Scalar> part = split.lesson(hidden_share);
             own_graph = std::move(part.graph);
@@ -130,7 +132,7 @@ struct LinkLessons {
         const LinkGraph<Scalar>& graph = validation.graph();
         std::vector<Link> links;
         for (const Step step : steps) {
-            if (!step.reversed) {
+            if (!step.reversed || std::ranges::count(steps, Step{step.edge_type, false}) == 0) {
                 for_each_edge(graph.graph(), step.edge_type,
                               [&](Link link, Index /*at*/) { links.push_back(link); });
             }
@@ -143,9 +145,10 @@ struct LinkLessons {
         }
         // Some splits keep all the edges of a pair in one part. A model that has learned to infer
         // one of them from another would be of no use there.
-        hide_pairs = validation.queries().size() > 0 &&
-                     2 * share_joined(graph, validation.queries()) <
-                         share_joined(graph, LinkQueries(schema, links, steps, any));
+        hide_pairs = std::ranges::any_of(schema.edge_types(), is_mark) ||
+                     (validation.queries().size() > 0 &&
+                      2 * share_joined(graph, validation.queries()) <
+                          share_joined(graph, LinkQueries(schema, links, steps, any)));
         queries = {schema, links, steps,
                    [&](const LinkQuery& query, Vertex answer) {
                        const Index hidden =

@@ -13,6 +13,7 @@
 
 #include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/graph/link_graph.hpp"
+#include "hgnn/tasks/links/link_traits.hpp"
 #include "hgnn/time/edge_moments.hpp"
 
 namespace hgnn {
@@ -49,7 +50,7 @@ template <Real Scalar>
 class LinkSplit {
 public:
     LinkSplit(const Dataset<Scalar>& data, const LinkSplitOptions& options)
-        : data_(&data), links_(&data.links.value()), seed_(options.seed) {
+        : data_(&data), links_(&data.links.value()), seed_(options.seed), traits_(data) {
         if (data.timeline) {
             moments_ = detail::moments_by_time(data);
             drop_weightless();
@@ -281,9 +282,10 @@ private:
                 }
             });
         }
+        traits_.add_to(builder, numbers, keep);
         HeteroGraph graph = std::move(builder).build();
         Features<Scalar> features(graph);
-        for (Index type = 0; type < features.types(); ++type) {
+        for (Index type = 0; type < std::ssize(rows); ++type) {
             features.set(type, std::move(rows[type]));
         }
         return {std::move(graph), std::move(features), steps()};
@@ -292,6 +294,7 @@ private:
     const Dataset<Scalar>* data_;
     const LinkTargets* links_;
     std::uint64_t seed_;
+    detail::LinkTraits<Scalar> traits_;
     detail::EdgeMoments moments_;
     Time validation_from_ = never;
     Time test_from_ = never;
