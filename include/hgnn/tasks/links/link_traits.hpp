@@ -19,9 +19,8 @@
 
 namespace hgnn::detail {
 
-inline std::string attribute_edges(std::string type) {
-    std::ranges::replace(type, '/', ':');
-    return type.substr(type.starts_with('~') ? 1 : 0) + " [has]";
+inline std::string attribute_edges(const std::string& type) {
+    return edge_type_name(type) + " [has]";
 }
 
 /// Calls visit(column, id) for each attribute in a row of features. coded(column) gives those of a
@@ -99,10 +98,9 @@ private:
             return;
         }
         Index count = 0;
-        const auto add = [&](std::string what, Index at) {
-            std::ranges::replace(what, '/', ':');
+        const auto add = [&](const std::string& what, Index at) {
             if (at < rows->second.features.cols() && count++ < most) {
-                marks_.push_back({type, concat(ends.name, " [", what, ']'),
+                marks_.push_back({type, edge_type_name(concat(ends.name, " [", what, ']')),
                                   sums_by_edge(type, rows->second, at)});
             }
         };
