@@ -59,10 +59,11 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
             }
         }
         // Those through traits are not counted, so that they take the place of no other.
-        const auto traits = std::ranges::stable_partition(
-            ending, [&](const RelationPath& path) { return !has_trait(schema, path); });
-        through_traits.insert(through_traits.end(), traits.begin(), traits.end());
-        ending.erase(traits.begin(), traits.end());
+        const auto is_through_trait = [&](const RelationPath& path) {
+            return has_trait(schema, path);
+        };
+        std::ranges::copy_if(ending, std::back_inserter(through_traits), is_through_trait);
+        std::erase_if(ending, is_through_trait);
         require<LimitError>(length > 1 || ending.size() <= most, "`model` walks follows at most ",
                             most, " paths, and this graph has ", ending.size(),
                             " of one step; use `model` nbfnet");
