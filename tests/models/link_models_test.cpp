@@ -224,18 +224,12 @@ TEST_CASE("what arrives along a path is the product of its normalised relations"
     CHECK(paths.names().front() == "~knows");
     CHECK(paths.names().back() == "knows/~knows/knows/~knows/knows/~knows/knows");
     const detail::WalkSteps<double> steps(graph.graph(), paths, {});
-    detail::Walker<double> all(steps, paths, 0);
-    all.walk(1);
-    all.walk(5);
-    detail::Walker<double> pruned(steps, paths, 2);
-    pruned.walk(5);
-    const auto arrived = [](const detail::Walker<double>& walker, Index n) -> Matrix<double> {
-        return Matrix<double>::NullaryExpr(
-            1, 7, [&](Index, Index to) { return walker.arrived(n)[static_cast<Vertex>(to)]; });
-    };
-    CHECK(arrived(pruned, paths.size() - 1).sum() < arrived(all, paths.size() - 1).sum());
+    detail::WalkTile<double> tile;
+    tile.walk(steps, paths, link_queries);
+    detail::WalkTile<double> alone;
+    alone.walk(steps, paths, std::span(link_queries).subspan(2, 1));
     for (Index n = 0; n < paths.size(); ++n) {
-        CHECK((arrived(all, n) - arrived(pruned, n)).minCoeff() > -1e-12);
+        CHECK(alone.arrived(n).col(0) == tile.arrived(n).col(2));
         Matrix<double> plain = Matrix<double>::Identity(7, 7);
         for (const Step step : paths[n]) {
             Matrix<double> a = Matrix<double>::Zero(7, 7);
@@ -245,7 +239,7 @@ TEST_CASE("what arrives along a path is the product of its normalised relations"
             plain *=
                 a.cwiseQuotient((a.rowwise().sum() * a.colwise().sum()).cwiseSqrt().cwiseMax(1));
         }
-        CHECK((arrived(all, n) - plain.row(5)).cwiseAbs().maxCoeff() < 1e-12);
+        CHECK((tile.arrived(n).col(2).transpose() - plain.row(5)).cwiseAbs().maxCoeff() < 1e-12);
     }
 }
 
