@@ -1,6 +1,5 @@
 // Usage: consumer openmp|serial
-// This file and train.cpp both include every header, so a missing `inline` fails to link.
-#include <hgnn/hgnn.hpp>
+#include <hgnn/train.hpp>
 #include <iostream>
 #include <string_view>
 

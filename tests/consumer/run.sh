@@ -159,9 +159,9 @@ with_compiled/with_compiled source/tests/fixtures/{v1/regather,shop/shop.json} |
 ! cmake --build with_compiled --target with_other_flags >log 2>&1 || fail "linked with another alignment"
 grep -q same_march_flags log || fail "the linker did not name the cause"$'\n'"$(<log)"
 
-build_and_run from_prefix g++ openmp "$installed"
+build_and_run from_prefix g++ openmp "$installed" -DEVERY_HEADER=ON
 expect_headers from_prefix prefix/include
-# That build has shown that two translation units link, so the others parse the headers once.
+# The others need only show that the headers are found, and work, so they parse a few of them once.
 one_unit=-DCMAKE_UNITY_BUILD=ON
 build_and_run from_archive clang++-19 serial "$unpacked" "$no_eigen" "$no_json" "$one_unit"
 expect_headers from_archive unpacked/include/hgnn-bundled/eigen3

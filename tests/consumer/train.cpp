@@ -1,4 +1,6 @@
-#include <hgnn/hgnn.hpp>
+#include <hgnn/graph.hpp>
+#include <hgnn/models/regather.hpp>
+#include <hgnn/train.hpp>
 #include <string>
 #include <utility>
 #include <vector>

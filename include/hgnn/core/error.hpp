@@ -67,7 +67,7 @@ public:
         if constexpr (std::is_function_v<T>) {  // such as std::fixed
             value_ = reinterpret_cast<const void*>(&value);
         } else {
-            value_ = std::addressof(value);
+            value_ = static_cast<const void*>(std::addressof(value));
         }
     }
 

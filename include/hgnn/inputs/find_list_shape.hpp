@@ -17,9 +17,9 @@ namespace hgnn::detail {
 
 /// Each walk along the path, known when its last edge is.
 inline std::vector<Choice> choices_along(const History<float>& history, const RelationPath& path) {
-    std::vector<Choice> all;
-    for (Vertex from = 0; from < history.vertex_count(history.schema().from(path[0])); ++from) {
-        all.push_back({from, from, always});
+    std::vector<Choice> all(history.vertex_count(history.schema().from(path[0])));
+    for (Vertex from = 0; from < std::ssize(all); ++from) {
+        all[from] = {from, from, always};
     }
     for (const Step step : path) {
         for (const Choice& start : std::exchange(all, {})) {

@@ -84,6 +84,7 @@ void commit_run(const std::filesystem::path& folder, const RunContent& content,
 template <class Kinds>
 std::vector<std::string> names_of_kinds(const Kinds& kinds) {
     std::vector<std::string> names;
+    names.reserve(kinds.size());
     for (const auto& kind : kinds) {
         names.emplace_back(kind->name);
     }

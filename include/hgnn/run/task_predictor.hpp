@@ -33,6 +33,7 @@ public:
     using TaskType = typename R::TaskType;
     using Answer = typename TaskType::Answer;
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): most tasks keep the data.
     TaskPredictor(R run, typename TaskType::Data data, const PredictorOptions& options = {})
         : run_(std::make_shared<const R>(std::move(run))) {
         if constexpr (BuiltInTask<TaskType>) {

@@ -28,7 +28,7 @@ public:
     ManifestParser(const Json& document, const std::filesystem::path& path, Storage storage)
         : root_(document, path.string()),
           folder_(path.parent_path()),
-          storage_(storage),
+          storage_(std::move(storage)),
           manifest_{path.string()} {}
 
     Manifest parse() {
@@ -547,7 +547,7 @@ private:
 
 /// Paths in the manifest are relative to `path`'s folder.
 inline Manifest parse_manifest(const Json& document, const std::filesystem::path& path,
-                               Storage storage = Storage()) {
+                               const Storage& storage = Storage()) {
     return ManifestParser(document, path, storage).parse();
 }
 

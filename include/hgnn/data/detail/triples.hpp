@@ -16,7 +16,7 @@ namespace hgnn::detail {
 
 /// Only train.txt gives edges. The other two files are held out, and add the entities and
 /// relations that it lacks.
-inline Dataset<float> read_triples(const std::filesystem::path& folder, Storage storage,
+inline Dataset<float> read_triples(const std::filesystem::path& folder, const Storage& storage,
                                    bool strict) {
     Loading loading{Notes(strict)};
     const Index entity = loading.builder.add_vertex_type("entity");

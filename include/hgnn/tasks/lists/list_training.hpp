@@ -30,10 +30,13 @@ class ListTraining {
 public:
     ListTraining(const ListDataset<>& data, const ListOptions& options)
         : data_(data),
-          timeline_(checked(data.timeline.value())),
+          timeline_(data.timeline.value()),
           options_(options),
           history_(data, std::nullopt, options.new_only),
           task_{history_.shape, data.graph.schema(), data.features.widths(), data.encoding} {
+        require<DataError>(
+            !timeline_.split.train.empty(),
+            "there is nothing to learn from: the rows before validation span too little time");
         const std::vector<Vertex>& test = timeline_.split.test;
         task_.test_from = task_.answers_until =
             test.empty() ? timeline_.examples.back().time + history_.shape.unit
@@ -124,13 +127,6 @@ public:
     }
 
 private:
-    static const Timeline& checked(const Timeline& timeline) {
-        require<DataError>(
-            !timeline.split.train.empty(),
-            "there is nothing to learn from: the rows before validation span too little time");
-        return timeline;
-    }
-
     static Markup some_lists(const ListModule& model, const ListExamples& examples) {
         constexpr Index most_targets = 5;
         const std::vector<Example> shown = examples.evenly(examples.split().validation, 20);

@@ -55,6 +55,7 @@ public:
     [[nodiscard]] VertexLabeling& task() { return task_; }
     [[nodiscard]] const Team* team() const { return options_.task.team; }
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): the kind changes them.
     std::shared_ptr<Module> make(const Kind& kind, ModelOptions options) {
         RelationSetOptions relations = options_.relations;
         if (kind.traits.propagates && kind.relation_set != nullptr && kind.drop_labels != nullptr) {
@@ -200,6 +201,7 @@ private:
         }
     }
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): the kind changes them.
     [[nodiscard]] std::shared_ptr<Module> make_for(const Kind& kind, ModelOptions options,
                                                    RelationPaths paths) const {
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));

@@ -27,6 +27,7 @@ public:
         : question_(std::move(question)), tables_(manifest) {
         find_entity();
         std::vector<KeyChain> to_entity;
+        to_entity.reserve(question_.windows.size());
         for (const Window& window : question_.windows) {
             to_entity.push_back(
                 tables_.chain(tables_.named(window.table), type_, window.table, window.via));

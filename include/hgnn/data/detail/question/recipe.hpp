@@ -35,6 +35,7 @@ public:
 
     [[nodiscard]] std::vector<std::string> file_names() const {
         std::vector<std::string> names;
+        names.reserve(files_.size());
         for (const std::filesystem::path& file : files_) {
             names.push_back(file.filename().string());
         }
