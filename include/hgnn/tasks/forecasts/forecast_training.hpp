@@ -15,6 +15,7 @@
 #include "hgnn/report/result_sections.hpp"
 #include "hgnn/tasks/forecasts/forecast_options.hpp"
 #include "hgnn/tasks/forecasts/forecast_sections.hpp"
+#include "hgnn/train/doubts.hpp"
 #include "hgnn/train/tuner.hpp"
 
 namespace hgnn::detail {

@@ -10,6 +10,7 @@
 
 #include "hgnn/data/detail/question/parse_question.hpp"
 #include "hgnn/data/load_dataset.hpp"
+#include "hgnn/formats/time.hpp"
 #include "hgnn/graph/asked.hpp"
 #include "hgnn/run/run_report.hpp"
 #include "hgnn/tables/rows.hpp"

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hgnn/core/ordering.hpp"
+#include "hgnn/formats/text.hpp"
 #include "hgnn/run/answers.hpp"
 #include "hgnn/tasks/lists/list_scorer.hpp"
 
