@@ -66,7 +66,7 @@ inline void keep_heaviest(std::vector<Weighed>& all, Index count) {
         std::nth_element(all.begin(), all.begin() + count, all.end(), before);
         all.resize(count);
     }
-    std::sort(all.begin(), all.end(), before);
+    std::ranges::sort(all, before);
 }
 
 /// Sums by vertex, of which few are not zero. All but making it costs only those.
