@@ -54,6 +54,17 @@ bool take_common(const RunRequest& request, NamedSettings& given, RunPlan<Option
     return given.take("validation_size", split.validation) || train;
 }
 
+/// The same for `examples` that are split by time, and so take no other split.
+template <class Options>
+void take_common_by_time(const RunRequest& request, NamedSettings& given, RunPlan<Options>& plan,
+                         const char* examples) {
+    SplitOptions split;
+    require(!take_common(request, given, plan, split) && !request.settings.contains("fold_count"),
+            "a random split would train on the future, so `train_size`, `validation_size` "
+            "and `folds` do not apply to ",
+            examples, R"( with times; give the manifest a "split" by time)");
+}
+
 /// The split that the settings "fold" and "fold_count" name, if they were given.
 std::optional<Split> take_fold(NamedSettings& given, const auto& labels, bool sized,
                                std::uint64_t seed) {

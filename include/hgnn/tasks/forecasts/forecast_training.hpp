@@ -16,7 +16,7 @@
 #include "hgnn/tasks/forecasts/forecast_options.hpp"
 #include "hgnn/tasks/forecasts/forecast_sections.hpp"
 #include "hgnn/train/doubts.hpp"
-#include "hgnn/train/tuner.hpp"
+#include "hgnn/train/refit.hpp"
 
 namespace hgnn::detail {
 
@@ -85,10 +85,7 @@ public:
 
         all.split.train = first_vertices(std::ssize(all.examples));
 
-        FitOptions fit = brief_fit(options_.fit, epochs, "training on all examples");
-        fit.metric.clear();
-        TrainingState<float> state;
-        train_on(*fresh, examples.split_as(all), fit, state);
+        train_on_all(*fresh, examples.split_as(all), options_.fit, epochs);
         task_.scored = std::move(scored);
         task_.answers_until = all.examples.back().time + timeline_.horizon.value_or(0);
         return fresh;

@@ -24,12 +24,7 @@ HGNN_INLINE RunPlan<ForecastOptions> plan_run(const TimedDataset<float>& data,
     ForecastOptions& options = plan.options;
     options.fit.epochs = std::clamp<Index>(
         examples_in_all_epochs / (std::ssize(timeline.split.train) + 1), 10, options.fit.epochs);
-    SplitOptions split;
-    detail::require(!detail::take_common(request, given, plan, split) &&
-                        !request.settings.contains("fold_count"),
-                    "a random split would train on the future, so `train_size`, `validation_size` "
-                    "and `folds` do not apply to "
-                    R"(examples with times; give the manifest a "split" by time)");
+    detail::take_common_by_time(request, given, plan, "examples");
     detail::note_idle_threshold(timeline.labels.multi_label() || timeline.labels.classes() == 2,
                                 plan);
     given.take("order", options.order);

@@ -62,7 +62,7 @@ public:
     }
 
     /// From now on, training is on all examples.
-    void train_on_all() const { rows_ = {first_vertices(inputs_.rows())}; }
+    void use_all_rows() const { rows_ = {first_vertices(inputs_.rows())}; }
 
     [[nodiscard]] const Split& split() const { return timeline_->split; }
     [[nodiscard]] const ListExam& exam() const { return exam_; }

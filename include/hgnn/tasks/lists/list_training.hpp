@@ -15,7 +15,7 @@
 #include "hgnn/tasks/lists/list_examples.hpp"
 #include "hgnn/tasks/lists/list_reasons.hpp"
 #include "hgnn/tasks/lists/listing.hpp"
-#include "hgnn/train/tuner.hpp"
+#include "hgnn/train/refit.hpp"
 
 namespace hgnn::detail {
 
@@ -62,11 +62,8 @@ public:
     std::shared_ptr<ListModule> refit(std::shared_ptr<ListModule> scored,
                                       std::shared_ptr<ListModule> fresh,
                                       const NamedListExamples& examples, Index epochs) {
-        FitOptions fit = brief_fit(options_.fit, epochs, "training on all examples");
-        fit.metric.clear();
-        TrainingState<float> state;
-        examples.train_on_all();
-        train_on(*fresh, examples, fit, state);
+        examples.use_all_rows();
+        train_on_all(*fresh, examples, options_.fit, epochs);
         task_.scored = std::move(scored);
         task_.answers_until = timeline_.examples.back().time + history_.shape.unit;
         return fresh;

@@ -58,12 +58,7 @@ HGNN_INLINE RunPlan<ListOptions> plan_run(const ListDataset<>& data, const RunRe
     ListOptions& options = plan.options;
     options.fit.epochs = std::clamp<Index>(
         examples_in_all_epochs / (std::ssize(data.timeline.value().split.train) + 1), 5, 30);
-    SplitOptions split;
-    detail::require(!detail::take_common(request, given, plan, split) &&
-                        !request.settings.contains("fold_count"),
-                    "a random split would train on the future, so `train_size`, `validation_size` "
-                    "and `folds` do "
-                    R"(not apply to links with times; give the manifest a "split" by time)");
+    detail::take_common_by_time(request, given, plan, "links");
     given.take("new_only", options.new_only);
     given.take("refit", options.refit);
     std::size_t budget = 0;
