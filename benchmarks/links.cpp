@@ -1,10 +1,12 @@
-// Times a training step of NBFNet and saves what a peer needs to repeat it, or times single
-// recommendations.
+// Times a training step of NBFNet and saves what a peer needs to repeat it, or times
+// recommendations: single ones, or those for everyone in a shop and in one ten times its size.
 // Usage: hgnn_bench_links step TRIPLES FOLDER
 //        hgnn_bench_links recommend RUN DATASET
+//        hgnn_bench_links everyone CUSTOMERS PRODUCTS
 #include <iostream>
 #include <map>
 
+#include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/models/nbfnet.hpp"
 #include "hgnn/tasks/any_data.hpp"
 #include "hgnn/tasks/links/link_task.hpp"
@@ -95,14 +97,56 @@ void time_recommendations(const std::string& folder, const std::string& source) 
                      {"p99_ms", benchmarks::quantile(milliseconds, 0.99)}});
 }
 
+/// Each customer buys 20 times: half among all products, and half in a taste of 200 products. In
+/// both, the n-th product is chosen about 1 / sqrt(n) as often as the first.
+LinkDataset<> generated_shop(Index customers, Index products) {
+    constexpr Index taste = 200;
+    GraphBuilder builder;
+    builder.add_edge_type("buys", "customer", "product");
+    Random random(1);
+    const auto skewed = [&](Index count) {
+        return static_cast<Index>(std::pow(random.uniform(), 2) * static_cast<double>(count));
+    };
+    for (Index customer = 0; customer < customers; ++customer) {
+        const Index first = random.below(products);
+        for (int n = 0; n < 20; ++n) {
+            const Index product =
+                n % 2 == 0 ? skewed(products) : (first / taste * taste + skewed(taste)) % products;
+            builder.add_edge("buys", std::to_string(customer), std::to_string(product));
+        }
+    }
+    HeteroGraph graph = std::move(builder).build();
+    Features<float> features(graph);
+    return LinkDataset<>({.graph = std::move(graph),
+                          .features = std::move(features),
+                          .labels = {},
+                          .links = LinkTargets{{0}}});
+}
+
+void time_everyone(Index customers, Index products) {
+    const LinkDataset<> first = generated_shop(customers, products);
+    const auto run = train_planned(first, plan_run(first, {.settings = {{"epochs", 1}}}));
+    std::vector<double> seconds;
+    for (const Index times : {1, 10}) {
+        const auto shop = make_predictor(run, generated_shop(times * customers, times * products));
+        const examples::Stopwatch stopwatch;
+        static_cast<void>(shop.recommend_all(shop.sources()));
+        seconds.push_back(stopwatch.seconds());
+    }
+    examples::print({{"seconds", seconds}, {"ratio", seconds[1] / seconds[0]}});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
     const std::string what = argc == 4 ? argv[1] : "";
-    detail::require(what == "step" || what == "recommend",
-                    "usage: hgnn_bench_links step TRIPLES FOLDER, or recommend RUN DATASET");
+    detail::require(what == "step" || what == "recommend" || what == "everyone",
+                    "usage: hgnn_bench_links step TRIPLES FOLDER, recommend RUN DATASET, or "
+                    "everyone CUSTOMERS PRODUCTS");
     if (what == "step") {
         time_link_step(argv[2], argv[3]);
+    } else if (what == "everyone") {
+        time_everyone(std::stol(argv[2]), std::stol(argv[3]));
     } else {
         time_recommendations(argv[2], argv[3]);
     }

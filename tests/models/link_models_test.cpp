@@ -220,16 +220,14 @@ TEST_CASE("NBFNet's scores equal its equations, worked over the whole graph") {
 TEST_CASE("what arrives along a path is the product of its normalised relations") {
     const auto graph = acquaintances();
     const RelationPaths paths =
-        detail::walk_paths(graph.schema(), std::span(asked_steps).first(1), 3);
+        detail::walk_paths(graph.schema(), std::span(asked_steps).first(1), 3, 7);
     CHECK(paths.names().front() == "~knows");
     CHECK(paths.names().back() == "knows/~knows/knows/~knows/knows/~knows/knows");
     const detail::WalkSteps<double> steps(graph.graph(), paths, {});
-    detail::WalkTile<double> tile;
-    tile.walk(steps, paths, link_queries);
-    detail::WalkTile<double> alone;
-    alone.walk(steps, paths, std::span(link_queries).subspan(2, 1));
+    detail::Walker<double> walker;
+    walker.walk(steps, paths, 0, 3);
+    walker.walk(steps, paths, 5, 0);
     for (Index n = 0; n < paths.size(); ++n) {
-        CHECK(alone.arrived(n).col(0) == tile.arrived(n).col(2));
         Matrix<double> plain = Matrix<double>::Identity(7, 7);
         for (const Step step : paths[n]) {
             Matrix<double> a = Matrix<double>::Zero(7, 7);
@@ -239,8 +237,53 @@ TEST_CASE("what arrives along a path is the product of its normalised relations"
             plain *=
                 a.cwiseQuotient((a.rowwise().sum() * a.colwise().sum()).cwiseSqrt().cwiseMax(1));
         }
-        CHECK((tile.arrived(n).col(2).transpose() - plain.row(5)).cwiseAbs().maxCoeff() < 1e-12);
+        for (const auto [vertex, amount] : walker.arrived(n)) {
+            plain(5, vertex) -= amount;
+        }
+        CHECK(plain.row(5).cwiseAbs().maxCoeff() < 1e-12);
     }
+}
+
+TEST_CASE("a step with a limit follows the edges of the vertices where most has arrived") {
+    // Buyer 0 shares a rare product with buyer 1, and a common one with 20 others.
+    GraphBuilder builder;
+    builder.add_edge_type("buys", "buyer", "product");
+    for (int buyer = 0; buyer < 22; ++buyer) {
+        builder.add_edge("buys", std::to_string(buyer), buyer == 1 ? "rare" : "common");
+        builder.add_edge("buys", std::to_string(buyer),
+                         buyer == 0 ? "rare" : std::to_string(buyer));
+    }
+    const HeteroGraph graph = std::move(builder).build();
+    const RelationPaths paths =
+        detail::walk_paths(graph.schema(), std::span(asked_steps).first(1), 3, 3);
+    const detail::WalkSteps<double> steps(graph, paths, {});
+    const auto arrivals = [&](Index reach) {
+        detail::Walker<double> walker;
+        walker.walk(steps, paths, 0, reach);
+        std::map<std::string, double> all;
+        for (const auto [vertex, amount] : walker.arrived(0)) {
+            all[std::string(graph.ids(1)[vertex])] = amount;
+        }
+        return all;
+    };
+    CHECK(arrivals(0).size() == 23);
+    CHECK(arrivals(8).size() == 3);
+    CHECK_THAT(arrivals(8)["1"], near(1 / std::sqrt(32)));
+    CHECK(arrivals(200) == arrivals(0));
+}
+
+TEST_CASE("the leaders of walks are the first of all its scores") {
+    const auto graph = acquaintances();
+    const auto model = link_model<Walks<double>>(graph, {.shortlist = 2, .reach = 16}, 1);
+    const auto view = model.view(graph);
+    const auto query = std::span(link_queries).last(1);
+    const Leaders<double> leaders = model.leaders(view, query)[0];
+    Matrix<double> scores = model.all_scores(view, query);
+    REQUIRE(leaders.targets.size() == 2);
+    for (std::size_t n = 0; n < 2; ++n) {
+        CHECK(std::exchange(scores(0, leaders.targets[n]), -1e9) == leaders.scores[n]);
+    }
+    CHECK(scores.maxCoeff() < std::ranges::min(leaders.scores));
 }
 
 }  // namespace

@@ -128,6 +128,8 @@ public:
     [[nodiscard]] std::span<const Index> offsets() const { return csr_.offsets; }
     [[nodiscard]] std::span<const StorageIndex> columns() const { return csr_.columns; }
     [[nodiscard]] Value value(Index position) const { return csr_.value(position); }
+    /// Empty for a Pattern.
+    [[nodiscard]] auto values() const { return std::span(csr_.values); }
 
     /// The columns of one row, ascending.
     [[nodiscard]] std::span<const StorageIndex> row(Index i) const {

@@ -1,18 +1,20 @@
-// Pushes a unit from a query's vertex along relation paths, and lists the candidates that get most.
+// Pushes a unit from a query's vertex along relation paths.
 // A step from i to j passes on 1 / sqrt(d_i d_j), with the degrees of that step's own relation.
 // With weights, an edge counts as its link_strength.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <limits>
 #include <map>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "hgnn/core/aggregate.hpp"
-#include "hgnn/core/top.hpp"
+#include "hgnn/core/algebra.hpp"
 #include "hgnn/graph/link_graph.hpp"
 #include "hgnn/relations/relation_paths.hpp"
 
@@ -56,136 +58,156 @@ private:
     std::map<Step, Relation<Weighted<Scalar>>> relations_;
 };
 
-/// The walks of up to `width` queries, side by side in the lanes of one dense matrix for each
-/// prefix of a path. The width is fixed, so a query's sums do not depend on its company.
+/// What a walk has brought to a vertex.
 template <Real Scalar>
-class WalkTile {
-public:
-    static constexpr Index width = 16;
+struct Arrival {
+    Vertex vertex;
+    Scalar amount;
+};
 
-    void walk(const WalkSteps<Scalar>& steps, const RelationPaths& paths,
-              std::span<const LinkQuery> queries) {
+/// The walks of one query at a time. A step follows at most `reach` edges, so its cost does not
+/// grow with the graph. It takes the edges of those vertices where most has arrived. The first two
+/// steps get an eighth of that, since the third could not go on from more.
+template <Real Scalar>
+class Walker {
+public:
+    using Arrivals = std::vector<Arrival<Scalar>>;
+    using Edges = Relation<Weighted<Scalar>>;
+
+    /// With `reach` 0 it follows all edges.
+    void walk(const WalkSteps<Scalar>& steps, const RelationPaths& paths, Vertex from,
+              Index reach) {
+        reach_ = reach > 0 ? reach : std::numeric_limits<Index>::max();
         for (auto& prefix : prefixes_) {
-            prefix.second.fresh = false;
+            prefix.second.fresh = prefix.first.empty();
         }
+        prefixes_[{}] = {{{from, 1}}, {}, true};
         ends_.clear();
         for (Index n = 0; n < paths.size(); ++n) {
-            ends_.push_back(&extend(steps, paths[n], queries));
+            ends_.push_back(&extend(steps, paths[n]));
         }
     }
 
-    /// What has arrived at each vertex at the end of the n-th path.
-    [[nodiscard]] auto arrived(Index n) const { return ends_[n]->view(); }
+    /// At the end of the n-th path.
+    [[nodiscard]] const Arrivals& arrived(Index n) const { return ends_[n]->arrived; }
 
-    /// The same one step before the end of a path of two or more.
-    [[nodiscard]] auto before_end(const RelationPath& path) const {
-        return prefixes_.at({path.begin(), path.end() - 1}).values.view();
+    /// The entries [first, end) of a vertex, along which it has passed on `amount`.
+    struct Sender {
+        Index first;
+        Index end;
+        Vertex vertex;
+        Scalar amount;
+    };
+
+    /// Those of the last step of a path, or of the beginning of one.
+    [[nodiscard]] std::span<const Sender> senders(const RelationPath& path) const {
+        return prefixes_.at(path).senders;
     }
 
-    /// Queries x candidates: the sum over the paths of a candidate's share of what arrived. A
-    /// little of `popularity` orders those where nothing did.
-    [[nodiscard]] Matrix<Scalar> shares(std::span<const Scalar> popularity) const {
-        using Lanes = Eigen::Array<Scalar, 1, width>;
-        const auto lanes = [&](std::size_t n, Index vertex) {
-            return Eigen::Map<const Lanes>(row_data(ends_[n]->view(), vertex));
-        };
-        const Index count = std::ssize(popularity);
-        std::vector<Lanes> scales;
-        for (std::size_t n = 0; n < ends_.size(); ++n) {
-            Lanes sum = Lanes::Constant(static_cast<Scalar>(1e-20));
-            for (Index vertex = 0; vertex < count; ++vertex) {
-                sum += lanes(n, vertex);
+    /// Sums, by vertex, what produce(add) gives to add(vertex, amount). There are at most `most`
+    /// such calls, for vertices below `vertices`.
+    void collect(Index vertices, Index most, Arrivals& out, const auto& produce) {
+        sums_.resize(std::max(vertices, std::ssize(sums_)));
+        Scalar* sums = sums_.data();
+        out.resize(std::min(most, vertices) + 1);
+        Arrival<Scalar>* end = out.data();
+        if (2 * most > vertices) {
+            produce([sums](Vertex vertex, Scalar amount) { sums[vertex] += amount; });
+            for (Vertex vertex = 0; vertex < vertices; ++vertex) {
+                *end = {vertex, std::exchange(sums[vertex], 0)};
+                end += end->amount > 0 ? 1 : 0;
             }
-            scales.push_back(sum.inverse());
+        } else {
+            produce([sums, &end](Vertex vertex, Scalar amount) {
+                end->vertex = vertex;
+                end += sums[vertex] == 0 && amount > 0 ? 1 : 0;
+                sums[vertex] += amount;
+            });
+            std::for_each(out.data(), end, [sums](Arrival<Scalar>& one) {
+                one.amount = std::exchange(sums[one.vertex], 0);
+            });
         }
-        Matrix<Scalar> all(width, count);
-        for (Index vertex = 0; vertex < count; ++vertex) {
-            Lanes sum = Lanes::Constant(static_cast<Scalar>(1e-20) * (1 + popularity[vertex]));
-            for (std::size_t n = 0; n < ends_.size(); ++n) {
-                sum += scales[n] * lanes(n, vertex);
-            }
-            all.col(vertex) = sum.transpose();
-        }
-        return all;
+        out.resize(end - out.data());
     }
 
 private:
     struct Prefix {
-        Buffer<Scalar> values;
+        Arrivals arrived{};
+        std::vector<Sender> senders{};
         bool fresh = false;
     };
 
-    using P = Pack<Scalar>;
-    static constexpr int packs = width / P::size;
-
-    /// Reducer of (weight, a vertex's lanes). With `Alone` a vertex has one number, which all lanes
-    /// take. A lane's arithmetic is the same either way.
-    template <bool Alone>
-    struct LaneSum {
-        Scalar* out;
-        std::array<P, Alone ? 1 : packs> sums{};
-
-        void begin(Index /*row*/) { sums.fill(P::all(0)); }
-        void add(std::pair<Scalar, const Scalar*> message) {
-            unroll<(Alone ? 1 : packs)>([&](int p) {
-                const P lanes =
-                    Alone ? P::all(*message.second) : P::load(message.second + p * P::size);
-                sums[p] = multiply_add(P::all(message.first), lanes, sums[p]);
-            });
-        }
-        void end(Index row) {
-            unroll<packs>(
-                [&](int p) { sums[Alone ? 0 : p].store(out + row * width + p * P::size); });
-        }
-    };
-
-    template <bool Alone>
-    static void pull(const Relation<Weighted<Scalar>>& against, const Scalar* before, Scalar* out) {
-        const auto message = [before](Index /*to*/, Index from, Scalar weight) {
-            return std::pair(weight, before + from * (Alone ? 1 : width));
-        };
-        aggregate(against, message, LaneSum<Alone>{out});
-    }
-
-    const Buffer<Scalar>& extend(const WalkSteps<Scalar>& steps, const RelationPath& path,
-                                 std::span<const LinkQuery> queries) {
-        Prefix& prefix = prefixes_[path];
-        if (std::exchange(prefix.fresh, true)) {
-            return prefix.values;
-        }
-        const auto& last = steps.along(path.back());
-        auto out = prefix.values.resize(last.cols(), width);
-        if (path.size() > 2) {
-            const auto before = extend(steps, {path.begin(), path.end() - 1}, queries).view();
-            if (queries.size() == 1) {
-                // One lane, packed, fits a cache that the tile does not.
-                const Matrix<Scalar> lane = before.col(0);
-                pull<true>(steps.against(path.back()), lane.data(), out.data());
-            } else {
-                pull<false>(steps.against(path.back()), before.data(), out.data());
+    static void follow(const Edges& edges, std::span<const Sender> senders, const auto& visit) {
+        constexpr std::size_t ahead = 4;
+        const Vertex* columns = edges.columns().data();
+        for (std::size_t n = 0; n < senders.size(); ++n) {
+            if (n + ahead < senders.size()) {
+                prefetch(columns + senders[n + ahead].first);
+                prefetch(edges.values().data() + senders[n + ahead].first);
             }
-            return prefix.values;
+            const Sender sender = senders[n];
+            for (Index at = sender.first; at < sender.end; ++at) {
+                visit(columns[at], sender.amount * edges.value(at));
+            }
         }
-        // Two steps reach few vertices, so it is cheaper to push from each query.
-        out.setZero();
-        if (path.size() == 2) {
-            extend(steps, {path[0]}, queries);
-        }
-        for (Index lane = 0; lane < std::ssize(queries); ++lane) {
-            steps.along(path[0]).for_each_in_row(queries[lane].vertex, [&](Index i, Scalar first) {
-                if (path.size() == 1) {
-                    out(i, lane) = first;
-                } else {
-                    last.for_each_in_row(
-                        i, [&](Index j, Scalar second) { out(j, lane) += first * second; });
-                }
-            });
-        }
-        return prefix.values;
     }
 
+    /// Returns the number of their edges. The grade is the exponent of the amount with three more
+    /// bits, so a count by grade finds the best without a sort.
+    static Index choose_senders(const Edges& edges, const Arrivals& from, Index most,
+                                std::vector<Sender>& senders) {
+        constexpr int grades = 1 << 11U;
+        senders.resize(from.size());
+        Index all = 0;
+        for (std::size_t n = 0; n < from.size(); ++n) {
+            const Index* offsets = &edges.offsets()[from[n].vertex];
+            senders[n] = {offsets[0], offsets[1], from[n].vertex, from[n].amount};
+            all += offsets[1] - offsets[0];
+        }
+        if (all <= most) {
+            return all;
+        }
+        std::array<Index, grades> counts{};
+        const auto grade = [](const Sender& sender) {
+            return std::bit_cast<std::int32_t>(static_cast<float>(sender.amount)) >> 20;
+        };
+        for (const Sender& sender : senders) {
+            counts[grade(sender)] += sender.end - sender.first;
+        }
+        Index left = most;
+        int least = grades - 1;
+        for (; counts[least] <= left; --least) {
+            left -= counts[least];
+        }
+        std::size_t kept = 0;
+        for (Sender sender : senders) {
+            if (grade(sender) == least) {
+                sender.end = std::min(sender.end, sender.first + left);
+                left -= sender.end - sender.first;
+            }
+            senders[kept] = sender;
+            kept += grade(sender) >= least && sender.end > sender.first ? 1 : 0;
+        }
+        senders.resize(kept);
+        return most;
+    }
+
+    const Prefix& extend(const WalkSteps<Scalar>& steps, const RelationPath& path) {
+        Prefix& prefix = prefixes_[path];
+        if (!std::exchange(prefix.fresh, true)) {
+            const Edges& last = steps.along(path.back());
+            const Arrivals& before = extend(steps, {path.begin(), path.end() - 1}).arrived;
+            const Index most = path.size() > 2 ? reach_ : reach_ / 8 + 1;
+            collect(last.cols(), choose_senders(last, before, most, prefix.senders), prefix.arrived,
+                    [&](const auto& add) { follow(last, prefix.senders, add); });
+        }
+        return prefix;
+    }
+
+    Index reach_ = 0;
+    std::vector<Scalar> sums_;  // zeros, but within collect
     std::map<RelationPath, Prefix> prefixes_;
-    std::vector<const Buffer<Scalar>*> ends_;
+    std::vector<const Prefix*> ends_;
 };
 
 }  // namespace hgnn::detail

@@ -31,8 +31,9 @@ inline bool mixes_marks(const Schema& schema, const RelationPath& path, Step nex
 }
 
 /// The paths between the ends of `asked`, shortest first: all of each length up to `order`, while
-/// they are few. A single step that is asked also gets its own zigzags of 3, 5 and 7 steps.
-inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> asked, Index order) {
+/// they are few. A single step that is asked also gets its own zigzags of 3, 5, ... steps.
+inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> asked, Index order,
+                                std::size_t longest_zigzag) {
     constexpr std::size_t usual = 32;
     constexpr std::size_t most = 128;
     require(!asked.empty() && have_same_ends(schema, asked),
@@ -76,7 +77,8 @@ inline RelationPaths walk_paths(const Schema& schema, std::span<const Step> aske
     through_traits.resize(std::min(through_traits.size(), usual));
     found.insert(found.end(), through_traits.begin(), through_traits.end());
     RelationPath zigzag = {asked[0]};
-    while (asked.size() == 1 && !schema.type_of(asked[0]).one_way && zigzag.size() < 7) {
+    while (asked.size() == 1 && !schema.type_of(asked[0]).one_way &&
+           zigzag.size() < longest_zigzag) {
         zigzag.insert(zigzag.end(), {opposite(schema, asked[0]), asked[0]});
         if (std::ranges::find(found, zigzag) == found.end()) {
             found.push_back(zigzag);

@@ -143,6 +143,9 @@ inline constexpr UsualTraining attention_training{
 inline constexpr double usual_attention_dropout = 0.2;
 inline constexpr double usual_max_norm = 16;
 
+/// For `walks`.
+inline constexpr Index usual_reach = 131'072;
+
 /// For the default models of the other tasks, whose options start from these.
 inline constexpr UsualTraining graph_training{
     .patience = 40, .learning_rate = 0.001, .weight_decay = 0};

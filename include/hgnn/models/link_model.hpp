@@ -38,6 +38,14 @@ struct LinkRequest {
     std::size_t memory_budget = default_memory_budget;
 };
 
+/// The candidates that a model puts before all others, in any order, with their scores. All of them
+/// would be new links.
+template <Real Scalar>
+struct Leaders {
+    std::vector<Vertex> targets{};
+    std::vector<Scalar> scores{};
+};
+
 /// view(graph) does what is needed once for a graph, to which it may refer. It must stay right
 /// while the model trains on that graph. batch(view, request) may refer to the view. The output has
 /// a row for each query, and a column for each of LinkGraph::candidates().

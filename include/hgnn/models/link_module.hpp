@@ -42,6 +42,9 @@ public:
     [[nodiscard]] virtual Matrix<Scalar> all_scores(const View& view,
                                                     std::span<const LinkQuery> queries,
                                                     std::size_t memory_budget) const = 0;
+    /// Empty for each query if the model has none.
+    [[nodiscard]] virtual std::vector<Leaders<Scalar>> leaders(
+        const View& view, std::span<const LinkQuery> queries) const = 0;
     /// None if the model does not say.
     [[nodiscard]] virtual std::optional<bool> knows(const View& view,
                                                     const LinkQuery& query) const = 0;
@@ -81,6 +84,9 @@ struct LinkRanker {
     /// The scores of all LinkGraph::candidates(), for queries without answers. A query's row has
     /// the same bits whichever others are asked.
     std::function<Matrix<Scalar>(std::span<const LinkQuery>)> scores{};
+    /// The same of the first few, at a cost that does not grow with the candidates. It may give
+    /// none.
+    std::function<std::vector<Leaders<Scalar>>(std::span<const LinkQuery>)> leaders{};
     /// Where this is false, popularity answers in the model's place.
     std::function<bool(const LinkQuery&)> knows{};
     /// As in hooks::ExplainsLinks; empty if the model lacks that.
@@ -96,6 +102,9 @@ LinkRanker<Scalar> make_ranker(const ModelRef<LinkModule<std::type_identity_t<Sc
     LinkRanker<Scalar> ranker;
     ranker.scores = [model, own, memory_budget](std::span<const LinkQuery> queries) {
         return model->all_scores(own, queries, memory_budget);
+    };
+    ranker.leaders = [model, own](std::span<const LinkQuery> queries) {
+        return model->leaders(own, queries);
     };
     ranker.knows = [model, own, &graph](const LinkQuery& query) {
         return model->knows(own, query).value_or(graph.degree(graph.source(query)) > 0);
@@ -167,6 +176,14 @@ public:
                 model().batch(seen(view), {.queries = queries, .memory_budget = memory_budget}),
                 Pass{}, state);
         }
+    }
+
+    [[nodiscard]] std::vector<Leaders<Scalar>> leaders(
+        [[maybe_unused]] const Opaque& view, std::span<const LinkQuery> queries) const override {
+        if constexpr (requires { model().leaders(seen(view), queries); }) {
+            return model().leaders(seen(view), queries);
+        }
+        return std::vector<Leaders<Scalar>>(queries.size());
     }
 
     [[nodiscard]] std::optional<bool> knows(

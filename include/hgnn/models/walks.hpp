@@ -23,6 +23,7 @@ struct WalksOptions {
     Index shortlist = 200;  ///< the candidates of a query that the network orders
     Index rank = 256;       ///< the singular vectors of the low-pass filter; 0 is none
     Index hidden = 32;
+    Index reach = 0;         ///< the most edges that a step follows; 0 is all. plan_run sets it
     std::uint64_t seed = 0;  ///< of the initial weights
 
     static void visit_fields(auto& self, const auto& visit) {
@@ -30,6 +31,7 @@ struct WalksOptions {
         visit("shortlist", self.shortlist);
         visit("rank", self.rank);
         visit("hidden", self.hidden);
+        visit("reach", self.reach, self.reach > 0);
         visit("seed", self.seed);
     }
 };
@@ -61,7 +63,9 @@ public:
     static RelationPaths paths_for(const Options& options, const HeteroGraph& graph,
                                    std::span<const Step> steps) {
         detail::require_between(options.order, 1, 8, "`order`");
-        return detail::walk_paths(graph.schema(), steps, options.order);
+        // What arrives after more than three steps is spread so thinly that a part of it says
+        // little.
+        return detail::walk_paths(graph.schema(), steps, options.order, options.reach > 0 ? 3 : 7);
     }
 
     [[nodiscard]] const Options& options() const { return options_; }
@@ -69,7 +73,7 @@ public:
 
     [[nodiscard]] View view(const LinkGraph<Scalar>& graph) const {
         detail::require_schema(graph.graph(), shape_.schema());
-        return {graph, shape_.paths, shape_.steps, options_.rank};
+        return {graph, shape_.paths, shape_.steps, options_.rank, options_.reach};
     }
 
     [[nodiscard]] bool knows(const View& view, const LinkQuery& query) const {
@@ -87,10 +91,10 @@ public:
             std::clamp<Index>(view.graph().candidates().count, 1, options_.shortlist);
         Batch made{std::vector<std::vector<Vertex>>(count),
                    Matrix<Scalar>::Zero(count * length, width()), length};
-        view.for_each(request.queries, [&](Index n, const auto& tile, Index lane, auto shares) {
+        view.for_each(request.queries, [&](Index n, Walk& walk) {
             const auto& list = made.shortlists[n] =
-                view.shortlist(request.queries[n], shares, length);
-            view.describe(request.queries[n], tile, lane, list, std::ssize(list),
+                view.shortlist(request.queries[n], walk, length);
+            view.describe(request.queries[n], walk, list, std::ssize(list),
                           made.inputs.middleRows(n * length, std::ssize(list)));
         });
         return made;
@@ -107,24 +111,30 @@ public:
                           Eigen::Map<const Matrix<Scalar>>(rows.data(), rows.size(), 1));
     }
 
+    /// The shortlists with their scores.
+    [[nodiscard]] std::vector<Leaders<Scalar>> leaders(const View& view,
+                                                       std::span<const LinkQuery> queries) const {
+        std::vector<Leaders<Scalar>> all(queries.size());
+        view.for_each(queries,
+                      [&](Index n, Walk& walk) { all[n] = leaders_of(view, queries[n], walk); });
+        return all;
+    }
+
     /// The candidates that are not on a shortlist follow it, in the order of their shares.
     [[nodiscard]] Matrix<Scalar> all_scores(const View& view,
                                             std::span<const LinkQuery> queries) const {
         using P = detail::Pack<Scalar>;
         Matrix<Scalar> scores(std::ssize(queries), view.graph().candidates().count);
-        view.for_each(queries, [&](Index n, const auto& tile, Index lane, auto shares) {
-            const std::vector<Vertex> list = view.shortlist(queries[n], shares, options_.shortlist);
-            Matrix<Scalar> inputs = Matrix<Scalar>::Zero(std::ssize(list), width());
-            view.describe(queries[n], tile, lane, list, inputs.rows(), inputs);
-            State state;
-            const auto listed = network_.forward(inputs, state);
+        view.for_each(queries, [&](Index n, Walk& walk) {
+            const auto [list, listed] = leaders_of(view, queries[n], walk);
+            const std::vector<Scalar> shares = view.all_shares(walk);
             const P last = P::all(list.empty() ? 1 : shares[list.back()]);
-            const P below = P::all(list.empty() ? 0 : listed.minCoeff() - 1);
+            const P below = P::all(list.empty() ? 0 : std::ranges::min(listed) - 1);
             detail::map_packs(
                 scores.cols(), detail::row_data(scores, n),
                 [&](P share) { return below + log(min(share / last, P::all(1))); }, shares.data());
-            for (Index c = 0; c < listed.rows(); ++c) {
-                scores(n, list[c]) = listed(c, 0);
+            for (std::size_t c = 0; c < list.size(); ++c) {
+                scores(n, list[c]) = listed[c];
             }
         });
         return scores;
@@ -136,18 +146,22 @@ public:
     [[nodiscard]] std::vector<LinkPath> paths_behind(const View& view, const LinkQuery& query,
                                                      Vertex answer, Index count) const {
         std::vector<LinkPath> found;
-        view.for_each({&query, 1}, [&](Index /*n*/, const auto& tile, Index lane, auto shares) {
-            std::vector<Vertex> list = view.shortlist(query, shares, options_.shortlist);
-            list.push_back(answer);
+        view.for_each({&query, 1}, [&](Index /*n*/, Walk& walk) {
+            std::vector<Vertex> list = view.shortlist(query, walk, options_.shortlist);
+            const Index listed = std::ssize(list);
+            const Index place = std::ranges::find(list, answer) - list.begin();
+            list.resize(std::max(listed, place + 1), answer);
             Matrix<Scalar> inputs = Matrix<Scalar>::Zero(std::ssize(list), width());
-            view.describe(query, tile, lane, list, inputs.rows() - 1, inputs);
+            view.describe(query, walk, list, listed, inputs);
             bool zigzag_shown = false;
             for (Index n = 0; n < shape_.paths.size(); ++n) {
-                if (tile.arrived(n)(answer, lane) <= 0 || (is_zigzag(n) && zigzag_shown)) {
+                const auto& all = walk.walker.arrived(n);
+                const auto arrival =
+                    std::ranges::find(all, answer, &detail::Arrival<Scalar>::vertex);
+                if (arrival == all.end() || (is_zigzag(n) && zigzag_shown)) {
                     continue;
                 }
-                const double worth =
-                    effect(inputs.bottomRows(1), n) / tile.arrived(n)(answer, lane);
+                const double worth = effect(inputs.row(place), n) / arrival->amount;
                 for (LinkPath& path : heaviest(view, query, answer, shape_.paths[n], count)) {
                     path.weight *= worth;
                     found.push_back(std::move(path));
@@ -163,6 +177,8 @@ public:
     }
 
 private:
+    using Walk = typename View::Walk;
+
     Walks(LinkShape shape, const Options& options, Random random)
         : shape_(std::move(shape)),
           options_(options),
@@ -170,10 +186,21 @@ private:
                    random) {
         detail::require_between(options.shortlist, 2, 100'000, "`shortlist`");
         detail::require_between(options.rank, 0, 4096, "`rank`");
+        detail::require(options.reach >= 0, "`reach` must not be negative, got ", options.reach);
+    }
+
+    [[nodiscard]] Leaders<Scalar> leaders_of(const View& view, const LinkQuery& query,
+                                             Walk& walk) const {
+        std::vector<Vertex> list = view.shortlist(query, walk, options_.shortlist);
+        Matrix<Scalar> inputs = Matrix<Scalar>::Zero(std::ssize(list), width());
+        view.describe(query, walk, list, inputs.rows(), inputs);
+        State state;
+        const auto scores = network_.forward(inputs, state);
+        return {std::move(list), {scores.data(), scores.data() + scores.rows()}};
     }
 
     [[nodiscard]] Index width() const {
-        return View::width(shape_.paths.size(), std::ssize(shape_.steps));
+        return View::width(shape_.paths.size(), std::ssize(shape_.steps), options_.reach);
     }
 
     [[nodiscard]] bool is_zigzag(Index n) const {
@@ -188,16 +215,15 @@ private:
 
     [[nodiscard]] double effect(const Matrix<Scalar>& input, Index path) const {
         const Index paths = shape_.paths.size();
+        const Index per_path = View::per_path(options_.reach);
         Matrix<Scalar> both = input.replicate(2, 1);
         for (Index n = 0; n < paths; ++n) {
             if (n == path || (is_zigzag(n) && is_zigzag(path))) {
-                both.row(1).segment(View::per_path * n, View::per_path).setZero();
+                both.row(1).segment(per_path * n, per_path).setZero();
             }
         }
         if (is_zigzag(path)) {
-            both.row(1)
-                .segment(View::per_path * paths, detail::LowPass<Scalar>::channels)
-                .setZero();
+            both.row(1).segment(per_path * paths, detail::LowPass<Scalar>::channels).setZero();
         }
         State state;
         const auto scores = network_.forward(both, state);

@@ -87,6 +87,7 @@ inline std::vector<Setting> model_settings(const Registry& models) {
          {"all", "target", "batch"}},
         {"rank", integer, "For links: the width of the vectors"},
         {"shortlist", integer, "For links: the candidates that the network orders"},
+        {"reach", integer, "For links: the most edges that a step of a walk follows; 0 is all"},
         {"keep", integer, "For links: the most new vertices in a layer; 0 is all"},
         {"penalty", real, "For links: the weight of the N3 penalty"}};
 }

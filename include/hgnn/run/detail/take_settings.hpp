@@ -117,6 +117,9 @@ inline ModelPlan take_model(NamedSettings& given, const ModelKind& kind, ModelPl
         constexpr double of_deep_attention = 4;  // where each layer adds to the lengths
         set_member(plan.model.members(), "max_norm", plan.earlier ? 0 : of_deep_attention);
     }
+    if (!plan.earlier) {
+        set_member(plan.model.members(), "reach", usual_reach);
+    }
     given.take_all(plan.model.members());
     if (kind.traits.reads_meta_paths) {
         given.take("meta_paths", plan.meta_paths);

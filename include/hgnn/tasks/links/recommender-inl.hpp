@@ -115,6 +115,9 @@ public:
                     choose({asked, -1}, graph_->popularity(asked), targets, options.top);
             }
         }
+        if (targets.empty()) {
+            take_leaders(options.top, queries, places, all);
+        }
         for_each_ranking<float>(*graph_, ranker_, queries, {},
                                 [&](Index n, std::span<const float> scores, bool popular) {
                                     all[places[n]].targets =
@@ -130,6 +133,40 @@ public:
     }
 
 private:
+    /// Answers the queries for which the model's leaders are enough, and leaves the others in the
+    /// list. `places` has their places in `all`.
+    void take_leaders(Index top, std::vector<LinkQuery>& queries, std::vector<std::size_t>& places,
+                      std::vector<Recommendation>& all) const {
+        parallel_tasks(std::ssize(queries), [&](Index n, int /*worker*/) {
+            const auto [targets, scores] = ranker_.leaders({&queries[n], 1})[0];
+            if (std::ssize(targets) < top || !ranker_.knows(queries[n])) {
+                return;
+            }
+            std::vector<std::pair<float, Vertex>> order(targets.size());
+            for (std::size_t c = 0; c < order.size(); ++c) {
+                require<NumericError>(std::isfinite(scores[c]),
+                                      "the model's scores are not finite");
+                order[c] = {-scores[c], targets[c]};
+            }
+            std::ranges::partial_sort(order, order.begin() + top);
+            Recommendation& own = all[places[n]];
+            const IdTable& ids = graph().ids(schema().to(queries[n].step));
+            for (const auto& [negated, target] : std::span(order).first(top)) {
+                own.targets.push_back(
+                    {std::string(ids[target]), std::ssize(own.targets) + 1, -negated});
+            }
+            own.popular = false;
+        });
+        std::size_t left = 0;
+        for (std::size_t n = 0; n < queries.size(); ++n) {
+            queries[left] = queries[n];
+            places[left] = places[n];
+            left += all[places[n]].popular ? 1 : 0;
+        }
+        queries.resize(left);
+        places.resize(left);
+    }
+
     [[nodiscard]] LinkExplanation paths_behind(const std::string& id,
                                                RecommendOptions options) const {
         require(options.targets.size() <= 1, "an explanation is of one target");

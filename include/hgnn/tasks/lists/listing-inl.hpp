@@ -61,8 +61,7 @@ HGNN_INLINE RunPlan<ListOptions> plan_run(const ListDataset<>& data, const RunRe
     detail::take_common_by_time(request, given, plan, "links");
     given.take("new_only", options.new_only);
     given.take("refit", options.refit);
-    std::size_t budget = 0;
-    given.take("memory_budget", budget);
+
     if (plan.model.empty()) {
         plan.model = detail::likely_models<ListTask>(models, given)[0];
         plan.reason = data.links ? "the links have times, so it can learn what comes next" : "";
