@@ -11,6 +11,7 @@
 #include "hgnn/tasks/any_data.hpp"
 #include "hgnn/tasks/links/link_task.hpp"
 #include "hgnn/tasks/links/recommender.hpp"
+#include "hgnn/tasks/links/train_links.hpp"
 #include "measure.hpp"
 #include "support/json_output.hpp"
 

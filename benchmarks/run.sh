@@ -5,6 +5,7 @@
 #        benchmarks/run.sh links        (needs kg/wn18rr and gowalla/ there, and only PyG)
 #        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
 #        benchmarks/run.sh files        (needs mip/ there, and only HiGHS and SCIP)
+#        benchmarks/run.sh algebra      (needs only GraphBLAS)
 #        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (needs no peer)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
@@ -33,6 +34,11 @@ if [[ ${1:-} == forecasts ]]; then
     exec "$peers/lightgbm/bin/python" "$root/benchmarks/forecasts.py" \
         --hgnn "$root/build/release/bin/hgnn" --f1 "${HGNN_DATA_DIR:?set it to the folder that holds f1/}/f1"
 fi
+if [[ ${1:-} == algebra ]]; then
+    need libgraphblas-dev=./GraphBLAS.h
+    build release hgnn_bench_algebra
+    exec "$root/build/release/bin/hgnn_bench_algebra"
+fi
 if [[ ${1:-} == waits ]]; then
     need_peer numpy python=3.12 numpy
     build release hgnn_cli hgnn_bench_update
@@ -56,11 +62,11 @@ if [[ ${1:-} == links ]]; then
     exec "$peers/pyg/bin/python" "$root/benchmarks/links.py" --programs "$root/build/release/bin" \
         --data "${HGNN_DATA_DIR:?set it to the folder that holds kg/ and gowalla/}"
 fi
-need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy
+need_peer dgl dgl=2.3.0 'pytorch=2.3.1=cpu*' 'torchdata<0.10' scipy safetensors
 if [[ ${1:-} == layers ]]; then
-    build release hgnn_bench_layers
+    build release hgnn_bench_{layers,composed}
     exec "$peers/pyg/bin/python" "$root/benchmarks/layers.py" --dgl-python "$peers/dgl/bin/python" \
-        --program "$root/build/release/bin/hgnn_bench_layers" \
+        --programs "$root/build/release/bin" "${@:2}" \
         --archive "${HGNN_DATA_DIR:?set it to the folder that holds hgb/}/hgb/DBLP.zip"
 fi
 need_peer solvers python=3.12 highspy pyscipopt

@@ -5,7 +5,7 @@ function(hgnn_add_compiled_target)
     return()
   endif()
   # Each unit parses Eigen and repeats the templates that it shares with others, so there are few.
-  set(sources tasks.cpp data.cpp path_models.cpp layered_models.cpp)
+  set(sources tasks.cpp data.cpp path_models.cpp layered_models.cpp composed.cpp)
   list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled/")
   add_library(hgnn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(hgnn::compiled ALIAS hgnn_compiled)

@@ -1,8 +1,8 @@
 # Short programs for a reader.
-foreach(name quickstart own_model own_task serve)
+foreach(name quickstart composed_model own_model own_task serve)
   hgnn_add_program(hgnn_${name} ${name}.cpp)
 endforeach()
-set_source_files_properties(own_model.cpp own_task.cpp serve.cpp PROPERTIES
+set_source_files_properties(composed_model.cpp own_model.cpp own_task.cpp serve.cpp PROPERTIES
                             COMPILE_OPTIONS "${hgnn_light}")
 
 if(TARGET hgnn::mpi)

@@ -27,3 +27,5 @@
 #include "hgnn/tasks/vertices/vertex_labeling-inl.hpp"
 
 template const hgnn::Registry& hgnn::built_in_models<float>();
+template hgnn::Registry hgnn::detail::with_wrappers<float>(
+    hgnn::Registry, const std::shared_ptr<const hgnn::ModelKind>&, bool);

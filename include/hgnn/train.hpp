@@ -5,6 +5,7 @@
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/fit_result.hpp"
 #include "hgnn/train/gradient_check.hpp"
+#include "hgnn/train/gradient_error.hpp"
 #include "hgnn/train/graph_task.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/instances.hpp"

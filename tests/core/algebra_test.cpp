@@ -1,7 +1,8 @@
 #include "hgnn/core/algebra.hpp"
 
-#include "hgnn/core/product.hpp"
+#include "hgnn/core/masked_product.hpp"
 #include "hgnn/core/sparse.hpp"
+#include "hgnn/core/top_entries.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 
@@ -46,6 +47,81 @@ TEMPLATE_TEST_CASE("the algebra agrees with dense matrices", "", Pattern, PathCo
         const std::vector<I> rows = {5, 1, 5};  // so few that the right factor is not packed
         CHECK(product(select_rows(a, rows), b) == select_rows(ab, rows));
     }
+}
+
+TEMPLATE_TEST_CASE("a product under a mask, or of the top entries, is that part of the whole", "",
+                   Pattern, Weighted<float>) {
+    Random random(5);
+    const auto a = random_relation<TestType, Vertex>(60, 300, 0.3, random);
+    const auto b = random_relation<TestType, Vertex>(300, 400, 0.02, random);
+    const auto whole = product(a, b);
+    // With few entries in the mask the rows pull, and with many they push.
+    for (const double density : {0.0, 0.02, 0.25, 0.9}) {
+        const auto stencil = random_relation<Pattern, Vertex>(60, 400, density, random);
+        CHECK(product(a, b, stencil) == mask(whole, stencil));
+    }
+    CHECK(top_product(a, b, 7) == top_entries(whole, 7));
+    CHECK(top_entries(whole, 400) == whole);
+    CHECK_FAILS(ArgumentError, "the mask", product(a, b, a));
+}
+
+TEST_CASE("the top entries are the largest, or the shortest, and ties go to the earlier column") {
+    const Relation<Weighted<double>> a(1, 4, {{0, 0, 1}, {0, 1, 5}, {0, 2, 3}, {0, 3, 3}});
+    CHECK(std::ranges::equal(top_entries(a, 2).columns(), std::vector{1, 2}));
+    const auto lengths = from_eigen<MinPlus<double>>(to_eigen<double>(a));
+    CHECK(std::ranges::equal(top_entries(lengths, 2).columns(), std::vector{0, 2}));
+}
+
+TEST_CASE("PathSim gives the figures of its paper") {
+    // Mike, Jim, Mary, Bob and Ann, by their papers at four conferences.
+    const Relation<PathCount<>> papers(5, 4,
+                                       {{0, 0, 2},
+                                        {0, 1, 1},
+                                        {1, 0, 50},
+                                        {1, 1, 20},
+                                        {2, 0, 2},
+                                        {2, 2, 1},
+                                        {3, 0, 2},
+                                        {3, 1, 1},
+                                        {4, 2, 1},
+                                        {4, 3, 1}});
+    const auto alike = path_sim<double>(papers, 4);
+    CHECK_THAT(alike.at(0, 1), near(0.0826, 1e-4));
+    CHECK_THAT(alike.at(0, 2), near(0.8));
+    CHECK(alike.at(0, 3) == 1);
+    CHECK(alike.at(0, 4) == 0);
+    CHECK(std::ranges::equal(path_sim(papers, 3).row(0), std::vector{0, 2, 3}));
+}
+
+TEST_CASE("min-plus finds shortest paths, and a boolean entry may be false") {
+    const Relation<MinPlus<double>> roads(4, 4, {{0, 1, 0}, {0, 2, 1}, {1, 3, 5}, {2, 3, 7}});
+    CHECK(from_eigen<MinPlus<double>>(to_eigen<double>(roads)) == roads);
+    CHECK(product(roads, roads).at(0, 3) == 5);
+    CHECK(std::isinf(product(roads, roads).at(0, 1)));
+    const Relation<Boolean> open(3, 3, {{0, 1, true}, {1, 2, false}, {1, 0, true}});
+    CHECK(product(open, open) ==
+          Relation<Boolean>(3, 3, {{0, 0, true}, {0, 2, false}, {1, 1, true}}));
+}
+
+TEST_CASE("a view reads the user's arrays where they are") {
+    const std::vector offsets = {0, 2, 3};
+    const std::vector columns = {0, 2, 1};
+    const std::vector values = {1.0, 2.0, 3.0};
+    using Weights = Relation<Weighted<double>>;
+    const Weights view = Weights::view(3, offsets, columns, values);
+    CHECK(view == Weights(2, 3, {{0, 0, 1}, {0, 2, 2}, {1, 1, 3}}));
+    CHECK(view.values().data() == values.data());
+    CHECK(product(view, transpose(view)).at(0, 0) == 5);
+    const auto matrix = to_eigen<double>(view);
+    CHECK(view_of<Weighted<double>>(matrix) == view);
+    CHECK(view_of<Pattern>(matrix).columns().data() == matrix.innerIndexPtr());
+    CHECK_FAILS(ArgumentError, "column 2 is out of range",
+                Weights::view(2, offsets, columns, values));
+    CHECK_FAILS(ArgumentError, "row 0 do not ascend",
+                Weights::view(3, std::vector{0, 3}, columns, values));
+    CHECK_FAILS(ArgumentError, "must rise from 0",
+                Weights::view(3, std::vector{0, 4}, columns, values));
+    CHECK_FAILS(ArgumentError, "0 values for 3 entries", Weights::view(3, offsets, columns));
 }
 
 TEST_CASE("a product of sparse, wide rows comes out sorted") {

@@ -20,6 +20,11 @@
 namespace hgnn {
 namespace detail {
 
+void require_factors(const auto& left, const auto& right) {
+    require(left.cols() == right.rows(), "shape mismatch: the left relation has ", left.cols(),
+            " columns and the right relation has ", right.rows(), " rows");
+}
+
 /// A set of columns whose cost follows the words in use, not the number of columns.
 class alignas(64) ColumnSet {
 public:
@@ -72,8 +77,7 @@ public:
     CountedProduct(const Relation<Ring, I>& left, const Relation<Ring, I>& right,
                    Index enough = std::numeric_limits<Index>::max())
         : left_(left), right_(right), csr_(left.rows(), right.cols()) {
-        require(left.cols() == right.rows(), "shape mismatch: the left relation has ", left.cols(),
-                " columns and the right relation has ", right.rows(), " rows");
+        require_factors(left, right);
         sets_.resize(thread_count(), ColumnSet(right.cols()));
         // A packed copy may take 256 MiB, or as much as the factor itself.
         if (left.entries() > right.rows() &&
@@ -204,19 +208,39 @@ private:
 
     void compute_values() {
         using Value = typename Ring::Value;
-        std::vector<std::vector<Value>> sums(thread_count());
+        // A few short rows must not pay for an array of all the columns.
+        if (64 * entries_ < right_.cols()) {
+            compute_few_values();
+            return;
+        }
+        std::vector<std::vector<Stored<Ring>>> sums(thread_count());
         for_each_row(csr_.offsets, [&](Index row, int worker) {
             auto& sum = sums[worker];
             sum.resize(right_.cols(), Ring::zero());
             left_.for_each_in_row(row, [&](Index middle, Value a) {
                 right_.for_each_in_row(middle, [&](Index column, Value b) {
-                    sum[column] = Ring::add(sum[column], Ring::multiply(a, b));
+                    sum[column] = Ring::add(static_cast<Value>(sum[column]), Ring::multiply(a, b));
                 });
             });
             for (Index at = csr_.offsets[row]; at < csr_.offsets[row + 1]; ++at) {
                 csr_.values[at] = std::exchange(sum[csr_.columns[at]], Ring::zero());
             }
         });
+    }
+
+    void compute_few_values() {
+        std::ranges::fill(csr_.values, Ring::zero());
+        for (Index row = 0; row < left_.rows(); ++row) {
+            const I* columns = csr_.columns.data();
+            left_.for_each_in_row(row, [&](Index middle, auto a) {
+                right_.for_each_in_row(middle, [&](Index column, auto b) {
+                    const Index at = std::lower_bound(columns + csr_.offsets[row],
+                                                      columns + csr_.offsets[row + 1], column) -
+                                     columns;
+                    csr_.values[at] = Ring::add(csr_.value(at), Ring::multiply(a, b));
+                });
+            });
+        }
     }
 
     const Relation<Ring, I>& left_;

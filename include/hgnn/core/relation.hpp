@@ -5,7 +5,9 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <memory>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -29,6 +31,12 @@ void require_index_fit(Index count, const char* what) {
                         "index overflow: ", count, " ", what, " do not fit a ",
                         8 * sizeof(StorageIndex), "-bit index; use a wider index type");
 }
+
+/// A bool is kept as a char, since threads cannot write the elements of a vector<bool> side by
+/// side.
+template <Semiring Ring>
+using Stored =
+    std::conditional_t<std::same_as<typename Ring::Value, bool>, char, typename Ring::Value>;
 
 /// Compressed sparse rows under construction. Whoever fills it keeps each row's columns ascending.
 template <Semiring Ring, std::signed_integral StorageIndex>
@@ -59,25 +67,49 @@ struct Csr {
     }
     [[nodiscard]] Value value([[maybe_unused]] Index position) const {
         if constexpr (stores_values<Ring>) {
-            return values[position];
+            return static_cast<Value>(values[position]);
         } else {
             return Ring::one();
         }
     }
 
-    bool operator==(const Csr&) const = default;
+    /// Sorts each row, and joins the entries at one place.
+    void sort_and_merge_rows() {
+        // The position breaks ties, so that repeated entries are added in the order given.
+        std::vector<std::pair<StorageIndex, Index>> order;
+        std::vector<Value> given;
+        Index kept = 0;
+        for (Index i = 0, first = 0; i + 1 < std::ssize(offsets); ++i) {
+            order.clear();
+            given.clear();
+            for (Index at = first; at < offsets[i + 1]; ++at) {
+                order.emplace_back(columns[at], at - first);
+                given.push_back(value(at));
+            }
+            std::ranges::sort(order);
+            for (const auto& [column, place] : order) {
+                if (kept > offsets[i] && columns[kept - 1] == column) {
+                    set(kept - 1, column, Ring::add(value(kept - 1), given[place]));
+                } else {
+                    set(kept++, column, given[place]);
+                }
+            }
+            first = std::exchange(offsets[i + 1], kept);
+        }
+        truncate(kept);
+    }
 
     Index cols;
     std::vector<Index> offsets;
     RawVector<StorageIndex> columns;
-    // Not vector<bool>, whose elements threads cannot write side by side.
-    RawVector<std::conditional_t<std::same_as<Value, bool>, char, Value>> values;
+    RawVector<Stored<Ring>> values;
 };
 
 }  // namespace detail
 
 /// An immutable sparse matrix over a semiring, in compressed rows with ascending columns.
-/// StorageIndex bounds the rows and columns; the number of entries is not bounded by it.
+/// StorageIndex bounds the rows and columns; the number of entries is not bounded by it. Copies
+/// share their entries.
 ///
 ///     const Relation<> writes(2, 3, {{0, 0}, {0, 2}, {1, 2}});
 ///     const Relation<> coauthors = product(writes, transpose(writes));
@@ -92,57 +124,73 @@ public:
         Value value = Ring::one();
     };
 
-    Relation() : Relation(0, 0) {}
+    Relation() = default;
+    Relation(const Relation&) = default;
+    Relation(Relation&& other) noexcept : held_(std::exchange(other.held_, {})) {}
+    Relation& operator=(Relation other) noexcept {
+        held_ = std::move(other.held_);
+        return *this;
+    }
+    ~Relation() = default;
 
     /// From entries in any order. Entries at one place are joined by the semiring's addition.
-    Relation(Index rows, Index cols, const std::vector<Entry>& entries = {}) : csr_(rows, cols) {
-        for (const Entry& entry : entries) {
-            detail::require_in_range(entry.row, rows, "row");
-            detail::require_in_range(entry.column, cols, "column");
-            if constexpr (std::floating_point<Value>) {
-                detail::require(std::isfinite(entry.value), "the entry at row ", Index{entry.row},
-                                ", column ", Index{entry.column}, " is not finite");
-            }
-            ++csr_.offsets[entry.row + 1];
-        }
-        csr_.allocate();
-        detail::RawVector<Index> next(csr_.offsets.begin(), csr_.offsets.end());
-        for (std::size_t n = 0; n < entries.size(); ++n) {
-            // Unsorted entries land all over memory, so ask early for where later ones go.
-            if (constexpr std::size_t ahead = 16; n + 2 * ahead < entries.size()) {
-                detail::prefetch(&next[entries[n + 2 * ahead].row]);
-                detail::prefetch(&csr_.columns[next[entries[n + ahead].row]]);
-            }
-            csr_.set(next[entries[n].row]++, entries[n].column, entries[n].value);
-        }
-        sort_and_merge_rows();
+    Relation(Index rows, Index cols, const std::vector<Entry>& entries = {})
+        : Relation(compress(rows, cols, entries)) {}
+
+    explicit Relation(detail::Csr<Ring, StorageIndex> csr) {
+        const auto own = std::make_shared<const detail::Csr<Ring, StorageIndex>>(std::move(csr));
+        held_ = {own->cols, own->offsets, own->columns, own->values, own};
     }
 
-    explicit Relation(detail::Csr<Ring, StorageIndex> csr) : csr_(std::move(csr)) {}
+    /// Refers to your compressed rows, which must stay as they are while it or a copy is in use.
+    /// It checks them, and copies no entry. Offsets narrower than Index are widened in a copy.
+    template <std::ranges::contiguous_range Offsets>
+        requires std::integral<std::ranges::range_value_t<Offsets>>
+    static Relation view(Index cols, const Offsets& offsets, std::span<const StorageIndex> columns,
+                         std::span<const detail::Stored<Ring>> values = {}) {
+        Relation made;
+        made.held_ = {cols, {}, columns, values};
+        if constexpr (std::same_as<std::ranges::range_value_t<Offsets>, Index>) {
+            made.held_.offsets = offsets;
+        } else {
+            const auto wide = std::make_shared<const std::vector<Index>>(
+                std::ranges::begin(offsets), std::ranges::end(offsets));
+            made.held_.offsets = *wide;
+            made.held_.owner = wide;
+        }
+        made.check_view();
+        return made;
+    }
 
-    [[nodiscard]] Index rows() const { return std::ssize(csr_.offsets) - 1; }
-    [[nodiscard]] Index cols() const { return csr_.cols; }
-    [[nodiscard]] Index entries() const { return csr_.offsets.back(); }
+    [[nodiscard]] Index rows() const { return std::ssize(held_.offsets) - 1; }
+    [[nodiscard]] Index cols() const { return held_.cols; }
+    [[nodiscard]] Index entries() const { return held_.offsets.back(); }
 
     /// Row i holds the positions offsets()[i] to offsets()[i + 1] of columns() and value().
-    [[nodiscard]] std::span<const Index> offsets() const { return csr_.offsets; }
-    [[nodiscard]] std::span<const StorageIndex> columns() const { return csr_.columns; }
-    [[nodiscard]] Value value(Index position) const { return csr_.value(position); }
+    [[nodiscard]] std::span<const Index> offsets() const { return held_.offsets; }
+    [[nodiscard]] std::span<const StorageIndex> columns() const { return held_.columns; }
+    [[nodiscard]] Value value([[maybe_unused]] Index position) const {
+        if constexpr (detail::stores_values<Ring>) {
+            return static_cast<Value>(held_.values[position]);
+        } else {
+            return Ring::one();
+        }
+    }
     /// Empty for a Pattern.
-    [[nodiscard]] auto values() const { return std::span(csr_.values); }
+    [[nodiscard]] std::span<const detail::Stored<Ring>> values() const { return held_.values; }
 
     /// The columns of one row, ascending.
     [[nodiscard]] std::span<const StorageIndex> row(Index i) const {
         detail::require_in_range(i, rows(), "row");
-        return columns().subspan(csr_.offsets[i], csr_.offsets[i + 1] - csr_.offsets[i]);
+        return columns().subspan(held_.offsets[i], held_.offsets[i + 1] - held_.offsets[i]);
     }
 
     /// Calls visit(column, value) for the entries of row i, by ascending column.
     template <std::invocable<Index, Value> Visit>
     void for_each_in_row(Index i, Visit&& visit) const {
         detail::require_in_range(i, rows(), "row");
-        for (Index at = csr_.offsets[i], end = csr_.offsets[i + 1]; at < end; ++at) {
-            visit(Index{csr_.columns[at]}, value(at));
+        for (Index at = held_.offsets[i], end = held_.offsets[i + 1]; at < end; ++at) {
+            visit(Index{held_.columns[at]}, value(at));
         }
     }
 
@@ -152,39 +200,79 @@ public:
         const auto present = row(i);
         const auto found = std::ranges::lower_bound(present, j);
         return found != present.end() && *found == j
-                   ? value(csr_.offsets[i] + (found - present.begin()))
+                   ? value(held_.offsets[i] + (found - present.begin()))
                    : Ring::zero();
     }
 
-    bool operator==(const Relation&) const = default;
-
-private:
-    void sort_and_merge_rows() {
-        // The position breaks ties, so that repeated entries are added in the order given.
-        std::vector<std::pair<StorageIndex, Index>> order;
-        std::vector<Value> values;
-        Index kept = 0;
-        for (Index i = 0, first = 0; i < rows(); ++i) {
-            order.clear();
-            values.clear();
-            for (Index at = first; at < csr_.offsets[i + 1]; ++at) {
-                order.emplace_back(csr_.columns[at], at - first);
-                values.push_back(value(at));
-            }
-            std::ranges::sort(order);
-            for (const auto& [column, place] : order) {
-                if (kept > csr_.offsets[i] && csr_.columns[kept - 1] == column) {
-                    csr_.set(kept - 1, column, Ring::add(value(kept - 1), values[place]));
-                } else {
-                    csr_.set(kept++, column, values[place]);
-                }
-            }
-            first = std::exchange(csr_.offsets[i + 1], kept);
-        }
-        csr_.truncate(kept);
+    bool operator==(const Relation& other) const {
+        return cols() == other.cols() && std::ranges::equal(offsets(), other.offsets()) &&
+               std::ranges::equal(columns(), other.columns()) &&
+               std::ranges::equal(values(), other.values());
     }
 
-    detail::Csr<Ring, StorageIndex> csr_;
+private:
+    static constexpr Index no_entries = 0;
+
+    struct Held {
+        Index cols = 0;
+        std::span<const Index> offsets{&no_entries, 1};
+        std::span<const StorageIndex> columns{};
+        std::span<const detail::Stored<Ring>> values{};
+        std::shared_ptr<const void> owner{};
+    };
+
+    static void require_finite([[maybe_unused]] const Entry& entry) {
+        if constexpr (std::floating_point<Value>) {
+            detail::require(std::isfinite(entry.value), "the entry at row ", Index{entry.row},
+                            ", column ", Index{entry.column}, " is not finite");
+        }
+    }
+
+    static detail::Csr<Ring, StorageIndex> compress(Index rows, Index cols,
+                                                    const std::vector<Entry>& entries) {
+        detail::Csr<Ring, StorageIndex> csr(rows, cols);
+        for (const Entry& entry : entries) {
+            detail::require_in_range(entry.row, rows, "row");
+            detail::require_in_range(entry.column, cols, "column");
+            require_finite(entry);
+            ++csr.offsets[entry.row + 1];
+        }
+        csr.allocate();
+        detail::RawVector<Index> next(csr.offsets.begin(), csr.offsets.end());
+        for (std::size_t n = 0; n < entries.size(); ++n) {
+            // Unsorted entries land all over memory, so ask early for where later ones go.
+            if (constexpr std::size_t ahead = 16; n + 2 * ahead < entries.size()) {
+                detail::prefetch(&next[entries[n + 2 * ahead].row]);
+                detail::prefetch(&csr.columns[next[entries[n + ahead].row]]);
+            }
+            csr.set(next[entries[n].row]++, entries[n].column, entries[n].value);
+        }
+        csr.sort_and_merge_rows();
+        return csr;
+    }
+
+    void check_view() const {
+        detail::require(!offsets().empty() && offsets()[0] == 0 &&
+                            std::ranges::is_sorted(offsets()) && entries() == std::ssize(columns()),
+                        "the offsets must rise from 0 to the number of entries, ",
+                        columns().size());
+        detail::require(std::ssize(values()) == (detail::stores_values<Ring> ? entries() : 0),
+                        "shape mismatch: ", values().size(), " values for ", entries(), " entries",
+                        detail::stores_values<Ring> ? "" : " of a pattern");
+        detail::require_index_fit<StorageIndex>(rows(), "rows");
+        detail::require_index_fit<StorageIndex>(cols(), "columns");
+        for (Index i = 0; i < rows(); ++i) {
+            Index before = -1;
+            for_each_in_row(i, [&](Index j, Value own) {
+                detail::require_in_range(j, cols(), "column");
+                detail::require(std::exchange(before, j) < j, "the columns of row ", i,
+                                " do not ascend, or one is repeated");
+                require_finite({static_cast<StorageIndex>(i), static_cast<StorageIndex>(j), own});
+            });
+        }
+    }
+
+    Held held_;
 };
 
 }  // namespace hgnn

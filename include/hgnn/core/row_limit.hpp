@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/product.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/relation.hpp"
 #include "hgnn/core/traversal.hpp"
@@ -123,8 +124,7 @@ private:
 template <std::invocable<Index> Seed>
 Counts limited_product(const Counts& left, const Relation<>& right, const RowLimit& limit,
                        const Seed& seed_of) {
-    require(left.cols() == right.rows(), "shape mismatch: the left relation has ", left.cols(),
-            " columns and the right relation has ", right.rows(), " rows");
+    require_factors(left, right);
     std::vector<LimitedRow> workers(thread_count(), LimitedRow(left, right, limit));
     std::vector<std::vector<LimitedRow::Entry>> rows(left.rows());
     for_each_row(left.offsets(), [&](Index row, int worker) {

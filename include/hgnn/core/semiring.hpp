@@ -28,6 +28,20 @@ struct Pattern {
     static constexpr Value multiply(Value a, Value b) { return a && b; }
 };
 
+/// The same with stored values, so that an entry may be false.
+struct Boolean : Pattern {};
+
+/// The length of the shortest path. An entry of 0 is an edge of no length, and no entry is
+/// infinity.
+template <Real Scalar>
+struct MinPlus {
+    using Value = Scalar;
+    static constexpr Value zero() { return std::numeric_limits<Scalar>::infinity(); }
+    static constexpr Value one() { return 0; }
+    static constexpr Value add(Value a, Value b) { return b < a ? b : a; }
+    static constexpr Value multiply(Value a, Value b) { return a + b; }
+};
+
 /// How many paths there are. A count never wraps around: overflow throws LimitError.
 template <std::unsigned_integral Count = std::uint64_t>
 struct PathCount {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
@@ -27,7 +28,8 @@ Eigen::SparseMatrix<Scalar, Eigen::RowMajor, I> to_eigen(const Relation<Ring, I>
     return matrix;
 }
 
-/// From either storage order. Stored zeros are left out, and path counts must be whole numbers.
+/// From either storage order. The semiring's zeros are left out, and path counts must be whole
+/// numbers.
 template <Semiring Ring, std::signed_integral I = Vertex, Real Scalar, int Order,
           std::signed_integral EigenIndex>
 Relation<Ring, I> from_eigen(const Eigen::SparseMatrix<Scalar, Order, EigenIndex>& matrix) {
@@ -40,20 +42,41 @@ Relation<Ring, I> from_eigen(const Eigen::SparseMatrix<Scalar, Order, EigenIndex
     for (Index outer = 0; outer < matrix.outerSize(); ++outer) {
         for (Iterator entry(matrix, outer); entry; ++entry) {
             const double value = entry.value();
+            if (value == static_cast<double>(Ring::zero())) {
+                continue;
+            }
             bool valid = std::isfinite(value);
-            if constexpr (detail::stores_values<Ring> && std::unsigned_integral<Value>) {
+            if constexpr (std::unsigned_integral<Value> && !std::same_as<Value, bool>) {
                 valid = value >= 0 && value == std::floor(value) &&
                         value < std::ldexp(1.0, std::numeric_limits<Value>::digits);
             }
             detail::require(valid, "the entry at row ", entry.row(), ", column ", entry.col(),
                             " is ", value, ", which the relation's semiring cannot hold");
-            if (value != 0) {
-                entries.push_back({static_cast<I>(entry.row()), static_cast<I>(entry.col()),
-                                   static_cast<Value>(value)});
-            }
+            entries.push_back({static_cast<I>(entry.row()), static_cast<I>(entry.col()),
+                               static_cast<Value>(value)});
         }
     }
     return {matrix.rows(), matrix.cols(), entries};
 }
+
+/// Refers to a compressed matrix; see Relation::view.
+template <Semiring Ring, Real Scalar, int Order, std::signed_integral I>
+    requires std::same_as<Ring, Pattern> || std::same_as<typename Ring::Value, Scalar>
+Relation<Ring, I> view_of(const Eigen::SparseMatrix<Scalar, Order, I>& matrix) {
+    static_assert(Order == Eigen::RowMajor,
+                  "a view needs Eigen::RowMajor; from_eigen copies any matrix");
+    detail::require(matrix.isCompressed(),
+                    "a view needs a compressed matrix; call makeCompressed()");
+    const auto entries = static_cast<std::size_t>(matrix.nonZeros());
+    std::span<const detail::Stored<Ring>> values;
+    if constexpr (detail::stores_values<Ring>) {
+        values = {matrix.valuePtr(), entries};
+    }
+    return Relation<Ring, I>::view(matrix.cols(),
+                                   std::span(matrix.outerIndexPtr(), matrix.rows() + 1),
+                                   {matrix.innerIndexPtr(), entries}, values);
+}
+template <Semiring Ring, Real Scalar, int Order, std::signed_integral I>
+void view_of(const Eigen::SparseMatrix<Scalar, Order, I>&&) = delete;
 
 }  // namespace hgnn

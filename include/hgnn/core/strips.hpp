@@ -77,19 +77,20 @@ auto rows_from(Dense&& matrix, Index first) {
 
 /// For the rows `first` to `last` of a relation, out_i = the sum over the row's entries of
 /// weights(position)(n) * values_j, within one strip whose pack n it is. Each element is summed in
-/// one order, so its bits do not depend on the width of the matrices.
-template <Real Scalar, int Packs, std::signed_integral I, std::invocable<Index> Weights>
+/// one order, so its bits do not depend on the width of the matrices. out[i] is a row's
+/// first element, and with `onto` the sum is added to it.
+template <Real Scalar, int Packs, std::signed_integral I, std::invocable<Index> Weights, class Rows>
 [[gnu::flatten]] void sum_rows(const Strip<Scalar, Packs> strip, const Index* offsets,
                                const I* columns, Index first, Index last, const Weights weights,
-                               const StridedRows<const Scalar> values,
-                               const StridedRows<Scalar> out) {
+                               const StridedRows<const Scalar> values, const Rows out,
+                               const bool onto = false) {
     using P = Pack<Scalar>;
     constexpr int count = Strip<Scalar, Packs>::count;
     constexpr Index ahead = 8;
     constexpr Index piece = 256;  // a hub's sum in one go would round its last terms away
     const Index end = offsets[last];
     for (Index i = first, at = offsets[first]; i < last; i += at == offsets[i + 1] ? 1 : 0) {
-        const bool begun = at > offsets[i];
+        const bool begun = onto || at > offsets[i];
         std::array<P, count> sums;
         unroll<count>([&](int n) { sums[n] = P::all(0); });
         for (const Index stop = std::min(offsets[i + 1], at + piece); at < stop; ++at) {

@@ -20,6 +20,16 @@ namespace hgnn {
 /// vertex has.
 using CategoryColumns = std::map<std::string, Relation<>, std::less<>>;
 
+/// The width of the features of each edge type that has some.
+using EdgeWidths = std::map<std::string, Index, std::less<>>;
+
+/// What is known of the edges of one type, beside their weights. Each member has a row for each
+/// entry of HeteroGraph::edges along the type's direction, or is empty.
+struct EdgeFeatures {
+    Matrix<float> values{};
+    std::vector<float> ages{};  ///< log(1 + days), or of plain times
+};
+
 /// One matrix per vertex type, with a row per vertex and its own width. Every value is finite.
 /// Copies share their matrices, and so are cheap.
 template <Real Scalar>
@@ -38,7 +48,10 @@ public:
     /// The same numbers in the other precision.
     template <Real Other>
     explicit Features(const Features<Other>& other)
-        : schema_(other.schema_), derived_(other.derived_), categories_(other.categories_) {
+        : schema_(other.schema_),
+          derived_(other.derived_),
+          categories_(other.categories_),
+          edges_(other.edges_) {
         for (Index type = 0; type < other.types(); ++type) {
             matrices_.push_back(std::make_shared<detail::FeatureMatrix<Scalar>>(
                 Matrix<Scalar>(other[type].template cast<Scalar>())));
@@ -86,6 +99,21 @@ public:
         categories_[schema_.vertex_type(type)].insert_or_assign(column, std::move(members));
     }
 
+    void set_edges(Index edge_type, EdgeFeatures own) {
+        detail::require_in_range(edge_type, schema_.edge_type_count(), "edge type");
+        detail::require(
+            own.values.allFinite() &&
+                std::ranges::all_of(own.ages, [](float age) { return std::isfinite(age); }),
+            "the features of '", schema_.edge_types()[edge_type].name,
+            "' are not finite (NaN or infinity)");
+        edges_[edge_type] = std::make_shared<const EdgeFeatures>(std::move(own));
+    }
+    [[nodiscard]] const EdgeFeatures& of_edges(Index edge_type) const {
+        static const EdgeFeatures none;
+        const auto found = edges_.find(edge_type);
+        return found != edges_.end() ? *found->second : none;
+    }
+
     [[nodiscard]] const Matrix<Scalar>& operator[](Index type) const { return stored(type).full(); }
     [[nodiscard]] const Matrix<Scalar>& operator[](std::string_view type) const {
         return (*this)[schema_.vertex_type(type)];
@@ -130,7 +158,7 @@ public:
 
     /// Whether one is a copy of the other, and neither has been set since.
     [[nodiscard]] bool shares_matrices(const Features& other) const {
-        return matrices_ == other.matrices_;
+        return matrices_ == other.matrices_ && edges_ == other.edges_;
     }
 
 private:
@@ -161,6 +189,7 @@ private:
     std::vector<std::shared_ptr<detail::FeatureMatrix<Scalar>>> matrices_;
     std::vector<std::vector<Vertex>> derived_;
     std::vector<CategoryColumns> categories_;
+    std::map<Index, std::shared_ptr<const EdgeFeatures>> edges_;
 };
 
 }  // namespace hgnn

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -84,21 +86,34 @@ public:
     }
     [[nodiscard]] bool has_weights(Step step) const { return !adjacency(step).weights.empty(); }
 
-    /// A copy of a first-order relation in any semiring. Only Weighted reads the edges' weights.
+    /// A copy of a first-order relation in any semiring, or of its chosen rows. A semiring of real
+    /// numbers reads the edges' weights.
     template <Semiring Ring>
-    [[nodiscard]] Relation<Ring> relation(Step step) const {
+    [[nodiscard]] Relation<Ring> relation(Step step,
+                                          std::optional<std::span<const Vertex>> rows = {}) const {
         const Relation<>& pattern = edges(step);
         return detail::build_rows<Ring, Vertex>(
-            pattern.rows(), pattern.cols(), [&](Index i, auto emit) {
-                for (Index at = pattern.offsets()[i]; at < pattern.offsets()[i + 1]; ++at) {
+            rows ? std::ssize(*rows) : pattern.rows(), pattern.cols(), [&](Index n, auto emit) {
+                const Index i = rows ? (*rows)[n] : n;
+                const auto columns = pattern.row(i);
+                for (Index k = 0; k < std::ssize(columns); ++k) {
                     if constexpr (std::floating_point<typename Ring::Value>) {
-                        emit(pattern.columns()[at],
-                             static_cast<typename Ring::Value>(weight(step, at)));
+                        emit(columns[k], static_cast<typename Ring::Value>(
+                                             weight(step, pattern.offsets()[i] + k)));
                     } else {
-                        emit(pattern.columns()[at], Ring::one());
+                        emit(columns[k], Ring::one());
                     }
                 }
             });
+    }
+
+    /// The position of an edge in edges(step), or -1 if there is none.
+    [[nodiscard]] Index position(Step step, Vertex from, Vertex to) const {
+        const auto row = edges(step).row(from);
+        const auto found = std::ranges::lower_bound(row, to);
+        return found != row.end() && *found == to
+                   ? edges(step).offsets()[from] + (found - row.begin())
+                   : -1;
     }
 
 private:

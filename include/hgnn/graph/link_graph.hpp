@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -59,6 +60,13 @@ inline std::vector<Step> with_trait_steps(const Schema& schema, std::span<const 
 
 }  // namespace detail
 
+/// The rows behind those edges of a LinkGraph that have features or times.
+template <Real Scalar>
+struct LinkRows {
+    EdgeTables<Scalar> tables{};
+    std::optional<bool> dates{};  ///< whether the times are dates; none if the links have no times
+};
+
 /// Some vertices that lie together in the global numbering.
 struct VertexRange {
     Vertex first = 0;
@@ -69,8 +77,9 @@ template <Real Scalar>
 class LinkGraph {
 public:
     /// `steps` are those that queries may have.
-    LinkGraph(HeteroGraph graph, Features<Scalar> features, std::span<const Step> steps)
-        : graph_(std::move(graph)), features_(std::move(features)) {
+    LinkGraph(HeteroGraph graph, Features<Scalar> features, std::span<const Step> steps,
+              LinkRows<Scalar> rows = {})
+        : graph_(std::move(graph)), features_(std::move(features)), rows_(std::move(rows)) {
         features_.check(graph_);
         auto first = static_cast<Vertex>(graph_.vertex_count());
         Vertex end = 0;
@@ -86,6 +95,7 @@ public:
     [[nodiscard]] const HeteroGraph& graph() const { return graph_; }
     [[nodiscard]] const Schema& schema() const { return graph_.schema(); }
     [[nodiscard]] const Features<Scalar>& features() const { return features_; }
+    [[nodiscard]] const LinkRows<Scalar>& rows() const { return rows_; }
 
     [[nodiscard]] VertexRange vertices(Index type) const {
         return {graph_.first_global(type), static_cast<Vertex>(graph_.vertex_count(type))};
@@ -172,6 +182,7 @@ private:
 
     HeteroGraph graph_;
     Features<Scalar> features_;
+    LinkRows<Scalar> rows_;
     VertexRange candidates_;
     detail::TypedRelation edges_;
     std::vector<Index> degrees_;

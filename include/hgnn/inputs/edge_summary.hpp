@@ -1,7 +1,8 @@
-// Brings the features of edges to models that read only those of vertices. Each end of an edge type
-// gets the mean of its edges' features, and log(1 + their count).
+// Brings the features of edges to models. For those that read only vertices, each end of an edge
+// type gets the mean of its edges' features, and log(1 + their count).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -13,9 +14,6 @@
 #include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
-
-/// The width of the features of each edge type that has some.
-using EdgeWidths = std::map<std::string, Index, std::less<>>;
 
 namespace detail {
 
@@ -102,6 +100,47 @@ void append_edge_summaries(const Schema& schema, const EdgeWidths& widths,
             at += width;
         }
         features.set(type, std::move(wider), features.derived(schema.vertex_types()[type]));
+    }
+}
+
+/// Gives each edge the mean of its rows' features. With a `unit` of time, it also gets its age:
+/// from its last row to the last row of any type.
+template <Real Scalar>
+void set_edge_features(const HeteroGraph& graph, const EdgeTables<Scalar>& tables,
+                       Features<Scalar>& features, Time unit = 0) {
+    Time now = always;
+    for (const auto& table : tables) {
+        for (const Time time : table.second.times) {
+            now = std::isfinite(time) ? std::max(now, time) : now;
+        }
+    }
+    for (const auto& [name, rows] : tables) {
+        const Step step{graph.schema().edge_type(name), false};
+        const bool aged = unit > 0 && !rows.times.empty();
+        const Index edges = graph.edges(step).entries();
+        EdgeFeatures own{Matrix<float>::Zero(edges, rows.features.cols()),
+                         std::vector<float>(aged ? edges : 0)};
+        std::vector<float> counts(edges);
+        for (Index n = 0; n < std::ssize(rows.from); ++n) {
+            const auto age = static_cast<float>(aged && std::isfinite(rows.times[n])
+                                                    ? std::log1p((now - rows.times[n]) / unit)
+                                                    : 0);
+            const Index along = graph.position(step, rows.from[n], rows.to[n]);
+            const Index back = graph.schema().type_of(step).symmetric
+                                   ? graph.position(step, rows.to[n], rows.from[n])
+                                   : -1;
+            for (const Index at : {along, back != along ? back : -1}) {
+                if (at >= 0) {
+                    own.values.row(at) +=
+                        (rows.features.row(n).template cast<float>() - own.values.row(at)) /
+                        ++counts[at];
+                }
+                if (at >= 0 && aged) {
+                    own.ages[at] = counts[at] > 1 ? std::min(own.ages[at], age) : age;
+                }
+            }
+        }
+        features.set_edges(step.edge_type, std::move(own));
     }
 }
 

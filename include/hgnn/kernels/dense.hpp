@@ -52,7 +52,8 @@ public:
                                        std::max<Index>(slices * groups, 1));
         const Index bands = std::max(divide_up(tiles, most_tiles_per_band),
                                      std::min(wanted, divide_up(tiles, least_tiles_per_band)));
-        Buffer<Scalar> later;  // what the slices after the first add
+        thread_local Buffer<Scalar> storage;
+        Buffer<Scalar>& later = storage;  // what the slices after the first add, for all threads
         later.resize(slices > 1 ? (slices - 1) * out_.rows() : 0, slices > 1 ? out_.cols() : 0);
         parallel_tasks(slices * bands * groups, [&](Index task, int /*worker*/) {
             const Index slice = task / (bands * groups);
@@ -246,7 +247,9 @@ void add_column_sums(Scalar* out, const ConstMatrixRef<Scalar>& rows) {
         add_rows(out, rows, 0, rows.rows());
         return;
     }
-    Matrix<Scalar> blocks = Matrix<Scalar>::Zero(divide_up(rows.rows(), height), rows.cols());
+    thread_local Buffer<Scalar> storage;
+    auto blocks = storage.resize(divide_up(rows.rows(), height), rows.cols());
+    blocks.setZero();
     parallel_blocks(rows.rows(), height, [&](Index first, Index count) {
         add_rows(row_data(blocks, first / height), rows, first, count);
     });

@@ -64,6 +64,9 @@ public:
         if constexpr (requires { std::string_view(model_->name); }) {
             this->name = model_->name;
         }
+        if constexpr (requires { model_->keeps_statistics(); }) {
+            this->traits.keeps_statistics = model_->keeps_statistics();
+        }
         if constexpr (converts) {
             for (const auto* parameter : parameters(*model_)) {
                 copies_

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
+#include "hgnn/inputs/edge_summary.hpp"
 #include "hgnn/models/decoded/spectral_start.hpp"
 #include "hgnn/models/encoder.hpp"
 #include "hgnn/models/link_module.hpp"
@@ -116,6 +117,8 @@ Features<Scalar> with_stored_vectors(const LinkGraph<Scalar>& graph, const LinkS
         }
         features.set(type, std::move(rows));
     }
+    const auto& [tables, dates] = graph.rows();
+    set_edge_features(graph.graph(), tables, features, dates ? (*dates ? seconds_in_day : 1) : 0);
     return features;
 }
 
@@ -180,8 +183,13 @@ public:
         for (const Index type : types_) {
             const auto paths =
                 paths_where(shape.paths, [&](Index n) { return shape.paths.from(n) == type; });
-            encoders_.emplace_back(
-                VertexShape{paths, widths, shape.schema().vertex_types()[type], options.rank}, own);
+            encoders_.emplace_back(VertexShape{paths,
+                                               widths,
+                                               shape.schema().vertex_types()[type],
+                                               options.rank,
+                                               {},
+                                               shape.edge_widths},
+                                   own);
             for (Parameter<Scalar>* parameter : encoders_.back()->weights()) {
                 parameter->name = concat("encoder.", type, '.', parameter->name);
             }
@@ -278,9 +286,7 @@ public:
         }
     }
 
-    void after_step(State& state)
-
-    {
+    void after_step(State& state) {
         for (std::size_t n = 0; n < encoders_.size(); ++n) {
             encoders_[n]->after_step(state.encoders[n]);
         }

@@ -15,6 +15,9 @@
 
 namespace hgnn::detail {
 
+inline constexpr UsualTraining layered_training{
+    .patience = 30, .weight_decay = 0, .decoupled_decay = 1};
+
 /// The fields that the options of all these models have.
 void visit_layered_fields(auto& options, const auto& visit) {
     visit("classes", options.classes);
@@ -70,8 +73,7 @@ public:
     using Options = typename Network::Options;
 
     static constexpr Index usual_batch_size = 2048;
-    static constexpr UsualTraining usual_training{
-        .patience = 30, .weight_decay = 0, .decoupled_decay = 1};
+    static constexpr UsualTraining usual_training = layered_training;
 
     /// Its members are internal.
     struct Batch {

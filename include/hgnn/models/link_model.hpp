@@ -19,6 +19,7 @@ struct LinkShape {
     std::vector<Step> steps{};            ///< that queries may have
     std::vector<Index> feature_widths{};  ///< one per vertex type
     std::vector<IdTable> ids{};           ///< by vertex type, if the model learns_vertices
+    EdgeWidths edge_widths{};
 
     [[nodiscard]] const Schema& schema() const { return paths.schema(); }
 };

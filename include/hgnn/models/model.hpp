@@ -50,6 +50,7 @@ struct VertexShape {
     Index outputs = 0;  ///< for each of them: the number of classes, or 1 for a number
     /// The columns of that type that Features::categories has. Empty when a run is loaded.
     std::vector<std::string> category_columns{};
+    EdgeWidths edge_widths{};  ///< of what Features::of_edges has
 
     [[nodiscard]] const Schema& schema() const { return paths.schema(); }
 };

@@ -90,6 +90,16 @@ std::shared_ptr<const ModelKind> wrapping(std::shared_ptr<Kind> kind,
     return kind;
 }
 
+template <std::same_as<float> Scalar>
+Registry with_wrappers(Registry models, const std::shared_ptr<const ModelKind>& vertices,
+                       bool in_time) {
+    const auto inner = std::static_pointer_cast<const VertexKind<Scalar>>(vertices);
+    models = models.with(wrapping<Decoder<Scalar>>(link_kind<Decoder<Scalar>>(), inner));
+    return in_time ? models.with(
+                         wrapping<TimedLayers<Scalar>>(timed_kind<TimedLayers<Scalar>>(), inner))
+                   : models;
+}
+
 }  // namespace detail
 
 /// The first model of a task is its default.
@@ -114,12 +124,8 @@ const Registry& built_in_models() {
             models = models.with(kind);
         }
         for (const auto& inner : models.all<VertexKind<Scalar>>()) {
-            using Decoder = detail::Decoder<Scalar>;
-            models = models.with(detail::wrapping<Decoder>(link_kind<Decoder>(), inner));
-            if (std::ranges::count(in_time, inner->name) > 0) {
-                using Timed = detail::TimedLayers<Scalar>;
-                models = models.with(detail::wrapping<Timed>(timed_kind<Timed>(), inner));
-            }
+            models = detail::with_wrappers<Scalar>(models, inner,
+                                                   std::ranges::count(in_time, inner->name) > 0);
         }
         return models;
     }();

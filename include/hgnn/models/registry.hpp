@@ -24,6 +24,12 @@ public:
         return more;
     }
 
+    [[nodiscard]] Registry with(const Registry& others) const {
+        Registry more = *this;
+        more.kinds_.insert(more.kinds_.end(), others.kinds_.begin(), others.kinds_.end());
+        return more;
+    }
+
     /// Those of one task, in their order.
     template <class Kind>
     [[nodiscard]] std::vector<std::shared_ptr<const Kind>> all() const {
@@ -43,6 +49,15 @@ private:
 /// It is a template so that only a program that asks for them compiles them.
 template <std::same_as<float> Scalar = float>
 const Registry& built_in_models();
+
+namespace detail {
+
+/// Adds the link model that is made of a vertex model, and if `in_time` its forecast.
+template <std::same_as<float> Scalar = float>
+Registry with_wrappers(Registry models, const std::shared_ptr<const ModelKind>& vertices,
+                       bool in_time);
+
+}  // namespace detail
 
 }  // namespace hgnn
 

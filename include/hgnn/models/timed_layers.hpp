@@ -12,7 +12,6 @@
 #include "hgnn/models/encoder.hpp"
 #include "hgnn/models/timed_layers/past_tree.hpp"
 #include "hgnn/models/timed_model.hpp"
-#include "hgnn/nn/activation.hpp"
 
 namespace hgnn {
 
@@ -53,7 +52,12 @@ public:
           options_(options),
           shape_(std::move(shape)),
           tree_(shape_, count(options_, "layers"), count(options_, "neighbors")),
-          inner_(VertexShape{{tree_.schema(), {}}, tree_.widths(), root(), shape_.outputs},
+          inner_(VertexShape{{tree_.schema(), {}},
+                             tree_.widths(),
+                             root(),
+                             shape_.outputs,
+                             {},
+                             tree_.edge_widths()},
                  reading_all(options)) {}
 
     [[nodiscard]] const Options& options() const { return options_; }
@@ -67,11 +71,7 @@ public:
             examples.push_back(inputs.examples[example]);
         }
         auto [graph, values] = tree_.grow(*inputs.history, examples);
-        auto features = std::make_shared<Features<Scalar>>(graph);
-        for (Index type = 0; type < features->types(); ++type) {
-            soft_limit(values[type].size(), values[type].data());
-            features->set(type, std::move(values[type]));
-        }
+        const auto features = std::make_shared<const Features<Scalar>>(std::move(values));
         return {features, inner_->batch(graph, *features,
                                         {root(), first_vertices(std::ssize(chosen)), purpose})};
     }

@@ -16,6 +16,7 @@
 #include "hgnn/core/algebra.hpp"
 #include "hgnn/core/product.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/relations/block.hpp"
 #include "hgnn/relations/relation_paths.hpp"
 
 namespace hgnn {
@@ -77,16 +78,13 @@ template <Semiring Ring>
 inline constexpr std::size_t entry_bytes =
     sizeof(Vertex) + (stores_values<Ring> ? sizeof(typename Ring::Value) : 0);
 
-/// select_rows, after its size was charged.
-template <Semiring Ring>
-Relation<Ring> charged_rows(const Relation<Ring>& relation, std::span<const Vertex> rows,
-                            RelationBudget& budget, const std::string& name) {
+inline void charge_rows(const Relation<>& relation, std::span<const Vertex> rows,
+                        RelationBudget& budget, const std::string& name) {
     Index entries = 0;
     for (const Vertex row : rows) {
         entries += std::ssize(relation.row(row));
     }
     budget.charge(name, std::ssize(rows), entries);
-    return select_rows(relation, rows);
 }
 
 /// Computes each prefix of the paths once.
@@ -149,21 +147,40 @@ private:
 
     /// The matrix of a prefix, from that of the prefix before it.
     Relation<Ring> extend(const RelationPath& prefix, const Relation<Ring>* before) {
-        const Relation<Ring>& last = first_order(prefix.back());
         const std::string name = path_name(graph_.schema(), as_walked(prefix));
+        const auto& rows = rows_[graph_.schema().from(prefix[0])];
         if (before != nullptr) {
-            const Relation<Ring>& left = backwards_ ? last : *before;
-            CountedProduct<Ring, Vertex> counted(left, backwards_ ? *before : last,
+            const auto [first, last] = stores_values<Ring> && rows
+                                           ? reached_part(*before, prefix.back())
+                                           : std::pair(*before, first_order(prefix.back()));
+            const Relation<Ring>& left = backwards_ ? last : first;
+            CountedProduct<Ring, Vertex> counted(left, backwards_ ? first : last,
                                                  budget_.worth_counting());
             budget_.charge(name, left.rows(), counted.entries());
             return std::move(counted).compute();
         }
-        const auto& rows = rows_[graph_.schema().from(prefix.back())];
+        const Relation<>& pattern = graph_.edges(prefix[0]);
         if (!rows) {
-            budget_.charge(name, last.rows(), last.entries());
-            return last;
+            budget_.charge(name, pattern.rows(), pattern.entries());
+            return first_order(prefix[0]);
         }
-        return charged_rows(last, *rows, budget_, name);
+        charge_rows(pattern, *rows, budget_, name);
+        return graph_.relation<Ring>(prefix[0], *rows);
+    }
+
+    /// The factors of before * step, without the rows of the step that `before` does not reach.
+    [[nodiscard]] std::pair<Relation<Ring>, Relation<Ring>> reached_part(
+        const Relation<Ring>& before, Step step) const {
+        VertexRanks ranks(before.cols());
+        std::ranges::for_each(before.columns(), [&](Vertex column) { ranks.insert(column); });
+        const std::vector<Vertex> reached = ranks.close();
+        return {build_rows<Ring, Vertex>(before.rows(), std::ssize(reached),
+                                         [&](Index i, auto emit) {
+                                             before.for_each_in_row(i, [&](Index j, auto value) {
+                                                 emit(ranks.rank(static_cast<Vertex>(j)), value);
+                                             });
+                                         }),
+                graph_.relation<Ring>(step, reached)};
     }
 
     const HeteroGraph& graph_;

@@ -174,7 +174,8 @@ void expand_shared(const HeteroGraph& graph, const RelationPaths& paths,
                 return extended(*before, step, budget, name);
             }
             const std::vector<Vertex>& starts = rows[graph.schema().from(prefix.back())];
-            return GroupedRelation{charged_rows(step, starts, budget, name),
+            charge_rows(step, starts, budget, name);
+            return GroupedRelation{select_rows(step, starts),
                                    std::vector<Vertex>(starts.size(), -1),
                                    {0, step.cols()}};
         },

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,13 +18,20 @@ struct NewVertex {
     std::map<std::string, std::string> columns{};
     /// The features that came from no column: those from a .npy file, an HGB folder or memory.
     std::vector<double> vector{};
+    std::string time{};  ///< of a new one, if its type has times; as for NewEdge
 };
 
-/// An id that the graph lacks becomes a vertex without features.
+/// One more row of the edges' table. An id that the graph lacks becomes a vertex without features.
 struct NewEdge {
     std::string type{};
     std::string from{};
     std::string to{};
+    std::optional<double> weight{};  ///< without it, 1. Those of one pair add up
+    std::map<std::string, std::string>
+        columns{};  ///< its features; one that is left out is missing
+    /// If the type has times: one such as 2024-05-01 or 2024-05-01T09:30:00+02:00, which is in UTC
+    /// unless it names a zone, or a number where the data's times are numbers.
+    std::string time{};
 };
 
 struct NamedVertex {

@@ -76,8 +76,7 @@ public:
 
     [[nodiscard]] virtual std::shared_ptr<const Serving> updated(
         const GraphUpdate& /*update*/) const {
-        detail::fail(
-            "only a run on vertices without time, or on links, takes updates; load the new data");
+        detail::fail("a run on whole graphs takes no updates; load the new data");
     }
 
     [[nodiscard]] virtual std::vector<Explanation> explain_all(Index top) const {

@@ -38,17 +38,14 @@ EdgeMoments moments_by_time(const Dataset<Scalar>& data) {
         moments.emplace_back(data.graph.edges({type, false}).entries(), never);
     }
     for (const Step step : schema.steps()) {
-        const Relation<>& edges = data.graph.edges({step.edge_type, false});
         const std::span<const Time> created = history.times(schema.from(step));
         const auto table = data.edge_tables.find(schema.type_of(step).name);
         const std::span<const float> weights =
             table != data.edge_tables.end() && !data.earlier_rules ? table->second.weights
                                                                    : std::span<const float>();
         const auto note = [&](Vertex from, Vertex to, Time time) {
-            const auto row = edges.row(from);
             Time& first =
-                moments[step.edge_type]
-                       [edges.offsets()[from] + (std::ranges::lower_bound(row, to) - row.begin())];
+                moments[step.edge_type][data.graph.position({step.edge_type, false}, from, to)];
             first = std::min(first, time);
         };
         for (Vertex start = 0; start < history.vertex_count(schema.from(step)); ++start) {

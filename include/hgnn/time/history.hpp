@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -55,20 +56,20 @@ public:
         : data_(&data), schema_(std::move(schema)), labels_(std::move(labels)), freeze_(freeze) {
         detail::require(data.timeline.has_value(), "the data has no times");
         const Schema& given = data.graph.schema();
-        std::vector<Index> given_type(schema_.edge_type_count(), -1);
+        given_types_.assign(schema_.edge_type_count(), -1);
         for (Index type = 0; type < given.edge_type_count(); ++type) {
             if (const auto own = detail::same_edge_type(schema_, given, given.edge_types()[type])) {
-                given_type[*own] = type;
+                given_types_[*own] = type;
             }
         }
-        rows_.resize(2 * given_type.size());
-        tables_.resize(given_type.size());
+        rows_.resize(2 * given_types_.size());
+        tables_.resize(given_types_.size());
         for (const Step step : schema_.steps()) {
             Rows& rows = rows_[index_of(step)];
             rows.offsets.resize(vertex_count(schema_.from(step)) + 1);
             if (schema_.type_of(step).name == past_labels_name) {
                 list_labels(rows);
-            } else if (const Index type = given_type[step.edge_type]; type >= 0) {
+            } else if (const Index type = given_types_[step.edge_type]; type >= 0) {
                 list_edges(step, {type, step.reversed}, rows);
             }
         }
@@ -102,9 +103,21 @@ public:
         return tables_[edge_type] != nullptr ? tables_[edge_type]->features : nothing_;
     }
 
+    /// That of one of a vertex's edges, if the type has weights.
+    [[nodiscard]] std::optional<double> weight(Step step, Vertex start, const Entry& entry) const {
+        if (const EdgeRows<Scalar>* table = tables_[step.edge_type]) {
+            return table->weights.empty() ? std::nullopt
+                                          : std::optional<double>(table->weights[entry.edge]);
+        }
+        const Step given{given_types_[step.edge_type], step.reversed};
+        const HeteroGraph& graph = data_->graph;
+        return given.edge_type >= 0 && graph.has_weights(given)
+                   ? std::optional(graph.weight(given, graph.position(given, start, entry.end)))
+                   : std::nullopt;
+    }
+
     /// The columns of a vertex type, or under edge_encoding_key() of an edge type, whose cells may
-    /// be known
-    /// only after their rows.
+    /// be known only after their rows.
     [[nodiscard]] std::span<const LateColumn> late_columns(const std::string& key) const {
         const auto& all = data_->timeline.value().late_columns;
         const auto found = all.find(key);
@@ -246,6 +259,7 @@ private:
     Freeze freeze_;
     std::vector<Rows> rows_;                       // along and against each edge type
     std::vector<const EdgeRows<Scalar>*> tables_;  // by edge type, or null
+    std::vector<Index> given_types_;               // by edge type: the data's, or -1
     Matrix<Scalar> nothing_;
     std::shared_ptr<KnownRecords> records_ = std::make_shared<KnownRecords>();
 };

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "hgnn/models/model.hpp"
+#include "hgnn/train/gradient_error.hpp"
 
 namespace hgnn {
 
@@ -31,11 +32,6 @@ inline double central_difference_error(Matrix<double>& values, const Matrix<doub
     }
     return worst;
 }
-
-struct GradientCheck {
-    double error = 0;         ///< the largest gap; a right backward pass stays below 1e-6
-    std::string parameter{};  ///< where it is
-};
 
 /// Checks a copy of the model on one batch that was made for training, with dropout on. The copy
 /// gets random parameters, since zeros hide mistakes. Each number of each parameter costs two

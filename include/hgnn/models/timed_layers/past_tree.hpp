@@ -4,12 +4,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/nn/activation.hpp"
 #include "hgnn/time/visit_values.hpp"
 
 namespace hgnn::detail {
@@ -19,7 +22,7 @@ public:
     /// It takes the paths of up to `depth` steps. The first step of a path that fans out follows a
     /// vertex's latest `neighbors` edges, and later ones only a few.
     PastTree(const HistoryShape& shape, Index depth, Index neighbors)
-        : type_(shape.schema().vertex_type(shape.type)) {
+        : type_(shape.schema().vertex_type(shape.type)), unit_(shape.dates ? seconds_in_day : 1) {
         require_between(neighbors, 1, 10'000, "`neighbors`");
         for (Index n = -1; n < shape.paths.size(); ++n) {
             RelationPath path = n < 0 ? RelationPath() : shape.paths[n];
@@ -37,6 +40,8 @@ public:
                                   ? std::min<std::size_t>(neighbors, PastWalk::most_on_the_way)
                                   : neighbors;
                 schema_.add_edge_type({concat(type), branch.parent, type, false, true});
+                edge_widths_[concat(type)] =
+                    shape.edge_features[branch.path.back().edge_type].width;
             }
             widths_.push_back(branch.values.width() + VisitValues::added);
             branches_.push_back(std::move(branch));
@@ -47,9 +52,11 @@ public:
     [[nodiscard]] const Schema& schema() const { return schema_; }
     [[nodiscard]] const std::vector<Index>& widths() const { return widths_; }
 
-    /// The graph, and the values of each vertex type.
+    [[nodiscard]] const EdgeWidths& edge_widths() const { return edge_widths_; }
+
+    /// The graph, and the values of its vertices and edges. A vertex has those of its edge too.
     template <Real Scalar>
-    [[nodiscard]] std::pair<HeteroGraph, std::vector<Matrix<Scalar>>> grow(
+    [[nodiscard]] std::pair<HeteroGraph, Features<Scalar>> grow(
         const History<Scalar>& history, std::span<const Example> examples) const {
         GraphBuilder builder(schema_);
         std::vector<Level> levels;
@@ -62,7 +69,8 @@ public:
                 for (Index n = 0; n < (type == 0 ? 1 : family.size); ++n) {
                     const Vertex vertex = builder.add_vertex(type, std::to_string(count++));
                     if (type > 0) {
-                        builder.add_edge(type - 1, family.parent, vertex);
+                        builder.add_edge(type - 1, family.parent, vertex,
+                                         levels.back().weights[vertex]);
                     }
                 }
             }
@@ -78,7 +86,16 @@ public:
                     values[type].middleRows(family.first, family.size));
             }
         });
-        return {std::move(graph), std::move(values)};
+        Features<Scalar> features(graph);
+        for (Index type = 0; type < features.types(); ++type) {
+            soft_limit(values[type].size(), values[type].data());
+            if (type > 0) {
+                features.set_edges(type - 1,
+                                   edge_features(history, type, levels[type], values[type]));
+            }
+            features.set(type, std::move(values[type]));
+        }
+        return {std::move(graph), std::move(features)};
     }
 
 private:
@@ -103,7 +120,29 @@ private:
     struct Level {
         std::vector<Visit> visits;
         std::vector<Family> families;
+        std::vector<std::optional<double>> weights;
     };
+
+    /// The n-th edge leads to the n-th vertex.
+    template <Real Scalar>
+    [[nodiscard]] EdgeFeatures edge_features(const History<Scalar>& history, Index type,
+                                             const Level& level,
+                                             const Matrix<Scalar>& values) const {
+        EdgeFeatures own{Matrix<float>(values.rows(), edge_widths_.at(concat(type)))};
+        for (Index column = 0; const VisitValues::Value& value : branches_[type].values.all()) {
+            if (value.of_edge) {
+                own.values.col(value.feature) = values.col(column).template cast<float>();
+            }
+            ++column;
+        }
+        for (const Family& family : level.families) {
+            for (const Visit& visit : std::span(level.visits).subspan(family.first, family.size)) {
+                const Time age = visit.time != always ? history.as_of(family.time) - visit.time : 0;
+                own.ages.push_back(static_cast<float>(std::log1p(std::max(age, 0.0) / unit_)));
+            }
+        }
+        return own;
+    }
 
     /// An example whose vertex does not exist yet has an empty family: no values, and no edges.
     template <Real Scalar>
@@ -132,6 +171,7 @@ private:
                                           std::ssize(level.visits), std::ssize(latest),
                                           static_cast<double>(all.size())});
                 for (const auto& entry : latest) {
+                    level.weights.push_back(history.weight(branch.path.back(), from.end, entry));
                     level.visits.push_back({entry.end, entry.edge,
                                             entry.time != always ? dated(entry.time) : from.time});
                 }
@@ -141,6 +181,8 @@ private:
     }
 
     Index type_;
+    Time unit_;
+    EdgeWidths edge_widths_;
     Schema schema_;
     std::vector<Index> widths_;
     std::vector<Branch> branches_;  // by vertex type

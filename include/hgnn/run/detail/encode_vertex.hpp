@@ -30,7 +30,7 @@ inline Matrix<float> encode_vertex(const NewVertex& vertex, const FeatureEncodin
     const auto& columns = found != encoding.end() ? found->second : none;
     for (const auto& cell : vertex.columns) {
         require(std::ranges::count(columns, cell.first, &ColumnEncoding::name) > 0, "'", cell.first,
-                "' is not a feature column of '", vertex.type, "'");
+                "' is not a feature column of '", trim(vertex.type), "'");
     }
     Index from_columns = 0;
     for (const ColumnEncoding& column : columns) {

@@ -34,7 +34,7 @@ public:
     struct EdgeEdit {
         bool hides_old = false;  ///< the graph's own edge was removed
         Index added = 0;         ///< how often it was added since, in either direction if symmetric
-        Index listed = 0;        ///< how often in this direction
+        double weight = 0;       ///< the sum of those
     };
     using EdgeKey = std::tuple<Step, Vertex, Vertex>;
 
@@ -125,11 +125,14 @@ public:
         }
     }
 
-    void add_edge(Index type, Vertex from, Vertex to) {
+    void add_edge(Index type, Vertex from, Vertex to, std::optional<double> weight) {
         for (const EdgeKey& key : keys_of(type, from, to)) {
             ++edges_[key].added;
+            edges_[key].weight += weight.value_or(1);
         }
-        ++edges_[{{type, false}, from, to}].listed;
+        if (weight) {
+            weighted_.insert(type);
+        }
     }
 
     [[nodiscard]] bool has_edge(Index type, Vertex from, Vertex to) const {
@@ -168,7 +171,7 @@ public:
         }
         for (auto edit = edits; is_in_row(edit, step, from); ++edit) {
             if (edit->second.added > 0) {
-                visit(std::get<2>(edit->first), static_cast<double>(edit->second.added));
+                visit(std::get<2>(edit->first), edit->second.weight);
             }
         }
     }
@@ -200,7 +203,7 @@ public:
             if (whole && step.reversed) {
                 continue;
             }
-            const bool weighted = graph_->has_weights(step);
+            const bool weighted = graph_->has_weights(step) || weighted_.contains(step.edge_type);
             const std::vector<Vertex>& also_inner = inner[schema().to(step)];
             for (const Vertex from : inner[schema().from(step)]) {
                 const Vertex own = place_among(kept[schema().from(step)], from);
@@ -257,6 +260,7 @@ private:
     VerticesByType absent_;                  // removed, and not added again
     std::vector<std::set<Vertex>> cleared_;  // ever removed
     std::map<EdgeKey, EdgeEdit> edges_;
+    std::set<Index> weighted_;  // the types for which a weight was given
 };
 
 }  // namespace hgnn::detail

@@ -13,6 +13,7 @@
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 #include "hgnn/graph/id_spelling.hpp"
+#include "hgnn/graph/timeline.hpp"
 
 namespace hgnn::detail {
 
@@ -88,6 +89,19 @@ inline std::vector<std::optional<Index>> match_edge_types(const HeteroGraph& gra
     }
     note_absent_edge_types(trained, present, notes);
     return matches;
+}
+
+/// The tables of edges under the names that their types have in the run.
+inline EdgeTables<float> renamed_tables(const Schema& trained, const Schema& given,
+                                        EdgeTables<float> tables) {
+    EdgeTables<float> renamed;
+    for (auto& table : tables) {
+        if (const auto own =
+                same_edge_type(trained, given, given.edge_types()[given.edge_type(table.first)])) {
+            renamed[trained.edge_types()[*own].name] = std::move(table.second);
+        }
+    }
+    return renamed;
 }
 
 inline std::vector<ColumnEncoding> columns_of(const FeatureEncoding& encoding,

@@ -10,7 +10,7 @@
 
 #include "hgnn/graph/derive_features.hpp"
 #include "hgnn/inputs/edge_summary.hpp"
-#include "hgnn/run/detail/encode_vertex.hpp"
+#include "hgnn/run/detail/added_rows.hpp"
 #include "hgnn/run/detail/evidence.hpp"
 #include "hgnn/run/detail/graph_edits.hpp"
 #include "hgnn/run/graph_update.hpp"
@@ -24,11 +24,17 @@ public:
         : edits_(graph), features_(&features) {}
 
     [[nodiscard]] const GraphEdits& edits() const { return edits_; }
-    [[nodiscard]] Index size() const { return edits_.size() + std::ssize(changed_); }
+    [[nodiscard]] Index size() const { return edits_.size() + std::ssize(changed_) + rows_.size(); }
+
+    [[nodiscard]] EdgeTables<float> edge_tables(const EdgeTables<float>& old,
+                                                const EdgeLayout& layout) const {
+        return rows_.joined(old, layout, edits_);
+    }
 
     void apply(const GraphUpdate& update, const FeatureEncoding& encoding,
-               const CellFormats& formats, Notes& notes) {
+               const CellFormats& formats, const EdgeLayout& layout, Notes& notes) {
         remove(update);
+        rows_.drop_removed(edits_);
         const Schema& schema = edits_.schema();
         for (const NewVertex& vertex : update.vertices) {
             const Index type = schema.vertex_type(vertex.type);
@@ -40,7 +46,9 @@ public:
         for (const NewEdge& edge : update.edges) {
             const Step step{schema.edge_type(edge.type), false};
             const Vertex from = edits_.add_vertex(schema.from(step), edge.from);
-            edits_.add_edge(step.edge_type, from, edits_.add_vertex(schema.to(step), edge.to));
+            const Vertex to = edits_.add_vertex(schema.to(step), edge.to);
+            rows_.add(edge, {step, from, to}, layout, encoding, notes);
+            edits_.add_edge(step.edge_type, from, to, edge.weight);
         }
     }
 
@@ -77,6 +85,31 @@ public:
             partial.set({type, n}, rows.row(n));
         }
         partial.store(type, features);
+    }
+
+    /// The features of the whole edited graph, where none come from neighbours. A vertex that was
+    /// given none has blank cells, or with no `encoding` zeros.
+    [[nodiscard]] Features<float> plain_features(const HeteroGraph& graph,
+                                                 const FeatureEncoding& encoding = {}) const {
+        const VerticesByType present = edits_.present();
+        Features<float> features(graph);
+        for (Index type = 0; type < features.types(); ++type) {
+            const std::string& name = graph.schema().vertex_types()[type];
+            const Matrix<float> blank = blank_row(encoding, name, features_->width(type));
+            Matrix<float> rows(graph.vertex_count(type), blank.cols());
+            for (Index n = 0; n < rows.rows(); ++n) {
+                const float* given = given_row({type, present[type][n]});
+                std::copy_n(given != nullptr ? given : blank.data(), rows.cols(),
+                            row_data(rows, n));
+            }
+            features.set(type, std::move(rows));
+            for (const auto& [column, pairs] : categories(type, present[type])) {
+                features.set_categories(name, column,
+                                        {graph.vertex_count(type),
+                                         features_->categories(name).at(column).cols(), pairs});
+            }
+        }
+        return features;
     }
 
     /// For the columns with codes, the categories of the vertices `kept`, by their places there.
@@ -148,45 +181,9 @@ private:
     }
 
     GraphEdits edits_;
+    AddedRows rows_;
     const Features<float>* features_;
     std::map<std::pair<Index, Vertex>, Changed> changed_;
 };
-
-/// The tables of the edge types in `widths`, for the whole edited graph. A new edge counts as one
-/// whose cells are all blank.
-inline EdgeTables<float> updated_edge_tables(const EdgeTables<float>& old, const EdgeWidths& widths,
-                                             const FeatureEncoding& encoding,
-                                             const GraphEdits& edits) {
-    EdgeTables<float> tables;
-    for (const auto& [name, width] : widths) {
-        const Step step{edits.schema().edge_type(name), false};
-        const Matrix<float> blank = blank_row(encoding, edge_encoding_key(name), width);
-        EdgeRows<float>& rows = tables[name];
-        std::vector<const float*> cells;
-        const auto add = [&](Vertex from, Vertex to, const float* own) {
-            rows.from.push_back(edits.present_number({edits.schema().from(step), from}));
-            rows.to.push_back(edits.present_number({edits.schema().to(step), to}));
-            cells.push_back(own);
-        };
-        if (const auto found = old.find(name); found != old.end()) {
-            const EdgeRows<float>& before = found->second;
-            for (Index n = 0; n < std::ssize(before.from); ++n) {
-                if (edits.keeps_old_edge(step, before.from[n], before.to[n])) {
-                    add(before.from[n], before.to[n], row_data(before.features, n));
-                }
-            }
-        }
-        for (const auto& [key, edit] : edits.edges()) {
-            for (Index n = 0; std::get<0>(key) == step && n < edit.listed; ++n) {
-                add(std::get<1>(key), std::get<2>(key), blank.data());
-            }
-        }
-        rows.features.resize(std::ssize(cells), width);
-        for (Index n = 0; n < rows.features.rows(); ++n) {
-            std::copy_n(cells[n], width, row_data(rows.features, n));
-        }
-    }
-    return tables;
-}
 
 }  // namespace hgnn::detail

@@ -17,6 +17,7 @@
 #include "hgnn/run/detail/evidence.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/detail/predictions.hpp"
+#include "hgnn/run/detail/timed_update.hpp"
 #include "hgnn/run/task_predictor.hpp"
 #include "hgnn/tasks/forecasts/forecast_reasons.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
@@ -36,6 +37,7 @@ public:
         : run_(std::move(run)),
           data_(std::make_shared<const Dataset<float>>(std::move(data))),
           type_(model().shape().type),
+          options_(options),
           notes_(options.strict),
           history_(*data_, model().shape().schema(), run_->past_labels(timeline()), freeze) {
         require_training_rows();
@@ -58,6 +60,15 @@ public:
                 "' does not exist yet at that time",
                 timeline().asked ? ", or does not meet the question's condition" : "");
         return static_cast<Vertex>(found - examples_.begin());
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> updated(const GraphUpdate& update) const override {
+        Notes notes;
+        const auto next = std::make_shared<ForecastServing>(
+            run_, TimedDataset<>(with_rows(*data_, update, notes)), options_);
+        std::ranges::for_each(notes.all(),
+                              [&](const std::string& note) { next->notes_.remark(note); });
+        return next;
     }
 
     /// The model's output for any examples of this data.
@@ -258,6 +269,7 @@ private:
     std::shared_ptr<const ForecastRun<>> run_;
     std::shared_ptr<const Dataset<float>> data_;  // which history_ refers to, also in a copy
     std::string type_;
+    PredictorOptions options_;
     Notes notes_;
     std::vector<std::string> data_notes_;
     History<float> history_;

@@ -36,6 +36,13 @@ public:
     /// For people: the time of the forecasts, and how the data differs from what training saw.
     [[nodiscard]] const std::vector<std::string>& notes() const { return serving().notes(); }
 
+    /// The same run on its data with more rows. It copies the data, so gather rows into one update.
+    [[nodiscard]] Forecaster updated(const GraphUpdate& update) const {
+        Forecaster next = *this;
+        next.apply(update);
+        return next;
+    }
+
     /// The columns that moved this forecast, strongest first. An effect is a change in the number,
     /// or in the probability of the first predicted class. Only a model that summarises has them.
     [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const {

@@ -94,12 +94,9 @@ inline RankingTarget ranking_target(const LinkQuery& query, std::span<const Vert
 /// the graph.
 inline void weigh_answers(const HeteroGraph& graph, const LinkQuery& query,
                           std::span<const Vertex> answers, RankingTarget& target) {
-    const Relation<>& edges = graph.edges(query.step);
-    const auto row = edges.row(query.vertex);
     double sum = 0;
     for (const Vertex answer : answers) {
-        const Index at =
-            edges.offsets()[query.vertex] + (std::ranges::lower_bound(row, answer) - row.begin());
+        const Index at = graph.position(query.step, query.vertex, answer);
         sum += target.shares.emplace_back(link_strength(graph.weight(query.step, at)) + 1e-12);
     }
     for (double& share : target.shares) {

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,6 +13,7 @@
 #include "hgnn/run/detail/match_graph.hpp"
 #include "hgnn/run/detail/updated_data.hpp"
 #include "hgnn/tasks/links/link_traits.hpp"
+#include "hgnn/time/edge_moments.hpp"
 
 namespace hgnn::detail {
 
@@ -38,7 +42,16 @@ inline LinkGraph<float> in_terms_of(const LinkShape& shape, const LinkGraph<floa
                          "; for other graphs, train `model` nbfnet or walks");
         }
     }
-    return {std::move(graph), std::move(features), shape.steps};
+    LinkRows<float> rows{renamed_tables(schema, given.schema(), given.rows().tables),
+                         given.rows().dates};
+    for (const auto& [name, width] : shape.edge_widths) {
+        EdgeRows<float>& own = rows.tables[name];
+        require(own.features.cols() == width || graph.edge_count(name) == 0,
+                "the model was trained on ", width, " features of the '", name,
+                "' edges, which the data does not have");
+        own.features.conservativeResize(Eigen::NoChange, width);
+    }
+    return {std::move(graph), std::move(features), shape.steps, std::move(rows)};
 }
 
 /// Without the links of a type that the model does not predict.
@@ -58,23 +71,40 @@ inline std::vector<Link> in_terms_of(const LinkShape& shape, const Schema& given
     return kept;
 }
 
-/// Takes the marks of the removed edges with them.
-inline void remove_marks(const HeteroGraph& graph, GraphUpdate& update) {
-    const Schema& schema = graph.schema();
-    for (Step step; step.edge_type < schema.edge_type_count(); ++step.edge_type) {
-        const EdgeType& type = schema.type_of(step);
-        for (std::size_t n = 0, count = is_mark(type) ? update.removed_edges.size() : 0; n < count;
-             ++n) {
-            const NewEdge edge = update.removed_edges[n];
-            const auto from =
-                graph.ids(type.from).find(known_spelling(graph.ids(type.from), edge.from));
-            const auto to = graph.ids(type.to).find(known_spelling(graph.ids(type.to), edge.to));
-            if (type.name.starts_with(edge.type + " [") && from && to &&
-                graph.edges(step).at(*from, *to)) {
-                update.removed_edges.push_back({type.name, edge.from, edge.to});
-            }
+/// The graph without the edges whose weight is 0 or less, and with the marks of these rows.
+inline HeteroGraph marked_anew(const HeteroGraph& graph, const FeatureEncoding& encoding,
+                               EdgeTables<float>& tables) {
+    std::set<std::string> marks;
+    for (const auto& table : tables) {
+        for (const auto& mark :
+             marks_of(table.first, columns_of(encoding, edge_encoding_key(table.first)))) {
+            marks.insert(mark.first);
         }
     }
+    GraphBuilder builder(graph.schema());
+    for (Index type = 0; type < graph.schema().vertex_type_count(); ++type) {
+        for (Index vertex = 0; vertex < graph.vertex_count(type); ++vertex) {
+            builder.add_vertex(type, graph.ids(type)[vertex]);
+        }
+    }
+    for (Step step; step.edge_type < graph.schema().edge_type_count(); ++step.edge_type) {
+        const EdgeType& type = graph.schema().type_of(step);
+        for_each_edge(graph, step.edge_type, [&](Link link, Index at) {
+            if (const double weight = graph.weight(step, at);
+                weight > 0 && !marks.contains(type.name)) {
+                builder.add_edge(step.edge_type, link.from, link.to,
+                                 graph.has_weights(step) ? std::optional(weight) : std::nullopt);
+            }
+        });
+        if (const auto table = tables.find(type.name); table != tables.end()) {
+            EdgeRows<float>& rows = table->second;
+            rows = some_rows(rows, [&](Index n) {
+                return graph.weight(step, graph.position(step, rows.from[n], rows.to[n])) > 0;
+            });
+        }
+    }
+    add_marks(builder, encoding, tables);
+    return std::move(builder).build();
 }
 
 /// The cells that are given take the place of a vertex's attributes from those columns.
@@ -120,32 +150,35 @@ inline void replace_attributes(const LinkGraph<float>& old, const FeatureEncodin
     }
 }
 
+/// With times, a row is left out if it is not before `at`, or if its weight is 0 or less.
 inline LinkGraph<float> with_update(const LinkGraph<float>& old, const LinkShape& shape,
                                     GraphUpdate update, const FeatureEncoding& encoding,
-                                    const CellFormats& formats, Notes& notes) {
+                                    const CellFormats& formats, std::optional<Time> at,
+                                    Notes& notes) {
     for (auto* edges : {&update.edges, &update.removed_edges}) {
         for (NewEdge& edge : *edges) {
             edge.type = edge_type_name(edge.type);
         }
     }
-    remove_marks(old.graph(), update);
+    const std::optional<bool> dates = old.rows().dates;
+    std::erase_if(update.edges, [&](const NewEdge& edge) {
+        return dates && (edge.weight.value_or(1) <= 0 ||
+                         (at && !edge.time.empty() && time_of_row(edge.time, *dates) >= *at));
+    });
     replace_attributes(old, encoding, formats, update);
     UpdatedData data(old.graph(), old.features());
-    data.apply(update, encoding, formats, notes);
+    const EdgeLayout layout = layout_of(old.rows().tables, dates);
+    data.apply(update, encoding, formats, layout, notes);
     const VerticesByType present = data.edits().present();
     HeteroGraph graph = data.edits().graph_of(present, present);
-    Features<float> features(graph);
-    for (Index type = 0; type < features.types(); ++type) {
-        Matrix<float> rows =
-            Matrix<float>::Zero(graph.vertex_count(type), old.features().width(type));
-        for (Index n = 0; n < rows.rows(); ++n) {
-            if (const float* given = data.given_row({type, present[type][n]})) {
-                std::copy_n(given, rows.cols(), row_data(rows, n));
-            }
-        }
-        features.set(type, std::move(rows));
+    LinkRows<float> rows{data.edge_tables(old.rows().tables, layout), dates};
+    if (!rows.tables.empty() || std::ranges::any_of(update.edges, [](const NewEdge& edge) {
+            return edge.weight.value_or(1) <= 0;
+        })) {
+        graph = marked_anew(graph, encoding, rows.tables);
     }
-    return {std::move(graph), std::move(features), shape.steps};
+    Features<float> features = data.plain_features(graph);
+    return {std::move(graph), std::move(features), shape.steps, std::move(rows)};
 }
 
 }  // namespace hgnn::detail

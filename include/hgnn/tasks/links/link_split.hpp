@@ -50,7 +50,7 @@ template <Real Scalar>
 class LinkSplit {
 public:
     LinkSplit(const Dataset<Scalar>& data, const LinkSplitOptions& options)
-        : data_(&data), links_(&data.links.value()), seed_(options.seed), traits_(data) {
+        : data_(&data), links_(&data.links.value()), seed_(options.seed) {
         if (data.timeline) {
             moments_ = detail::moments_by_time(data);
             drop_weightless();
@@ -94,7 +94,7 @@ public:
     /// even a vertex's number, depends on what is held out.
     [[nodiscard]] LinkPart<Scalar> validation() const {
         const Numbers numbers = training_vertices();
-        LinkPart<Scalar> part{subgraph(numbers, before(validation_from_))};
+        LinkPart<Scalar> part{subgraph(numbers, before(validation_from_), validation_from_)};
         part.links =
             renumbered(links_->validation.value_or(between(validation_from_, test_from_)), numbers);
         return part;
@@ -111,6 +111,7 @@ public:
         };
         detail::EdgeMoments moments = moments_;
         Time from = divide(moments);
+        const Time until = std::min(from, validation_from_);
         if (from == never) {  // they all have one time
             moments = detail::moments_by_chance(data_->graph, links_->edge_types, seed_);
             from = 1 - share;
@@ -119,7 +120,7 @@ public:
             return moments_[type][at] < validation_from_ && moments[type][at] < from;
         };
         const Numbers numbers = training_vertices();
-        return {subgraph(numbers, seen),
+        return {subgraph(numbers, seen, until),
                 renumbered(chosen([&](Index type, Index at) {
                                return moments_[type][at] < validation_from_ && !seen(type, at);
                            }),
@@ -129,7 +130,7 @@ public:
     /// The test edges, and all vertices with the edges before the test. Those include validation
     /// edges that were taken out of the graph, but not those with a table of their own.
     [[nodiscard]] LinkPart<Scalar> test() const {
-        return {subgraph(vertices_before({}), before(test_from_)), test_links(),
+        return {subgraph(vertices_before({}), before(test_from_), test_from_), test_links(),
                 links_->validation.value_or(std::vector<Link>())};
     }
 
@@ -138,9 +139,11 @@ public:
     /// The vertices and edges before a moment, or without one all of them.
     [[nodiscard]] LinkGraph<Scalar> as_of(std::optional<Time> moment) const {
         return subgraph(
-            vertices_before(moment), moment ? before(*moment) : [this](Index type, Index at) {
-                return moments_[type][at] != never || !is_weighted(type);
-            });
+            vertices_before(moment),
+            moment ? before(*moment)
+                   : [this](Index type,
+                            Index at) { return moments_[type][at] != never || !is_weighted(type); },
+            moment.value_or(never));
     }
 
 private:
@@ -152,7 +155,8 @@ private:
         return !data_->earlier_rules && data_->graph.has_weights({type, false});
     }
 
-    /// Whether the graph's weights may be read. With times they add up rows of the future too.
+    /// Whether the graph's weights may be read. With times they add up rows of the future too, so
+    /// they come from the rows.
     [[nodiscard]] bool keeps_weights(Index type) const {
         return is_weighted(type) &&
                (!by_time() ||
@@ -246,7 +250,33 @@ private:
         return links;
     }
 
-    [[nodiscard]] LinkGraph<Scalar> subgraph(const Numbers& numbers, const EdgeTest& keep) const {
+    /// The rows of the kept edges of a type, as they were known before `until`.
+    [[nodiscard]] EdgeRows<Scalar> rows_before(Index type, const Numbers& numbers,
+                                               const EdgeTest& keep, Time until) const {
+        const EdgeType& ends = data_->graph.schema().edge_types()[type];
+        EdgeRows<Scalar> all = data_->edge_tables.at(ends.name);
+        if (const std::string key = edge_encoding_key(ends.name);
+            by_time() && data_->timeline->late_columns.contains(key)) {
+            for (Index n = 0; n < all.features.rows(); ++n) {
+                detail::hide_late_cells(data_->timeline->late_columns.at(key), n, until,
+                                        detail::row_data(all.features, n));
+            }
+        }
+        EdgeRows<Scalar> rows = detail::some_rows(all, [&](Index n) {
+            return keep(type, data_->graph.position({type, false}, all.from[n], all.to[n])) &&
+                   (!by_time() || ((all.times.empty() || all.times[n] < until || until == never) &&
+                                   (all.weights.empty() || all.weights[n] > 0)));
+        });
+        for (std::size_t n = 0; n < rows.from.size(); ++n) {
+            rows.from[n] = numbers[ends.from][rows.from[n]];
+            rows.to[n] = numbers[ends.to][rows.to[n]];
+        }
+        return rows;
+    }
+
+    /// `until` counts only with times.
+    [[nodiscard]] LinkGraph<Scalar> subgraph(const Numbers& numbers, const EdgeTest& keep,
+                                             Time until) const {
         const HeteroGraph& whole = data_->graph;
         GraphBuilder builder(whole.schema());
         std::vector<Matrix<Scalar>> rows;
@@ -271,8 +301,21 @@ private:
             }
             ++type;
         }
+        LinkRows<Scalar> behind{{},
+                                by_time() ? std::optional(data_->timeline->dates) : std::nullopt};
         for (Index type = 0; type < whole.schema().edge_type_count(); ++type) {
             const EdgeType& ends = whole.schema().edge_types()[type];
+            if (!data_->earlier_rules && data_->edge_tables.contains(ends.name)) {
+                const EdgeRows<Scalar>& own = behind.tables[ends.name] =
+                    rows_before(type, numbers, keep, until);
+                if (by_time() && is_weighted(type)) {
+                    for (std::size_t n = 0; n < own.from.size(); ++n) {
+                        builder.add_edge(type, own.from[n], own.to[n],
+                                         own.weights.empty() ? 1 : own.weights[n]);
+                    }
+                    continue;
+                }
+            }
             const bool weighted = keeps_weights(type);
             detail::for_each_edge(whole, type, [&](Link link, Index at) {
                 if (keep(type, at)) {
@@ -282,19 +325,23 @@ private:
                 }
             });
         }
-        traits_.add_to(builder, numbers, keep);
+        detail::add_marks(builder, data_->encoding, behind.tables);
+        for (Index type = 0; type < std::ssize(numbers) && !data_->earlier_rules; ++type) {
+            detail::add_attributes(*data_, builder, whole.schema().vertex_types()[type],
+                                   numbers[type]);
+        }
         HeteroGraph graph = std::move(builder).build();
         Features<Scalar> features(graph);
         for (Index type = 0; type < std::ssize(rows); ++type) {
             features.set(type, std::move(rows[type]));
         }
-        return {std::move(graph), std::move(features), steps()};
+        return {std::move(graph), std::move(features), steps(), std::move(behind)};
     }
 
     const Dataset<Scalar>* data_;
     const LinkTargets* links_;
     std::uint64_t seed_;
-    detail::LinkTraits<Scalar> traits_;
+
     detail::EdgeMoments moments_;
     Time validation_from_ = never;
     Time test_from_ = never;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/inputs/edge_summary.hpp"
 #include "hgnn/models/link_module.hpp"
 #include "hgnn/tasks/links/link_lessons.hpp"
 #include "hgnn/train/fit.hpp"
@@ -60,6 +61,7 @@ public:
         const HeteroGraph& graph = validation_.graph().graph();
         LinkShape shape{
             {graph.schema(), {}}, parts_.steps(), validation_.graph().features().widths()};
+        shape.edge_widths = detail::edge_widths(validation_.graph().rows().tables);
         if (kind.paths_for != nullptr) {
             shape.paths = kind.paths_for(options, graph, shape.steps);
         }

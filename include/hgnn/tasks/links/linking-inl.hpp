@@ -19,7 +19,8 @@ HGNN_INLINE void LinkingTask::save(const Module& model, RunContent& content) con
     for (const Step step : shape.steps) {
         steps.push_back(schema.name(step));
     }
-    detail::encode_schema({shape.paths, shape.feature_widths, encoding}, content.document);
+    detail::encode_schema({shape.paths, shape.feature_widths, encoding, shape.edge_widths},
+                          content.document);
     content.document.update({{"asked", steps},
                              {"test_by", encode_fields(test_by)},
                              {"split", encode_fields(split)},
@@ -41,7 +42,7 @@ HGNN_INLINE std::pair<LinkingTask, LinkShape> LinkingTask::load(RunContent& cont
     LinkingTask task{stored.encoding, decode_fields<HeldOutBy>(json.at("test_by")),
                      decode_fields<LinkSplitOptions>(json.at("split")),
                      json.at("test_from").get<Time>(), json.at("rules").at("earlier").get<bool>()};
-    Shape shape{stored.paths, {}, stored.widths};
+    Shape shape{stored.paths, {}, stored.widths, {}, stored.edge_widths};
     for (const std::string& step : json.at("asked").get<std::vector<std::string>>()) {
         shape.steps.push_back(named_paths(schema, {step})[0][0]);
     }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ public:
           shape_(&run_->model->shape()),
           formats_(data.cell_formats),
           memory_budget_(options.memory_budget),
+          at_(options.at),
           notes_(options.strict) {
         require(!options.at || data.timeline, "`at` needs links that have times");
         use(in_terms_of(*shape_, LinkSplit<float>(data, {}).as_of(options.at),
@@ -40,7 +42,8 @@ public:
 
     [[nodiscard]] std::shared_ptr<const Serving> updated(const GraphUpdate& update) const override {
         const auto next = std::make_shared<ServedLinks>(*this);
-        next->use(with_update(*graph_, *shape_, update, run_->encoding, formats_, next->notes_));
+        next->use(
+            with_update(*graph_, *shape_, update, run_->encoding, formats_, at_, next->notes_));
         return next;
     }
 
@@ -266,6 +269,7 @@ private:
     const LinkShape* shape_;
     CellFormats formats_;
     std::size_t memory_budget_;
+    std::optional<Time> at_;
     Notes notes_;
     std::shared_ptr<const LinkGraph<float>> graph_;
     LinkRanker<float> ranker_;

@@ -78,6 +78,10 @@ public:
             const LinkQuery& query = validation.queries()[n];
             digest.add(step_number(query.step)).add(query.vertex).add(query.answers);
         }
+        for (const auto& table : validation.graph().rows().tables) {
+            const EdgeRows<float>& rows = table.second;
+            digest.add(rows.times).add(std::span(rows.features.data(), rows.features.size()));
+        }
         examples_.parts().add_times(digest);
     }
 

@@ -15,6 +15,7 @@
 #include "hgnn/formats/text.hpp"
 #include "hgnn/formats/time.hpp"
 #include "hgnn/run/detail/match_graph.hpp"
+#include "hgnn/run/detail/timed_update.hpp"
 #include "hgnn/tasks/lists/list_reasons.hpp"
 #include "hgnn/tasks/lists/listing.hpp"
 #include "hgnn/time/last_row.hpp"
@@ -28,6 +29,7 @@ public:
                 const PredictorOptions& options)
         : run_(std::move(run)),
           data_(std::move(data)),
+          options_(options),
           notes_(options.strict),
           history_(data_, run_->shape),
           view_(history_, options.at ? *options.at : after_last_row(data_, run_->answers_until)) {
@@ -53,6 +55,20 @@ public:
     [[nodiscard]] Index size() const override { return std::ssize(asked_); }
     [[nodiscard]] Vertex example(std::string_view /*id*/) const override {
         fail("the run predicts lists; use recommend()");
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> updated(const GraphUpdate& update) const override {
+        Notes notes;
+        Dataset<float> data = with_rows(data_, update, notes);
+        Timeline& timeline = data.timeline.value();
+        timeline.asked = nullptr;  // it is made again from the links
+        timeline.examples.clear();
+        timeline.split = {};
+        const auto next =
+            std::make_shared<ListServing>(run_, ListDataset<>(std::move(data)), options_);
+        std::ranges::for_each(notes.all(),
+                              [&](const std::string& note) { next->notes_.remark(note); });
+        return next;
     }
 
     [[nodiscard]] std::vector<std::string> sources(std::string_view edge) const override {
@@ -173,6 +189,7 @@ private:
 
     std::shared_ptr<const ListRun<>> run_;
     Dataset<float> data_;
+    PredictorOptions options_;
     Notes notes_;
     ChoiceHistory history_;
     ChoiceView view_;

@@ -99,7 +99,7 @@ public:
         Pending& pending = *next->pending_;
         Notes notes;
         base.require_settable(*run_, update);
-        pending.data.apply(update, run_->encoding, base.formats(), notes);
+        pending.data.apply(update, run_->encoding, base.formats(), {run_->edge_widths}, notes);
         pending.build = [run = run_, &base, &pending, notes] {
             return std::make_shared<const Served>(*run, *run->model, base, pending.data, nullptr,
                                                   notes);

@@ -194,8 +194,7 @@ private:
                       base.options_) {
         formats_ = base.formats_;
         put_back_ = base.put_back_;
-        edge_tables_ =
-            updated_edge_tables(base.edge_tables_, task.edge_widths, task.encoding, data.edits());
+        edge_tables_ = data.edge_tables(base.edge_tables_, {task.edge_widths});
         for (Index type = 0; type < features_.types(); ++type) {
             if (!task.embeds(type)) {
                 set_categories(name_of(type), columns_of(task.encoding, name_of(type)),
@@ -290,6 +289,7 @@ private:
         if (!task.edge_widths.empty()) {
             append_edge_summaries(graph_.schema(), task.edge_widths, edge_tables_,
                                   inputs_.emplace(features_));
+            set_edge_features(graph_, edge_tables_, inputs_.value());
         }
         if (model.traits.propagates) {
             static_cast<void>(task.gives_labels_to(model));

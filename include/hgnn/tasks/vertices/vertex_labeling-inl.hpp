@@ -111,8 +111,12 @@ HGNN_INLINE std::pair<VertexLabeling, VertexShape> VertexLabeling::load(RunConte
         task.rows =
             std::make_shared<const std::string>(std::move(content.files[detail::rows_file]));
     }
-    Shape shape{stored.paths, stored.widths, task.target_type,
-                std::max<Index>(std::ssize(task.class_names), 1)};
+    Shape shape{stored.paths,
+                stored.widths,
+                task.target_type,
+                std::max<Index>(std::ssize(task.class_names), 1),
+                {},
+                task.edge_widths};
     return {std::move(task), std::move(shape)};
 }
 

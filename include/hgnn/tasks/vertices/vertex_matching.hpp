@@ -27,19 +27,6 @@ struct NotedGraph {
         learned{};  ///< with other rows: which of those the run has learned from. Empty if unknown
 };
 
-/// Gives the tables of edges the names that their edge types have in the run.
-inline void rename_edge_tables(const Schema& trained, Dataset<float>& data) {
-    EdgeTables<float> renamed;
-    for (const EdgeType& type : data.graph.schema().edge_types()) {
-        const auto own = same_edge_type(trained, data.graph.schema(), type);
-        if (const auto rows = data.edge_tables.find(type.name);
-            own && rows != data.edge_tables.end()) {
-            renamed[trained.edge_types()[*own].name] = std::move(rows->second);
-        }
-    }
-    data.edge_tables = std::move(renamed);
-}
-
 /// A few that are gone were deleted on purpose. If more are, the data is only a part of the whole.
 inline void put_back_training_rows(const VertexLabeling& task, Dataset<float>& data,
                                    NotedGraph& matched) {
@@ -92,7 +79,7 @@ inline NotedGraph matched_graph(const VertexLabeling& task, const Schema& schema
         as_reals[schema.vertex_type(task.target_type)] = spelt_as_reals(task.known_labels.ids());
     }
     const bool has_target = data.graph.schema().has_vertex_type(task.target_type);
-    rename_edge_tables(schema, data);
+    data.edge_tables = renamed_tables(schema, data.graph.schema(), std::move(data.edge_tables));
     Notes notes(options.strict);
     HeteroGraph graph = match_graph(std::move(data.graph), schema, as_reals,
                                     data.types_from_columns && has_target, notes);

@@ -31,14 +31,13 @@ inline VertexShape vertex_shape(const Dataset<float>& data, const RunOptions& op
     std::ranges::replace_if(
         widths, [&](Index width) { return width == 0 || !options.use_features; },
         options.just.dimension);
-    if (options.use_features) {
-        const EdgeWidths of_edges = edge_widths(data.edge_tables);
-        for (Index type = 0; type < std::ssize(widths); ++type) {
-            widths[type] += summary_width(data.graph.schema(), of_edges, type);
-        }
+    const EdgeWidths of_edges = options.use_features ? edge_widths(data.edge_tables) : EdgeWidths();
+    for (Index type = 0; type < std::ssize(widths); ++type) {
+        widths[type] += summary_width(data.graph.schema(), of_edges, type);
     }
-    VertexShape shape{std::move(paths), std::move(widths), data.labels.type(),
-                      data.labels.outputs()};
+    VertexShape shape{
+        std::move(paths), std::move(widths), data.labels.type(), data.labels.outputs(), {},
+        of_edges};
     if (options.use_features && !shape.type.empty()) {
         for (const auto& column : data.features.categories(shape.type)) {
             shape.category_columns.push_back(column.first);

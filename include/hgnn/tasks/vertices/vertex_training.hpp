@@ -179,6 +179,9 @@ private:
             embed();
             append_edge_summaries(data_.graph.schema(), task_.edge_widths, data_.edge_tables,
                                   features_);
+            if (!task_.edge_widths.empty()) {
+                set_edge_features(data_.graph, data_.edge_tables, features_);
+            }
             features_complete_ = true;
         }
     }

@@ -1,0 +1,174 @@
+// The operations that only move numbers.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "hgnn/kernels/dense.hpp"
+#include "hgnn/nn/gather.hpp"
+#include "hgnn/nn/tape/edge_block.hpp"
+#include "hgnn/nn/tape/tape.hpp"
+
+namespace hgnn::detail::operations {
+
+/// Row n of `to` becomes row rows[n] of `from`, or with no list row n.
+template <Real Scalar>
+void copy_rows(const ConstMatrixRef<Scalar>& from, MatrixRef<Scalar> to,
+               const Vertex* rows = nullptr) {
+    parallel_rows(to.rows(), to.cols(), [&](Index n) {
+        map_packs(
+            to.cols(), row_data(to, n), [](Pack<Scalar> x) { return x; },
+            row_data(from, rows != nullptr ? rows[n] : n));
+    });
+}
+
+struct Constant {
+    static constexpr const char* name = "constant";
+    const Matrix<float>* values;
+
+    static void backward(auto& /*call*/) {}
+    void forward(nn::Call<double>& call) const { call.output() = values->cast<double>(); }
+    void forward(nn::Call<float>& call) const {
+        values->size() > 0 ? call.refer_to(values->data()) : static_cast<void>(call.output());
+    }
+};
+
+struct PickRows {
+    static constexpr const char* name = "gather";
+    const Vertex* rows;
+    bool distinct;
+
+    template <Real Scalar>
+    void forward(nn::Call<Scalar>& call) const {
+        copy_rows<Scalar>(call.input(0), call.output(), rows);
+    }
+    template <Real Scalar>
+    void backward(nn::Call<Scalar>& call) const {
+        const auto from = call.gradient();
+        auto to = call.input_gradient(0);
+        if (distinct) {
+            add_to_rows<Scalar>(to, std::span(rows, from.rows()), from);
+        }
+        for (Index n = 0; !distinct && n < from.rows(); ++n) {
+            add_scaled(from.cols(), row_data(to, rows[n]), Scalar{1}, row_data(from, n));
+        }
+    }
+};
+
+/// Its second input names the rows.
+struct LookUp {
+    static constexpr const char* name = "gather";
+
+    template <Real Scalar>
+    static void forward(nn::Call<Scalar>& call) {
+        auto& rows = call.template kept<std::vector<Vertex>>();
+        rows.resize(call.input(1).rows());
+        for (std::size_t n = 0; n < rows.size(); ++n) {
+            const double number = call.input(1).data()[n];
+            require(number >= 0 && number < static_cast<double>(call.input(0).rows()) &&
+                        number == std::floor(number),
+                    "`gather` needs whole numbers from 0 to ", call.input(0).rows() - 1, ", got ",
+                    number);
+            rows[n] = static_cast<Vertex>(number);
+        }
+        PickRows{rows.data(), false}.forward(call);
+    }
+    template <Real Scalar>
+    static void backward(nn::Call<Scalar>& call) {
+        PickRows{call.template kept<std::vector<Vertex>>().data(), false}.backward(call);
+    }
+};
+
+/// The n-th input has the rows of the layer's n-th kind of edges.
+struct SumOverKinds {
+    static constexpr const char* name = "sum_over_edge_types";
+    const LayerBlock* layer;
+
+    template <Real Scalar>
+    void forward(nn::Call<Scalar>& call) const {
+        auto out = call.output();
+        parallel_blocks(out.size(), elements_per_task, [&](Index first, Index count) {
+            std::fill_n(out.data() + first, count, Scalar{0});
+        });
+        for (int n = 0; n < call.inputs(); ++n) {
+            add_to_rows<Scalar>(out, layer->kinds[n].rows, call.input(n));
+        }
+    }
+    template <Real Scalar>
+    void backward(nn::Call<Scalar>& call) const {
+        for (int n = 0; n < call.inputs(); ++n) {
+            call.add_gradient(n, [&](auto to) {
+                copy_rows<Scalar>(call.gradient(), to, layer->kinds[n].rows.data());
+            });
+        }
+    }
+};
+
+struct Concatenate {
+    static constexpr const char* name = "concatenate";
+
+    template <Real Scalar>
+    static void forward(nn::Call<Scalar>& call) {
+        auto out = call.output();
+        Index first = 0;
+        for (int n = 0; n < call.inputs(); first += call.input(n++).cols()) {
+            copy_rows<Scalar>(call.input(n), out.middleCols(first, call.input(n).cols()));
+        }
+    }
+    template <Real Scalar>
+    static void backward(nn::Call<Scalar>& call) {
+        Index first = 0;
+        for (int n = 0; n < call.inputs(); first += call.input(n++).cols()) {
+            call.add_gradient(n, [&](auto to) {
+                copy_rows<Scalar>(call.gradient().middleCols(first, to.cols()), to);
+            });
+        }
+    }
+};
+
+struct Columns {
+    static constexpr const char* name = "columns";
+    Index first;
+
+    template <Real Scalar>
+    void forward(nn::Call<Scalar>& call) const {
+        copy_rows<Scalar>(call.input(0).middleCols(first, call.output().cols()), call.output());
+    }
+    template <Real Scalar>
+    void backward(nn::Call<Scalar>& call) const {
+        call.input_gradient(0).middleCols(first, call.gradient().cols()) += call.gradient();
+    }
+};
+
+/// Repeats one row, or else one column.
+struct Repeat {
+    static constexpr const char* name = "repeat";
+    bool row;
+
+    template <Real Scalar>
+    void forward(nn::Call<Scalar>& call) const {
+        auto out = call.output();
+        const Scalar* given = call.input(0).data();
+        parallel_rows(out.rows(), out.cols(), [&](Index i) {
+            row ? std::copy_n(given, out.cols(), row_data(out, i))
+                : std::fill_n(row_data(out, i), out.cols(), given[i]);
+        });
+    }
+    template <Real Scalar>
+    void backward(nn::Call<Scalar>& call) const {
+        const auto from = call.gradient();
+        Scalar* to = call.input_gradient(0).data();
+        if (row) {
+            add_column_sums<Scalar>(to, from);
+            return;
+        }
+        parallel_rows(from.rows(), from.cols(), [&](Index i) {
+            to[i] = std::accumulate(row_data(from, i), row_data(from, i + 1), to[i]);
+        });
+    }
+};
+
+}  // namespace hgnn::detail::operations

@@ -1,0 +1,225 @@
+// The numbers of a Recording: it runs each operation as it is noted, and their backward passes in
+// reverse. A node keeps its buffer from pass to pass. A gradient lives only from its first term to
+// its node's backward pass, so a few buffers serve all of them.
+#pragma once
+
+#include <algorithm>
+#include <any>
+#include <concepts>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/parallel.hpp"
+#include "hgnn/core/simd.hpp"
+#include "hgnn/nn/parameter.hpp"
+#include "hgnn/nn/tape/recording.hpp"
+
+namespace hgnn {
+template <Real Scalar>
+struct VertexBatch;
+}  // namespace hgnn
+
+namespace hgnn::detail {
+
+template <Real Scalar>
+struct TapeParts;
+
+template <Real Scalar>
+class Tape final : public Recording {
+public:
+    /// All must outlive the backward pass.
+    void begin(const TapeLayout& layout, std::span<const Parameter<Scalar>> parameters,
+               const TapeParts<Scalar>& own_parts, const TapeBatch& batch, const Pass& own_pass) {
+        Recording::begin(layout, batch, own_pass.training);
+        parameters_ = parameters;
+        parts = &own_parts;
+        pass = own_pass;
+    }
+
+    [[nodiscard]] Eigen::Map<const Matrix<Scalar>> value(int node) const {
+        return {slots_[node].data, at(node).rows.count, at(node).cols};
+    }
+
+    /// Adds to the gradients of the parameters.
+    void backward(nn::Tensor output, const ConstMatrixRef<Scalar>& gradient,
+                  std::span<Parameter<Scalar>> parameters, TapeParts<Scalar>& own_parts) {
+        require(pass.training, "backward must follow a training pass over the same batch");
+        require_shape(gradient, output.rows(), output.cols(), "the output's gradient");
+        learning_parts = &own_parts;
+        // In this order the buffers serve the same nodes as in the last step, and so are large
+        // enough.
+        idle_.resize(gradients_.size());
+        std::iota(idle_.rbegin(), idle_.rend(), 0);
+        for (int node = 0; node < size(); ++node) {
+            const Index number = at(node).parameter;
+            slots_[node].gradient = number >= 0 ? parameters[number].gradient.data() : nullptr;
+            slots_[node].borrowed = -1;
+        }
+        gradient_of(output.node).first = gradient;
+        for (int node = output.node; node >= 0; --node) {
+            if (at(node).table != nullptr && at(node).learns && slots_[node].gradient != nullptr) {
+                call(node, Direction::backward);
+            }
+            if (slots_[node].borrowed >= 0) {
+                idle_.push_back(slots_[node].borrowed);
+            }
+        }
+    }
+
+    /// Calls visit(operation, what it kept) for those of one type.
+    template <class Operation, class Kept>
+    void for_each_of(const auto& visit) const {
+        for (int node = 0; node < size(); ++node) {
+            if (at(node).table == &table_of<Operation>) {
+                visit(*std::launder(reinterpret_cast<const Operation*>(at(node).operation.data())),
+                      std::any_cast<const Kept&>(slots_[node].kept));
+            }
+        }
+    }
+
+    Pass pass;
+    const TapeParts<Scalar>* parts = nullptr;
+    TapeParts<Scalar>* learning_parts = nullptr;  ///< the same, during backward
+    const VertexBatch<Scalar>* input = nullptr;   ///< unless the batch is of whole graphs
+
+private:
+    friend class nn::Call<Scalar>;
+    friend class OperationCheck;
+
+    enum class Direction : std::uint8_t { forward, backward };
+
+    struct Slot {
+        Buffer<Scalar> own;
+        const Scalar* data = nullptr;
+        Scalar* gradient = nullptr;  // null until it has a term
+        int borrowed = -1;           // its place among gradients_
+        std::any kept;
+    };
+
+    void run(int node) override {
+        slots_.resize(std::max<std::size_t>(slots_.size(), node + 1));
+        if (const Index number = at(node).parameter; number >= 0) {
+            slots_[node].data = parameters_[number].value.data();
+            return;
+        }
+        slots_[node].data = nullptr;
+        call(node, Direction::forward);
+        require(slots_[node].data != nullptr || at(node).cols == 0, "`", at(node).table->name,
+                "` wrote no output");
+    }
+
+    void call(int node, Direction direction) {
+        nn::Call<Scalar> own(*this, node);
+        std::get<OperationTable::Passes<Scalar>>(
+            at(node).table->passes)[static_cast<std::size_t>(direction)](at(node).operation.data(),
+                                                                         own);
+    }
+
+    /// And whether it is new, in which case its content is unspecified.
+    std::pair<Eigen::Map<Matrix<Scalar>>, bool> gradient_of(int node) {
+        Slot& slot = slots_[node];
+        const bool fresh = slot.gradient == nullptr && slot.borrowed < 0;
+        if (fresh) {
+            if (idle_.empty()) {
+                idle_.push_back(static_cast<int>(gradients_.size()));
+                gradients_.emplace_back();
+                idle_.reserve(gradients_.size());
+            }
+            slot.borrowed = idle_.back();
+            idle_.pop_back();
+            slot.gradient =
+                gradients_[slot.borrowed].resize(at(node).rows.count, at(node).cols).data();
+        }
+        return {{slot.gradient, at(node).rows.count, at(node).cols}, fresh};
+    }
+
+    std::span<const Parameter<Scalar>> parameters_;
+    std::vector<Slot> slots_;
+    std::vector<Buffer<Scalar>> gradients_;
+    std::vector<int> idle_;
+    Buffer<Scalar> scratch_;
+};
+
+}  // namespace hgnn::detail
+
+namespace hgnn::nn {
+
+/// What one operation sees of the tape, in either pass.
+template <Real Number>
+class Call {
+public:
+    using Scalar = Number;
+    using Values = Eigen::Map<const Matrix<Scalar>>;
+    using Writable = Eigen::Map<Matrix<Scalar>>;
+
+    Call(detail::Tape<Scalar>& own_tape, int node) : tape(own_tape), node_(node) {}
+
+    [[nodiscard]] int inputs() const { return static_cast<int>(own().inputs.size()); }
+    [[nodiscard]] Values input(int n) const { return tape.value(own().inputs.at(n)); }
+
+    /// Forward writes all of it, and backward may read it.
+    Writable output() {
+        auto& slot = tape.slots_[node_];
+        slot.data = slot.own.resize(own().rows.count, own().cols).data();
+        return slot.own.view();
+    }
+
+    /// In backward: that of the output.
+    [[nodiscard]] Values gradient() const {
+        return {tape.slots_[node_].gradient, own().rows.count, own().cols};
+    }
+    /// Whether an input depends on a parameter. If not, its gradient need not be computed.
+    [[nodiscard]] bool learns(int n) const { return tape.at(own().inputs.at(n)).learns; }
+
+    /// Backward adds to it, since other operations may read that input too.
+    Writable input_gradient(int n) {
+        auto [matrix, fresh] = raw_gradient(n);
+        if (fresh) {
+            detail::parallel_blocks(matrix.size(), detail::elements_per_task,
+                                    [data = matrix.data()](Index first, Index count) {
+                                        std::fill_n(data + first, count, Scalar{0});
+                                    });
+        }
+        return matrix;
+    }
+
+    /// Whatever else backward needs of forward. It is kept from step to step, with its memory.
+    template <std::default_initializable Kept>
+    Kept& kept() {
+        std::any& any = tape.slots_[node_].kept;
+        auto* found = std::any_cast<Kept>(&any);
+        return found != nullptr ? *found : any.emplace<Kept>();
+    }
+
+    /// The same as input_gradient, and whether it must be overwritten, which saves clearing it.
+    std::pair<Writable, bool> raw_gradient(int n) { return tape.gradient_of(own().inputs.at(n)); }
+
+    /// For a kernel that overwrites: write(matrix) gives a term of an input's gradient.
+    void add_gradient(int n, const std::invocable<Writable> auto& write) {
+        if (!learns(n)) {
+            return;
+        }
+        auto [matrix, fresh] = raw_gradient(n);
+        write(fresh ? matrix : tape.scratch_.resize(matrix.rows(), matrix.cols()));
+        detail::parallel_blocks(fresh ? 0 : matrix.size(), detail::elements_per_task,
+                                [&, to = matrix.data()](Index first, Index count) {
+                                    detail::add_scaled(count, to + first, Scalar{1},
+                                                       tape.scratch_.view().data() + first);
+                                });
+    }
+
+    /// In place of output(): the result lies elsewhere, and lasts as long as the pass.
+    void refer_to(const Scalar* data) { tape.slots_[node_].data = data; }
+
+    detail::Tape<Scalar>& tape;  ///< internal
+
+private:
+    [[nodiscard]] const detail::Recording::Node& own() const { return tape.at(node_); }
+
+    int node_;
+};
+
+}  // namespace hgnn::nn
