@@ -6,6 +6,7 @@
 #        benchmarks/run.sh layers       (needs hgb/DBLP.zip there, PyG and DGL)
 #        benchmarks/run.sh files        (needs mip/ there, and only HiGHS and SCIP)
 #        benchmarks/run.sh algebra      (needs only GraphBLAS)
+#        benchmarks/run.sh isomorphism  (needs only nauty)
 #        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (needs no peer)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
@@ -38,6 +39,13 @@ if [[ ${1:-} == algebra ]]; then
     need libgraphblas-dev=./GraphBLAS.h
     build release hgnn_bench_algebra
     exec "$root/build/release/bin/hgnn_bench_algebra"
+fi
+if [[ ${1:-} == isomorphism ]]; then
+    need nauty=nauty-labelg
+    need_peer networkx python=3.12 networkx
+    build release hgnn_cli
+    exec "$peers/networkx/bin/python" "$root/benchmarks/isomorphism.py" --hgnn "$root/build/release/bin/hgnn" \
+        ${HGNN_DATA_DIR:+--brec "$HGNN_DATA_DIR/wl/brec.g6"}
 fi
 if [[ ${1:-} == waits ]]; then
     need_peer numpy python=3.12 numpy

@@ -49,6 +49,8 @@ struct Arguments {
     std::optional<hgnn::Index> rounds;
     bool pairs = false;
     bool hashes = false;
+    bool colors = false;
+    std::optional<hgnn::Index> search_work;
     bool edge_labels = false;
     bool directed = false;
     std::string features_file;

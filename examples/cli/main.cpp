@@ -373,12 +373,17 @@ private:
                "A graph6 file (- for standard input), a TU folder, or any DATASET of hgnn train")
             ->required();
         app.add_option("--method", arguments_.method,
-                       "1-wl; folklore 2-fwl or 3-fwl; local 2-lwl or 3-lwl");
+                       "1-wl; auto, which is exact; folklore 2-fwl or 3-fwl; local 2-lwl or 3-lwl");
         app.add_option(
             "--rounds", arguments_.rounds,
             "The most rounds; without it, until stable, and 5 for the audit and the kernel");
         add_strict(app);
         app.add_flag("--pairs", arguments_.pairs, "Compare graphs 1 and 2, 3 and 4, and so on");
+        app.add_flag("--colors", arguments_.colors,
+                     "Count the vertices' colours, and list them with --json");
+        app.add_option("--search-work", arguments_.search_work,
+                       "For auto: the steps that one graph may take, 1000000000")
+            ->check(CLI::PositiveNumber);
         app.add_flag("--hashes", arguments_.hashes, "List each graph's 1-WL hash");
         app.add_option("--features", arguments_.features_file,
                        "Save the subtree kernel's features for LIBSVM");
@@ -391,7 +396,8 @@ private:
     void add_lp_options(CLI::App& app) {
         app.add_option("FILE", arguments_.dataset, "An .mps or .lp file, or the same with .gz")
             ->required();
-        app.add_option("--method", arguments_.lp_method, "mwu needs bounded variables")
+        app.add_option("--method", arguments_.lp_method,
+                       "mwu needs a packing or covering program, or bounded variables")
             ->check(CLI::IsMember({"pdhg", "mwu"}));
         app.add_option("--tolerance", arguments_.tolerance,
                        "Relative for PDHG, 1e-7; in the rows' units for MWU, 0.01");

@@ -64,17 +64,14 @@ Graphs load_graphs(const Arguments& arguments, bool audit) {
     return graphs;
 }
 
-/// With --pairs, only each pair has to fit the budget. The classes are then left out if they do
-/// not.
+/// With --pairs, the classes are left out if they pass the budget.
 std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
                                            const hgnn::WlOptions& options,
                                            const Arguments& arguments) {
     const bool pairs = arguments.pairs;
     hgnn::tools::require(!pairs || graphs.size() % 2 == 0,
                          "--pairs needs an even number of graphs, not ", graphs.size());
-    for (hgnn::Vertex first = 0; pairs && first < graphs.size(); first += 2) {
-        hgnn::require_wl_fits(graphs.select(std::array{first, first + 1}), options);
-    }
+
     try {
         examples::ProgressDisplay display;
         return hgnn::wl_classes(graphs, options, display.callback());
@@ -88,24 +85,79 @@ std::optional<hgnn::Coloring> find_classes(const hgnn::GraphSet& graphs,
     }
 }
 
-/// Graphs count from 1 in the output, as lines do, or have the numbers of their TU folder.
-Json witnesses(const hgnn::GraphDataset& data, const std::optional<hgnn::Coloring>& classes,
-               const hgnn::WlOptions& options) {
-    const hgnn::GraphSet& graphs = data.graphs;
-    Json list = Json::array();
-    for (hgnn::Vertex first = 0; first < graphs.size(); first += 2) {
-        if (classes && classes->colors[first] == classes->colors[first + 1]) {
-            continue;
+/// Adds one pair to `witnesses`, `isomorphic` or `undecided`, or to none.
+void compare_pair(const hgnn::GraphDataset& data, hgnn::Vertex first, hgnn::WlOptions options,
+                  Json& result) {
+    Json entry = {{"graphs", {data.number(first), data.number(first + 1)}}};
+    if (options.method == hgnn::WlMethod::automatic) {
+        const auto found = hgnn::compare_graphs(data.graphs, first, first + 1, options.search_work);
+        if (found.verdict != hgnn::Verdict::different || found.refinements > 0) {
+            entry.update({{"depth", found.depth}, {"refinements", found.refinements}});
+            if (found.verdict == hgnn::Verdict::isomorphic) {
+                entry["mapping"] = found.mapping;
+            }
+            constexpr std::array lists = {"witnesses", "isomorphic", "undecided"};
+            result[lists.at(static_cast<std::size_t>(found.verdict))].push_back(entry);
+            return;
         }
-        if (const auto witness = hgnn::wl_witness(graphs, first, first + 1, options)) {
-            list.push_back({{"graphs", {data.number(first), data.number(first + 1)}},
-                            {"round", witness->round},
-                            {"graph", data.number(first + witness->graph)},
-                            {"vertices", witness->vertices},
-                            {"counts", witness->counts}});
+        options.method = hgnn::WlMethod::wl1;
+    }
+    try {
+        if (const auto witness = hgnn::wl_witness(data.graphs, first, first + 1, options)) {
+            entry.update({{"round", witness->round},
+                          {"graph", data.number(first + witness->graph)},
+                          {"vertices", witness->vertices},
+                          {"counts", witness->counts}});
+            result["witnesses"].push_back(entry);
+        }
+    } catch (const hgnn::LimitError&) {
+        // 1-WL needs no budget, and the higher orders separate all that it does.
+        if (hgnn::wl_witness(data.graphs, first, first + 1, {.rounds = options.rounds})) {
+            compare_pair(data, first, {.rounds = options.rounds}, result);
+        } else {
+            result["undecided"].push_back(entry);
         }
     }
-    return list;
+}
+
+/// Graphs count from 1 in the output, as lines do, or have the numbers of their TU folder.
+Json compare_pairs(const hgnn::GraphDataset& data, const std::optional<hgnn::Coloring>& classes,
+                   const hgnn::WlOptions& options) {
+    const bool exact = options.method == hgnn::WlMethod::automatic;
+    Json result = {{"pairs", data.graphs.size() / 2},
+                   {"separated", 0},
+                   {"witnesses", Json::array()},
+                   {"undecided", Json::array()}};
+    if (exact) {
+        result["isomorphic"] = Json::array();
+    }
+    for (hgnn::Vertex first = 0; first < data.graphs.size(); first += 2) {
+        if (exact || !classes || classes->colors[first] != classes->colors[first + 1]) {
+            compare_pair(data, first, options, result);
+        }
+    }
+    result["separated"] = result["witnesses"].size();
+    return result;
+}
+
+void print_pairs(const Json& result) {
+    for (const auto& [list, verdict] :
+         {std::pair("witnesses", "differ"), std::pair("isomorphic", "are isomorphic"),
+          std::pair("undecided", "are undecided within the budget")}) {
+        for (const Json& pair : result.value(list, Json::array())) {
+            std::cout << "graphs " << pair["graphs"][0] << " and " << pair["graphs"][1] << ' '
+                      << verdict;
+            if (pair.contains("round")) {
+                std::cout << " after round " << pair["round"] << ": the colour of "
+                          << pair["vertices"] << " in graph " << pair["graph"] << " occurs "
+                          << pair["counts"][0] << " and " << pair["counts"][1] << " times";
+            } else if (pair.contains("depth")) {
+                std::cout << ": refinements " << pair["refinements"]
+                          << ", vertices singled out at once " << pair["depth"];
+            }
+            std::cout << '\n';
+        }
+    }
 }
 
 /// The classes are written as the folder has them.
@@ -131,12 +183,7 @@ void export_kernel(const Arguments& arguments, const hgnn::GraphDataset& data) {
 }
 
 void print_wl(const Json& result, const hgnn::GraphDataset& data) {
-    for (const Json& pair : result.value("witnesses", Json::array())) {
-        std::cout << "graphs " << pair["graphs"][0] << " and " << pair["graphs"][1]
-                  << " differ after round " << pair["round"] << ": the colour of "
-                  << pair["vertices"] << " in graph " << pair["graph"] << " occurs "
-                  << pair["counts"][0] << " and " << pair["counts"][1] << " times\n";
-    }
+    print_pairs(result);
     for (int graph = 0; const Json& hash : result.value("hashes", Json::array())) {
         std::cout << "graph " << data.number(graph++) << ": " << hash.get<std::string>() << '\n';
     }
@@ -163,6 +210,11 @@ void print_wl(const Json& result, const hgnn::GraphDataset& data) {
     if (result.contains("pairs")) {
         std::cout << "; " << result["separated"] << " of " << result["pairs"]
                   << " pairs are separated";
+        for (const char* list : {"isomorphic", "undecided"}) {
+            if (const auto count = result.value(list, Json::array()).size(); count > 0) {
+                std::cout << ", " << count << ' ' << list;
+            }
+        }
     }
     std::cout << '\n';
 }
@@ -171,8 +223,12 @@ void print_wl(const Json& result, const hgnn::GraphDataset& data) {
 
 void wl(const Arguments& arguments) {
     const hgnn::WlOptions options{hgnn::wl_method(arguments.method), arguments.rounds,
-                                  arguments.memory_budget()};
+                                  arguments.memory_budget(),
+                                  arguments.search_work.value_or(hgnn::default_search_work)};
     const bool first_order = options.method == hgnn::WlMethod::wl1;
+    const bool exact = options.method == hgnn::WlMethod::automatic;
+    hgnn::tools::require(first_order || exact || !arguments.colors,
+                         "--colors is for --method 1-wl and auto");
     hgnn::tools::require(first_order || (!arguments.hashes && arguments.features_file.empty() &&
                                          arguments.gram_file.empty()),
                          "--hashes, --features and --gram are for --method 1-wl");
@@ -191,16 +247,17 @@ void wl(const Arguments& arguments) {
     Json result = {{"method", arguments.method},
                    {"graphs", graphs.size()},
                    {"classes", classes ? Json(classes->count) : Json()}};
-    if (first_order) {
-        result["vertices"] = graphs.vertex_count();
-        result["vertex_colors"] = hgnn::wl_colors(graphs, options).count;
-    } else if (graphs.size() == 1) {
+    if (first_order || arguments.colors) {
+        const hgnn::Coloring colors = hgnn::wl_colors(graphs, options);
+        result.update({{"vertices", graphs.vertex_count()}, {"vertex_colors", colors.count}});
+        if (arguments.colors) {
+            result["color_of"] = colors.colors;
+        }
+    } else if (graphs.size() == 1 && !exact) {
         result["tuple_colors"] = hgnn::wl_colors(graphs, options).count;
     }
     if (arguments.pairs) {
-        const Json list = witnesses(data, classes, options);
-        result.update(
-            {{"pairs", graphs.size() / 2}, {"separated", list.size()}, {"witnesses", list}});
+        result.update(compare_pairs(data, classes, options));
     }
     for (std::size_t round = 0; round < audits.size(); ++round) {
         result["audited"] = audited;

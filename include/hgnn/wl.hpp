@@ -6,6 +6,7 @@
 #include "hgnn/wl/coloring.hpp"
 #include "hgnn/wl/compare.hpp"
 #include "hgnn/wl/graph_hash.hpp"
+#include "hgnn/wl/isomorphism.hpp"
 #include "hgnn/wl/kernel.hpp"
 #include "hgnn/wl/methods.hpp"
 #include "hgnn/wl/network.hpp"

@@ -45,6 +45,23 @@ TEST_CASE("hgnn wl compares pairs, and names a witness") {
                has("600 labelled vertices") && has("25.00%"));
 }
 
+TEST_CASE("hgnn wl decides every pair with auto, and answers the pairs that fit a budget") {
+    const Shell shell;
+    // A 6-cycle and two triangles; a triangle and a path; two paths.
+    shell.write("g.g6", "EhEG\nEwCW\nBw\nBg\nBg\nBo\n");
+    const auto exact = shell.run("hgnn wl g.g6 --method auto --pairs --colors --json").json();
+    CHECK(exact["class_of"] == std::vector{0, 1, 2, 3, 3, 3});
+    CHECK(exact["witnesses"][0]["depth"] == 4);
+    CHECK(exact["witnesses"][1]["round"] == 1);
+    CHECK(exact["isomorphic"][0]["mapping"][1] == 0);
+    CHECK(exact["vertex_colors"] == 5);
+    for (const std::string tight : {"auto --search-work 1", "3-fwl --memory-budget 10KB"}) {
+        CHECK_THAT(shell.run("hgnn wl g.g6 --pairs --method " + tight).out,
+                   has("graphs 1 and 2 are undecided") && has("graphs 3 and 4 differ") &&
+                       has("1 undecided"));
+    }
+}
+
 TEST_CASE("hgnn wl shows a TU folder's own numbers, and notes parallel edges") {
     const Shell shell;
     shell.write("t/T_A.txt", "1, 2\n2, 1\n1, 2\n2, 1\n");
@@ -90,6 +107,10 @@ TEST_CASE("hgnn wl gives the known answers", "[data]") {
     CHECK(separated_among(0, 109) == 110);
     CHECK(separated_among(160, 259) == 100);
     CHECK(separated_among(260, 359) == 60);
+
+    CHECK(wl("brec.g6 --pairs --method auto")["separated"] == 400);
+    CHECK(wl("graph8c.g6 --method auto")["classes"] == 11'117);
+    CHECK(wl("sr251256.g6 --method auto")["classes"] == 15);
 
     const auto small = wl("graph8c.g6");
     CHECK(small["graphs"] == 11'117);

@@ -150,8 +150,9 @@ TEST_CASE("bisection maximises over ranges and a shifted box") {
 }
 
 TEST_CASE("MWU names an unbounded variable, and stops at its limits") {
-    const Program open(Matrix<double>{{1, 1}},
-                       {.upper = vector_of({1, infinity}), .variable_names = {"oil", "gas"}});
+    const Program open(Matrix<double>{{1, -1}}, {.row_lower = filled(1, 1),
+                                                 .upper = vector_of({1, infinity}),
+                                                 .variable_names = {"oil", "gas"}});
     CHECK_FAILS(ArgumentError, "'gas' has no upper bound", solve_mwu(open));
     CHECK_FAILS(ArgumentError, "epsilon", solve_mwu(small_lp(), {.epsilon = 0}));
     CHECK(solve_mwu(small_lp(), {.limits = {.iterations = 2}}).status == Status::feasible);

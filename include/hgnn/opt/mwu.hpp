@@ -14,11 +14,18 @@
 
 namespace hgnn {
 
+namespace detail {
+
+inline void require_epsilon(double epsilon) {
+    require(epsilon > 0 && std::isfinite(epsilon), "epsilon must be positive, got ", epsilon);
+}
+
+}  // namespace detail
+
 /// The largest rate eta that is proved to reach a violation of epsilon: epsilon / (2 rho), or
 /// epsilon / (4 ell) where rows can fall short by much less than they can overshoot.
 inline double mwu_rate(const UnitSystem& system, double epsilon) {
-    detail::require(epsilon > 0 && std::isfinite(epsilon), "epsilon must be positive, got ",
-                    epsilon);
+    detail::require_epsilon(epsilon);
     return epsilon / std::max(2 * epsilon, std::min(2 * system.width(), 4 * system.shortfall()));
 }
 

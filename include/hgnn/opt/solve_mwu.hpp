@@ -1,4 +1,5 @@
-// Feasibility by multiplicative weights, and optimisation by bisection on the objective.
+// Feasibility by multiplicative weights, and optimisation: directly for packing and covering, and
+// otherwise by bisection on the objective.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "hgnn/opt/certificate.hpp"
 #include "hgnn/opt/lp_result.hpp"
 #include "hgnn/opt/mwu.hpp"
+#include "hgnn/opt/packing_mwu.hpp"
 
 namespace hgnn {
 
@@ -57,6 +59,37 @@ inline LpResult run_mwu_boldly(const Program& program, double epsilon, LpBudget&
     return best;
 }
 
+/// Every few steps it makes a feasible point of the program and one of its dual.
+inline LpResult run_packing(const PackingSystem& system, double epsilon, LpBudget& budget) {
+    constexpr int between_looks = 5;
+    Vector packed = Vector::Zero(system.matrix().cols());
+    Vector covered = Vector::Zero(system.matrix().rows());
+    LpResult result{.status = Status::optimal};
+    if (packed.size() > 0) {
+        PackingMwu mwu(system);
+        result.status = Status::feasible;
+        for (bool first = true, going = true; going && result.status != Status::optimal;
+             first = false) {
+            for (int n = 0; n < between_looks && (going = budget.take()); ++n) {
+                mwu.step();
+            }
+            if (Vector x = mwu.packed(); x.sum() > packed.sum()) {
+                packed = std::move(x);
+            }
+            if (Vector y = mwu.covered(); first || y.sum() < covered.sum()) {
+                covered = std::move(y);
+            }
+            const double objective = system.objective((system.covers() ? covered : packed).sum());
+            if (covered.sum() - packed.sum() <= epsilon * std::max(1.0, std::abs(objective))) {
+                result.status = Status::optimal;
+            }
+        }
+    }
+    result.x = system.point(system.covers() ? covered : packed);
+    result.bound = system.objective((system.covers() ? packed : covered).sum());
+    return result;
+}
+
 }  // namespace detail
 
 /// Ignores the objective and integrality. Within mwu_iteration_bound() steps it answers `feasible`
@@ -71,8 +104,13 @@ inline LpResult mwu_feasibility(const Program& program, const MwuOptions& option
 /// `optimal` means a point that violates no row by more than epsilon, and whose objective is worse
 /// than the optimum by at most epsilon max(1, |objective|). The violation can make it better than
 /// the optimum. Without an objective, or at a limit after the first such point, it is `feasible`.
+/// A PackingSystem takes PackingMwu. Its variables need no upper bounds, and its point is feasible.
 inline LpResult solve_mwu(const Program& program, const MwuOptions& options = {}) {
     detail::LpBudget budget(options.limits);
+    detail::require_epsilon(options.epsilon);
+    if (const auto system = PackingSystem::of(program)) {
+        return budget.finish(program, detail::run_packing(*system, options.epsilon, budget));
+    }
     LpResult best = detail::run_mwu_boldly(program, options.epsilon, budget);
     const ProgramTerms& terms = program.terms();
     if (best.status != Status::feasible || terms.objective.isZero(0)) {

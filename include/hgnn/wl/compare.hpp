@@ -69,6 +69,8 @@ inline Coloring joint_classes(const GraphSet& graphs, const WlOptions& options) 
 /// The pair test: why the method separates two graphs of a set, or nothing if it does not.
 inline std::optional<WlWitness> wl_witness(const GraphSet& graphs, Vertex first, Vertex second,
                                            const WlOptions& options = {}) {
+    detail::require(options.method != WlMethod::automatic,
+                    "`method` auto has no witness; call compare_graphs");
     const GraphSet pair = graphs.select(std::array{first, second});
     require_wl_fits(pair, options);
     if (options.method == WlMethod::wl1 && detail::joint_classes(pair, options).count == 1) {
@@ -90,6 +92,10 @@ inline std::optional<WlWitness> wl_witness(const GraphSet& graphs, Vertex first,
 /// its classes. Throws LimitError, before any of them runs, if one is past the memory budget.
 inline Coloring wl_classes(const GraphSet& graphs, const WlOptions& options = {},
                            const ProgressCallback& progress = {}) {
+    if (options.method == WlMethod::automatic) {
+        require_wl_fits(graphs, options);
+        return detail::exact_classes(graphs, options.search_work, progress);
+    }
     Coloring coarse = detail::joint_classes(graphs, {.rounds = options.rounds});
     if (options.method == WlMethod::wl1) {
         return coarse;

@@ -11,21 +11,22 @@
 
 #include "hgnn/wl/color_refinement.hpp"
 #include "hgnn/wl/folklore.hpp"
-#include "hgnn/wl/stable_partition.hpp"
+#include "hgnn/wl/isomorphism.hpp"
 
 namespace hgnn {
 
 enum class WlMethod : std::uint8_t {
-    wl1,   ///< colour refinement, the limit of message-passing networks
-    fwl2,  ///< folklore 2-WL, as strong as oblivious 3-WL
-    fwl3,  ///< folklore 3-WL, as strong as oblivious 4-WL
-    lwl2,  ///< the local delta-2-LWL, the limit of KGnn with k = 2
-    lwl3,  ///< the local delta-3-LWL, the limit of KGnn with k = 3
+    wl1,        ///< colour refinement, the limit of message-passing networks
+    fwl2,       ///< folklore 2-WL, as strong as oblivious 3-WL
+    fwl3,       ///< folklore 3-WL, as strong as oblivious 4-WL
+    lwl2,       ///< the local delta-2-LWL, the limit of KGnn with k = 2
+    lwl3,       ///< the local delta-3-LWL, the limit of KGnn with k = 3
+    automatic,  ///< 1-WL, and where that does not decide a search, so that the answer is exact
 };
 
 /// In the order of WlMethod.
-inline constexpr std::array<std::string_view, 5> wl_method_names = {"1-wl", "2-fwl", "3-fwl",
-                                                                    "2-lwl", "3-lwl"};
+inline constexpr std::array<std::string_view, 6> wl_method_names = {"1-wl",  "2-fwl", "3-fwl",
+                                                                    "2-lwl", "3-lwl", "auto"};
 
 inline WlMethod wl_method(std::string_view name) {
     const auto* found = std::ranges::find(wl_method_names, name);
@@ -40,12 +41,13 @@ struct WlOptions {
     /// For the tuples of the graphs that are refined together, in the worst case. It bounds the
     /// time of a round too.
     std::size_t memory_budget = default_memory_budget;
+    Index search_work = default_search_work;  ///< for `automatic`
 };
 
 namespace detail {
 
 inline int tuple_length(WlMethod method) {
-    if (method == WlMethod::wl1) {
+    if (method == WlMethod::wl1 || method == WlMethod::automatic) {
         return 1;
     }
     return method == WlMethod::fwl2 || method == WlMethod::lwl2 ? 2 : 3;
@@ -57,6 +59,8 @@ inline int tuple_length(WlMethod method) {
 inline void require_wl_fits(const GraphSet& graphs, const WlOptions& options) {
     using detail::Tuples;
     detail::require(options.rounds.value_or(0) >= 0, "the number of rounds must not be negative");
+    detail::require(options.method != WlMethod::automatic || !options.rounds,
+                    "`method` auto takes as many `rounds` as it needs");
     const int k = detail::tuple_length(options.method);
     if (k == 1) {
         return;
@@ -107,8 +111,12 @@ Coloring refine_while(const Tuples& tuples, const WlOptions& options, const Want
 
 /// The method's last colouring: of the vertices for 1-WL, and otherwise of all k-tuples, graph by
 /// graph and in lexicographic order. Throws LimitError, before any work, past the memory budget.
+/// With `automatic`, two vertices have one colour exactly if an isomorphism takes one to the other.
 inline Coloring wl_colors(const GraphSet& graphs, const WlOptions& options = {}) {
     require_wl_fits(graphs, options);
+    if (options.method == WlMethod::automatic) {
+        return detail::exact_colors(graphs, options.search_work);
+    }
     if (options.method == WlMethod::wl1 && !options.rounds) {
         return stable_partition(graphs);
     }

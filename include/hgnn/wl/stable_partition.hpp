@@ -20,6 +20,7 @@
 namespace hgnn {
 namespace detail {
 
+/// The numbers of the cells depend on the graph alone, and not on the order of its vertices.
 class PartitionRefinement {
 public:
     explicit PartitionRefinement(const GraphSet& graphs)
@@ -27,7 +28,7 @@ public:
         for (const GraphSet::Edges& edges : graphs.relations()) {
             readers_.push_back(transpose(edges));
         }
-        const Coloring start = coloring_of(graphs.labels());
+        const Coloring start = by_ascending_label(graphs.labels());
         cells_.reserve(order_.size());
         cells_.resize(start.count);
         for (const Vertex color : start.colors) {
@@ -44,13 +45,46 @@ public:
         }
     }
 
-    Coloring run() {
+    /// Refines until the partition is stable. Returns a hash of the splits, which also does not
+    /// depend on the order of the vertices.
+    std::uint64_t run() {
         while (!worklist_.empty()) {
             const Vertex splitter = worklist_.back();
             worklist_.pop_back();
             cells_[splitter].listed = false;
             split_by(cells_[splitter]);
         }
+        return std::exchange(trace_, 0);
+    }
+
+    /// Gives a vertex of a stable partition a cell of its own, and runs.
+    std::uint64_t individualise(Vertex vertex) {
+        const Reader one{members_[vertex].cell, 0, vertex};
+        split_cell({&one, 1});
+        return run();
+    }
+
+    /// Goes back to the stable partition that had so many cells.
+    void undo(Index count) {
+        for (; cell_count() > count; cells_.pop_back()) {
+            const Cell last = cells_.back();
+            for (const Vertex vertex : members(cell_count() - 1)) {
+                members_[vertex].cell = last.parent;
+            }
+            cells_[last.parent].size += last.size;
+        }
+    }
+
+    [[nodiscard]] Index cell_count() const { return std::ssize(cells_); }
+    [[nodiscard]] Vertex cell_of(Vertex vertex) const { return members_[vertex].cell; }
+    [[nodiscard]] std::span<const Vertex> members(Index number) const {
+        return std::span(order_).subspan(cells_[number].first, cells_[number].size);
+    }
+    [[nodiscard]] const EdgeKinds& kinds() const { return kinds_; }
+    /// The vertices and edges that it has visited so far.
+    [[nodiscard]] Index work() const { return work_; }
+
+    [[nodiscard]] Coloring coloring() const {
         Coloring coloring;
         coloring.colors.reserve(members_.size());
         std::vector<Vertex> color_of(cells_.size(), -1);
@@ -67,6 +101,7 @@ private:
         Vertex first = 0;  // in order_
         Vertex size = 0;
         bool listed = false;
+        Vertex parent = 0;  // from whose end it was split
     };
     struct Member {
         Vertex cell = 0;
@@ -79,6 +114,19 @@ private:
 
         auto operator<=>(const Reader&) const = default;
     };
+
+    static Coloring by_ascending_label(const std::vector<GraphSet::Label>& labels) {
+        Coloring coloring = coloring_of(labels);
+        std::vector<GraphSet::Label> known(coloring.count);
+        for (std::size_t vertex = 0; vertex < labels.size(); ++vertex) {
+            known[coloring.colors[vertex]] = labels[vertex];
+        }
+        std::ranges::sort(known);
+        std::ranges::transform(labels, coloring.colors.begin(), [&](GraphSet::Label label) {
+            return static_cast<Vertex>(std::ranges::lower_bound(known, label) - known.begin());
+        });
+        return coloring;
+    }
 
     void put(Vertex vertex, Vertex place) {
         order_[place] = vertex;
@@ -95,6 +143,7 @@ private:
         edges_.clear();
         for (Index r = 0; r < std::ssize(readers_); ++r) {
             for (const Vertex vertex : std::span(order_).subspan(splitter.first, splitter.size)) {
+                work_ += 1 + std::ssize(readers_[r].row(vertex));
                 readers_[r].for_each_in_row(vertex, [&](Index reader, double value) {
                     if (cells_[members_[reader].cell].size > 1) {
                         edges_.push_back(kinds_.of(r, value) << 32U |
@@ -134,6 +183,9 @@ private:
             const auto alike =
                 std::ranges::equal_range(readers, readers[0].count, {}, &Reader::count);
             const auto size = static_cast<Vertex>(alike.size());
+            trace_ = mix(trace_ + (static_cast<std::uint64_t>(old) << 40U ^
+                                   static_cast<std::uint64_t>(alike[0].count) << 20U ^
+                                   static_cast<std::uint64_t>(size)));
             if (size == cells_[old].size) {
                 break;
             }
@@ -143,7 +195,7 @@ private:
                 put(reader.vertex, last);
                 members_[reader.vertex].cell = static_cast<Vertex>(cells_.size());
             }
-            cells_.push_back({cells_[old].first + cells_[old].size, size});
+            cells_.push_back({cells_[old].first + cells_[old].size, size, false, old});
             readers = readers.subspan(size);
         }
         Vertex spared = old;
@@ -163,13 +215,17 @@ private:
     std::vector<Vertex> worklist_;
     std::vector<std::uint64_t> edges_;  // into the splitter: kind, and reader
     std::vector<Reader> touched_;
+    std::uint64_t trace_ = 0;
+    Index work_ = 0;
 };
 
 }  // namespace detail
 
 /// The colouring that ColorRefinement ends with. Each edge is visited O(log n) times.
 inline Coloring stable_partition(const GraphSet& graphs) {
-    return detail::PartitionRefinement(graphs).run();
+    detail::PartitionRefinement refinement(graphs);
+    refinement.run();
+    return refinement.coloring();
 }
 
 }  // namespace hgnn
