@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hgnn/inputs/edge_summary.hpp"
+#include "hgnn/inputs/landmarks.hpp"
 #include "hgnn/inputs/list_shape.hpp"
 #include "hgnn/models/branching_gnn.hpp"
 #include "hgnn/models/complex.hpp"

@@ -1,7 +1,9 @@
 #include <fstream>
 #include <iostream>
 
+#include "hgnn/compose.hpp"
 #include "hgnn/hgnn.hpp"
+#include "hgnn/nn/operation.hpp"
 #include "support/bookshop.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
@@ -52,6 +54,13 @@ void lp_page() {
 #include "lp.inc"
 }
 
+namespace extending {
+#include "extending_definitions.inc"
+void page() {
+#include "extending.inc"
+}
+}  // namespace extending
+
 #include "fixtures/v1/manual.inc"
 #include "fixtures/v2/manual.inc"
 
@@ -92,6 +101,10 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(wl_page());
     CHECK_NOTHROW(graphs_page());
     CHECK_NOTHROW(lp_page());
+    CHECK_NOTHROW(extending::page());
+    CHECK(nn::check_gradient([](nn::Net& net) {
+              return extending::square(extending::gated_network(net));
+          }).error < 1e-6);
     for (const auto page : {released_readme, released_relations, released_runs, released_paths,
                             released_wl, released_graphs, released_lp}) {
         CHECK_NOTHROW(page());

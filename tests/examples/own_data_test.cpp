@@ -200,6 +200,10 @@ TEST_CASE("the examples train and serve a model and a task of their own") {
     CHECK_THAT(shell.read("run/report.html"), has("gated-means"));
     CHECK_THAT(shell.run("hgnn predict run demo").err, has("load_run<YourModel>"));
 
+    const Outcome composed = shell.run("hgnn_composed_model run");
+    CHECK(composed.exit_code == 0);
+    CHECK(number_after(composed.out, "macro_f1 ") > 85);
+
     const Outcome task = shell.run("hgnn_own_task run");
     CHECK(number_after(task.out, "MAE ") < 0.5);
     CHECK_THAT(number_after(task.out, "leaves: "), near(number_after(task.out, "tree with "), 0.9));

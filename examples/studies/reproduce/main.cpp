@@ -197,6 +197,8 @@ int main(int argc, char** argv) try {
     app.add_flag_callback(
         "--paper", [&] { plan.settings["paper"] = true; },
         "Train GAT, HAN and REGATHER with the paper's settings, not hgnn's");
+    app.add_flag_callback(
+        "--no-landmarks", [&] { plan.settings["landmarks"] = false; }, "Score each model alone");
     app.add_option("--dimension", plan.dimension,
                    "The width of the JUST features; 0 is the paper's");
     app.add_option("--embedding-epochs", plan.embedding_epochs);

@@ -32,6 +32,7 @@ inline constexpr const char* embedding_file = "embedding.safetensors";
 inline constexpr const char* labels_file = "labels.safetensors";
 inline constexpr const char* seen_file = "seen.safetensors";
 inline constexpr const char* rows_file = "rows.safetensors";
+inline constexpr const char* landmarks_file = "landmarks.safetensors";
 inline constexpr const char* scored_file = "scored.safetensors";
 inline constexpr const char* report_file = "report.html";
 inline constexpr const char* checkpoint_file = "checkpoint.safetensors";

@@ -124,6 +124,11 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
         training.task().objective = examples.objective();
     }
 
+    if constexpr (requires { training.last_decisions(); }) {
+        for (const std::string& decision : training.last_decisions()) {
+            settings["decisions"].push_back(decision);
+        }
+    }
     if constexpr (requires { training.refit(made, made, examples, result.best_epoch); }) {
         if (training.refits()) {
             made = training.refit(made, make(training), examples, result.best_epoch);

@@ -15,9 +15,9 @@
 namespace hgnn::detail {
 
 /// The mean gain must be over `margin` of the usual loss. With the loss of each example, and not
-/// just their mean, it must also be over two standard errors.
+/// just their mean, it must also be over so many standard `errors`.
 inline bool clearly_lower(std::span<const double> losses, std::span<const double> usual,
-                          double margin) {
+                          double margin, double errors = 2) {
     if (losses.empty() || losses.size() != usual.size()) {
         return false;
     }
@@ -26,7 +26,7 @@ inline bool clearly_lower(std::span<const double> losses, std::span<const double
     const auto count = static_cast<double>(gains.size());
     const double error =
         std::sqrt((gains - gains.mean()).square().sum() / std::max(count - 1, 1.0) / count);
-    return gains.mean() > std::max(2 * error, margin * std::abs(before.mean()));
+    return gains.mean() > std::max(errors * error, margin * std::abs(before.mean()));
 }
 
 /// Tries one change at a time, and keeps those that help.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -162,9 +163,19 @@ public:
             });
     }
 
+    /// A run's last word on its model's outputs. `fit` calls learn after training, and from then on
+    /// all outputs go through adjust.
+    struct Finish {
+        std::function<void(const VertexTask&, const Module&)> learn{};
+        std::function<void(std::span<const Vertex>, Matrix<Scalar>&)> adjust{};
+    } finish;
+
     /// `fit` calls it after training. It changes objective(), also that of the task that this was
     /// prepared from.
     void learn_spread(const Module& model) const {
+        if (finish.learn) {
+            finish.learn(*this, model);
+        }
         objective_->learn_spread(labels(), split(), [&](std::span<const Vertex> rows) {
             return outputs(model, rows, team_).logits;
         });
@@ -184,8 +195,24 @@ public:
         if (!division.alone()) {
             output = {division.joined<Scalar>(output.logits)};
         }
+        if (finish.adjust) {
+            finish.adjust(vertices, output.logits);
+        }
         objective_->answer_trivially(vertices, without_evidence_, output.logits);
         return output;
+    }
+
+    /// The loss of each of these vertices, for these outputs.
+    [[nodiscard]] std::vector<double> losses(std::span<const Vertex> vertices,
+                                             const Matrix<Scalar>& given) const {
+        const auto of_rows = loss();
+        Matrix<Scalar> gradient(1, given.cols());
+        std::vector<double> all(vertices.size());
+        for (Index n = 0; n < given.rows(); ++n) {
+            all[n] = of_rows(given.middleRows(n, 1),
+                             objective_->targets(*labels_, vertices.subspan(n, 1)), gradient);
+        }
+        return all;
     }
 
     /// The model's scores on some labelled vertices.

@@ -42,8 +42,9 @@ public:
 
     /// The names that any run may have, and those of this one.
     [[nodiscard]] std::set<std::string> names() const {
-        std::set<std::string> all = {index_file,  report_file, weights_file, embedding_file,
-                                     labels_file, seen_file,   rows_file,    scored_file};
+        std::set<std::string> all = {index_file,     report_file, weights_file,
+                                     embedding_file, labels_file, seen_file,
+                                     rows_file,      scored_file, landmarks_file};
         for (const auto& file : checksums_) {
             all.insert(file.first);
         }

@@ -96,6 +96,9 @@ HGNN_INLINE RunPlan<RunOptions> plan_run(const Dataset<float>& data, const RunRe
     detail::require(!request.settings.contains("frozen_at"),
                     "`frozen_at` needs examples with times");
     given.take("drop_idle_inputs", options.drop_idle_inputs);
+    options.landmarks = !Checkpoint::needs_earlier_rules(request.folder) &&
+                        request.settings.value("paper", detail::Json(false)) != true;
+    given.take("landmarks", options.landmarks);
     detail::note_idle_threshold(data.labels.multi_label() || data.labels.classes() == 2, plan);
     options.task.split = detail::take_fold(given, data.labels, sized, split.seed);
     if (options.task.split && data.split) {

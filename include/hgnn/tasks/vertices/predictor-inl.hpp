@@ -155,10 +155,12 @@ private:
         for (Vertex& number : numbers) {
             number = edits().lasting_number(target(), number);
         }
-        auto around = find_vicinity(edits(), target(), numbers, *reach, all / 8,
-                                    [&](Index type, TypedVertex one) {
-                                        return base_->has_vector(task, pending_->data, type, one);
-                                    });
+        auto around = find_vicinity(
+            edits(), target(), numbers,
+            std::max(*reach, task.landmarks.paths.empty() ? 0 : Landmarks::most_steps), all / 8,
+            [&](Index type, TypedVertex one) {
+                return base_->has_vector(task, pending_->data, type, one);
+            });
         if (around) {
             pending_->spent += around->size;
             for (Vertex& number : numbers) {

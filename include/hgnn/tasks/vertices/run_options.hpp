@@ -45,6 +45,8 @@ struct RunOptions {
     bool use_features = true;  ///< if not, every type gets a JUST embedding, whatever it came with
     bool drop_idle_inputs = false;  ///< leave out what is empty or repeated, if the model can
     TuningOptions tuning{};
+    bool landmarks =
+        false;  ///< add Landmarks to the trained model, if validation finds that they help
 };
 
 }  // namespace hgnn

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +16,7 @@
 #include "hgnn/run/detail/predictions.hpp"
 #include "hgnn/run/detail/updated_data.hpp"
 #include "hgnn/run/task_predictor.hpp"
+#include "hgnn/tasks/vertices/landmark_reasons.hpp"
 #include "hgnn/tasks/vertices/vertex_columns.hpp"
 #include "hgnn/tasks/vertices/vertex_labeling.hpp"
 #include "hgnn/tasks/vertices/vertex_matching.hpp"
@@ -71,6 +74,7 @@ public:
             by_rows(model)
                 ? infer_afresh(model, graph_, inputs(), known_labels(task), request(vertices))
                 : infer(model, graph_, inputs(), request(vertices));
+        task.landmarks.add_to(graph_, vertices, output.logits);
         task.checked_objective().answer_trivially(vertices, without_evidence_, output.logits);
         return output;
     }
@@ -81,25 +85,44 @@ public:
         return model.attention(graph_, inputs(), known_labels(task), request({&vertex, 1}));
     }
 
-    /// Empty if the model does not name its inputs, or there is no evidence.
+    /// Those of the model's inputs, if it names them, and of the landmarks. Empty without evidence.
     [[nodiscard]] std::vector<Reason> reasons(const Labeling& task, const Module& model,
                                               Vertex vertex) const {
-        if (!model.traits.names_inputs || !has_evidence(vertex)) {
+        if ((!model.traits.names_inputs && task.landmarks.paths.empty()) || !has_evidence(vertex)) {
             return {};
         }
         const Objective objective = task.checked_objective();
         const Index chosen =
             explained_class(task.class_names, answers(task, model, {&vertex, 1}).front());
-        const Matrix<float> row = by_rows(model)
-                                      ? model.propagate_rows(graph_, inputs(), known_labels(task),
-                                                             {&vertex, 1}, options_.memory_budget)
-                                      : inputs()[type_].row(vertex);
-        return find_reasons(
-            row, model.usual_input(),
-            input_columns(task, graph_.schema(), model.shape().feature_widths, model.input_spans()),
-            [&](const Matrix<float>& rows) {
-                return explained_answers(objective, model.outputs_for(rows), chosen);
-            });
+        const auto answer = [&](const Matrix<float>& rows) {
+            return explained_answers(objective, rows, chosen);
+        };
+        std::vector<Reason> all;
+        if (!task.landmarks.paths.empty()) {
+            all = landmark_reasons(task.landmarks, graph_, vertex,
+                                   outputs(task, model, {&vertex, 1}).logits, answer);
+        }
+        if (model.traits.names_inputs) {
+            const Matrix<float> row =
+                by_rows(model) ? model.propagate_rows(graph_, inputs(), known_labels(task),
+                                                      {&vertex, 1}, options_.memory_budget)
+                               : inputs()[type_].row(vertex);
+            Matrix<float> added = Matrix<float>::Zero(1, model.classes());
+            task.landmarks.add_to(graph_, {&vertex, 1}, added);
+            std::ranges::move(
+                find_reasons(
+                    row, model.usual_input(),
+                    input_columns(task, graph_.schema(), model.shape().feature_widths,
+                                  model.input_spans()),
+                    [&](const Matrix<float>& rows) {
+                        return answer(
+                            (task.landmarks.own_factor * model.outputs_for(rows)).rowwise() +
+                            added.row(0));
+                    }),
+                std::back_inserter(all));
+        }
+        sort_descending(all, [](const Reason& reason) { return std::abs(reason.effect); });
+        return all;
     }
 
     /// Whether the type's ids are row numbers that name other things than in training.

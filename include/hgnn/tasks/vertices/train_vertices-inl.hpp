@@ -16,7 +16,11 @@ HGNN_INLINE Run<> train_run(const Dataset<float>& data, const RunOptions& option
 
 HGNN_INLINE void write_report(const std::filesystem::path& file, const Run<>& run,
                               const VertexTask<float>& task, const ReportOptions& options) {
-    detail::write_report_of(file, run, task, options);
+    VertexTask<float> examples = task;
+    examples.finish.adjust = [&](std::span<const Vertex> vertices, Matrix<float>& outputs) {
+        run.landmarks.add_to(task.graph(), vertices, outputs);
+    };
+    detail::write_report_of(file, run, examples, options);
 }
 
 HGNN_INLINE FeatureTable path_features(const Dataset<float>& data, RunRequest request,

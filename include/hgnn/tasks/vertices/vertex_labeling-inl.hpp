@@ -41,6 +41,36 @@ inline StoredEmbedding decode_embedding(const TensorFile& file,
     return embedding;
 }
 
+/// "bias", "own_factor", and for the N-th path "path.N", "ids.N" and "weights.N".
+inline std::string encode_landmarks(const Landmarks& landmarks) {
+    TensorWriter writer;
+    const Matrix<float> factor = Matrix<float>::Constant(1, 1, landmarks.own_factor);
+    writer.add("own_factor", factor);
+    writer.add("bias", landmarks.bias);
+    for (std::size_t n = 0; n < landmarks.paths.size(); ++n) {
+        writer.add(concat("weights.", n), landmarks.weights.at(n));
+    }
+    for (std::size_t n = 0; n < landmarks.paths.size(); ++n) {
+        writer.add_text(concat("path.", n), landmarks.paths[n]);
+        writer.add_text(concat("ids.", n), encode_ids(landmarks.ids.at(n)));
+    }
+    return writer.bytes();
+}
+
+inline Landmarks decode_landmarks(const TensorFile& file, Index outputs) {
+    Landmarks landmarks{.bias = Matrix<float>(1, outputs)};
+    Matrix<float> factor(1, 1);
+    file.read("own_factor", factor);
+    file.read("bias", landmarks.bias);
+    landmarks.own_factor = factor(0, 0);
+    for (Index n = 0; file.has(concat("path.", n)); ++n) {
+        landmarks.paths.emplace_back(file.text(concat("path.", n)));
+        const IdTable& ids = landmarks.ids.emplace_back(decode_ids(file, concat("ids.", n)));
+        file.read(concat("weights.", n), landmarks.weights.emplace_back(ids.size(), outputs));
+    }
+    return landmarks;
+}
+
 }  // namespace detail
 
 HGNN_INLINE void VertexLabeling::save(const Module& model, RunContent& content) const {
@@ -73,6 +103,9 @@ HGNN_INLINE void VertexLabeling::save(const Module& model, RunContent& content) 
     }
     if (rows && !rows->empty()) {
         content.files[detail::rows_file] = *rows;
+    }
+    if (!landmarks.paths.empty()) {
+        content.files[detail::landmarks_file] = detail::encode_landmarks(landmarks);
     }
     if (gives_labels_to(model)) {
         content.files[detail::labels_file] = detail::encode_labels(known_labels);
@@ -117,6 +150,10 @@ HGNN_INLINE std::pair<VertexLabeling, VertexShape> VertexLabeling::load(RunConte
                 std::max<Index>(std::ssize(task.class_names), 1),
                 {},
                 task.edge_widths};
+    if (content.files.contains(detail::landmarks_file)) {
+        task.landmarks = detail::decode_landmarks(
+            detail::take_tensors(content, detail::landmarks_file), shape.outputs);
+    }
     return {std::move(task), std::move(shape)};
 }
 

@@ -11,6 +11,7 @@
 
 #include "hgnn/graph/dataset.hpp"
 #include "hgnn/inputs/edge_summary.hpp"
+#include "hgnn/inputs/landmarks.hpp"
 #include "hgnn/models/vertex_module.hpp"
 #include "hgnn/run/answers.hpp"
 #include "hgnn/run/task.hpp"
@@ -61,6 +62,7 @@ struct VertexLabeling {
     /// The data of training, for new data that lacks it. It is empty if that was too large, and
     /// null in a run that train_run did not make, or that has an earlier format.
     std::shared_ptr<const std::string> rows{};
+    Landmarks landmarks{};
 
     /// `objective`, once it is clear that it fits the labels.
     [[nodiscard]] Objective checked_objective() const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iomanip>
 #include <span>
 #include <string>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "hgnn/report/result_sections.hpp"
 #include "hgnn/run/detail/evidence.hpp"
 #include "hgnn/run/migration.hpp"
+#include "hgnn/tasks/vertices/learn_landmarks.hpp"
 #include "hgnn/tasks/vertices/training_rows.hpp"
 #include "hgnn/tasks/vertices/vertex_shape.hpp"
 #include "hgnn/train/tuner.hpp"
@@ -81,7 +83,29 @@ public:
         if (const std::string note = model.propagation_note(); !note.empty()) {
             report(options_.fit.progress, {"propagating", 0, 1, note});
         }
-        return examples_.prepared_for(model);
+        VertexTask<float> prepared = examples_.prepared_for(model);
+        if (options_.landmarks && model.reach() != 0) {
+            prepared.finish = {[this](const VertexTask<float>& examples, const Module& trained) {
+                                   report(options_.fit.progress, {"landmarks", 0, 1});
+                                   task_.landmarks = learn_landmarks(
+                                       examples, trained, nameless_types(), options_.fit.seed);
+                               },
+                               [this](std::span<const Vertex> vertices, Matrix<float>& outputs) {
+                                   task_.landmarks.add_to(data_.graph, vertices, outputs);
+                               }};
+        }
+        return prepared;
+    }
+
+    /// What was decided after the last epoch.
+    [[nodiscard]] std::vector<std::string> last_decisions() const {
+        if (task_.landmarks.paths.empty()) {
+            return {};
+        }
+        return {
+            concat("validation added `landmarks`, a weight for each vertex within two steps; the "
+                   "model's own outputs count ",
+                   std::fixed, std::setprecision(2), task_.landmarks.own_factor, " times")};
     }
 
     [[nodiscard]] Json settings() const {
@@ -172,6 +196,15 @@ private:
         return options;
     }
 
+    [[nodiscard]] std::vector<bool> nameless_types() const {
+        std::vector<bool> all;
+        for (const std::string& type : data_.graph.schema().vertex_types()) {
+            all.push_back(data_.cell_formats.contains(type) &&
+                          data_.cell_formats.at(type).numbered_rows > 0);
+        }
+        return all;
+    }
+
     [[nodiscard]] bool embeds() const { return std::ranges::count(given_widths_, 0) > 0; }
 
     void complete_features() {
@@ -233,16 +266,7 @@ private:
         TrainingState<float> state;
         train_on(model, examples, brief, state);
         const std::span<const Vertex> rows = examples.split().validation;
-        const Matrix<float> outputs = examples.outputs(model, rows, examples.team()).logits;
-        const auto loss = examples.loss();
-        Matrix<float> gradient(1, outputs.cols());
-        std::vector<double> losses(rows.size());
-        for (Index n = 0; n < outputs.rows(); ++n) {
-            losses[n] =
-                loss(outputs.middleRows(n, 1),
-                     examples.objective().targets(examples.labels(), rows.subspan(n, 1)), gradient);
-        }
-        return losses;
+        return examples.losses(rows, examples.outputs(model, rows, examples.team()).logits);
     }
 
     /// Each try propagates over the whole graph, so a large one keeps the defaults.
