@@ -9,8 +9,9 @@ ROOT = Path(__file__).resolve().parents[1]
 INCLUDE = ROOT / "include"
 # A header may include its own folder and the folders of earlier layers.
 LAYERS = [
-    ["core"],
     ["kernels"],
+    ["core"],
+    ["ops"],
     ["graph"],
     ["relations"],
     ["time"],
@@ -31,6 +32,7 @@ ADAPTERS = ["scip", "mpi"]  # optional, so they have no topic header and are out
 # The folders that share the topic header of another.
 TOPICS = {
     "kernels": "core",
+    "ops": "core",
     "relations": "graph",
     "time": "graph",
     "inputs": "models",
@@ -38,6 +40,7 @@ TOPICS = {
     "tasks": "run",
 }
 ENTRIES = ["hgnn/run/train_run.hpp"]  # like a topic header, it only includes others
+PLAIN_TYPES = "hgnn/core/types.hpp"  # which includes no other, and serves the kernels too
 RANK = {folder: rank for rank, folders in enumerate([*LAYERS, ADAPTERS]) for folder in folders}
 PUBLIC = re.compile(r"^namespace hgnn(::tools|::html)? \{", re.MULTILINE)
 
@@ -55,9 +58,9 @@ def header_problems(header: Path) -> Iterator[str]:
     for target in included_by(header):
         other = target.split("/")[1]
         later = other != folder and RANK.get(other, len(LAYERS)) >= RANK[folder]
-        if later or target in ENTRIES:
+        if (later and target != PLAIN_TYPES) or target in ENTRIES:
             yield f"{name} must not include {target}"
-    internal = "/detail/" in name or name.endswith("-inl.hpp") or folder in ADAPTERS
+    internal = re.search(r"/(detail|tape)/|-inl\.hpp$", name) or folder in ADAPTERS
     topic = INCLUDE / "hgnn" / f"{TOPICS.get(folder, folder)}.hpp"
     if not internal and PUBLIC.search(header.read_text()) and name not in included_by(topic):
         yield f"{topic.name} does not include {name}"

@@ -27,3 +27,6 @@ endif()
 hgnn_require_benchmark()
 hgnn_add_program(hgnn_bench_kernels kernels.cpp)
 target_link_libraries(hgnn_bench_kernels PRIVATE benchmark::benchmark)
+# The rate that the kernels are measured against is Eigen's on this very processor.
+hgnn_known_flags(best -march=native -Wno-uninitialized -Wno-maybe-uninitialized)
+target_compile_options(hgnn_bench_kernels PRIVATE ${best})

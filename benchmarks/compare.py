@@ -251,6 +251,9 @@ def compare_lp(bench: Bench) -> None:
         error = abs(report["objective"] / ours["optimum"] - 1)
         ratio = f"{report['seconds'] / reports['hgnn, one thread']['seconds']:.1f}"
         row(label, report["status"], f"{error:.1e}", f"{report['seconds']:.2f} s", ratio)
+    table("The same to a gap of 5%", "Time")
+    for method in ("mwu", "pdhg"):
+        row(method.upper(), f"{ours[method + '_rough_seconds']:.3f} s")
 
 
 def compare_netlib(bench: Bench) -> None:

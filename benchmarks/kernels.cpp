@@ -9,9 +9,8 @@
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/core/algebra.hpp"
 #include "hgnn/core/product.hpp"
-#include "hgnn/embed/window_update.hpp"
-#include "hgnn/kernels/attention.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/attention.hpp"
+#include "hgnn/ops/dense.hpp"
 #include "measure.hpp"
 
 namespace kernels {
@@ -114,13 +113,15 @@ void run() {
         [&] { benchmark::DoNotOptimize(product(sparse, sparse)); });
 
     std::array<float*, 11> contexts{};
-    detail::WindowUpdate<float>::Targets targets{};  // with rates of zero, so that nothing drifts
+    std::vector<float> room(detail::WindowStep<float>::room(11));
+    detail::WindowStep<float> targets{contexts.data(), 11, 2 * width,
+                                      room.data()};  // with rates of zero, so that nothing drifts
     Index row = 0;
     std::ranges::generate(contexts, [&] { return &features.view()(row++, 0); });
     std::ranges::generate(targets.rows, [&] { return &features.view()(row++, 0); });
-    detail::WindowUpdate<float> update;
+
     add(machine, "skip_gram_window", 6.0 * 11 * 6 * 2 * width, 4.0 * 17 * 2 * width,
-        [&] { update(contexts, targets, 2 * width); });
+        [&] { detail::run_kernel(targets); });
     benchmark::RunSpecifiedBenchmarks();
 }
 

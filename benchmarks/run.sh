@@ -9,6 +9,7 @@
 #        benchmarks/run.sh isomorphism  (needs only nauty)
 #        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (needs no peer)
+#        benchmarks/run.sh builds [RUN...]    (needs kg/ and gowalla/ there; builds hgnn three ways)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
 # shellcheck source=cmake/prerequisites.sh
@@ -52,9 +53,19 @@ if [[ ${1:-} == waits ]]; then
     build release hgnn_cli hgnn_bench_update
     exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" "${@:2}"
 fi
-if [[ ${1:-} == frames ]]; then
+if [[ ${1:-} == frames || ${1:-} == builds ]]; then
     need_peer pandas python=3.12 pandas pyarrow-core pip nanobind scikit-build-core
-    CXX=c++ HGNN_NATIVE=ON "$peers/pandas/bin/python" -m pip install -q --no-build-isolation --no-deps "$root" >&2
+    CXX=c++ "$peers/pandas/bin/python" -m pip install -q --no-build-isolation --no-deps "$root" >&2
+fi
+if [[ ${1:-} == builds ]]; then
+    build release hgnn_cli
+    cmake -S "$root" -B "$root/build/native" -DHGNN_NATIVE=ON -DHGNN_BUILD_TESTS=OFF >&2
+    cmake --build "$root/build/native" --parallel 2 --target hgnn_cli >&2
+    exec "$peers/pandas/bin/python" "$root/benchmarks/builds.py" --hgnn "$root/build/release/bin/hgnn" \
+        --native "$root/build/native/bin/hgnn" --python "$peers/pandas/bin/python" \
+        --data "${HGNN_DATA_DIR:?set it to the folder that holds kg/ and gowalla/}" "${@:2}"
+fi
+if [[ ${1:-} == frames ]]; then
     exec "$peers/pandas/bin/python" "$root/benchmarks/frames.py"
 fi
 if [[ ${1:-} == files ]]; then

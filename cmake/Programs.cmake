@@ -56,8 +56,8 @@ if(HGNN_NATIVE)
   hgnn_known_flags(native -march=native)
   target_compile_options(hgnn_program INTERFACE ${native})
 endif()
-# Before 12.3, g++ reports its own AVX-512 header as reading uninitialised values.
-if(HGNN_NATIVE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+# Before 12.3, g++ reports its own AVX-512 header, and moved strings, as reading uninitialised values.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
   target_compile_options(hgnn_program INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
 

@@ -63,6 +63,23 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   set_tests_properties(core/parallel/bound PROPERTIES LABELS quick ENVIRONMENT OMP_PROC_BIND=true)
 endif()
 
+# The tests above take the widest kernels that the processor runs. These take the narrower ones.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(of_kernels "[#attention_test],[#aggregate_test],[#dense_test],[#entry_values_test],[#kernels_test],"
+                 "[#typed_messages_test],[#algebra_test],[#layers_test],[#loss_test],[#tape_test],[#entry_conv_test],[#skip_gram_test]~[data]")
+  string(CONCAT of_kernels ${of_kernels})
+  foreach(set baseline avx2)
+    if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize OR set STREQUAL baseline)
+      add_test(NAME kernels/${set} COMMAND hgnn_tests --filenames-as-tags ${of_kernels})
+      set_tests_properties(kernels/${set} PROPERTIES LABELS quick ENVIRONMENT HGNN_INSTRUCTIONS=${set})
+    endif()
+  endforeach()
+  foreach(set avx2 avx512)
+    add_test(NAME kernels/${set}/symbols COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+             -DOBJECT=$<FILTER:$<TARGET_OBJECTS:hgnn_compiled>,INCLUDE,kernels_${set}> -P ${CMAKE_CURRENT_SOURCE_DIR}/core/kernel_symbols.cmake)
+  endforeach()
+endif()
+
 # These write tables with Python's standard library, and give them to the command.
 if(TARGET hgnn_cli)
   find_package(Python3 3.11 REQUIRED)

@@ -9,7 +9,6 @@
 #include "hgnn/formats/program_file-inl.hpp"
 
 template <>
-int hgnn::detail::hgnn_compiled_must_be_built_with_the_same_march_flags<
-    EIGEN_MAX_ALIGN_BYTES, Eigen::internal::packet_traits<float>::size>() {
+int hgnn::detail::hgnn_compiled_needs_the_same_eigen_max_align_bytes<EIGEN_MAX_ALIGN_BYTES>() {
     return 1;
 }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "cli/arguments.hpp"
+#include "hgnn/core/instruction_set.hpp"
 #include "hgnn/core/parallel.hpp"
 #include "hgnn/tasks/settings.hpp"
 #include "support/command_line.hpp"
@@ -47,7 +48,9 @@ public:
     Parser() {
         arguments_.with_flags = [this](std::string text) { return with_flags(std::move(text)); };
         app_.require_subcommand(1);
-        app_.set_version_flag("--version", HGNN_VERSION);
+        app_.set_version_flag("--version", [] {
+            return HGNN_VERSION "\ninstruction set: " + hgnn::instruction_set();
+        });
         app_.option_defaults()->always_capture_default();
 
         CLI::App& init = add_command("init", "Draft a manifest for your tables", cli::init);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <string>
 
+#include "hgnn/core/instruction_set.hpp"
 #include "hgnn/data/draft_manifest.hpp"
 #include "python/questions.hpp"
 #include "python/serving.hpp"
@@ -60,6 +61,7 @@ std::string draft(const nb::handle from, const std::string& target, const std::s
 void define(nb::module_& core) {
     nb::register_exception_translator(translate);
     core.attr("version") = HGNN_VERSION;
+    core.def("instruction_set", &hgnn::instruction_set);
     core.def("draft", draft);
     core.def("id_columns", hgnn::id_columns);
     core.def("list_examples", list_examples, nb::arg("source"), nb::arg("at").none(),

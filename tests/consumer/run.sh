@@ -153,11 +153,12 @@ for way in -DSUBDIRECTORY="$work/source" "$installed"; do
     quietly configure with_compiled --fresh "$way" -DHGNN_WITH_COMPILED=ON -DCMAKE_CXX_COMPILER=clang++-19 \
         -DCMAKE_UNITY_BUILD=ON
 done
-quietly cmake --build with_compiled --target with_compiled
-with_compiled/with_compiled source/tests/fixtures/{v1/regather,shop/shop.json} ||
-    fail "the program with hgnn::compiled"
-! cmake --build with_compiled --target with_other_flags >log 2>&1 || fail "linked with another alignment"
-grep -q same_march_flags log || fail "the linker did not name the cause"$'\n'"$(<log)"
+for program in with_compiled with_other_flags; do
+    quietly cmake --build with_compiled --target $program
+    with_compiled/$program source/tests/fixtures/{v1/regather,shop/shop.json} || fail "the program $program"
+done
+! cmake --build with_compiled --target with_other_alignment >log 2>&1 || fail "linked with another alignment"
+grep -q same_eigen_max_align_bytes log || fail "the linker did not name the cause"$'\n'"$(<log)"
 
 build_and_run from_prefix g++ openmp "$installed" -DEVERY_HEADER=ON
 expect_headers from_prefix prefix/include

@@ -1,7 +1,7 @@
 #include "hgnn/core/aggregate.hpp"
 
-#include "hgnn/kernels/attention.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/attention.hpp"
+#include "hgnn/ops/dense.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

@@ -1,4 +1,4 @@
-#include "hgnn/kernels/attention.hpp"
+#include "hgnn/ops/attention.hpp"
 
 #include "hgnn/core/algebra.hpp"
 #include "support/catch.hpp"
@@ -89,7 +89,7 @@ struct AttentionCase {
         const auto alpha_and_kept = [&](Vertex j) {
             const bool kept =
                 relation.at(i, j) ? mask.keeps(i, j) : mask.keeps(detail::shared_place(group, j));
-            return std::pair(std::exp(score(j) - top) / total, kept ? mask.scale() : 0);
+            return std::pair(std::exp(score(j) - top) / total, kept ? mask.scale : 0);
         };
         for (const Vertex j : row) {
             const auto [alpha, kept] = alpha_and_kept(j);
@@ -121,8 +121,8 @@ struct AttentionCase {
 };
 
 TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double) {
-    const auto [heads, width] = GENERATE(
-        table<Index, Index>({{1, 1}, {1, 13}, {1, 64}, {8, 8}, {16, 16}, {3, 5}, {1, 123}}));
+    const auto [heads, width] = GENERATE(table<Index, Index>(
+        {{1, 1}, {1, 13}, {1, 64}, {8, 8}, {16, 16}, {3, 5}, {6, 3}, {1, 123}}));
     const double dropout = GENERATE(0.0, 0.6);
     // Hubs longer than the kernel's pieces, once as a row and once as a column.
     for (const auto& [rows, cols] : {std::pair(9, 530), std::pair(530, 9)}) {
@@ -133,7 +133,8 @@ TEMPLATE_TEST_CASE("the fused kernel agrees with a naive one", "", float, double
 }
 
 TEMPLATE_TEST_CASE("rows that share columns get what they would get alone", "", float, double) {
-    const auto [heads, width] = GENERATE(table<Index, Index>({{1, 1}, {1, 77}, {8, 8}, {3, 5}}));
+    const auto [heads, width] =
+        GENERATE(table<Index, Index>({{1, 1}, {1, 77}, {8, 8}, {3, 5}, {4, 3}}));
     const double dropout = GENERATE(0.0, 0.4);
     for (const auto& [rows, cols] : {std::pair(12, 600), std::pair(900, 12)}) {
         AttentionCase<TestType> example(rows, cols, heads, width, dropout, Random(1));
@@ -159,19 +160,6 @@ TEST_CASE("a row has the same bits in bands of columns as on its own") {
         example.relation.for_each_in_row(i == 7 ? 7 : 1, emit);
     });
     CHECK(same_bits<float>(example.fused()[0].row(7), together.row(7)));
-}
-
-TEST_CASE("the quick exponential is right to two roundings, and 0 below the normal numbers") {
-    using P = detail::Pack<float>;
-    double worst = 0;
-    for (int n = 0; n < 87'000; n += 7) {
-        const float x = static_cast<float>(-n) / 1000;
-        worst =
-            std::max(worst, std::abs(exp_up_to_zero(P::all(x)).first() / std::exp(double{x}) - 1));
-    }
-    CHECK(worst < 2.4e-7);
-    CHECK(exp_up_to_zero(P::all(3)).first() == 1);
-    CHECK(exp_up_to_zero(P::all(-1e30F)).first() == 0);
 }
 
 TEMPLATE_TEST_CASE("scores of 1e4 either way neither overflow nor wipe out a row", "", float,

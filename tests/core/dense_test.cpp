@@ -1,4 +1,4 @@
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/dense.hpp"
 
 #include "hgnn/models/hgt/affine.hpp"
 #include "support/catch.hpp"

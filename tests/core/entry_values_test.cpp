@@ -1,4 +1,4 @@
-#include "hgnn/kernels/entry_values.hpp"
+#include "hgnn/ops/entry_values.hpp"
 
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"

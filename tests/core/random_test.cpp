@@ -25,8 +25,8 @@ TEST_CASE("normal draws have mean 0 and variance 1") {
 }
 
 TEST_CASE("a dropout mask keeps its share, independently across rows and seeds") {
-    const detail::DropoutMask mask(0.6, 1);
-    const detail::DropoutMask other(0.6, 2);
+    const auto mask = detail::dropout_mask(0.6, 1);
+    const auto other = detail::dropout_mask(0.6, 2);
     Eigen::Array3d kept = Eigen::Array3d::Zero();
     for (std::uint32_t i = 0; i < 200; ++i) {
         for (std::uint32_t j = 0; j < 200; ++j) {

@@ -1,7 +1,7 @@
-#include "hgnn/kernels/typed_messages.hpp"
+#include "hgnn/ops/typed_messages.hpp"
 
 #include "hgnn/core/top.hpp"
-#include "hgnn/kernels/subspace.hpp"
+#include "hgnn/ops/subspace.hpp"
 #include "support/catch.hpp"
 #include "support/examples.hpp"
 

@@ -25,12 +25,13 @@ TEST_CASE("a window's update is a gradient step on the negative-sampling loss") 
     for (Index n = 0; n < count; ++n) {
         rows[n] = &moved_contexts(n, 0);
     }
-    detail::WindowUpdate<double>::Targets group{
-        {}, {1, 0, 0, 0, 0, 0}, {0.1, 0.1, 0.1, 0.1, 0.1, 0}};
+    std::vector<double> room(detail::WindowStep<double>::room(count));
+    detail::WindowStep<double> group{
+        rows.data(), count, 32, room.data(), {}, {1, 0, 0, 0, 0, 0}, {0.1, 0.1, 0.1, 0.1, 0.1, 0}};
     for (Index n = 0; n < 6; ++n) {
         group.rows[n] = &moved_targets(n, 0);
     }
-    detail::WindowUpdate<double>()(rows, group, 32);
+    detail::run_kernel(group);
     CHECK(central_difference_error(contexts, (contexts - moved_contexts) / 0.1, loss) <
           gradient_tolerance);
     CHECK(central_difference_error(targets, (targets - moved_targets) / 0.1, loss) <

@@ -58,6 +58,35 @@ TEST_CASE("a graph attention layer's gradients agree with central differences") 
     CHECK(central_difference_error(input, input_gradient, loss) < gradient_tolerance);
 }
 
+TEST_CASE(
+    "a layer that sums its inputs first gives the same outputs, and has the right gradients") {
+    Random random(4);
+    GraphAttention<double> layer(
+        "layer", 2, {.head_width = 40, .bias = true, .attention_dropout = GENERATE(0.0, 0.3)},
+        random);
+    randomize(layer, random);
+    const Block block = detail::make_block(random_relation(3, 30, 0.5, random),
+                                           std::vector{0, 2, 3}, {0, 0, 30}, {.self_loops = true});
+    Matrix<double> input = random_matrix(30, 2, random);
+    const Matrix<double> weights = random_matrix(3, layer.width(), random);
+    GraphAttention<double>::State state;
+    const auto loss = [&] {
+        layer.forward(block, input, {.training = true, .seed = 1}, state);
+        return weighted_sum(state.output.view(), weights);
+    };
+    loss();
+    REQUIRE(state.folded.rows() == 2);
+    const Matrix<double> summed_first = state.output.view();
+    const bool drops = state.attention.options.dropout > 0;
+    GraphAttention<double>::Scratch scratch;
+    Matrix<double> input_gradient = Matrix<double>::Zero(30, 2);
+    layer.backward(block, input, state, weights, scratch, input_gradient);
+    CHECK(parameter_gradient_error(layer, loss) < gradient_tolerance);
+    CHECK(central_difference_error(input, input_gradient, loss) < gradient_tolerance);
+    layer.forward(block, input, {}, state);
+    CHECK((distance(state.output.view(), summed_first) < 1e-12) != drops);
+}
+
 TEST_CASE("semantic attention's gradients agree with central differences", "[slow]") {
     Random random(3);
     const Index rows = GENERATE(4, 100);  // one tile, and two

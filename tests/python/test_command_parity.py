@@ -95,4 +95,5 @@ def test_hashes(shop, program):
 
 
 def test_version(program):
-    assert version("hgnn") == hgnn.__version__ == program("hgnn", "--version").strip()
+    assert version("hgnn") == hgnn.__version__ == program("hgnn", "--version").split()[0]
+    assert hgnn.instruction_set() == program("hgnn", "--version").split()[-1]

@@ -10,6 +10,7 @@ file, or a dict in which each "file" may be a pandas DataFrame. The run's folder
 command and the C++ library read.
 """
 
+from ._core import instruction_set
 from ._core import version as __version__
 from ._errors import (
     ArgumentError,
@@ -43,6 +44,7 @@ __all__ = [
     "features",
     "from_pyg",
     "init",
+    "instruction_set",
     "load",
     "train",
     "wl_hashes",

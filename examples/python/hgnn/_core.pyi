@@ -15,6 +15,8 @@ _Matrix = NDArray[np.float32]
 
 version: str
 
+def instruction_set() -> str: ...
+
 class Call:
     def __init__(
         self, threads: int | None, write: Callable[[str], None] | None, terminal: bool

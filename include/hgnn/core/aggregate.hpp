@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
-#include "hgnn/core/strips.hpp"
 #include "hgnn/core/traversal.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn {
 
@@ -151,16 +151,28 @@ void aggregate(const Relation<Ring, I>& relation, const ScaledRows<Scalar>& mess
         aggregate(relation, ScaledRows<Scalar>{copy}, reducer);
         return;
     }
-    detail::for_each_row_range(relation.offsets(), [&](Index first, Index last, int /*worker*/) {
-        detail::for_each_strip<Scalar, 8>(out.cols(), [&](auto strip) {
-            detail::sum_rows(
-                strip, relation.offsets().data(), relation.columns().data(), first, last,
-                [&](Index at) {
-                    return [entry = static_cast<Scalar>(relation.value(at))](int) { return entry; };
-                },
-                detail::strided_rows(message.features), detail::strided_rows(out));
+    if constexpr (std::same_as<I, Vertex>) {
+        detail::for_each_range(relation, [&](detail::RowRange rows) {
+            auto weights = detail::unit_weights<Scalar>();
+            if constexpr (std::same_as<typename Ring::Value, Scalar>) {
+                weights = {relation.values().data() + rows.offsets[rows.first], 1};
+            } else if constexpr (detail::stores_values<Ring>) {
+                weights = detail::listed_weights<Scalar>(
+                    rows, 1, [&](Index at, Index /*head*/) { return relation.value(at); });
+            }
+            detail::run_kernel(detail::RowSums<Scalar>{rows,
+                                                       1,
+                                                       out.cols(),
+                                                       weights,
+                                                       detail::strided_rows(message.features),
+                                                       {detail::strided_rows(out)}});
         });
-    });
+    } else {
+        aggregate(
+            relation,
+            [&](Index i, Index j, typename Ring::Value entry) { return message(i, j, entry); },
+            reducer);
+    }
 }
 
 }  // namespace hgnn

@@ -18,6 +18,7 @@
 
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/types.hpp"
+#include "hgnn/kernels/strips.hpp"
 
 #ifdef HGNN_COMPILED
 #include "hgnn/core/compiled.hpp"
@@ -114,8 +115,6 @@ bool may_overlap(const A& a, const B& b) {
     return a.size() > 0 && b.size() > 0 && (reaches(a, b) || reaches(b, a));
 }
 
-constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
-
 /// 0, 1, ..., count - 1
 inline std::vector<Vertex> first_vertices(Index count) {
     std::vector<Vertex> vertices(count);
@@ -155,6 +154,13 @@ private:
 };
 
 namespace detail {
+
+/// Space for one call of a kernel. It lasts until this thread asks again.
+template <Real Scalar>
+Scalar* thread_room(Index size) {
+    thread_local Buffer<Scalar> room;
+    return room.resize(1, size).data();
+}
 
 /// The first element of a row. Unlike &matrix(row, 0), it is valid for a matrix without columns.
 template <class Dense>

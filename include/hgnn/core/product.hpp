@@ -8,14 +8,14 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "hgnn/core/relation.hpp"
-#include "hgnn/core/simd.hpp"
 #include "hgnn/core/traversal.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn {
 namespace detail {
@@ -35,10 +35,11 @@ public:
         return 8 * insertions >= std::ssize(words_);
     }
 
-    /// list(insert) calls insert(word, bits) about `insertions` times; then take(word, bits) is
-    /// called for each non-zero word, in ascending order if `sorted`, and the set is empty again.
-    template <class List, std::invocable<Index, std::uint64_t> Take>
-    void collect(Index insertions, bool sorted, const List& list, const Take& take) {
+    /// list(insert) calls insert(word, bits) about `insertions` times. Returns the number of
+    /// columns, and if `out` has room for them, lists them there in order. Then the set is empty
+    /// again.
+    template <std::signed_integral I, class List>
+    Index collect(Index insertions, const List& list, std::span<I> out) {
         std::uint64_t* words = words_.data();
         const Index size = std::ssize(words_);
         Index* touched = touched_.data();
@@ -55,13 +56,14 @@ public:
                 used += static_cast<Index>(words[word] == 0 && bits != 0);
                 words[word] |= bits;
             });
-            if (sorted) {
+            if (!out.empty()) {
                 std::sort(touched, touched + used);
             }
         }
-        for (Index n = 0; n < used; ++n) {
-            take(touched[n], std::exchange(words[touched[n]], 0));
-        }
+        Index count = 0;
+        run_kernel(SetColumns<I>{words, touched, used, &count, out.empty() ? nullptr : out.data(),
+                                 out.data() + out.size()});
+        return count;
     }
 
 private:
@@ -88,9 +90,7 @@ public:
         for_each_row_range(left.offsets(), [&](Index first, Index last, int worker) {
             Index found = 0;
             for (Index row = first; row < last && found + total <= enough; ++row) {
-                Index count = 0;
-                collect(row, worker, false,
-                        [&](Index, std::uint64_t bits) { count += std::popcount(bits); });
+                const Index count = collect(row, worker, {});
                 csr_.offsets[row + 1] = count;
                 found += count;
             }
@@ -106,11 +106,9 @@ public:
     Relation<Ring, I> compute() && {
         csr_.allocate();
         for_each_row(csr_.offsets, [&](Index row, int worker) {
-            I* next = csr_.columns.data() + csr_.offsets[row];
-            const I* end = csr_.columns.data() + csr_.offsets[row + 1];
-            collect(row, worker, true, [&](Index word, std::uint64_t bits) {
-                next = list_columns(word, bits, next, end);
-            });
+            collect(row, worker,
+                    {csr_.columns.data() + csr_.offsets[row],
+                     csr_.columns.data() + csr_.offsets[row + 1]});
         });
         if constexpr (stores_values<Ring>) {
             compute_values();
@@ -157,25 +155,7 @@ private:
         }
     }
 
-    /// Writes the columns of one word from `next` on, and returns their end.
-    static I* list_columns(Index word, std::uint64_t bits, I* next, const I* end_of_row) {
-        const auto list_one = [&](I& column) {
-            column = static_cast<I>(word * 64 + std::countr_zero(bits));
-            bits &= bits - 1;
-        };
-        I* const end = next + std::popcount(bits);
-        // Whole groups again, where the row has room: the next word overwrites the excess.
-        for (; next < end && end_of_row - next >= group; next += group) {
-            unroll<group>([&](int n) { list_one(next[n]); });
-        }
-        for (; next < end; ++next) {
-            list_one(*next);
-        }
-        return end;
-    }
-
-    template <class Take>
-    void collect(Index row, int worker, bool sorted, const Take& take) {
+    Index collect(Index row, int worker, std::span<I> out) {
         const bool packed = !word_offsets_.empty();
         const Index* offsets = packed ? word_offsets_.data() : right_.offsets().data();
         const auto middles = left_.row(row);
@@ -203,7 +183,7 @@ private:
                 }
             }
         };
-        sets_[worker].collect(insertions, sorted, list, take);
+        return sets_[worker].collect(insertions, list, out);
     }
 
     void compute_values() {

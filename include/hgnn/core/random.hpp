@@ -3,7 +3,6 @@
 // `<random>` differ between standard libraries.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "hgnn/core/error.hpp"
+#include "hgnn/kernels/dropout.hpp"
 
 namespace hgnn {
 namespace detail {
@@ -77,66 +77,10 @@ inline void require_dropout_rate(double rate) {
     require(rate >= 0 && rate < 1, "a dropout rate must be at least 0 and below 1, got ", rate);
 }
 
-/// A dropout mask over (row, column) that is recomputed wherever it is needed and never stored.
-/// It is all 32-bit arithmetic, so that loops over it vectorise.
-class DropoutMask {
-public:
-    DropoutMask(double rate, std::uint64_t seed)
-        : key_(static_cast<std::uint32_t>(derive_seed(seed, 0))),
-          threshold_(static_cast<std::uint32_t>(rate * 0x1p32)),
-          scale_(1 / (1 - rate)) {}
-
-    /// A row and a column as one number, which several masks can share.
-    static std::uint32_t place(std::integral auto row, std::integral auto column) {
-        return static_cast<std::uint32_t>(row) * 0x9e3779b1U +
-               static_cast<std::uint32_t>(column) * 0x632be5abU;
-    }
-
-    [[nodiscard]] bool keeps(std::uint32_t place) const { return hash(key_ + place) >= threshold_; }
-    [[nodiscard]] bool keeps(std::uint32_t row, std::uint32_t column) const {
-        return keeps(place(row, column));
-    }
-
-    /// The factor on what is kept, which leaves the expectation unchanged.
-    [[nodiscard]] double scale() const { return scale_; }
-
-private:
-    template <std::size_t Count>
-    friend class DropoutMasks;
-
-    static std::uint32_t hash(std::uint32_t bits) {
-        bits = (bits ^ (bits >> 16U)) * 0x85ebca6bU;
-        return (bits ^ (bits >> 13U)) * 0xc2b2ae35U;
-    }
-
-    std::uint32_t key_;
-    std::uint32_t threshold_;
-    double scale_;
-};
-
-/// Masks of one rate, laid out to be evaluated side by side.
-template <std::size_t Count>
-class DropoutMasks {
-public:
-    explicit DropoutMasks(const DropoutMask* masks) : threshold_(masks->threshold_) {
-        for (std::size_t n = 0; n < Count; ++n) {
-            keys_[n] = masks[n].key_;
-        }
-    }
-
-    /// kept[n] = 1 if mask n keeps the place, and else 0.
-    template <std::floating_point Number>
-    void fill(std::uint32_t place, Number* kept) const {
-#pragma GCC unroll 1  // g++ vectorises this loop, but not its unrolled form
-        for (std::size_t n = 0; n < Count; ++n) {
-            kept[n] = DropoutMask::hash(keys_[n] + place) >= threshold_ ? 1 : 0;
-        }
-    }
-
-private:
-    std::array<std::uint32_t, Count> keys_{};
-    std::uint32_t threshold_;
-};
+inline DropoutMask dropout_mask(double rate, std::uint64_t seed) {
+    return {static_cast<std::uint32_t>(derive_seed(seed, 0)),
+            static_cast<std::uint32_t>(rate * 0x1p32), 1 / (1 - rate)};
+}
 
 }  // namespace detail
 }  // namespace hgnn

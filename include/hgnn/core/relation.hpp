@@ -16,7 +16,7 @@
 #include "hgnn/core/error.hpp"
 #include "hgnn/core/matrix.hpp"
 #include "hgnn/core/semiring.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn {
 namespace detail {

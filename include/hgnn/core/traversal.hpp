@@ -8,7 +8,7 @@
 
 #include "hgnn/core/parallel.hpp"
 #include "hgnn/core/relation.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn::detail {
 
@@ -44,74 +44,36 @@ void for_each_row(std::span<const Index> offsets, const Body& body) {
     });
 }
 
-/// lower_bound for an answer that is near. Counting vectorises, and mispredicts no branch.
-template <std::signed_integral I>
-const I* end_of_band(const I* from, const I* to, I limit) {
-    constexpr Index window = 64;
-    while (to - from > window && from[window] < limit) {
-        from += window;
-    }
-    I below = 0;
-    const Index count = std::min(window, to - from);
-#pragma GCC unroll 1
-    for (Index n = 0; n < count; ++n) {
-        below += from[n] < limit ? 1 : 0;
-    }
-    return from + below;
+/// Calls body(rows) for such ranges of a relation, as a kernel takes them.
+template <Semiring Ring, std::invocable<RowRange> Body>
+void for_each_range(const Relation<Ring>& relation, const Body& body, Index tasks_per_thread = 64) {
+    const auto visit = [&](Index first, Index last, int /*worker*/) {
+        body(RowRange{relation.offsets().data(), relation.columns().data(), first, last});
+    };
+    for_each_row_range(relation.offsets(), visit, tasks_per_thread);
 }
 
-/// For a kernel that reads `column_bytes` for each entry and keeps `size` numbers for each row. It
-/// calls begin(row, numbers) with those at zero, add(row, columns, numbers) for consecutive parts
-/// of the row, and end(row, numbers). Where rows are long, many go through one band of the columns
-/// together, which then stays in the second cache.
-template <Real Scalar, Semiring Ring, std::signed_integral I>
-void for_each_row_in_bands(const Relation<Ring, I>& relation, Index column_bytes, Index size,
-                           const auto& begin, const auto& add, const auto& end) {
-    constexpr Index band_bytes = Index{256} << 10U;
-    constexpr Index least_part = 16;  // entries, below which a part costs more than it saves
-    const Index needed = divide_up(relation.cols() * column_bytes, band_bytes);
-    const Index* offsets = relation.offsets().data();
-    const I* columns = relation.columns().data();
-    const Index stride = divide_up(size, 16) * 16;
-    const Index height = std::clamp<Index>(band_bytes / (stride * Index{sizeof(Scalar)}), 1, 256);
-    const auto run = [&](Index first, Index last, int /*worker*/) {
-        thread_local Buffer<Scalar> storage;
-        auto numbers = storage.resize(height, stride);
-        std::array<Index, 256> next{};
-        for (Index count = 0; first < last; first += count) {
-            count = divide_up(last - first, divide_up(last - first, height));
-            const Index most = (offsets[first + count] - offsets[first]) / count / least_part;
-            const Index bands = 3 * most < needed ? 1 : std::clamp<Index>(most, 1, needed + 1);
-            for (Index band = 1; band <= bands; ++band) {
-                const Index limit = relation.cols() * band / bands;
-                for (Index n = 0, i = first; n < count; ++n, ++i) {
-                    Scalar* own = row_data(numbers, bands > 1 ? n : 0);
-                    if (band == 1) {
-                        std::fill_n(own, size, Scalar{0});
-                        begin(i, own);
-                        next[n] = offsets[i];
-                    }
-                    const I* from = columns + next[n];
-                    const I* to = columns + offsets[i + 1];
-                    if (band < bands) {
-                        to = end_of_band(from, to, static_cast<I>(limit));
-                    }
-                    if (bands > 1 && n + 2 < count) {
-                        const I* soon = columns + (band == 1 ? offsets[i + 2] : next[n + 2]);
-                        for (const Index ahead : {0, 16, 32, 48}) {
-                            prefetch(std::min(soon, columns + offsets[last] - ahead) + ahead);
-                        }
-                    }
-                    add(i, std::span(from, to), own);
-                    next[n] = to - columns;
-                    if (band == bands) {
-                        end(i, own);
-                    }
-                }
-            }
+/// The weights of some rows' entries as RowSums takes them, from weight_of(position, head). They
+/// last until this thread's next call.
+template <Real Scalar, std::invocable<Index, Index> WeightOf>
+StridedRows<const Scalar> listed_weights(const RowRange& rows, Index heads,
+                                         const WeightOf& weight_of) {
+    const Index first = rows.offsets[rows.first];
+    const Index count = rows.offsets[rows.last] - first;
+    Scalar* weights = thread_room<Scalar>(count * heads);
+    for (Index head = 0; head < heads; ++head) {
+        for (Index n = 0; n < count; ++n) {
+            weights[n * heads + head] = static_cast<Scalar>(weight_of(first + n, head));
         }
-    };
-    for_each_row_range(relation.offsets(), run, 6);
+    }
+    return {weights, heads};
+}
+
+/// A weight of 1 for every entry.
+template <Real Scalar>
+StridedRows<const Scalar> unit_weights() {
+    static constexpr Scalar one = 1;
+    return {&one, 0};
 }
 
 /// Builds a relation from a function that lists a row: list_row(i, emit) calls emit(column, value)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hgnn/core/digest.hpp"
+#include "hgnn/core/instruction_set.hpp"
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/embed/just.hpp"
 #include "hgnn/formats/detail/safetensors.hpp"
@@ -30,7 +31,7 @@ inline std::string embedding_file_name(const HeteroGraph& graph, const JustOptio
         }
     }
     add_structure(digest, graph);
-    return "just-" + digest.hex() + ".safetensors";
+    return "just-" + instruction_set() + '-' + digest.hex() + ".safetensors";
 }
 
 }  // namespace detail

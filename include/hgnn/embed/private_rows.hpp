@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn::detail {
 
@@ -34,9 +34,8 @@ public:
             prefetch(shared.cols(), row_data(shared, rows[look_ahead(n, rows)]));
             const Index row = rows[n];
             if (slots[row] == 0) {
-                map_packs(
-                    shared.cols(), row_data(values, std::ssize(rows_)),
-                    [](Pack<Scalar> x) { return x; }, row_data(shared, row));
+                std::copy_n(row_data(shared, row), shared.cols(),
+                            row_data(values, std::ssize(rows_)));
                 rows_.push_back(row);
                 slots[row] = static_cast<std::int32_t>(rows_.size());
             }
@@ -50,8 +49,13 @@ public:
     /// Turns the copies into changes.
     void subtract_originals(const ConstMatrixRef<Scalar>& shared) {
         for (Index n = 0; n < std::ssize(rows_); ++n) {
-            add_scaled(shared.cols(), row_data(values_.view(), n), Scalar{-1},
-                       row_data(shared, rows_[n]));
+            run_kernel(RowTransfer<Scalar>{0,
+                                           1,
+                                           shared.cols(),
+                                           {{row_data(shared, rows_[n])}},
+                                           {{row_data(values_.view(), n)}},
+                                           true,
+                                           -1});
         }
     }
 
@@ -90,8 +94,13 @@ public:
                 prefetch(shared.cols(), row_data(shared, later.first));
                 prefetch(shared.cols(), later.second);
                 const auto& [row, change] = owned[n];
-                add_scaled(shared.cols(), row_data(shared, row),
-                           1 / std::sqrt(static_cast<Scalar>(writers[row])), change);
+                run_kernel(RowTransfer<Scalar>{0,
+                                               1,
+                                               shared.cols(),
+                                               {{change}},
+                                               {{row_data(shared, row)}},
+                                               true,
+                                               1 / std::sqrt(static_cast<Scalar>(writers[row]))});
             }
             for (const auto& entry : owned) {
                 writers[entry.first] = 0;

@@ -20,7 +20,6 @@
 #include "hgnn/core/random.hpp"
 #include "hgnn/embed/alias_table.hpp"
 #include "hgnn/embed/private_rows.hpp"
-#include "hgnn/embed/window_update.hpp"
 
 namespace hgnn {
 
@@ -53,7 +52,7 @@ public:
         : corpus_(corpus),
           options_(options),
           words_(corpus.vocabulary()),
-          width_(divide_up(options.dimension, row_multiple) * row_multiple) {
+          width_(divide_up(options.dimension, Step::row_multiple) * Step::row_multiple) {
         // Rows [0, words) are the contexts' vectors, which are the result, and the rest the
         // targets'.
         auto vectors = vectors_.resize(2 * words_, width_);
@@ -93,9 +92,8 @@ public:
     }
 
 private:
-    static constexpr Index lanes = 16;         // walks per round, and so the most useful threads
-    static constexpr Index row_multiple = 16;  // whole packs on every processor
-    using Update = WindowUpdate<Scalar>;
+    static constexpr Index lanes = 16;  // walks per round, and so the most useful threads
+    using Step = WindowStep<Scalar>;
 
     struct alignas(64) Workspace {
         std::vector<Vertex> walk;
@@ -103,7 +101,7 @@ private:
         std::vector<Scalar*> copies;
         std::vector<Scalar*> contexts;
         std::vector<std::int32_t> slots;
-        Update update;
+        std::vector<Scalar> gradients;
     };
 
     void weigh_words() {
@@ -161,6 +159,7 @@ private:
             space.rows.push_back(words_ + noise_.draw(random));
         }
         copy.take(vectors_.view(), space.rows, space.slots, space.copies);
+        space.gradients.resize(Step::room(2 * options_.window));
 
         for (Index at = 0; at < length; ++at) {
             const Index reach = 1 + random.below(options_.window);
@@ -170,15 +169,16 @@ private:
                                   word + 1 + std::min(reach, length - 1 - at));
             Scalar* const own = space.copies[length + at];
             Scalar* const* negatives = &space.copies[2 * length + at % sets * options_.negatives];
-            for (Index first = 0; first <= options_.negatives; first += Update::targets) {
-                typename Update::Targets group{};
-                for (Index t = 0, k = first; t < Update::targets; ++t, ++k) {
+            for (Index first = 0; first <= options_.negatives; first += Step::targets) {
+                Step group{space.contexts.data(), std::ssize(space.contexts), width_,
+                           space.gradients.data()};
+                for (Index t = 0, k = first; t < Step::targets; ++t, ++k) {
                     group.rows[t] = k > 0 && k <= options_.negatives ? negatives[k - 1] : own;
                     group.labels[t] = k == 0 ? 1 : 0;
                     // Neither padding nor a negative that drew the word itself takes part.
                     group.rates[t] = k == 0 || group.rows[t] != own ? rate : 0;
                 }
-                space.update(space.contexts, group, width_);
+                run_kernel(group);
             }
         }
         copy.subtract_originals(vectors_.view());

@@ -13,7 +13,7 @@
 
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/links.hpp"
-#include "hgnn/kernels/typed_messages.hpp"
+#include "hgnn/ops/typed_messages.hpp"
 
 namespace hgnn {
 

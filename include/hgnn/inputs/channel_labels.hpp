@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
-#include "hgnn/core/simd.hpp"
 #include "hgnn/graph/known_labels.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn::detail {
 

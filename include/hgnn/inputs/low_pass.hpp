@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hgnn/core/aggregate.hpp"
-#include "hgnn/kernels/subspace.hpp"
+#include "hgnn/ops/subspace.hpp"
 
 namespace hgnn::detail {
 

@@ -26,7 +26,7 @@
 #include "hgnn/graph/known_labels.hpp"
 #include "hgnn/inputs/category_labels.hpp"
 #include "hgnn/inputs/path_sums.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail {
 
@@ -313,7 +313,8 @@ private:
                 });
             };
             // Padded to whole packs, which are quicker to store.
-            const Index padded = divide_up(count + 1, Pack<Scalar>::size) * Pack<Scalar>::size;
+            const Index lanes = kernel_register_bytes() / Index{sizeof(Scalar)};
+            const Index padded = divide_up(count + 1, lanes) * lanes;
             sums.pull<Scalar>(type(), padded, EachStep::mean, fill, take);
         }
     }

@@ -17,7 +17,7 @@
 
 #include "hgnn/graph/features.hpp"
 #include "hgnn/inputs/channel_labels.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail {
 

@@ -132,7 +132,8 @@ public:
         require_in_range(asked, std::ssize(asked_), "the query's step");
         const bool one_type = graph_->schema().from(query.step) == graph_->schema().to(query.step);
         for (Index c = 0; c < out.rows(); ++c) {
-            map_packs(relative, row_data(out, c), squashed, row_data(out, c));
+            run_kernel(
+                Mapping<Scalar>{Formula::asinh, relative, row_data(out, c), row_data(out, c)});
             Scalar* rest = row_data(out, c) + relative + paths;
             rest[0] = std::log1p(static_cast<Scalar>(graph_->known(query).size())) / 3 - 1;
             rest[1] = std::log1p(static_cast<Scalar>(
@@ -144,14 +145,6 @@ public:
     }
 
 private:
-    /// asinh: x near zero, and like a logarithm far from it.
-    static Pack<Scalar> squashed(Pack<Scalar> x) {
-        using P = Pack<Scalar>;
-        const P size = max(x, P::all(0) - x);
-        const P result = log(size + sqrt(multiply_add(size, size, P::all(1))));
-        return if_positive(x, result, P::all(0) - result);
-    }
-
     [[nodiscard]] bool has_edge(Vertex candidate) const {
         return graph_->degree(graph_->candidates().first + candidate) > 0;
     }

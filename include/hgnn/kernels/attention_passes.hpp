@@ -1,4 +1,4 @@
-// The two passes of attention.hpp: over the rows of a relation, and back over its columns.
+// The two passes of attention: over the rows of a relation, and back over its columns.
 //
 // No exponential is taken for an entry, since with the slope c and any shift m of the row,
 //
@@ -11,318 +11,189 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
-#include <span>
-#include <vector>
 
-#include "hgnn/core/traversal.hpp"
-#include "hgnn/kernels/attention_shared.hpp"
-#include "hgnn/kernels/attention_state.hpp"
 #include "hgnn/kernels/attention_sums.hpp"
 
 namespace hgnn::detail {
 
+/// |t| from here on is not moderate. Both factors of such a column are e^80, which shows in the
+/// total of any row that has it.
+inline constexpr int immoderate_score = 50;
+
+/// Writes y, dy/ds where that has a place, and the softmax but for its delta. For a row in a group,
+/// those two places first hold the group's rising and falling sums.
 template <Real Scalar>
-bool all_moderate(const Scalar* scores, Index count) {
-    return std::all_of(scores, scores + count, [](Scalar t) { return std::abs(t) <= 50; });
-}
-
-/// For each column, e^t by head and then e^(c t). Both are `immoderate` where t is, which shows in
-/// the total of any row that has the column.
-template <Real Scalar>
-struct ColumnFactors {
-    static constexpr Scalar immoderate = 1e32F;
-
-    ColumnFactors(const ConstMatrixRef<Scalar>& scores, Scalar slope) {
-        using P = Pack<Scalar>;
-        const Index heads = scores.cols();
-        auto out = factors.resize(scores.rows(), 2 * heads);
-        parallel_blocks(out.rows(), divide_up(2048, heads), [&](Index first, Index count) {
-            for (Index j = first; j < first + count; ++j) {
-                for (Index head = 0; head < heads; ++head) {
-                    const bool moderate = all_moderate(row_data(scores, j) + head, 1);
-                    out(j, head) = moderate ? scores(j, head) : 80;
-                    out(j, heads + head) = moderate ? slope * scores(j, head) : 80;
-                }
-            }
-            map_packs(
-                count * 2 * heads, row_data(out, first),
-                [](P x) { return min(exp(x), P::all(immoderate)); }, row_data(out, first));
-        });
-    }
-
-    Buffer<Scalar> factors;
+struct AttendRows {
+    AttentionPass<Scalar> pass;
+    StridedRows<const Scalar> s;
+    StridedRows<Scalar> out;
+    StridedRows<Scalar> derivative;
+    RowRange group_of;  ///< without offsets if there is no group
+    StridedRows<const Scalar> tops;
+    std::array<StridedRows<const Scalar>, 2> group_totals;
 };
 
-/// The weight of an entry with the score x, by an exponential of its own.
-template <class Sums, class Value = typename Sums::Value>
-EntryWeight<Value> exact_weight(Value x, Value slope, Value shift, Value scale, Value delta) {
-    using std::max;
-    const Value weight = Sums::exp(max(x, slope * x) - shift) * scale;
-    return {Sums::where_positive(x, weight, Sums::all(0)),
-            Sums::where_positive(x, Sums::all(0), weight), delta};
-}
+/// Writes dL/dt, and dL/du where that has a place, apart from what groups add.
+template <Real Scalar>
+struct AttendColumns {
+    AttentionPass<Scalar> pass;
+    StridedRows<const Scalar> values;
+    StridedRows<Scalar> of_values;
+    StridedRows<Scalar> of_t;
+};
 
-/// The forward pass, for Sums::heads heads at a time.
-template <class Sums, Real Scalar>
-class RowPass {
-public:
-    RowPass(const AttentionInput<Scalar>& input, MatrixRef<Scalar>& out,
-            AttentionState<Scalar>& state, const SharedRows& shared)
-        : input_(input),
-          out_(out),
-          state_(state),
-          shared_(shared),
-          heads_(input.row_scores.cols()),
-          width_(out.cols() / heads_),
-          slope_(static_cast<Scalar>(state.options.negative_slope)),
-          columns_(input.column_scores, slope_),
-          group_totals_(sum_groups(shared, input, out, state)) {}
+/// dL/ds from the entries of short rows, for all heads. The sum of alpha_ij (g . u_j - delta) is 0,
+/// so weighing the falling entries by c takes (1 - c) times their part away.
+template <Real Scalar>
+struct RowScoreGradients {
+    RowRange rows;
+    Index heads;
+    Index width;
+    Scalar slope;
+    const DropoutMask* masks;
+    const Scalar* softmax;
+    StridedRows<const Scalar> t;
+    StridedRows<const Scalar> values;
+    StridedRows<const Scalar> of_out;
+    StridedRows<Scalar> of_s;
+};
 
-    template <Semiring Ring, std::signed_integral I>
-    void run(const Relation<Ring, I>& relation) const {
-        const Index size = SideSums<Scalar>::size(Sums::heads, width_);
-        for (Index head = 0; head < heads_; head += Sums::heads) {
-            // After its sums, a row keeps e^(s - m) and e^(c s - m), one of which is 1.
-            const auto begin = [&](Index i, Scalar* own) {
-                using std::max;
-                const Value s = Sums::load(row_data(input_.row_scores, i) + head);
-                const Value other = Sums::exp(Sums::all(slope_ - 1) * max(s, Sums::all(0) - s));
-                Sums::store(Sums::where_positive(s, Sums::all(1), other), own + size);
-                Sums::store(Sums::where_positive(s, other, Sums::all(1)), own + size + Sums::heads);
-            };
-            const auto add = [&](Index i, std::span<const I> part, Scalar* own) {
-                add_entries(
-                    i, head, part, own,
-                    [up = Sums::load(own + size), down = Sums::load(own + size + Sums::heads),
-                     factors = rows_from(columns_.factors.view(), head), heads = heads_](I j) {
-                        return EntryWeight<Value>{up * Sums::load(factors[j]),
-                                                  down * Sums::load(factors[j] + heads),
-                                                  Sums::all(1)};
-                    });
-            };
-            for_each_row_in_bands<Scalar>(
-                relation, size * Index{sizeof(Scalar)} / 2, size + 2 * Sums::heads, begin, add,
-                [&](Index i, Scalar* own) { end_row(i, head, relation.row(i), own); });
-        }
-    }
+inline namespace HGNN_REGISTERS {
 
-private:
+template <bool Single, Real Scalar>
+void end_attention_row(const AttendRows<Scalar>& task,
+                       const AttentionSums<Scalar, Single, false>& own, Index i, const auto& sums) {
     using P = Pack<Scalar>;
-    using Value = typename Sums::Value;
-
-    template <std::signed_integral I>
-    [[gnu::flatten, gnu::noinline]] void add_entries(Index i, Index head,
-                                                     std::span<const I> columns, Scalar* own,
-                                                     const auto weigh) const {
-        Sums::add(
-            columns, weigh, [i](I j) { return DropoutMask::place(i, j); },
-            [u = rows_from(input_.values, head * width_)](I j) { return u[j]; },
-            &state_.masks[head], width_, {own, Sums::heads, width_});
+    const AttentionPass<Scalar>& pass = own.pass;
+    const Index* groups = task.group_of.offsets;
+    const bool grouped = groups != nullptr && groups[i] < groups[i + 1];
+    const P top = grouped ? own.spread(task.tops[task.group_of.columns[groups[i]]]) : P::all(0);
+    const P s = own.spread(task.s[i]);
+    const P slope = P::all(pass.slope);
+    const P one = P::all(1);
+    P shift = max(s, slope * s);
+    if (!own.all_below(P::load(sums.totals) + P::load(sums.totals + P::size), 1e32F) ||
+        (grouped && !own.all_below(magnitude(top), immoderate_score))) [[unlikely]] {
+        const Vertex* from = pass.rows.columns + pass.rows.offsets[i];
+        const Vertex* to = pass.rows.columns + pass.rows.offsets[i + 1];
+        P largest = grouped ? top : P::all(std::numeric_limits<Scalar>::lowest());
+        std::for_each(from, to, [&](Index j) { largest = max(largest, own.spread(pass.t[j])); });
+        shift = max(s + largest, slope * (s + largest));
+        own.add(i, from, to, sums, true, [&](Index j) {
+            return own.exact_weight(s + own.spread(pass.t[j]), shift, one, one);
+        });
     }
-
-    template <std::signed_integral I>
-    void end_row(Index i, Index head, std::span<const I> neighbors, Scalar* own) const {
-        using std::max;
-        const SideSums<Scalar> sums(own, Sums::heads, width_);
-        const Scalar* tops = shared_.groups() > 0 && !shared_.group_of.row(i).empty()
-                                 ? row_data(state_.tops.view(), shared_.group_of.row(i)[0]) + head
-                                 : nullptr;
-        const Value s = Sums::load(row_data(input_.row_scores, i) + head);
-        const Value slope = Sums::all(slope_);
-        Value shift = max(s, slope * s);
-        bool in_range = tops == nullptr || all_moderate(tops, Sums::heads);
-        for (Index n = 0; n < Sums::heads; ++n) {
-            in_range &= sums.rising_totals[n] + sums.falling_totals[n] < columns_.immoderate / 2;
-        }
-        if (!in_range) {
-            const auto t = rows_from(input_.column_scores, head);
-            Value top = tops != nullptr ? Sums::load(tops)
-                                        : Sums::all(std::numeric_limits<Scalar>::lowest());
-            for (const I j : neighbors) {
-                top = max(top, Sums::load(t[j]));
-            }
-            shift = max(s + top, slope * (s + top));
-            std::fill_n(own, SideSums<Scalar>::size(Sums::heads, width_), Scalar{0});
-            add_entries(i, head, neighbors, own, [&, one = Sums::all(1)](I j) {
-                return exact_weight<Sums>(s + Sums::load(t[j]), slope, shift, one, one);
-            });
-        }
-        const auto saved = saved_softmax(state_.softmax.view().data() + head, i, heads_);
-        Sums::store(s, saved.score);
-        Sums::store(shift, saved.shift);
-        for (Index n = 0; n < Sums::heads; ++n) {
-            finish(i, head + n, {sums.rising + n * width_, sums.falling + n * width_},
-                   {sums.rising_totals[n], sums.falling_totals[n]},
-                   tops != nullptr ? tops + n : nullptr);
-        }
+    std::array totals = {P::load(sums.totals), P::load(sums.totals + P::size)};
+    for (int side = 0; grouped && side < 2; ++side) {
+        const P factor = exp((side == 0 ? one : slope) * (s + top) - shift);
+        Scalar* sum = side == 0 ? sums.rising : sums.falling;
+        map_packs(
+            pass.heads * pass.width, sum, [&](P old, P x) { return multiply_add(factor, x, old); },
+            sum, own.interleaved(side == 0 ? task.out[i] : task.derivative[i]));
+        totals[side] = multiply_add(factor, own.spread(task.group_totals[side][i]), totals[side]);
     }
-
-    /// Adds the part of the row's group, if it has one and so a `top`, and writes y and dy/ds.
-    void finish(Index i, Index head, std::array<Scalar*, 2> sums, std::array<Scalar, 2> totals,
-                const Scalar* top) const {
-        const auto saved = saved_softmax(state_.softmax.view().data() + head, i, heads_);
-        Scalar* y = row_data(out_, i) + head * width_;
-        Scalar* dy_ds = state_.score_derivative.rows() > 0
-                            ? row_data(state_.score_derivative.view(), i) + head * width_
-                            : nullptr;
-        for (Index side = 0; side < 2 && top != nullptr; ++side) {
-            const Scalar factor =
-                std::exp((side == 0 ? 1 : slope_) * (*saved.score + *top) - *saved.shift);
-            add_scaled(width_, sums[side], factor, side == 0 ? y : dy_ds);
-            totals[side] += factor * group_totals_(i, 2 * head + side);
-        }
-        const Scalar total = totals[0] + totals[1];
-        *saved.scale = total == 0 ? 0 : 1 / total;
-        const P factor = P::all(*saved.scale * static_cast<Scalar>(state_.masks[0].scale()));
-        map_packs(width_, y, [&](P up, P down) { return (up + down) * factor; }, sums[0], sums[1]);
-        if (dy_ds == nullptr) {
-            return;
-        }
+    const P total = totals[0] + totals[1];
+    const P scale =
+        if_less(total, P::all(std::numeric_limits<Scalar>::min()), P::all(0), one / total);
+    const auto saved = saved_softmax(pass.softmax, i, pass.all_heads);
+    own.collect(s, saved.score);
+    own.collect(shift, saved.shift);
+    own.collect(scale, saved.scale);
+    const P factor = scale * P::all(static_cast<Scalar>(pass.masks->scale));
+    own.write(task.out[i], sums, [&](P up, P down) { return (up + down) * factor; });
+    if (task.derivative.data != nullptr) {
         // dy/ds = (1 - c) (the falling share of the weight times the rising part of y, less the
         // reverse), so it is exactly 0 where all of a row's scores have one sign.
-        const P of_rising = P::all((1 - slope_) * totals[1] * *saved.scale) * factor;
-        const P of_falling = P::all((1 - slope_) * totals[0] * *saved.scale) * factor;
-        map_packs(
-            width_, dy_ds, [&](P up, P down) { return up * of_rising - down * of_falling; },
-            sums[0], sums[1]);
+        const P of_rising = (one - slope) * totals[1] * scale * factor;
+        const P of_falling = (one - slope) * totals[0] * scale * factor;
+        own.write(task.derivative[i], sums,
+                  [&](P up, P down) { return up * of_rising - down * of_falling; });
     }
-
-    const AttentionInput<Scalar>& input_;
-    MatrixRef<Scalar>& out_;
-    AttentionState<Scalar>& state_;
-    const SharedRows& shared_;
-    Index heads_;
-    Index width_;
-    Scalar slope_;
-    ColumnFactors<Scalar> columns_;
-    Matrix<Scalar> group_totals_;
-};
-
-/// dL/ds of one row and head from the row's entries. The sum of alpha_ij (g . u_j - delta) is 0, so
-/// weighing the falling entries by c takes (1 - c) times their part away.
-template <Real Scalar>
-Scalar row_score_gradient(std::span<const Vertex> neighbors, Index i, Index head, const Scalar* g,
-                          const AttentionInput<Scalar>& input,
-                          const AttentionState<Scalar>& state) {
-    const Index heads = input.row_scores.cols();
-    const Index width = input.values.cols() / heads;
-    const auto saved = saved_softmax(state.softmax.view().data() + head, i, heads);
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    const auto falls = [&](Vertex j) { return *saved.score + input.column_scores(j, head) <= 0; };
-    if (std::ranges::all_of(neighbors, falls)) {
-        return 0;
-    }
-    const DropoutMask& mask = state.masks[head];
-    Scalar sum = 0;
-    for (const Vertex j : neighbors) {
-        if (falls(j)) {
-            const Scalar x = slope * (*saved.score + input.column_scores(j, head));
-            const Scalar along = mask.keeps(DropoutMask::place(i, j))
-                                     ? dot(width, g, row_data(input.values, j) + head * width)
-                                     : 0;
-            sum += std::exp(x - *saved.shift) * *saved.scale *
-                   (static_cast<Scalar>(mask.scale()) * along - *saved.delta);
-        }
-    }
-    return (slope - 1) * sum;
 }
 
-/// For each row, by head: alpha_ij / e^t_j for a rising entry, then alpha_ij / e^(c t_j) for a
-/// falling one, then delta. They stay in range for any row that has a moderate column.
+template <bool Single, Real Scalar>
+void attend_rows(const AttendRows<Scalar>& task) {
+    const AttentionSums<Scalar, Single, false> own(task.pass);
+    own.for_each_row(
+        [&](const auto&... part) { own.add(part...); },
+        [&](Index i, const auto& sums) { end_attention_row<Single>(task, own, i, sums); });
+}
+
 template <Real Scalar>
-Buffer<Scalar> row_factors(const AttentionState<Scalar>& state, Index heads) {
+void compute(const AttendRows<Scalar> task) {
+    task.pass.heads == 1 ? attend_rows<true>(task) : attend_rows<false>(task);
+}
+
+template <bool Single, Real Scalar>
+void attend_columns(const AttendColumns<Scalar>& task) {
     using P = Pack<Scalar>;
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    Buffer<Scalar> factors;
-    auto out = factors.resize(state.softmax.rows(), 3 * heads);
-    parallel_blocks(out.rows(), divide_up(2048, heads), [&](Index first, Index count) {
-        const auto for_each_term = [&](const auto& visit) {
-            for (Index i = first; i < first + count; ++i) {
-                for (Index head = 0; head < heads; ++head) {
-                    visit(saved_softmax(state.softmax.view().data() + head, i, heads),
-                          row_data(out, i) + head);
+    const AttentionSums<Scalar, Single, true> own(task.pass);
+    const AttentionPass<Scalar>& pass = own.pass;
+    const P slope = P::all(pass.slope);
+    const P kept = P::all(static_cast<Scalar>(pass.masks->scale));
+    const auto part = [&](Index j, const auto&... rest) {
+        const P t = own.spread(pass.t[j]);
+        if (own.all_below(magnitude(t), immoderate_score)) [[likely]] {
+            return own.add(j, rest...);
+        }
+        own.add(j, rest..., [&](Index i) {
+            const auto saved = saved_softmax(pass.softmax, i, pass.all_heads);
+            return own.exact_weight(own.spread(saved.score) + t, own.spread(saved.shift),
+                                    own.spread(saved.scale), own.spread(saved.delta));
+        });
+    };
+    own.for_each_row(part, [&](Index j, const auto& sums) {
+        const auto along = [&](P sum, P u, P up, P down) {
+            return multiply_add(u, multiply_add(slope, down, up), sum);
+        };
+        const P dots =
+            kept * fold_packs(pass.heads * pass.width, along, own.interleaved(task.values[j]),
+                              sums.rising, sums.falling);
+        for (Index head = 0; head < (Single ? 1 : pass.heads); ++head) {
+            Scalar sum = Single ? dots.sum() : 0;
+            for (Index lane = head; !Single && lane < P::size; lane += pass.heads) {
+                sum += dots.lanes[lane];
+            }
+            task.of_t[j][head] =
+                sum - (sums.totals[head] + pass.slope * sums.totals[P::size + head]);
+        }
+        if (task.of_values.data != nullptr) {
+            own.write(task.of_values[j], sums, [&](P up, P down) { return (up + down) * kept; });
+        }
+    });
+}
+
+template <Real Scalar>
+void compute(const AttendColumns<Scalar> task) {
+    task.pass.heads == 1 ? attend_columns<true>(task) : attend_columns<false>(task);
+}
+
+template <Real Scalar>
+void compute(const RowScoreGradients<Scalar> task) {
+    for (Index i = task.rows.first; i < task.rows.last; ++i) {
+        const Vertex* from = task.rows.columns + task.rows.offsets[i];
+        const Vertex* to = task.rows.columns + task.rows.offsets[i + 1];
+        for (Index head = 0; head < task.heads; ++head) {
+            const auto saved = saved_softmax(task.softmax + head, i, task.heads);
+            const DropoutMask mask = task.masks[head];
+            const auto score = [&](Index j) { return *saved.score + task.t[j][head]; };
+            const bool rises = std::any_of(from, to, [&](Index j) { return score(j) > 0; });
+            Scalar sum = 0;
+            for (const Vertex* j = from; rises && j < to; ++j) {
+                if (score(*j) <= 0) {
+                    const Scalar along = mask.keeps(DropoutMask::place(i, *j))
+                                             ? dot(task.width, task.of_out[i] + head * task.width,
+                                                   task.values[*j] + head * task.width)
+                                             : 0;
+                    sum += exp(Pack<Scalar>::all(task.slope * score(*j) - *saved.shift)).first() *
+                           (static_cast<Scalar>(mask.scale) * along - *saved.delta);
                 }
             }
-        };
-        for_each_term([&](auto saved, Scalar* to) {
-            to[0] = *saved.score - *saved.shift;
-            to[heads] = slope * *saved.score - *saved.shift;
-            to[2 * heads] = 0;
-        });
-        map_packs(
-            count * 3 * heads, row_data(out, first), [](P x) { return exp(min(x, P::all(60))); },
-            row_data(out, first));
-        for_each_term([&](auto saved, Scalar* to) {
-            to[0] *= *saved.scale;
-            to[heads] *= *saved.scale;
-            to[2 * heads] = *saved.delta;
-        });
-    });
-    return factors;
-}
-
-/// dL/du and dL/dt, for Sums::heads heads at a time.
-template <class Sums, Real Scalar, Semiring Ring, std::signed_integral I>
-void attend_columns(const Relation<Ring, I>& transposed, const AttentionInput<Scalar>& input,
-                    const ConstMatrixRef<Scalar>& out_gradient, AttentionState<Scalar>& state,
-                    AttentionGradient<Scalar>& gradient,
-                    const std::vector<SharedGradients<Scalar>>& shared) {
-    using P = Pack<Scalar>;
-    using Value = typename Sums::Value;
-    const Index heads = input.row_scores.cols();
-    const Index width = out_gradient.cols() / heads;
-    const auto slope = static_cast<Scalar>(state.options.negative_slope);
-    const auto kept_scale = static_cast<Scalar>(state.masks[0].scale());
-    const ColumnFactors<Scalar> columns(input.column_scores, slope);
-    const Buffer<Scalar> rows = row_factors(state, heads);
-    const Index size = SideSums<Scalar>::size(Sums::heads, width);
-
-    for (Index head = 0; head < heads; head += Sums::heads) {
-        const auto add = [&](Index j, std::span<const I> part, Scalar* own) {
-            const auto add_with = [&](const auto& weigh) {
-                Sums::add(
-                    part, weigh, [j](I i) { return DropoutMask::place(i, j); },
-                    [g = rows_from(out_gradient, head * width)](I i) { return g[i]; },
-                    &state.masks[head], width, {own, Sums::heads, width});
-            };
-            const Scalar* t = row_data(input.column_scores, j) + head;
-            const Scalar* of_t = row_data(columns.factors.view(), j) + head;
-            const auto factored = [heads, up = Sums::load(of_t), down = Sums::load(of_t + heads),
-                                   factors = rows_from(rows.view(), head)](I i) {
-                return EntryWeight<Value>{up * Sums::load(factors[i]),
-                                          down * Sums::load(factors[i] + heads),
-                                          Sums::load(factors[i] + 2 * heads)};
-            };
-            const auto exact = [&](I i) {
-                const auto saved = saved_softmax(state.softmax.view().data() + head, i, heads);
-                return exact_weight<Sums>(Sums::load(saved.score) + Sums::load(t), Sums::all(slope),
-                                          Sums::load(saved.shift), Sums::load(saved.scale),
-                                          Sums::load(saved.delta));
-            };
-            all_moderate(t, Sums::heads) ? add_with(factored) : add_with(exact);
-        };
-        const auto end = [&](Index j, Scalar* own) {
-            const SideSums<Scalar> sums(own, Sums::heads, width);
-            for (Index n = 0; n < Sums::heads; ++n) {
-                const Scalar* u = row_data(input.values, j) + (head + n) * width;
-                Scalar* rising = sums.rising + n * width;
-                Scalar* falling = sums.falling + n * width;
-                const Scalar of_groups =
-                    shared.empty() ? 0 : shared[head + n].add(j, rising, falling);
-                gradient.column_scores(j, head + n) =
-                    kept_scale * (dot(width, u, rising) + slope * dot(width, u, falling)) -
-                    (sums.rising_totals[n] + slope * sums.falling_totals[n] + of_groups);
-                map_packs(
-                    width, row_data(gradient.values, j) + (head + n) * width,
-                    [&](P up, P down) { return (up + down) * P::all(kept_scale); }, rising,
-                    falling);
-            }
-        };
-        for_each_row_in_bands<Scalar>(
-            transposed, size * Index{sizeof(Scalar)} / 2, size, [](Index, Scalar*) {}, add, end);
+            task.of_s[i][head] = (task.slope - 1) * *saved.scale * sum;
+        }
     }
 }
 
+}  // namespace HGNN_REGISTERS
 }  // namespace hgnn::detail

@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/models/link_model.hpp"
 #include "hgnn/models/stored_rows.hpp"
 #include "hgnn/nn/ranking_loss.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn {
 

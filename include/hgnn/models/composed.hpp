@@ -95,7 +95,7 @@ protected:
 
     [[nodiscard]] const TapeNeeds& needs() const { return layout_.needs; }
 
-    void run(const TapeBatch& batch, const Pass& pass, State& state) const {
+    void record(const TapeBatch& batch, const Pass& pass, State& state) const {
         state.tape.begin(layout_, parameters_, parts_, batch, pass);
         state.output = record_pass(state.tape);
     }
@@ -162,11 +162,12 @@ public:
         require(batch.trainable || !pass.training,
                 "a training pass needs a batch that was made for training");
         state.tape.input = &batch.vertices;
-        this->run(batch.edges, pass, state);
+        this->record(batch.edges, pass, state);
         const RowSpace asked{RowSpace::Of::vertices, &batch.vertices.outputs,
                              std::ssize(batch.vertices.outputs)};
         state.output = state.tape.add(operations::PickRows{batch.vertices.outputs.data(), false},
                                       {&state.output, 1}, asked, this->classes());
+        state.tape.forward(state.output);
         return state.tape.value(state.output.node);
     }
 
@@ -219,7 +220,8 @@ public:
                                              typename Base::State& state) const {
         require(!pass.training || batch.members.by_source.relation.rows() == batch.types.rows(),
                 "a training pass needs a batch that was made for training");
-        this->run(batch, pass, state);
+        this->record(batch, pass, state);
+        state.tape.forward(state.output);
         return state.tape.value(state.output.node);
     }
 

@@ -1,4 +1,4 @@
-// Optional members of a model. docs/extending.md lists these, and the constants that it may have.
+// Optional members of a model. docs/interfaces.md lists these, and the constants that it may have.
 #pragma once
 
 #include <concepts>

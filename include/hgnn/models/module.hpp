@@ -62,7 +62,8 @@ private:
     std::vector<detail::Field> (*members_)(std::any&) = nullptr;
 };
 
-/// What is known of a model's type without a model. docs/extending.md names the member behind each.
+/// What is known of a model's type without a model. docs/interfaces.md names the member behind
+/// each.
 struct ModelTraits {
     UsualTraining training{};
     Index batch_size = 0;         ///< 0 leaves it to the task

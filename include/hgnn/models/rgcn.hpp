@@ -101,11 +101,10 @@ public:
             aggregate(block.gather, ScaledRows<Scalar>{below}, RowSum<Scalar>(slots));
             auto products = state.products.resize(slots.rows(), layer.out());
             for (const SlotRange& range : block.ranges) {
-                multiply<Scalar>(range.of(products), range.of(slots), matrix(n, range.kind, state));
-                if (range.kind >= steps_) {
-                    add_to_each_row<Scalar>(range.of(products),
-                                            row_data(layer.bias.value, root_of(range.kind)));
-                }
+                multiply_with_bias<Scalar>(
+                    range.of(products), range.of(slots), matrix(n, range.kind, state),
+                    range.kind >= steps_ ? row_data(layer.bias.value, root_of(range.kind))
+                                         : nullptr);
             }
             const bool last = n + 1 == options_.layers;
             auto output =

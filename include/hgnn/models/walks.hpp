@@ -123,16 +123,14 @@ public:
     /// The candidates that are not on a shortlist follow it, in the order of their shares.
     [[nodiscard]] Matrix<Scalar> all_scores(const View& view,
                                             std::span<const LinkQuery> queries) const {
-        using P = detail::Pack<Scalar>;
         Matrix<Scalar> scores(std::ssize(queries), view.graph().candidates().count);
         view.for_each(queries, [&](Index n, Walk& walk) {
             const auto [list, listed] = leaders_of(view, queries[n], walk);
             const std::vector<Scalar> shares = view.all_shares(walk);
-            const P last = P::all(list.empty() ? 1 : shares[list.back()]);
-            const P below = P::all(list.empty() ? 0 : std::ranges::min(listed) - 1);
-            detail::map_packs(
-                scores.cols(), detail::row_data(scores, n),
-                [&](P share) { return below + log(min(share / last, P::all(1))); }, shares.data());
+            detail::run_kernel(detail::Mapping<Scalar>{
+                detail::Formula::capped_log, scores.cols(), shares.data(),
+                detail::row_data(scores, n), list.empty() ? 1 : shares[list.back()],
+                list.empty() ? 0 : std::ranges::min(listed) - 1});
             for (std::size_t c = 0; c < list.size(); ++c) {
                 scores(n, list[c]) = listed[c];
             }

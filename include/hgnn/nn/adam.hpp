@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 #include "hgnn/nn/parameter.hpp"
 
 namespace hgnn {
@@ -52,7 +51,6 @@ inline void require_valid(const AdamOptions& options) {
 template <Real Scalar>
 void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOptions& options,
                AdamState<Scalar>& state) {
-    using P = detail::Pack<Scalar>;
     detail::require_valid(options);
     for (auto* moments : {&state.first_moments, &state.second_moments}) {
         for (std::size_t n = moments->size(); state.steps == 0 && n < parameters.size(); ++n) {
@@ -69,22 +67,14 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
         }
     }
     const auto step = static_cast<double>(++state.steps);
-    const auto all = [](double value) { return P::all(static_cast<Scalar>(value)); };
-    const P rate = all(options.learning_rate / (1 - std::pow(options.beta1, step)));
-    const P correction = all(1 / std::sqrt(1 - std::pow(options.beta2, step)));
-    const P kept = all(std::max(1 - options.learning_rate * options.decoupled_decay, 0.0));
+    const double rate = options.learning_rate / (1 - std::pow(options.beta1, step));
+    const double correction = 1 / std::sqrt(1 - std::pow(options.beta2, step));
+    const double kept = std::max(1 - options.learning_rate * options.decoupled_decay, 0.0);
 
-    // Weight decay drives an unused weight towards zero for ever, and arithmetic on subnormal
-    // numbers is dozens of times slower.
-    const P tiny =
-        P::all(std::numeric_limits<Scalar>::min() / std::numeric_limits<Scalar>::epsilon());
-    const auto flushed = [zero = P::all(0)](P x, P least) {
-        return if_positive(least - max(x, zero - x), zero, x);
-    };
-
-    // A piece of a parameter stays in the cache through all the passes below.
     constexpr Index piece = 4096;
-    std::vector<std::pair<std::size_t, Index>> pieces;
+    thread_local std::vector<std::pair<std::size_t, Index>> storage;
+    auto& pieces = storage;  // this thread's, for all threads
+    pieces.clear();
     for (std::size_t n = 0; n < parameters.size(); ++n) {
         for (Index at = 0; parameters[n]->learned && at < parameters[n]->value.size();
              at += piece) {
@@ -94,27 +84,10 @@ void adam_step(const std::vector<Parameter<Scalar>*>& parameters, const AdamOpti
     detail::parallel_tasks(std::ssize(pieces), [&](Index task, int /*worker*/) {
         const auto [n, at] = pieces[task];
         const Index size = std::min(piece, parameters[n]->value.size() - at);
-        Scalar* value = parameters[n]->value.data() + at;
-        Scalar* gradient = parameters[n]->gradient.data() + at;
-        Scalar* first = state.first_moments[n].data() + at;
-        Scalar* second = state.second_moments[n].data() + at;
-        const auto average = [&](double beta, P old, P fresh) {
-            return flushed(all(beta) * old + all(1 - beta) * fresh, tiny);
-        };
-        detail::add_scaled(size, gradient, static_cast<Scalar>(options.weight_decay), value);
-        detail::map_packs(
-            size, first, [&](P m, P g) { return average(options.beta1, m, g); }, first, gradient);
-        detail::map_packs(
-            size, second, [&](P v, P g) { return average(options.beta2, v, g * g); }, second,
-            gradient);
-        detail::map_packs(
-            size, value,
-            [&](P x, P m, P v) {
-                return flushed(kept * x - rate * m / (sqrt(v) * correction + all(options.epsilon)),
-                               sqrt(tiny));
-            },
-            value, first, second);
-        std::fill_n(gradient, size, Scalar{0});
+        detail::run_kernel(detail::AdamUpdate<Scalar>{
+            size, parameters[n]->value.data() + at, parameters[n]->gradient.data() + at,
+            state.first_moments[n].data() + at, state.second_moments[n].data() + at, rate,
+            correction, kept, options.weight_decay, options.beta1, options.beta2, options.epsilon});
     });
 }
 

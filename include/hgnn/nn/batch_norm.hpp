@@ -7,8 +7,8 @@
 #include <cmath>
 #include <string>
 
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn {
 

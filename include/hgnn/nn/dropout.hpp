@@ -1,12 +1,11 @@
 // Dropout on a dense matrix (Srivastava et al., 2014).
 #pragma once
 
-#include <cstdint>
 #include <span>
 
-#include "hgnn/core/parallel.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/ops/rows.hpp"
 
 namespace hgnn {
 
@@ -20,17 +19,12 @@ void dropout(MatrixRef<Scalar> values, double rate, const Pass& pass,
     if (!pass.training || rate == 0) {
         return;
     }
-    const auto cols = static_cast<std::uint32_t>(values.cols());
-    const detail::DropoutMask of_all(rate, pass.seed);
-    detail::parallel_rows(values.rows(), cols, [&](Index i) {
-        const detail::DropoutMask mask = of_all;  // a copy, which no store can alias
-        const auto scale = static_cast<Scalar>(mask.scale());
-        Scalar* row = detail::row_data(values, i);
-        const auto place = static_cast<std::uint32_t>(places.empty() ? i : places[i]);
-        for (std::uint32_t j = 0; j < cols; ++j) {
-            row[j] *= mask.keeps(place, j) ? scale : 0;
-        }
-    });
+    detail::run_on_rows(
+        detail::DropRows<Scalar>{0, values.rows(), values.cols(), detail::strided_rows(values),
+                                 detail::strided_rows(values),
+                                 places.empty() ? nullptr : places.data(),
+                                 detail::dropout_mask(rate, pass.seed)},
+        values.cols());
 }
 
 }  // namespace hgnn

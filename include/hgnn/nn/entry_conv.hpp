@@ -9,9 +9,9 @@
 #include <optional>
 #include <string>
 
-#include "hgnn/kernels/relu_sum.hpp"
 #include "hgnn/nn/fixed_norm.hpp"
 #include "hgnn/nn/mlp.hpp"
+#include "hgnn/ops/relu_sum.hpp"
 
 namespace hgnn {
 

@@ -81,14 +81,26 @@ public:
             const Index count = std::ssize(inputs);
             const auto gather = [&](MatrixRef<Scalar> to) {
                 const Matrix<Scalar>& features = (*batch.features)[type];
+                const bool drops = pass.training && dropout_ > 0;
+                const auto mask = detail::dropout_mask(dropout_, pass.part(type).seed);
+                const auto out = detail::strided_rows(to);
                 detail::parallel_rows(count, to.cols(), [&](Index n) {
-                    to.row(n) = features.row(inputs[n].vertex);
+                    const Scalar* row = detail::row_data(features, inputs[n].vertex);
+                    detail::prefetch(
+                        std::min<Index>(given, 128),
+                        detail::row_data(features, inputs[std::min(n + 2, count - 1)].vertex));
+                    Scalar squares = 0;
                     if (max_norm_ > 0) {
-                        const Scalar* row = detail::row_data(to, n);
-                        to.row(n) *= shortening(detail::dot(to.cols(), row, row));
+                        detail::run_kernel(
+                            detail::RowDots<Scalar>{0, 1, 1, given, {{row}}, {{row}}, {&squares}});
+                    }
+                    detail::run_kernel(detail::Mapping<Scalar>{detail::Formula::affine, given, row,
+                                                               out[n], shortening(squares)});
+                    if (drops) {
+                        detail::run_kernel(
+                            detail::DropRows<Scalar>{n, n + 1, given, out, out, nullptr, mask});
                     }
                 });
-                dropout<Scalar>(to, dropout_, pass.part(type));
             };
             if (const auto* nonzeros = batch.features->nonzeros(type); nonzeros && learns()) {
                 state.sparse[type] = gather_sparse(*nonzeros, inputs, pass.part(type));
@@ -132,8 +144,8 @@ private:
     [[nodiscard]] Relation<Weighted<Scalar>> gather_sparse(
         const Relation<Weighted<Scalar>>& nonzeros, std::span<const TypedVertex> vertices,
         const Pass& pass) const {
-        const detail::DropoutMask mask(pass.training ? dropout_ : 0, pass.seed);
-        const auto scale = static_cast<Scalar>(mask.scale());
+        const auto mask = detail::dropout_mask(pass.training ? dropout_ : 0, pass.seed);
+        const auto scale = static_cast<Scalar>(mask.scale);
         detail::Csr<Weighted<Scalar>, Vertex> csr(std::ssize(vertices), nonzeros.cols());
         Index at = 0;
         for (const TypedVertex one : vertices) {

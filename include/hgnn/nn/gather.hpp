@@ -3,8 +3,7 @@
 
 #include <span>
 
-#include "hgnn/core/parallel.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/ops/rows.hpp"
 
 namespace hgnn::detail {
 
@@ -12,11 +11,8 @@ namespace hgnn::detail {
 template <Real Scalar>
 void gather_rows(const ConstMatrixRef<Scalar>& from, std::span<const Vertex> rows,
                  Buffer<Scalar>& out) {
-    auto to = out.resize(std::ssize(rows), from.cols());
-    parallel_rows(to.rows(), to.cols(), [&](Index n) {
-        require_in_range(rows[n], from.rows(), "row");
-        to.row(n) = from.row(rows[n]);
-    });
+    require_rows_in_range(rows, from.rows(), "row");
+    copy_rows<Scalar>(from, out.resize(std::ssize(rows), from.cols()), rows.data());
 }
 
 /// Adds row n of `from` to row rows[n] of `out`. No row may be named twice.
@@ -24,9 +20,13 @@ template <Real Scalar>
 void add_to_rows(MatrixRef<Scalar> out, std::span<const Vertex> rows,
                  const ConstMatrixRef<Scalar>& from) {
     require_shape(from, std::ssize(rows), out.cols(), "the rows to add");
-    parallel_rows(from.rows(), from.cols(), [&](Index n) {
-        add_scaled(from.cols(), row_data(out, rows[n]), Scalar{1}, row_data(from, n));
-    });
+    run_on_rows(RowTransfer<Scalar>{0,
+                                    from.rows(),
+                                    from.cols(),
+                                    {strided_rows(from)},
+                                    {strided_rows(out), rows.data()},
+                                    true},
+                from.cols());
 }
 
 /// The backward of gather_rows.
@@ -34,11 +34,14 @@ template <Real Scalar>
 void scatter_rows(const ConstMatrixRef<Scalar>& gradient, std::span<const Vertex> rows,
                   MatrixRef<Scalar> out) {
     require_shape(gradient, std::ssize(rows), out.cols(), "the output's gradient");
+    require_rows_in_range(rows, out.rows(), "row");
     out.setZero();
-    for (Index n = 0; n < gradient.rows(); ++n) {
-        require_in_range(rows[n], out.rows(), "row");
-        out.row(rows[n]) += gradient.row(n);
-    }
+    run_kernel(RowTransfer<Scalar>{0,
+                                   gradient.rows(),
+                                   out.cols(),
+                                   {strided_rows(gradient)},
+                                   {strided_rows(out), rows.data()},
+                                   true});
 }
 
 }  // namespace hgnn::detail

@@ -1,13 +1,13 @@
 // A dense layer: y = x W + b.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
 #include "hgnn/core/aggregate.hpp"
-#include "hgnn/core/algebra.hpp"
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn {
 
@@ -25,8 +25,7 @@ public:
 
     /// input: n x in; output: n x out.
     void forward(const ConstMatrixRef<Scalar>& input, const MatrixRef<Scalar>& output) const {
-        multiply<Scalar>(output, input, weight_.value);
-        detail::add_to_each_row<Scalar>(output, bias_.value.data());
+        detail::multiply_with_bias<Scalar>(output, input, weight_.value, bias_.value.data());
     }
 
     /// Overwrites `input_gradient`, where it is given.
@@ -55,9 +54,21 @@ public:
     }
     void backward(const Relation<Weighted<Scalar>>& input,
                   const ConstMatrixRef<Scalar>& output_gradient) {
-        Matrix<Scalar> of_weight(in(), out());
-        aggregate(transpose(input), ScaledRows<Scalar>{output_gradient}, RowSum<Scalar>(of_weight));
-        weight_.gradient += of_weight;
+        detail::require_shape(input, input.rows(), in(), "the layer's input");
+        detail::require_shape(output_gradient, input.rows(), out(), "the output's gradient");
+        // Each task owns some rows of the weights, and adds to them in the order of the input's
+        // rows.
+        const Index tasks = std::clamp<Index>(input.entries() / 2048, 1, thread_count());
+        detail::parallel_tasks(tasks, [&](Index task, int /*worker*/) {
+            detail::run_kernel(detail::ColumnAdditions<Scalar>{
+                {input.offsets().data(), input.columns().data(), 0, input.rows()},
+                in() * task / tasks,
+                in() * (task + 1) / tasks,
+                out(),
+                input.values().data(),
+                detail::strided_rows(output_gradient),
+                detail::strided_rows(weight_.gradient)});
+        });
         detail::add_column_sums<Scalar>(bias_.gradient.data(), output_gradient);
     }
 

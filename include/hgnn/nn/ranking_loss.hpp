@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn {
 
@@ -54,7 +54,6 @@ struct RankingLoss {
 private:
     static double of_row(const Scalar* logits, const RankingTarget& target, double weight,
                          Scalar* gradient) {
-        using P = detail::Pack<Scalar>;
         Eigen::Map<Eigen::Array<Scalar, Eigen::Dynamic, 1>> own(gradient + target.first,
                                                                 target.count);
         std::copy_n(logits + target.first, target.count, own.data());
@@ -62,19 +61,11 @@ private:
             gradient[column] = std::numeric_limits<Scalar>::lowest() / 2;
         }
         const Scalar top = own.maxCoeff();
-        // What lies far below the top becomes 0, since subnormal gradients are slow to multiply.
-        const auto odds = [&](P x) {
-            const P gap = x - P::all(top);
-            return if_positive(gap + P::all(40), exp(max(gap, P::all(-40))), P::all(0));
-        };
-        detail::map_packs(own.size(), own.data(), odds, own.data());
-        P lanes = P::all(0);
-        Index at = 0;
-        for (; at + P::size <= own.size(); at += P::size) {
-            lanes = lanes + P::load(own.data() + at);
-        }
-        const double sum = (lanes + P::load(own.data() + at, own.size() - at)).sum();
-        own *= static_cast<Scalar>(weight / sum);
+        detail::run_kernel(detail::Mapping<Scalar>{detail::Formula::odds, own.size(), own.data(),
+                                                   own.data(), top});
+        const double sum = detail::row_total(own.size(), own.data());
+        detail::run_kernel(detail::Mapping<Scalar>{detail::Formula::affine, own.size(), own.data(),
+                                                   own.data(), static_cast<Scalar>(weight / sum)});
         double loss = 0;
         for (std::size_t n = 0; const Vertex column : target.answers) {
             const double each = target.shares.empty()

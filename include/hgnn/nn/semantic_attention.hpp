@@ -17,8 +17,8 @@
 #include <vector>
 
 #include "hgnn/core/division.hpp"
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn {
 
@@ -82,17 +82,20 @@ public:
             compute_beta(embedding, rows, state);
         }
         auto output = state.output.resize(rows, width());
-        detail::parallel_blocks(rows, 32, [&](Index first, Index count) {
+        detail::parallel_blocks(rows, 64, [&](Index first, Index count) {
             output.middleRows(first, count).setZero();
             for (Index r = 0; r < relations(); ++r) {
                 if (!state.share.has(r)) {
                     continue;
                 }
                 const ConstMatrixRef<Scalar> z = embedding(r);
-                for (Index i = first; i < first + count; ++i) {
-                    detail::add_scaled(width(), detail::row_data(output, i),
-                                       static_cast<Scalar>(state.beta[r]), detail::row_data(z, i));
-                }
+                detail::run_kernel(detail::RowTransfer<Scalar>{first,
+                                                               first + count,
+                                                               width(),
+                                                               {detail::strided_rows(z)},
+                                                               {detail::strided_rows(output)},
+                                                               true,
+                                                               static_cast<Scalar>(state.beta[r])});
             }
         });
         state.share.sum(output);
@@ -148,27 +151,22 @@ public:
     }
 
 private:
-    using P = detail::Pack<Scalar>;
     static constexpr Index tile_rows = 192;  // so that a tile's activations stay in cache
 
     [[nodiscard]] Index relations() const { return beta_.value.cols(); }
     [[nodiscard]] Index width() const { return weight_.value.rows(); }
     [[nodiscard]] Index hidden() const { return weight_.value.cols(); }
 
-    /// out = tanh(z F + b)
-    void activations(const ConstMatrixRef<Scalar>& z, MatrixRef<Scalar> out) const {
-        multiply<Scalar>(out, z, weight_.value);
-        for (Index i = 0; i < out.rows(); ++i) {
-            Scalar* row = detail::row_data(out, i);
-            detail::map_packs(
-                hidden(), row, [](P x, P b) { return tanh(x + b); }, row, bias_.value.data());
-        }
+    /// Each worker has room for a tile's activations, and a row for their sums.
+    auto tile_of(State& state, int worker, Index rows) const {
+        return Eigen::Map<Matrix<Scalar>>(
+            detail::row_data(state.hidden.view(), worker * (tile_rows + 1)), rows, hidden());
     }
 
     template <class Embedding>
     void compute_beta(const Embedding& embedding, Index rows, State& state) const {
         const Index tiles = detail::divide_up(rows, tile_rows);
-        auto hidden_rows = state.hidden.resize(thread_count() * tile_rows, hidden());
+        state.hidden.resize(thread_count() * (tile_rows + 1), hidden());
         auto sums = state.partial_sums.resize(relations(), tiles);
         detail::parallel_tasks(relations() * tiles, [&](Index task, int worker) {
             if (!state.share.has(task / tiles)) {
@@ -176,14 +174,14 @@ private:
                 return;
             }
             const Index first = task % tiles * tile_rows;
-            auto tile =
-                hidden_rows.middleRows(worker * tile_rows, std::min(tile_rows, rows - first));
-            activations(embedding(task / tiles).middleRows(first, tile.rows()), tile);
-            Scalar sum = 0;
-            for (Index i = 0; i < tile.rows(); ++i) {
-                sum += detail::dot(hidden(), detail::row_data(tile, i), query_.value.data());
-            }
-            sums.data()[task] = sum;
+            auto tile = tile_of(state, worker, std::min(tile_rows, rows - first));
+            Scalar* totals = detail::row_data(tile, tile_rows);
+            detail::multiply_with_bias<Scalar>(
+                tile, embedding(task / tiles).middleRows(first, tile.rows()), weight_.value,
+                bias_.value.data());
+            detail::run_kernel(detail::TanhSums<Scalar>{tile.rows(), hidden(),
+                                                        detail::strided_rows(tile), totals});
+            sums.data()[task] = detail::dot(hidden(), totals, query_.value.data());
         });
         for (Index r = 0; r < relations(); ++r) {
             const Scalar* row = detail::row_data(sums, r);
@@ -217,12 +215,15 @@ private:
                 return;
             }
             const ConstMatrixRef<Scalar> z = embedding(r);
-            double sum = 0;
-            for (Index i = 0; i < z.rows(); ++i) {
-                sum += detail::dot(width(), detail::row_data(output_gradient, i),
-                                   detail::row_data(z, i));
-            }
-            gradient[r] = sum;
+            Scalar* dots = detail::thread_room<Scalar>(z.rows());
+            detail::run_kernel(detail::RowDots<Scalar>{0,
+                                                       z.rows(),
+                                                       1,
+                                                       width(),
+                                                       {detail::strided_rows(output_gradient)},
+                                                       {detail::strided_rows(z)},
+                                                       {dots, 1}});
+            gradient[r] = std::accumulate(dots, dots + z.rows(), 0.0);
         });
         state.share.sum(gradient);
         state.division.sum(gradient);
@@ -232,7 +233,7 @@ private:
         for (Index r = 0; r < relations(); ++r) {
             gradient[r] = state.beta[r] * (gradient[r] - mean);
         }
-        state.hidden.resize(thread_count() * tile_rows, hidden());
+        state.hidden.resize(thread_count() * (tile_rows + 1), hidden());
     }
 
     /// Writes one tile of dL/dZ_r, and to `sums` its part of the gradients of q, b and F, which are
@@ -240,30 +241,28 @@ private:
     void tile_backward(Index r, Index number, const ConstMatrixRef<Scalar>& z,
                        const ConstMatrixRef<Scalar>& output_gradient, State& state, int worker,
                        MatrixRef<Scalar> z_gradient, Scalar* sums) const {
-        using detail::row_data;
         const auto share = static_cast<Scalar>(state.score_gradient[r] /
                                                static_cast<double>(state.division.rows(z.rows())));
         const Index first = number * tile_rows;
         const Index count = std::min(tile_rows, z.rows() - first);
-        auto all_workers = state.hidden.view();
-        auto tile = all_workers.middleRows(worker * tile_rows, count);
-        activations(z.middleRows(first, count), tile);
-        std::fill_n(sums, 2 * hidden(), Scalar{0});
-        for (Index i = 0; i < count; ++i) {
-            Scalar* row = row_data(tile, i);
-            detail::add_scaled(hidden(), sums, share, row);
-            detail::map_packs(
-                hidden(), row, [&](P a, P q) { return P::all(share) * q * (P::all(1) - a * a); },
-                row, query_.value.data());
-            detail::add_scaled(hidden(), sums + hidden(), Scalar{1}, row);
-        }
+        auto tile = tile_of(state, worker, count);
+        detail::multiply_with_bias<Scalar>(tile, z.middleRows(first, count), weight_.value,
+                                           bias_.value.data());
+        detail::run_kernel(detail::TanhSums<Scalar>{count, hidden(), detail::strided_rows(tile),
+                                                    sums, query_.value.data(), share,
+                                                    sums + hidden()});
+        detail::run_kernel(
+            detail::Mapping<Scalar>{detail::Formula::affine, hidden(), sums, sums, share});
         multiply<Scalar>(Eigen::Map<Matrix<Scalar>>(sums + 2 * hidden(), width(), hidden()),
                          z.middleRows(first, count), tile, {.transpose_left = true});
         multiply<Scalar>(z_gradient.middleRows(first, count), tile, state.transposed_weight.view());
-        for (Index i = first; i < first + count; ++i) {
-            detail::add_scaled(width(), row_data(z_gradient, i), static_cast<Scalar>(state.beta[r]),
-                               row_data(output_gradient, i));
-        }
+        detail::run_kernel(detail::RowTransfer<Scalar>{first,
+                                                       first + count,
+                                                       width(),
+                                                       {detail::strided_rows(output_gradient)},
+                                                       {detail::strided_rows(z_gradient)},
+                                                       true,
+                                                       static_cast<Scalar>(state.beta[r])});
     }
 
     void add_gradients(const ConstMatrixRef<Scalar>& partial) {

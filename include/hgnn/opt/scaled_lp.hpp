@@ -6,7 +6,7 @@
 #include <span>
 
 #include "hgnn/core/fold.hpp"
-#include "hgnn/kernels/sliced_rows.hpp"
+#include "hgnn/ops/sliced_rows.hpp"
 #include "hgnn/opt/program.hpp"
 
 namespace hgnn::detail {

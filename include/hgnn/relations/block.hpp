@@ -56,7 +56,7 @@ public:
 
     [[nodiscard]] Vertex rank(Vertex vertex) const {
         const Word& word = words_[vertex / 64];
-        return word.before + std::popcount(word.bits & ((std::uint64_t{1} << (vertex % 64)) - 1));
+        return word.before + count_bits(word.bits & ((std::uint64_t{1} << (vertex % 64)) - 1));
     }
 
 private:

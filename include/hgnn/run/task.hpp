@@ -1,7 +1,7 @@
 // A run is a task and a model. The task says what an example is, how examples are split and
 // scored, and how an output becomes an answer. The model turns a batch into outputs. Saving,
 // loading, training, the report and serving are written against the concepts here, and
-// docs/extending.md shows how to meet them.
+// docs/interfaces.md shows how to meet them.
 #pragma once
 
 #include <algorithm>

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hgnn/core/digest.hpp"
+#include "hgnn/core/instruction_set.hpp"
 #include "hgnn/core/team.hpp"
 #include "hgnn/run/run_report.hpp"
 #include "hgnn/run/run_request.hpp"
@@ -146,6 +147,7 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
     }
     TaskRun<T, Held> run(std::move(training.task()), std::move(made));
     run.result = std::move(result);
+    settings["instruction_set"] = instruction_set();
     run.settings = std::move(settings);
     return run;
 }

@@ -79,6 +79,7 @@ HGNN_INLINE GradientCheck nn::check_gradient(const Forward& forward, const Optio
     GradientCheck check = hgnn::check_gradient(model, batch);
     if (check.error >= 1e-6) {
         Composed::State state;
+        state.tape.keeps_all = true;
         const Matrix<double> outputs = model.forward(batch, {.training = true}, state);
         model.backward(batch, state, outputs);
         check.operation = detail::OperationCheck::first_wrong(state.tape);

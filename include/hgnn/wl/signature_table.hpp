@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hgnn/core/random.hpp"
-#include "hgnn/core/simd.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn::detail {
 

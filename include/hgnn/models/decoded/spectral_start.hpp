@@ -7,7 +7,7 @@
 
 #include "hgnn/core/aggregate.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
-#include "hgnn/kernels/subspace.hpp"
+#include "hgnn/ops/subspace.hpp"
 
 namespace hgnn::detail {
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -77,17 +78,17 @@ public:
             }
             parallel_rows(sequences.count(t), 8 * width_, [&](Index n) {
                 const auto [i, f, g, o] = split(row_data(gates, first + n));
-                for (Scalar* gate : {i, f, o}) {
-                    map_packs(width_, gate, [](P x) { return sigmoid(x); }, gate);
-                }
-                map_packs(width_, g, [](P x) { return tanh(x); }, g);
+                run_kernel(Mapping<Scalar>{Formula::sigmoid, 2 * width_, i, i});  // and f
+                run_kernel(Mapping<Scalar>{Formula::tanh, width_, g, g});
+                run_kernel(Mapping<Scalar>{Formula::sigmoid, width_, o, o});
                 Scalar* c = row_data(cells, first + n);
                 Scalar* h = row_data(states, first + n);
                 map_packs(
                     width_, c,
                     [](P a, P b, P keep, P old) { return multiply_add(keep, old, a * b); }, i, g, f,
                     t > 0 ? row_data(cells, before + n) : empty.data());
-                map_packs(width_, h, [](P open, P cell) { return open * tanh(cell); }, o, c);
+                run_kernel(Mapping<Scalar>{Formula::tanh, width_, c, h});
+                map_packs(width_, h, std::multiplies(), o, h);
                 add_scaled(width_, row_data(means, n), share(sequences, n), h);
             });
         }
@@ -140,8 +141,6 @@ public:
 private:
     using P = Pack<Scalar>;
 
-    static P sigmoid(P x) { return multiply_add(P::all(0.5), tanh(x * P::all(0.5)), P::all(0.5)); }
-
     static Scalar share(const Sequences& sequences, Index n) {
         return 1 / static_cast<Scalar>(sequences.lengths[n]);
     }
@@ -156,16 +155,13 @@ private:
         const auto [i, f, g, o] = split(gates);
         const P one = P::all(1);
         const auto through_sigmoid = [&](P gate, P a, P b) { return gate * (one - gate) * a * b; };
+        Scalar* squashed = thread_room<Scalar>(width_);
+        run_kernel(Mapping<Scalar>{Formula::tanh, width_, c, squashed});
         map_packs(
             width_, of_c,
-            [&](P old, P dh, P open, P cell) {
-                const P squashed = tanh(cell);
-                return multiply_add(dh * open, one - squashed * squashed, old);
-            },
-            of_c, of_h, o, c);
-        map_packs(
-            width_, o, [&](P open, P dh, P cell) { return through_sigmoid(open, dh, tanh(cell)); },
-            o, of_h, c);
+            [&](P old, P dh, P open, P x) { return multiply_add(dh * open, one - x * x, old); },
+            of_c, of_h, o, squashed);
+        map_packs(width_, o, through_sigmoid, o, of_h, squashed);
         map_packs(width_, of_h, through_sigmoid, i, of_c, g);
         map_packs(width_, g, [&](P x, P dc, P in) { return (one - x * x) * dc * in; }, g, of_c, i);
         std::copy_n(of_h, width_, i);

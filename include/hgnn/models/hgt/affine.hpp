@@ -1,12 +1,12 @@
-// y = [x, 1] W for some rows x of a matrix, with the bias as the last row of W. Tall matrices are
-// taken a block of rows at a time, so that each passes through memory once.
+// y = [x, 1] W for some rows x of a matrix, with the bias as the last row of W. Backward takes tall
+// matrices a block of rows at a time, so that each passes through memory once.
 #pragma once
 
 #include <algorithm>
 #include <span>
 
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/gather.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail {
 
@@ -14,14 +14,9 @@ inline constexpr Index affine_block_rows = 384;
 
 template <Real Scalar>
 void affine(const ConstMatrixRef<Scalar>& input, std::span<const Vertex> rows,
-            const ConstMatrixRef<Scalar>& weights, MatrixRef<Scalar> out) {
-    require_shape(out, std::ssize(rows), weights.cols(), "the output");
-    parallel_blocks(out.rows(), affine_block_rows, [&](Index first, Index count) {
-        auto part = out.middleRows(first, count);
-        multiply<Scalar>(part, input, weights.topRows(input.cols()),
-                         {.left_rows = rows.subspan(first, count)});
-        add_to_each_row<Scalar>(part, row_data(weights, input.cols()));
-    });
+            const ConstMatrixRef<Scalar>& weights, const MatrixRef<Scalar>& out) {
+    multiply_with_bias<Scalar>(out, input, weights.topRows(input.cols()),
+                               row_data(weights, input.cols()), {.left_rows = rows});
 }
 
 /// Adds to `of_weights` and to `of_input`. No row may be named twice.

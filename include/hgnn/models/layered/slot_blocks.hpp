@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "hgnn/kernels/entry_values.hpp"
+#include "hgnn/ops/entry_values.hpp"
 #include "hgnn/relations/layer_edges.hpp"
 
 namespace hgnn::detail {

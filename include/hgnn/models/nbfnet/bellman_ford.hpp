@@ -13,10 +13,10 @@
 #include <span>
 #include <vector>
 
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/models/nbfnet/reach.hpp"
 #include "hgnn/nn/activation.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail {
 
@@ -51,7 +51,7 @@ public:
     };
 
     BellmanFord(Index layers, Index width, Index steps, Random& random)
-        : layers_(layers), width_(width), steps_(steps), ones_(width, 1) {
+        : layers_(layers), width_(width), steps_(steps) {
         for (Index layer = 0; layer < layers; ++layer) {
             parameters_.push_back(glorot<Scalar>(concat("layer.", layer, ".weight"),
                                                  traits + 2 * width, width, random));
@@ -97,14 +97,16 @@ public:
             update(layer, state);
         }
         auto hidden = state.hidden.resize(std::ssize(scores), readout_width());
-        multiply<Scalar>(hidden, state.inputs[layers_].view(), parameters_[2 * layers_].value);
-        for (Index v = 0; v < hidden.rows(); ++v) {
-            Scalar* row = row_data(hidden, v);
-            map_packs(
-                hidden.cols(), row, [](P y, P bias) { return max(y + bias, P::all(0)); }, row,
-                given.bias);
-            scores[v] = dot(hidden.cols(), row, parameters_.back().value.data());
-        }
+        multiply_with_bias<Scalar>(hidden, state.inputs[layers_].view(),
+                                   parameters_[2 * layers_].value, given.bias);
+        activate(Activation::relu, hidden.size(), hidden.data());
+        run_kernel(RowDots<Scalar>{0,
+                                   hidden.rows(),
+                                   1,
+                                   hidden.cols(),
+                                   {strided_rows(hidden)},
+                                   {{parameters_.back().value.data()}},
+                                   {scores.data(), 1}});
     }
 
     /// Adds to `conditions`. With `importances`, it also adds there, for each edge, how the scores
@@ -189,59 +191,33 @@ private:
         }
     }
 
+    [[nodiscard]] RowNorm<Scalar> norm(Index layer, State& state) const {
+        const Index rows = state.normalised[layer].rows();
+        const Scalar* gain = parameters_[2 * layer + 1].value.data();
+        return {rows,
+                width_,
+                gain,
+                gain + width_,
+                strided_rows(state.normalised[layer].view()),
+                state.inverse_deviations[layer].resize(rows, 1).data()};
+    }
+
     /// Normalises the layer's product in place, and writes h into the next input.
     void update(Index layer, State& state) const {
-        constexpr auto epsilon = static_cast<Scalar>(1e-5);
-        auto normalised = state.normalised[layer].view();
-        Scalar* inverse = state.inverse_deviations[layer].resize(normalised.rows(), 1).data();
-        const Scalar* gain = parameters_[2 * layer + 1].value.data();
-        const Scalar share = 1 / static_cast<Scalar>(width_);
-        // Two loops, so that the next row's sums need not wait for this row's square root.
-        for (Index v = 0; v < normalised.rows(); ++v) {
-            Scalar* z = row_data(normalised, v);
-            const P mean = P::all(share * dot(width_, z, ones_.data()));
-            map_packs(width_, z, [&](P x) { return x - mean; }, z);
-            inverse[v] = share * dot(width_, z, z) + epsilon;
-        }
-        map_packs(normalised.rows(), inverse, [](P x) { return P::all(1) / sqrt(x); }, inverse);
-        for (Index v = 0; v < normalised.rows(); ++v) {
-            Scalar* z = row_data(normalised, v);
-            const P scale = P::all(inverse[v]);
-            map_packs(width_, z, [&](P x) { return x * scale; }, z);
-            map_packs(
-                width_, row_data(state.inputs[layer + 1].view(), v) + traits,
-                [](P h, P x, P a, P b) { return h + max(multiply_add(x, a, b), P::all(0)); },
-                row_data(state.inputs[layer].view(), v) + traits, z, gain, gain + width_);
-        }
+        run_kernel(RowNormForward<Scalar>{norm(layer, state),
+                                          strided_rows(state.normalised[layer].view()),
+                                          rows_from(state.inputs[layer + 1].view(), traits),
+                                          rows_from(state.inputs[layer].view(), traits)});
     }
 
     /// From the gradient of h to that of the layer's product. The shortcut leaves the former as it
     /// is.
     void update_backward(Index layer, State& state, Scratch& scratch) const {
-        const auto normalised = state.normalised[layer].view();
-        auto of_outputs = scratch.of_outputs.resize(normalised.rows(), width_);
-        const Scalar* gain = parameters_[2 * layer + 1].value.data();
         Scalar* of_gain = state.gradients[2 * layer + 1].data();
-        const Scalar share = 1 / static_cast<Scalar>(width_);
-        for (Index v = 0; v < normalised.rows(); ++v) {
-            const Scalar* x = row_data(normalised, v);
-            Scalar* g = row_data(of_outputs, v);
-            map_packs(
-                width_, g,
-                [](P of_h, P n, P a, P b) {
-                    return if_positive(multiply_add(n, a, b), of_h, P::all(0));
-                },
-                row_data(scratch.of_states.view(), v), x, gain, gain + width_);
-            map_packs(
-                width_, of_gain, [](P sum, P a, P b) { return multiply_add(a, b, sum); }, of_gain,
-                g, x);
-            add_scaled(width_, of_gain + width_, Scalar{1}, g);
-            map_packs(width_, g, [](P a, P b) { return a * b; }, g, gain);
-            const P mean = P::all(share * dot(width_, g, ones_.data()));
-            const P along = P::all(share * dot(width_, g, x));
-            const P scale = P::all(state.inverse_deviations[layer].view()(v, 0));
-            map_packs(width_, g, [&](P a, P n) { return scale * (a - mean - along * n); }, g, x);
-        }
+        run_kernel(RowNormBackward<Scalar>{
+            norm(layer, state), strided_rows(scratch.of_states.view()),
+            strided_rows(scratch.of_outputs.resize(state.normalised[layer].rows(), width_)),
+            of_gain, of_gain + width_, true});
     }
 
     /// Starts Scratch::of_states.
@@ -249,16 +225,20 @@ private:
                           Scratch& scratch) const {
         const auto hidden = state.hidden.view();
         auto of_hidden = scratch.of_outputs.resize(hidden.rows(), hidden.cols());
-        for (Index v = 0; v < hidden.rows(); ++v) {
-            const P of_score = P::all(score_gradient[v]);
-            add_scaled(hidden.cols(), state.gradients.back().data(), score_gradient[v],
-                       row_data(hidden, v));
-            map_packs(
-                hidden.cols(), row_data(of_hidden, v),
-                [&](P y, P a) { return if_positive(y, a * of_score, P::all(0)); },
-                row_data(hidden, v), parameters_.back().value.data());
-            add_scaled(hidden.cols(), of_bias, Scalar{1}, row_data(of_hidden, v));
-        }
+        of_hidden.setZero();
+        run_kernel(ScoresBackward<Scalar>{0,
+                                          hidden.rows(),
+                                          1,
+                                          hidden.cols(),
+                                          {strided_rows(hidden)},
+                                          parameters_.back().value.data(),
+                                          {score_gradient.data(), 1},
+                                          {strided_rows(of_hidden)},
+                                          state.gradients.back().data()});
+        scale_by_slope(Activation::relu, hidden.size(), hidden.data(), of_hidden.data(),
+                       of_hidden.data());
+        run_kernel(
+            ColumnSums<Scalar>{hidden.rows(), hidden.cols(), strided_rows(of_hidden), of_bias});
         multiply<Scalar>(state.gradients[2 * layers_], state.inputs[layers_].view(), of_hidden,
                          {.transpose_left = true});
         multiply<Scalar>(scratch.of_states.resize(hidden.rows(), width_), of_hidden,
@@ -269,7 +249,7 @@ private:
     Index layers_;
     Index width_;
     Index steps_;
-    std::vector<Scalar> ones_;
+
     std::vector<Parameter<Scalar>> parameters_;  // each layer's W and norm, and then U and a
 };
 

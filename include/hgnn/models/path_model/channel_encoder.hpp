@@ -75,14 +75,11 @@ public:
 
     /// The output is positive just where ReLU and dropout both let it through.
     void backward(const Pass& pass, State& state) {
-        using P = Pack<Scalar>;
         require_shape(state.gradient, state.output.rows(), state.output.cols(), "the gradient");
-        const P scale = P::all(static_cast<Scalar>(pass.training ? 1 / (1 - rates_.output) : 1));
+        const auto scale = static_cast<Scalar>(pass.training ? 1 / (1 - rates_.output) : 1);
         auto gradient = state.gradient.view();
-        map_packs(
-            gradient.size(), gradient.data(),
-            [&](P g, P out) { return where_less(P::all(0), out, g * scale); }, gradient.data(),
-            state.output.view().data());
+        run_kernel(Slopes<Scalar>{Formula::relu, gradient.size(), state.output.view().data(),
+                                  gradient.data(), gradient.data(), scale});
         linear_.backward(state.input.view(), state.gradient.view());
     }
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "hgnn/graph/graph_set.hpp"
-#include "hgnn/kernels/entry_values.hpp"
 #include "hgnn/nn/tape/recording.hpp"
+#include "hgnn/ops/entry_values.hpp"
 #include "hgnn/relations/layer_edges.hpp"
 
 namespace hgnn::detail {

@@ -22,6 +22,7 @@ namespace operations {
 
 struct Input {
     static constexpr const char* name = "input";
+    static constexpr Reads reads = Reads::nothing;
     static constexpr bool learns = true;
 
     template <Real Scalar>
@@ -40,13 +41,12 @@ struct Input {
 /// x W, plus a third input in each row if there is one.
 struct Product {
     static constexpr const char* name = "linear";
+    static constexpr Reads reads = Reads::other_input;
 
     template <Real Scalar>
     static void forward(nn::Call<Scalar>& call) {
-        multiply<Scalar>(call.output(), call.input(0), call.input(1));
-        if (call.inputs() > 2) {
-            add_to_each_row<Scalar>(call.output(), call.input(2).data());
-        }
+        multiply_with_bias<Scalar>(call.output(), call.input(0), call.input(1),
+                                   call.inputs() > 2 ? call.input(2).data() : nullptr);
     }
     template <Real Scalar>
     static void backward(nn::Call<Scalar>& call) {
@@ -63,84 +63,67 @@ struct Product {
     }
 };
 
-/// Ba, Kiros and Hinton, 2016: y = a n + b, with n = (x - mean) / deviation over a row. With
-/// g = a dL/dy, dL/dx = (g - mean(g) - n mean(g n)) / deviation.
+/// Its second and third input are parameters, which always last.
 struct LayerNorm {
     static constexpr const char* name = "layer_norm";
+    static constexpr Reads reads = Reads::nothing;
 
     template <Real Scalar>
     struct Kept {
         Buffer<Scalar> normalized;
         Buffer<Scalar> inverse_deviations;
-        Buffer<Scalar> ones;
-        Buffer<Scalar> sums;  // of dL/da, for each block of rows
+        Buffer<Scalar> sums;  // of the gradients of the scale and the shift, for each block of rows
     };
+    static constexpr Index height = 128;
+
+    template <Real Scalar>
+    static RowNorm<Scalar> part(const nn::Call<Scalar>& call, Kept<Scalar>& kept, Index first,
+                                Index count) {
+        return {count,
+                kept.normalized.cols(),
+                call.input(1).data(),
+                call.input(2).data(),
+                rows_from(kept.normalized.view(), 0, first),
+                kept.inverse_deviations.view().data() + first};
+    }
 
     template <Real Scalar>
     static void forward(nn::Call<Scalar>& call) {
-        using P = Pack<Scalar>;
         auto& kept = call.template kept<Kept<Scalar>>();
-        const auto x = call.input(0);
-        const Index width = x.cols();
-        const Scalar share = 1 / static_cast<Scalar>(width);
-        const Scalar* ones = kept.ones.resize(1, width).setOnes().data();
-        Scalar* inverse = kept.inverse_deviations.resize(x.rows(), 1).data();
-        auto normalized = kept.normalized.resize(x.rows(), width);
         auto out = call.output();
-        parallel_rows(
-            x.rows(), width,
-            [&, scale = call.input(1).data(), shift = call.input(2).data()](Index i) {
-                Scalar* n = row_data(normalized, i);
-                const P mean = P::all(share * dot(width, row_data(x, i), ones));
-                map_packs(width, n, [&](P own) { return own - mean; }, row_data(x, i));
-                inverse[i] = 1 / std::sqrt(share * dot(width, n, n) + static_cast<Scalar>(1e-5));
-                map_packs(
-                    width, n, [factor = P::all(inverse[i])](P own) { return own * factor; }, n);
-                map_packs(
-                    width, row_data(out, i),
-                    [](P own, P a, P b) { return multiply_add(own, a, b); }, n, scale, shift);
-            });
+        kept.inverse_deviations.resize(out.rows(), 1);
+        kept.normalized.resize(out.rows(), out.cols());
+        parallel_blocks(out.rows(), height, [&](Index first, Index count) {
+            run_kernel(RowNormForward<Scalar>{part(call, kept, first, count),
+                                              rows_from(call.input(0), 0, first),
+                                              rows_from(out, 0, first)});
+        });
     }
 
     template <Real Scalar>
     static void backward(nn::Call<Scalar>& call) {
-        using P = Pack<Scalar>;
-        constexpr Index height = 256;
         auto& kept = call.template kept<Kept<Scalar>>();
-        const auto gradient = call.gradient();
-        const Index width = gradient.cols();
-        const Scalar share = 1 / static_cast<Scalar>(width);
-        auto sums = kept.sums.resize(divide_up(gradient.rows(), height), width);
+        const Index width = kept.normalized.cols();
+        auto sums = kept.sums.resize(divide_up(kept.normalized.rows(), height), 2 * width);
         sums.setZero();
-        parallel_blocks(gradient.rows(), height, [&](Index first, Index count) {
-            Scalar* sum = row_data(sums, first / height);
-            for (Index i = first; i < first + count; ++i) {
-                map_packs(
-                    width, sum, [](P old, P g, P n) { return multiply_add(g, n, old); }, sum,
-                    row_data(gradient, i), row_data(kept.normalized.view(), i));
-            }
-        });
-        add_column_sums<Scalar>(call.input_gradient(1).data(), sums);
-        add_column_sums<Scalar>(call.input_gradient(2).data(), gradient);
-        call.add_gradient(0, [&, scale = call.input(1).data()](auto to) {
-            parallel_rows(to.rows(), width, [&](Index i) {
-                const Scalar* n = row_data(kept.normalized.view(), i);
-                Scalar* g = row_data(to, i);
-                map_packs(
-                    width, g, [](P own, P a) { return own * a; }, row_data(gradient, i), scale);
-                const P mean = P::all(share * dot(width, g, kept.ones.view().data()));
-                const P along = P::all(share * dot(width, g, n));
-                const P factor = P::all(kept.inverse_deviations.view()(i, 0));
-                map_packs(
-                    width, g, [&](P own, P unit) { return factor * (own - mean - along * unit); },
-                    g, n);
+        const auto write = [&](auto to) {
+            parallel_blocks(to.rows(), height, [&](Index first, Index count) {
+                Scalar* own = row_data(sums, first / height);
+                run_kernel(RowNormBackward<Scalar>{part(call, kept, first, count),
+                                                   rows_from(call.gradient(), 0, first),
+                                                   rows_from(to, 0, first), own, own + width});
             });
-        });
+        };
+        // Its own parameters learn even where its input does not.
+        call.learns(0) ? call.add_gradient(0, write) : write(call.raw_gradient(0).first);
+        add_column_sums<Scalar>(call.input_gradient(1).data(), sums.leftCols(width));
+        add_column_sums<Scalar>(call.input_gradient(2).data(), sums.rightCols(width));
     }
 };
 
 struct NormalizeBatch {
     static constexpr const char* name = "batch_norm";
+    static constexpr Reads reads = Reads::nothing;
     static constexpr bool learns = true;
     Index number;
 

@@ -1,117 +1,48 @@
 // The operations that work element by element.
 #pragma once
 
-#include <concepts>
+#include <functional>
 
 #include "hgnn/nn/activation.hpp"
-#include "hgnn/nn/dropout.hpp"
-#include "hgnn/nn/tape/tape.hpp"
+#include "hgnn/nn/tape/reshaping.hpp"
 
 namespace hgnn::detail::operations {
 
-template <Real Scalar, std::same_as<Scalar>... In>
-void map_all(Index size, Scalar* out, const auto& function, const In*... in) {
-    parallel_blocks(size, elements_per_task, [&](Index first, Index count) {
-        map_packs(count, out + first, function, (in + first)...);
-    });
-}
-
-/// Adds term(packs of `in`) to the gradient of the n-th input.
-template <Real Scalar, std::same_as<Scalar>... In>
-void add_terms(nn::Call<Scalar>& call, int n, const auto& term, const In*... in) {
-    if (!call.learns(n)) {
-        return;
-    }
-    auto [to, fresh] = call.raw_gradient(n);
-    if (fresh) {
-        map_all(to.size(), to.data(), term, in...);
-    } else {
-        map_all(
-            to.size(), to.data(), [&](Pack<Scalar> old, auto... x) { return old + term(x...); },
-            to.data(), in...);
-    }
-}
-
-template <Real Scalar>
-Pack<Scalar> filled(Pack<Scalar> /*like*/, double value) {
-    return Pack<Scalar>::all(static_cast<Scalar>(value));
-}
-
-/// y = Function::value(x), whose derivative is Function::slope(y).
-template <class Function>
+/// A Formula whose output tells its slope.
 struct Pointwise {
-    static constexpr const char* name = Function::name;
-    Function function;
+    static constexpr const char* name = "an activation";
+    static constexpr Reads reads = Reads::output;
+    Formula function;
+    double a = 1;
+    double b = 0;
 
     template <Real Scalar>
     void forward(nn::Call<Scalar>& call) const {
-        map_all(
-            call.input(0).size(), call.output().data(),
-            [own = function](Pack<Scalar> x) { return own.value(x); }, call.input(0).data());
+        map_elements<Scalar>(function, call.input(0).size(), call.input(0).data(),
+                             call.output().data(), static_cast<Scalar>(a), static_cast<Scalar>(b));
     }
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
-        add_terms(
-            call, 0, [own = function](Pack<Scalar> g, Pack<Scalar> y) { return g * own.slope(y); },
-            call.gradient().data(), call.output().data());
+        auto [to, fresh] = call.raw_gradient(0);
+        run_slopes<Scalar>({function, to.size(), call.output().data(), call.gradient().data(),
+                            to.data(), static_cast<Scalar>(a), !fresh});
     }
 };
 
-struct LeakyRelu {
-    static constexpr const char* name = "relu";
-    double below;
-    [[nodiscard]] auto value(auto x) const { return if_positive(x, x, x * filled(x, below)); }
-    [[nodiscard]] auto slope(auto y) const {
-        return if_positive(y, filled(y, 1), filled(y, below));
-    }
-};
-
-struct Elu {
-    static constexpr const char* name = "elu";
-    static auto value(auto x) { return if_positive(x, x, exp_up_to_zero(x) - filled(x, 1)); }
-    static auto slope(auto y) { return min(y + filled(y, 1), filled(y, 1)); }
-};
-
-struct Sigmoid {
-    static constexpr const char* name = "sigmoid";
-    static auto value(auto x) {
-        const auto small = exp_up_to_zero(min(x, filled(x, 0) - x));
-        return if_positive(x, filled(x, 1), small) / (filled(x, 1) + small);
-    }
-    static auto slope(auto y) { return y * (filled(y, 1) - y); }
-};
-
-struct Tanh {
-    static constexpr const char* name = "tanh";
-    static auto value(auto x) { return tanh(x); }
-    static auto slope(auto y) { return filled(y, 1) - y * y; }
-};
-
-struct Exp {
-    static constexpr const char* name = "exp";
-    static auto value(auto x) { return exp(x); }
-    static auto slope(auto y) { return y; }
-};
-
-struct Affine {
-    static constexpr const char* name = "affine";
-    double factor;
-    double shift;
-    [[nodiscard]] auto value(auto x) const {
-        return multiply_add(x, filled(x, factor), filled(x, shift));
-    }
-    [[nodiscard]] auto slope(auto y) const { return filled(y, factor); }
-};
-
+/// Adds the output's gradient, times `factors`, to that of the n-th input. The slope of exp is its
+/// output, which gives that product.
 template <Real Scalar>
-void add_product(nn::Call<Scalar>& call, int n, const Scalar* factor) {
-    add_terms(
-        call, n, [](Pack<Scalar> g, Pack<Scalar> other) { return g * other; },
-        call.gradient().data(), factor);
+void add_product(nn::Call<Scalar>& call, int n, const Scalar* factors) {
+    if (call.learns(n)) {
+        auto [to, fresh] = call.raw_gradient(n);
+        run_slopes<Scalar>(
+            {Formula::exp, to.size(), factors, call.gradient().data(), to.data(), 1, !fresh});
+    }
 }
 
 struct Gelu {
     static constexpr const char* name = "gelu";
+    static constexpr Reads reads = Reads::nothing;
 
     template <Real Scalar>
     struct Kept {
@@ -132,36 +63,35 @@ struct Gelu {
     }
 };
 
+/// output = function(its two inputs), pack by pack.
+template <Real Scalar>
+void combine_inputs(nn::Call<Scalar>& call, const auto& function) {
+    Scalar* out = call.output().data();
+    parallel_blocks(call.input(0).size(), elements_per_task, [&](Index first, Index count) {
+        map_packs(count, out + first, function, call.input(0).data() + first,
+                  call.input(1).data() + first);
+    });
+}
+
 struct Add {
     static constexpr const char* name = "+";
+    static constexpr Reads reads = Reads::nothing;
 
-    template <Real Scalar>
-    static void forward(nn::Call<Scalar>& call) {
-        map_all(
-            call.input(0).size(), call.output().data(),
-            [](Pack<Scalar> a, Pack<Scalar> b) { return a + b; }, call.input(0).data(),
-            call.input(1).data());
-    }
+    static void forward(auto& call) { combine_inputs(call, std::plus()); }
     template <Real Scalar>
     static void backward(nn::Call<Scalar>& call) {
         for (const int n : {0, 1}) {
-            add_terms(call, n, [](Pack<Scalar> g) { return g; }, call.gradient().data());
+            pass_gradient<Scalar>(call, n, {strided_rows(call.gradient())});
         }
     }
 };
 
 struct Multiply {
     static constexpr const char* name = "*";
+    static constexpr Reads reads = Reads::other_input;
 
-    template <Real Scalar>
-    static void forward(nn::Call<Scalar>& call) {
-        map_all(
-            call.input(0).size(), call.output().data(),
-            [](Pack<Scalar> a, Pack<Scalar> b) { return a * b; }, call.input(0).data(),
-            call.input(1).data());
-    }
-    template <Real Scalar>
-    static void backward(nn::Call<Scalar>& call) {
+    static void forward(auto& call) { combine_inputs(call, std::multiplies()); }
+    static void backward(auto& call) {
         for (const int n : {0, 1}) {
             add_product(call, n, call.input(1 - n).data());
         }
@@ -170,6 +100,7 @@ struct Multiply {
 
 struct Dropout {
     static constexpr const char* name = "dropout";
+    static constexpr Reads reads = Reads::nothing;
     double rate;
     Index mask;
 
@@ -185,8 +116,9 @@ struct Dropout {
     template <Real Scalar>
     void drop(nn::Call<Scalar>& call, typename nn::Call<Scalar>::Values from,
               typename nn::Call<Scalar>::Writable to) const {
-        map_all(from.size(), to.data(), [](Pack<Scalar> x) { return x; }, from.data());
-        dropout<Scalar>(to, rate, call.tape.pass.part(mask));
+        run_on_rows(DropRows<Scalar>{0, to.rows(), to.cols(), strided_rows(from), strided_rows(to),
+                                     nullptr, dropout_mask(rate, call.tape.pass.part(mask).seed)},
+                    to.cols());
     }
 };
 

@@ -51,12 +51,21 @@ struct RowSpace {
     }
 };
 
+/// The values that an operation's backward pass reads. The others' memory is used again.
+enum class Reads : std::uint8_t {
+    nothing,
+    output,
+    other_input,  ///< of its first two inputs, each for the gradient of the other
+    all,          ///< unless the operation says otherwise
+};
+
 /// A type of operation. Its passes get the bytes of one object of that type.
 struct OperationTable {
     template <Real Scalar>
     using Passes = std::array<void (*)(const void*, nn::Call<Scalar>&), 2>;
 
     const char* name;
+    Reads reads;
     std::tuple<Passes<float>, Passes<double>> passes;
 };
 
@@ -70,8 +79,18 @@ inline constexpr OperationTable::Passes<Scalar> passes_of = {
     }};
 
 template <class Operation>
+constexpr Reads reads_of() {
+    if constexpr (requires { Reads{Operation::reads}; }) {
+        return Operation::reads;
+    }
+    return Reads::all;
+}
+
+template <class Operation>
 inline constexpr OperationTable table_of{
-    Operation::name, {passes_of<Operation, float>, passes_of<Operation, double>}};
+    Operation::name,
+    reads_of<Operation>(),
+    {passes_of<Operation, float>, passes_of<Operation, double>}};
 
 inline constexpr std::size_t most_operation_bytes = 64;
 
@@ -123,7 +142,7 @@ public:
     Recording() = default;
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
-    virtual ~Recording() = default;
+    ~Recording() = default;
 
     /// Begins the pass that fills in the layout.
     void declare(TapeLayout& layout, const TapeBatch& batch) {
@@ -142,7 +161,6 @@ public:
         return nodes_[tensor.node];
     }
 
-    /// Notes an operation, and runs it.
     template <class Operation>
     nn::Tensor add(const Operation& operation, std::span<const nn::Tensor> inputs, RowSpace rows,
                    Index cols) {
@@ -231,8 +249,6 @@ protected:
     [[nodiscard]] const Node& at(int number) const { return nodes_[number]; }
 
 private:
-    virtual void run(int /*node*/) {}
-
     static void require_same(bool same) {
         require(same,
                 "a forward pass must ask for the same parameters and edges, in the same order, for "
@@ -256,10 +272,7 @@ private:
         return made;
     }
 
-    nn::Tensor finish_node() {
-        run(size_++);
-        return {this, size_ - 1};
-    }
+    nn::Tensor finish_node() { return {this, size_++}; }
 
     const TapeLayout* layout_ = nullptr;
     const TapeBatch* batch_ = nullptr;

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
-#include <span>
+#include <bit>
 #include <utility>
 
-#include "hgnn/kernels/attention.hpp"
 #include "hgnn/nn/tape/edge_block.hpp"
 #include "hgnn/nn/tape/tape.hpp"
+#include "hgnn/ops/attention.hpp"
 
 namespace hgnn::detail::operations {
 
@@ -22,117 +21,80 @@ struct Route {
     const Vertex* targets;  ///< for each row of `back`, the tensor's row; null if they are the same
 };
 
-/// The factor on each edge's message, within one head.
+/// A second input has the weights, with a column for each head.
 template <Real Scalar>
-struct Factors {
-    const float* shares = nullptr;
-    const Scalar* weights = nullptr;
-    Index stride = 0;
-
-    [[nodiscard]] Scalar of(Index edge) const {
-        return (shares != nullptr ? shares[edge] : 1) *
-               (weights != nullptr ? weights[edge * stride] : 1);
-    }
-};
-
-template <Real Scalar>
-struct ChosenRows {
-    StridedRows<Scalar> all;
-    const Vertex* chosen;
-
-    Scalar* operator[](Index row) const { return all[chosen != nullptr ? chosen[row] : row]; }
-};
-
-/// Calls visit(first column, width, factors) for each head. A second input has the weights.
-template <Real Scalar>
-void for_each_head(const nn::Call<Scalar>& call, const float* shares, const auto& visit) {
-    const Index heads = call.inputs() > 1 ? call.input(1).cols() : 1;
-    const Index width = call.input(0).cols() / heads;
-    for (Index head = 0; head < heads; ++head) {
-        visit(head * width, width,
-              Factors<Scalar>{shares, call.inputs() > 1 ? call.input(1).data() + head : nullptr,
-                              heads});
-    }
+Index heads_of(const nn::Call<Scalar>& call) {
+    return call.inputs() > 1 ? call.input(1).cols() : 1;
 }
-
-/// A number for each edge that tells it from the others of its row, and that a float holds.
 template <Real Scalar>
-Scalar edge_mark(Index edge) {
-    return static_cast<Scalar>(edge & ((Index{1} << 23U) - 1));
-}
-
-/// With `winners`, only the columns in which an edge won count for it.
-template <Real Scalar>
-void add_weight_gradient(nn::Call<Scalar>& call, const Route& route, const float* shares,
-                         const Scalar* winners) {
-    if (call.inputs() < 2 || !call.learns(1)) {
-        return;
-    }
-    auto to = call.input_gradient(1);
-    const auto x = call.input(0);
-    const auto gradient = call.gradient();
-    const Index width = x.cols() / to.cols();
-    const auto offsets = route.relation->offsets();
-    for_each_row(offsets, [&](Index i, int /*worker*/) {
-        for (Index at = offsets[i]; at < offsets[i + 1]; ++at) {
-            for (Index head = 0; head < to.cols(); ++head) {
-                const Scalar* g = row_data(gradient, i) + head * width;
-                const Scalar* own = row_data(x, route.columns[at]) + head * width;
-                Scalar sum = winners == nullptr ? dot(width, g, own) : 0;
-                for (Index c = 0; winners != nullptr && c < width; ++c) {
-                    sum += winners[i * x.cols() + head * width + c] == edge_mark<Scalar>(at)
-                               ? g[c] * own[c]
-                               : 0;
-                }
-                to(at, head) += Factors<Scalar>{shares}.of(at) * sum;
-            }
-        }
-    });
+StridedRows<const Scalar> weights_of(const nn::Call<Scalar>& call) {
+    return call.inputs() > 1 ? strided_rows(call.input(1)) : unit_weights<Scalar>();
 }
 
 struct SumOfEdges {
     static constexpr const char* name = "sum";
+    static constexpr Reads reads = Reads::other_input;
     Route route;
     const float* shares;  ///< for a mean
 
+    /// Keeps each edge's factor, so that backward has one place to look it up in.
     template <Real Scalar>
     void forward(nn::Call<Scalar>& call) const {
-        for_each_head(call, shares, [&](Index first, Index width, Factors<Scalar> factors) {
-            sum<Scalar>(route.relation->offsets(), route.columns, nullptr, factors, width,
-                        rows_from(call.input(0), first), {rows_from(call.output(), first), nullptr},
-                        false);
+        const Index heads = heads_of(call);
+        const auto weights = weights_of(call);
+        auto out = call.output();
+        auto factors =
+            call.template kept<Buffer<Scalar>>().resize(route.relation->entries(), heads);
+        for_each_range(*route.relation, [&](RowRange rows) {
+            for (Index head = 0; head < heads; ++head) {
+                for (Index at = rows.offsets[rows.first]; at < rows.offsets[rows.last]; ++at) {
+                    factors(at, head) = (shares != nullptr ? shares[at] : 1) * weights[at][head];
+                }
+            }
+            rows.columns = route.columns;
+            run_kernel(RowSums<Scalar>{rows,
+                                       heads,
+                                       out.cols() / heads,
+                                       rows_from(factors, 0, rows.offsets[rows.first]),
+                                       strided_rows(call.input(0)),
+                                       {strided_rows(out)}});
         });
     }
 
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
-        add_weight_gradient<Scalar>(call, route, shares, nullptr);
+        const Index heads = heads_of(call);
+        const Index width = call.gradient().cols() / heads;
+        if (call.inputs() > 1) {
+            call.add_gradient(1, [&](auto to) {
+                for_each_range(*route.relation, [&](RowRange rows) {
+                    rows.columns = route.columns;
+                    run_kernel(EntryDots<Scalar>{rows, heads, width, strided_rows(call.gradient()),
+                                                 strided_rows(call.input(0)), strided_rows(to)});
+                    for (Index at = rows.offsets[rows.first];
+                         shares != nullptr && at < rows.offsets[rows.last]; ++at) {
+                        to.row(at) *= shares[at];
+                    }
+                });
+            });
+        }
         if (!call.learns(0)) {
             return;
         }
         auto to = route.targets != nullptr ? std::pair(call.input_gradient(0), false)
                                            : call.raw_gradient(0);
-        const Relation<>& back = route.back->relation;
-        for_each_head(call, shares, [&](Index first, Index width, Factors<Scalar> factors) {
-            sum<Scalar>(back.offsets(), back.columns().data(), route.back->positions.data(),
-                        factors, width, rows_from(call.gradient(), first),
-                        {rows_from(to.first, first), route.targets}, !to.second);
-        });
-    }
-
-    /// With `edges`, that has each entry's edge.
-    template <Real Scalar>
-    static void sum(std::span<const Index> offsets, const Vertex* columns, const Index* edges,
-                    Factors<Scalar> factors, Index width, StridedRows<const Scalar> values,
-                    ChosenRows<Scalar> out, bool onto) {
-        const auto factor = [=](Index at) {
-            return
-                [own = factors.of(edges != nullptr ? edges[at] : at)](int /*pack*/) { return own; };
+        const auto factor = [factors = strided_rows(call.template kept<Buffer<Scalar>>().view()),
+                             edges = route.back->positions.data()](Index at, Index head) {
+            return factors[edges[at]][head];
         };
-        for_each_row_range(offsets, [&](Index first, Index last, int /*worker*/) {
-            for_each_strip<Scalar, 8>(width, [&](auto strip) {
-                sum_rows(strip, offsets.data(), columns, first, last, factor, values, out, onto);
-            });
+        for_each_range(route.back->relation, [&](RowRange rows) {
+            run_kernel(RowSums<Scalar>{rows,
+                                       heads,
+                                       width,
+                                       listed_weights<Scalar>(rows, heads, factor),
+                                       strided_rows(call.gradient()),
+                                       {strided_rows(to.first), route.targets},
+                                       !to.second});
         });
     }
 };
@@ -141,6 +103,7 @@ struct SumOfEdges {
 /// first among equals, and that edge gets the gradient.
 struct ExtremeOfEdges {
     static constexpr const char* name = "max";
+    static constexpr Reads reads = Reads::other_input;
     Route route;
     int sign;
 
@@ -148,101 +111,70 @@ struct ExtremeOfEdges {
     void forward(nn::Call<Scalar>& call) const {
         auto out = call.output();
         auto winners = call.template kept<Buffer<Scalar>>().resize(out.rows(), out.cols());
-        for_each_head(call, nullptr, [&](Index column, Index width, Factors<Scalar> factors) {
-            for_each_row_range(
-                route.relation->offsets(), [&](Index first, Index last, int /*worker*/) {
-                    for_each_strip<Scalar>(width, [&](auto strip) {
-                        choose(strip, first, last, factors, rows_from(call.input(0), column),
-                               rows_from(out, column), rows_from(winners, column));
-                    });
-                });
+        const Index width = out.cols() / heads_of(call);
+        const auto weights = weights_of(call);
+        for_each_range(*route.relation, [&](RowRange rows) {
+            rows.columns = route.columns;
+            for (Index head = 0; head < heads_of(call); ++head) {
+                run_kernel(RowExtremes<Scalar>{rows,
+                                               width,
+                                               static_cast<Scalar>(sign),
+                                               {weights.data + head, weights.stride},
+                                               rows_from(call.input(0), head * width),
+                                               rows_from(out, head * width),
+                                               rows_from(winners, head * width)});
+            }
         });
     }
 
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
-        const auto winners = std::as_const(call.template kept<Buffer<Scalar>>()).view();
-        add_weight_gradient(call, route, nullptr, winners.data());
-        if (!call.learns(0)) {
-            return;
-        }
-        auto to = call.input_gradient(0);
-        for_each_head(call, nullptr, [&](Index column, Index width, Factors<Scalar> factors) {
-            for_each_row_range(route.back->relation.offsets(), [&](Index first, Index last,
-                                                                   int /*worker*/) {
-                for_each_strip<Scalar>(width, [&](auto strip) {
-                    give_back(strip, first, last, factors, rows_from(call.gradient(), column),
-                              rows_from(winners, column), {rows_from(to, column), route.targets});
-                });
-            });
-        });
-    }
-
-private:
-    template <Real Scalar, int Packs>
-    [[gnu::flatten]] void choose(const Strip<Scalar, Packs> strip, Index first, Index last,
-                                 const Factors<Scalar> factors, const StridedRows<const Scalar> x,
-                                 const StridedRows<Scalar> out,
-                                 const StridedRows<Scalar> winners) const {
-        using P = Pack<Scalar>;
-        constexpr int count = Strip<Scalar, Packs>::count;
+        const auto winners = strided_rows(call.template kept<Buffer<Scalar>>().view());
+        const auto gradient = strided_rows(call.gradient());
+        const Index cols = call.gradient().cols();
+        const Index width = cols / heads_of(call);
         const Index* offsets = route.relation->offsets().data();
-        const Vertex* columns = route.columns;
-        const auto direction = static_cast<Scalar>(sign);
-        for (Index i = first; i < last; ++i) {
-            std::array<P, count> best;
-            std::array<P, count> winner;
-            best.fill(
-                P::all(offsets[i] < offsets[i + 1] ? -std::numeric_limits<Scalar>::infinity() : 0));
-            winner.fill(P::all(-1));
-            for (Index at = offsets[i]; at < offsets[i + 1]; ++at) {
-                const P factor = P::all(direction * factors.of(at));
-                const P mark = P::all(edge_mark<Scalar>(at));
-                unroll<count>([&](int n) {
-                    const P message = factor * strip.load(x[columns[at]], n);
-                    const P better = max(best[n], message);
-                    winner[n] = if_positive(better - best[n], mark, winner[n]);
-                    best[n] = better;
-                });
+        // Calls visit(edge, column, head, the output's gradient) for the winners of some columns of
+        // a row.
+        const auto for_each_winner = [=](Index i, Index first, Index last, const auto& visit) {
+            for (Index head = first / width; offsets[i] < offsets[i + 1] && head * width < last;
+                 ++head) {
+                for (Index c = std::max(first, head * width);
+                     c < std::min(last, (head + 1) * width); ++c) {
+                    visit(offsets[i] + std::bit_cast<Winner<Scalar>>(winners[i][c]), c, head,
+                          gradient[i][c]);
+                }
             }
-            unroll<count>([&](int n) {
-                strip.store(best[n] * P::all(direction), out[i], n);
-                strip.store(winner[n], winners[i], n);
+        };
+        if (cols > 0 && call.inputs() > 1 && call.learns(1)) {
+            const auto to = strided_rows(call.input_gradient(1));
+            const auto x = strided_rows(call.input(0));
+            for_each_row(route.relation->offsets(), [&](Index i, int /*worker*/) {
+                for_each_winner(i, 0, cols, [&](Index at, Index c, Index head, Scalar g) {
+                    to[at][head] += g * x[route.columns[at]][c];
+                });
             });
         }
-    }
-
-    template <Real Scalar, int Packs>
-    [[gnu::flatten]] void give_back(const Strip<Scalar, Packs> strip, Index first, Index last,
-                                    const Factors<Scalar> factors,
-                                    const StridedRows<const Scalar> gradient,
-                                    const StridedRows<const Scalar> winners,
-                                    const ChosenRows<Scalar> to) const {
-        using P = Pack<Scalar>;
-        constexpr int count = Strip<Scalar, Packs>::count;
-        const Index* offsets = route.back->relation.offsets().data();
-        const Vertex* rows = route.back->relation.columns().data();
-        const Index* edges = route.back->positions.data();
-        for (Index j = first; j < last; ++j) {
-            std::array<P, count> sums;
-            unroll<count>([&](int n) { sums[n] = strip.load(to[j], n); });
-            for (Index at = offsets[j]; at < offsets[j + 1]; ++at) {
-                const P factor = P::all(factors.of(edges[at]));
-                const P mark = P::all(edge_mark<Scalar>(edges[at]));
-                unroll<count>([&](int n) {
-                    const P gap = strip.load(winners[rows[at]], n) - mark;
-                    sums[n] = multiply_add(
-                        factor, where_less(gap * gap, P::all(1), strip.load(gradient[rows[at]], n)),
-                        sums[n]);
-                });
-            }
-            unroll<count>([&](int n) { strip.store(sums[n], to[j], n); });
+        if (call.learns(0)) {
+            const auto push = [to = strided_rows(call.input_gradient(0)),
+                               weights = weights_of(call),
+                               columns = route.columns](Index at, Index c, Index head, Scalar g) {
+                to[columns[at]][c] += weights[at][head] * g;
+            };
+            // A task owns whole cache lines of each row, so this may push.
+            parallel_blocks(cols, 16 * divide_up(cols + 1, 16 * thread_count() + 1),
+                            [&](Index first, Index count) {
+                                for (Index i = 0; i < route.relation->rows(); ++i) {
+                                    for_each_winner(i, first, first + count, push);
+                                }
+                            });
         }
     }
 };
 
 struct EdgeDots {
     static constexpr const char* name = "dot";
+    static constexpr Reads reads = Reads::other_input;
     const EdgeBlock* block;
 
     template <Real Scalar>
@@ -262,6 +194,7 @@ struct EdgeDots {
 
 struct EdgeSoftmax {
     static constexpr const char* name = "softmax";
+    static constexpr Reads reads = Reads::nothing;
     const EdgeBlock* block;
 
     template <Real Scalar>

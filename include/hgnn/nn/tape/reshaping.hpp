@@ -7,22 +7,21 @@
 #include <span>
 #include <vector>
 
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/gather.hpp"
 #include "hgnn/nn/tape/edge_block.hpp"
 #include "hgnn/nn/tape/tape.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail::operations {
 
-/// Row n of `to` becomes row rows[n] of `from`, or with no list row n.
+/// Adds these rows to the gradient of the n-th input.
 template <Real Scalar>
-void copy_rows(const ConstMatrixRef<Scalar>& from, MatrixRef<Scalar> to,
-               const Vertex* rows = nullptr) {
-    parallel_rows(to.rows(), to.cols(), [&](Index n) {
-        map_packs(
-            to.cols(), row_data(to, n), [](Pack<Scalar> x) { return x; },
-            row_data(from, rows != nullptr ? rows[n] : n));
-    });
+void pass_gradient(nn::Call<Scalar>& call, int n, ChosenRows<const Scalar> from) {
+    if (call.learns(n)) {
+        auto [to, fresh] = call.raw_gradient(n);
+        run_on_rows(RowTransfer<Scalar>{0, to.rows(), to.cols(), from, {strided_rows(to)}, !fresh},
+                    to.cols());
+    }
 }
 
 struct Constant {
@@ -38,6 +37,7 @@ struct Constant {
 
 struct PickRows {
     static constexpr const char* name = "gather";
+    static constexpr Reads reads = Reads::nothing;
     const Vertex* rows;
     bool distinct;
 
@@ -51,9 +51,9 @@ struct PickRows {
         auto to = call.input_gradient(0);
         if (distinct) {
             add_to_rows<Scalar>(to, std::span(rows, from.rows()), from);
-        }
-        for (Index n = 0; !distinct && n < from.rows(); ++n) {
-            add_scaled(from.cols(), row_data(to, rows[n]), Scalar{1}, row_data(from, n));
+        } else {
+            run_kernel(RowTransfer<Scalar>{
+                0, from.rows(), from.cols(), {strided_rows(from)}, {strided_rows(to), rows}, true});
         }
     }
 };
@@ -61,6 +61,7 @@ struct PickRows {
 /// Its second input names the rows.
 struct LookUp {
     static constexpr const char* name = "gather";
+    static constexpr Reads reads = Reads::nothing;
 
     template <Real Scalar>
     static void forward(nn::Call<Scalar>& call) {
@@ -85,6 +86,7 @@ struct LookUp {
 /// The n-th input has the rows of the layer's n-th kind of edges.
 struct SumOverKinds {
     static constexpr const char* name = "sum_over_edge_types";
+    static constexpr Reads reads = Reads::nothing;
     const LayerBlock* layer;
 
     template <Real Scalar>
@@ -100,15 +102,15 @@ struct SumOverKinds {
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
         for (int n = 0; n < call.inputs(); ++n) {
-            call.add_gradient(n, [&](auto to) {
-                copy_rows<Scalar>(call.gradient(), to, layer->kinds[n].rows.data());
-            });
+            pass_gradient<Scalar>(call, n,
+                                  {strided_rows(call.gradient()), layer->kinds[n].rows.data()});
         }
     }
 };
 
 struct Concatenate {
     static constexpr const char* name = "concatenate";
+    static constexpr Reads reads = Reads::nothing;
 
     template <Real Scalar>
     static void forward(nn::Call<Scalar>& call) {
@@ -122,15 +124,14 @@ struct Concatenate {
     static void backward(nn::Call<Scalar>& call) {
         Index first = 0;
         for (int n = 0; n < call.inputs(); first += call.input(n++).cols()) {
-            call.add_gradient(n, [&](auto to) {
-                copy_rows<Scalar>(call.gradient().middleCols(first, to.cols()), to);
-            });
+            pass_gradient<Scalar>(call, n, {rows_from(call.gradient(), first)});
         }
     }
 };
 
 struct Columns {
     static constexpr const char* name = "columns";
+    static constexpr Reads reads = Reads::nothing;
     Index first;
 
     template <Real Scalar>
@@ -146,6 +147,7 @@ struct Columns {
 /// Repeats one row, or else one column.
 struct Repeat {
     static constexpr const char* name = "repeat";
+    static constexpr Reads reads = Reads::nothing;
     bool row;
 
     template <Real Scalar>

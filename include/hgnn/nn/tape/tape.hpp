@@ -1,21 +1,21 @@
-// The numbers of a Recording: it runs each operation as it is noted, and their backward passes in
-// reverse. A node keeps its buffer from pass to pass. A gradient lives only from its first term to
-// its node's backward pass, so a few buffers serve all of them.
+// The numbers of a Recording: it runs the operations, and their backward passes in reverse. A value
+// has a buffer only until its last reader has run, and a gradient from its first term to its node's
+// backward pass. So a few buffers serve many nodes.
 #pragma once
 
 #include <algorithm>
 #include <any>
 #include <concepts>
 #include <cstdint>
-#include <numeric>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "hgnn/core/parallel.hpp"
-#include "hgnn/core/simd.hpp"
 #include "hgnn/nn/parameter.hpp"
+#include "hgnn/nn/tape/buffer_pool.hpp"
 #include "hgnn/nn/tape/recording.hpp"
+#include "hgnn/ops/rows.hpp"
 
 namespace hgnn {
 template <Real Scalar>
@@ -37,22 +37,44 @@ public:
         parameters_ = parameters;
         parts = &own_parts;
         pass = own_pass;
+        used_up_ = false;
     }
 
     [[nodiscard]] Eigen::Map<const Matrix<Scalar>> value(int node) const {
         return {slots_[node].data, at(node).rows.count, at(node).cols};
     }
 
-    /// Adds to the gradients of the parameters.
+    /// Runs what was noted. Of its values, only that of `output` may be read afterwards.
+    void forward(nn::Tensor output) {
+        pool_.restart();
+        slots_.resize(std::max<std::size_t>(slots_.size(), size()));
+        for (int node = 0; node < size(); ++node) {
+            slots_[node].data = nullptr;
+            slots_[node].held = -1;
+            slots_[node].last_reader = node;
+            note_readers(node);
+        }
+        slots_[output.node].last_reader = for_backward;
+        for (int node = 0; node < size(); ++node) {
+            run(node);
+            const auto release = [&](int own) {
+                if (slots_[own].last_reader == node && !keeps_all) {
+                    pool_.give_back(slots_[own].held);
+                }
+            };
+            std::ranges::for_each(at(node).inputs, release);
+            release(node);
+        }
+    }
+
+    /// Adds to the gradients of the parameters. It uses up the forward pass.
     void backward(nn::Tensor output, const ConstMatrixRef<Scalar>& gradient,
                   std::span<Parameter<Scalar>> parameters, TapeParts<Scalar>& own_parts) {
-        require(pass.training, "backward must follow a training pass over the same batch");
+        require(pass.training && !std::exchange(used_up_, true),
+                "backward must follow a training pass over the same batch");
         require_shape(gradient, output.rows(), output.cols(), "the output's gradient");
         learning_parts = &own_parts;
-        // In this order the buffers serve the same nodes as in the last step, and so are large
-        // enough.
-        idle_.resize(gradients_.size());
-        std::iota(idle_.rbegin(), idle_.rend(), 0);
+
         for (int node = 0; node < size(); ++node) {
             const Index number = at(node).parameter;
             slots_[node].gradient = number >= 0 ? parameters[number].gradient.data() : nullptr;
@@ -63,8 +85,9 @@ public:
             if (at(node).table != nullptr && at(node).learns && slots_[node].gradient != nullptr) {
                 call(node, Direction::backward);
             }
-            if (slots_[node].borrowed >= 0) {
-                idle_.push_back(slots_[node].borrowed);
+            pool_.give_back(slots_[node].borrowed);
+            if (node != output.node && !keeps_all) {
+                pool_.give_back(slots_[node].held);
             }
         }
     }
@@ -81,6 +104,7 @@ public:
     }
 
     Pass pass;
+    bool keeps_all = false;  ///< every value, for OperationCheck
     const TapeParts<Scalar>* parts = nullptr;
     TapeParts<Scalar>* learning_parts = nullptr;  ///< the same, during backward
     const VertexBatch<Scalar>* input = nullptr;   ///< unless the batch is of whole graphs
@@ -91,21 +115,38 @@ private:
 
     enum class Direction : std::uint8_t { forward, backward };
 
+    static constexpr int for_backward = std::numeric_limits<int>::max();
+
     struct Slot {
-        Buffer<Scalar> own;
         const Scalar* data = nullptr;
         Scalar* gradient = nullptr;  // null until it has a term
-        int borrowed = -1;           // its place among gradients_
+        int held = -1;               // the places of the two in the pool
+        int borrowed = -1;
+        int last_reader = 0;
         std::any kept;
     };
 
-    void run(int node) override {
-        slots_.resize(std::max<std::size_t>(slots_.size(), node + 1));
+    void note_readers(int node) {
+        const Node& own = at(node);
+        const Reads reads =
+            own.table != nullptr && own.learns && pass.training ? own.table->reads : Reads::nothing;
+        for (std::size_t n = 0; n < own.inputs.size(); ++n) {
+            const bool again =
+                reads == Reads::all || (reads == Reads::other_input && n < 2 &&
+                                        own.inputs.size() > 1 && at(own.inputs[1 - n]).learns);
+            int& last = slots_[own.inputs[n]].last_reader;
+            last = std::max(last, again ? for_backward : node);
+        }
+        if (reads == Reads::all || reads == Reads::output) {
+            slots_[node].last_reader = for_backward;
+        }
+    }
+
+    void run(int node) {
         if (const Index number = at(node).parameter; number >= 0) {
             slots_[node].data = parameters_[number].value.data();
             return;
         }
-        slots_[node].data = nullptr;
         call(node, Direction::forward);
         require(slots_[node].data != nullptr || at(node).cols == 0, "`", at(node).table->name,
                 "` wrote no output");
@@ -123,23 +164,15 @@ private:
         Slot& slot = slots_[node];
         const bool fresh = slot.gradient == nullptr && slot.borrowed < 0;
         if (fresh) {
-            if (idle_.empty()) {
-                idle_.push_back(static_cast<int>(gradients_.size()));
-                gradients_.emplace_back();
-                idle_.reserve(gradients_.size());
-            }
-            slot.borrowed = idle_.back();
-            idle_.pop_back();
-            slot.gradient =
-                gradients_[slot.borrowed].resize(at(node).rows.count, at(node).cols).data();
+            slot.gradient = pool_.lend(slot.borrowed, at(node).rows.count, at(node).cols);
         }
         return {{slot.gradient, at(node).rows.count, at(node).cols}, fresh};
     }
 
     std::span<const Parameter<Scalar>> parameters_;
     std::vector<Slot> slots_;
-    std::vector<Buffer<Scalar>> gradients_;
-    std::vector<int> idle_;
+    BufferPool<Scalar> pool_;
+    bool used_up_ = false;
     Buffer<Scalar> scratch_;
 };
 
@@ -163,8 +196,10 @@ public:
     /// Forward writes all of it, and backward may read it.
     Writable output() {
         auto& slot = tape.slots_[node_];
-        slot.data = slot.own.resize(own().rows.count, own().cols).data();
-        return slot.own.view();
+        const Writable made(tape.pool_.lend(slot.held, own().rows.count, own().cols),
+                            own().rows.count, own().cols);
+        slot.data = made.data();
+        return made;
     }
 
     /// In backward: that of the output.
@@ -204,11 +239,9 @@ public:
         }
         auto [matrix, fresh] = raw_gradient(n);
         write(fresh ? matrix : tape.scratch_.resize(matrix.rows(), matrix.cols()));
-        detail::parallel_blocks(fresh ? 0 : matrix.size(), detail::elements_per_task,
-                                [&, to = matrix.data()](Index first, Index count) {
-                                    detail::add_scaled(count, to + first, Scalar{1},
-                                                       tape.scratch_.view().data() + first);
-                                });
+        if (!fresh) {
+            detail::add_rows<Scalar>(tape.scratch_.view(), matrix);
+        }
     }
 
     /// In place of output(): the result lies elsewhere, and lasts as long as the pass.

@@ -11,9 +11,8 @@
 
 namespace hgnn::detail {
 
-template <class Function>
-nn::Tensor record_pointwise(nn::Tensor x, Function function) {
-    return record(operations::Pointwise<Function>{function}, {x}, x.cols());
+inline nn::Tensor record_pointwise(nn::Tensor x, Formula function, double a = 1, double b = 0) {
+    return record(operations::Pointwise{function, a, b}, {x}, x.cols());
 }
 
 /// Repeats the one column of `x`, and the one row of a parameter, where `like` has more.
@@ -81,24 +80,22 @@ HGNN_INLINE Tensor embedding(std::string_view name, Tensor numbers, Index count,
                   numbers);
 }
 
-HGNN_INLINE Tensor relu(Tensor x) { return leaky_relu(x, 0); }
+HGNN_INLINE Tensor relu(Tensor x) { return detail::record_pointwise(x, detail::Formula::relu); }
 HGNN_INLINE Tensor leaky_relu(Tensor x, double slope) {
     detail::require(slope >= 0, "the slope of `leaky_relu` must not be negative, got ", slope);
-    return detail::record_pointwise(x, detail::operations::LeakyRelu{slope});
+    return detail::record_pointwise(x, detail::Formula::leaky_relu, slope);
 }
-HGNN_INLINE Tensor elu(Tensor x) { return detail::record_pointwise(x, detail::operations::Elu()); }
+HGNN_INLINE Tensor elu(Tensor x) { return detail::record_pointwise(x, detail::Formula::elu); }
 HGNN_INLINE Tensor gelu(Tensor x) {
     return detail::record(detail::operations::Gelu(), {x}, x.cols());
 }
 HGNN_INLINE Tensor sigmoid(Tensor x) {
-    return detail::record_pointwise(x, detail::operations::Sigmoid());
+    return detail::record_pointwise(x, detail::Formula::sigmoid);
 }
-HGNN_INLINE Tensor tanh(Tensor x) {
-    return detail::record_pointwise(x, detail::operations::Tanh());
-}
-HGNN_INLINE Tensor exp(Tensor x) { return detail::record_pointwise(x, detail::operations::Exp()); }
+HGNN_INLINE Tensor tanh(Tensor x) { return detail::record_pointwise(x, detail::Formula::tanh); }
+HGNN_INLINE Tensor exp(Tensor x) { return detail::record_pointwise(x, detail::Formula::exp); }
 HGNN_INLINE Tensor affine(Tensor x, double factor, double shift) {
-    return detail::record_pointwise(x, detail::operations::Affine{factor, shift});
+    return detail::record_pointwise(x, detail::Formula::affine, factor, shift);
 }
 
 HGNN_INLINE Tensor layer_norm(std::string_view name, Tensor x) {

@@ -12,7 +12,7 @@
 #include "hgnn/core/ordering.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/core/relation.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/dense.hpp"
 #include "hgnn/report/svg.hpp"
 
 namespace hgnn::detail {

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "hgnn/inputs/window_channels.hpp"
-#include "hgnn/kernels/dense.hpp"
 #include "hgnn/nn/activation.hpp"
 #include "hgnn/nn/fixed_norm.hpp"
+#include "hgnn/ops/dense.hpp"
 #include "hgnn/tasks/forecasts/forecast_training.hpp"
 
 namespace hgnn::detail {

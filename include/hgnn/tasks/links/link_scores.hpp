@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/core/simd.hpp"
 #include "hgnn/core/top.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 #include "hgnn/train/metrics.hpp"
 
 namespace hgnn {
@@ -148,26 +148,9 @@ struct Standing {
 
 template <Real Scalar>
 Standing standing(std::span<const Scalar> scores, Scalar value) {
-    using P = Pack<Scalar>;
-    constexpr Index block = 1 << 20;  // a float counts exactly up to 2^24
     Index above = 0;
     Index below = 0;
-    Index at = 0;
-    while (at + P::size <= std::ssize(scores)) {
-        std::array<P, 2> counts = {P::all(0), P::all(0)};
-        for (const Index end = std::min(at + block, std::ssize(scores)); at + P::size <= end;
-             at += P::size) {
-            const P gap = P::load(&scores[at]) - P::all(value);
-            counts[0] = counts[0] + if_positive(gap, P::all(1), P::all(0));
-            counts[1] = counts[1] + if_positive(P::all(0) - gap, P::all(1), P::all(0));
-        }
-        above += static_cast<Index>(counts[0].sum());
-        below += static_cast<Index>(counts[1].sum());
-    }
-    for (const Scalar score : scores.subspan(at)) {
-        above += score > value ? 1 : 0;
-        below += score < value ? 1 : 0;
-    }
+    run_kernel(Standings<Scalar>{std::ssize(scores), scores.data(), value, &above, &below});
     return {above, std::ssize(scores) - above - below};
 }
 

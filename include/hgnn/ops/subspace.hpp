@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "hgnn/core/random.hpp"
-#include "hgnn/kernels/dense.hpp"
+#include "hgnn/ops/dense.hpp"
 
 namespace hgnn::detail {
 

@@ -7,15 +7,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <limits>
 #include <span>
 #include <vector>
 
 #include "hgnn/core/algebra.hpp"
-#include "hgnn/core/strips.hpp"
 #include "hgnn/core/traversal.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn::detail {
 
@@ -53,21 +52,9 @@ template <Real Scalar>
 void entry_dots(const Relation<>& relation, const ConstMatrixRef<Scalar>& of_rows,
                 const ConstMatrixRef<Scalar>& of_columns, MatrixRef<Scalar> out) {
     const Index width = entry_head_width<Scalar>(relation, out, of_rows, of_columns);
-    constexpr Index ahead = 8;
-    const Index heads = out.cols();
-    const Vertex* columns = relation.columns().data();
-    const auto others = strided_rows(of_columns);
-    const auto dots = strided_rows(out);
-    for_each_row(relation.offsets(), [&, width, heads, columns, others, dots](Index i,
-                                                                              int /*worker*/) {
-        const Scalar* own = row_data(of_rows, i);
-        for (Index at = relation.offsets()[i], end = relation.offsets()[i + 1]; at < end; ++at) {
-            prefetch(heads * width, others[columns[std::min(at + ahead, relation.entries() - 1)]]);
-            const Scalar* other = others[columns[at]];
-            for (Index head = 0; head < heads; ++head) {
-                dots[at][head] = dot(width, own + head * width, other + head * width);
-            }
-        }
+    for_each_range(relation, [&](RowRange rows) {
+        run_kernel(EntryDots<Scalar>{rows, out.cols(), width, strided_rows(of_rows),
+                                     strided_rows(of_columns), strided_rows(out)});
     });
 }
 
@@ -77,25 +64,17 @@ template <Real Scalar>
 void entry_sums(const Relation<>& relation, const ConstMatrixRef<Scalar>& numbers,
                 const ConstMatrixRef<Scalar>& values, MatrixRef<Scalar> out,
                 std::span<const Index> positions = {}) {
-    using P = Pack<Scalar>;
     const Index width = entry_head_width<Scalar>(relation, numbers, out, values);
     const auto factors = strided_rows(numbers);
-    // A pack must lie within one head, so heads that end inside one are taken one at a time.
-    const Index together = width % P::size == 0 ? out.cols() : width;
-    for_each_row_range(relation.offsets(), [&](Index first, Index last, int /*worker*/) {
-        for (Index start = 0; start < out.cols(); start += together) {
-            for_each_strip<Scalar, 8>(together, [&]<class S>(S strip) {
-                strip.first += start;
-                std::array<Index, S::count> heads;
-                unroll<S::count>([&](int n) { heads[n] = (strip.first + n * P::size) / width; });
-                const auto factor = [=](Index at) {
-                    const Scalar* own = factors[positions.empty() ? at : positions[at]];
-                    return [own, heads](int n) { return own[heads[n]]; };
-                };
-                sum_rows(strip, relation.offsets().data(), relation.columns().data(), first, last,
-                         factor, strided_rows(values), strided_rows(out));
-            });
-        }
+    for_each_range(relation, [&](RowRange rows) {
+        const auto weights =
+            positions.empty()
+                ? rows_from(numbers, 0, rows.offsets[rows.first])
+                : listed_weights<Scalar>(rows, numbers.cols(), [=](Index at, Index head) {
+                      return factors[positions[at]][head];
+                  });
+        run_kernel(RowSums<Scalar>{
+            rows, numbers.cols(), width, weights, strided_rows(values), {strided_rows(out)}});
     });
 }
 
@@ -133,9 +112,8 @@ void entry_softmax(const Relation<>& relation, Buffer<Scalar>& scores) {
         for (Index row = first; row < last; ++row) {
             update(row, std::numeric_limits<Scalar>::lowest(), std::ranges::max, std::minus());
         }
-        map_packs(
-            start(last) - start(first), start(first),
-            [](Pack<Scalar> x) { return exp_up_to_zero(x); }, start(first));
+        run_kernel(
+            Mapping<Scalar>{Formula::exp, start(last) - start(first), start(first), start(first)});
         for (Index row = first; row < last; ++row) {
             update(row, 0, std::plus(), std::divides());
         }

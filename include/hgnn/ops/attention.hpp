@@ -9,7 +9,7 @@
 //     dL/dt_j = u_j . (sum_i c_ij alpha_ij g_i) - sum_i c_ij alpha_ij delta_i
 //
 // c takes two values, so splitting a row's entries by the sign of their score gives both the plain
-// and the c-weighted sum for one multiply-add per entry. Backward is the same pull over the
+// and the c-weighted sum. Backward is the same pull over the
 // transpose, and recomputes alpha from two numbers per row: nothing is stored per entry.
 //
 // Dropout multiplies the terms in u and g, but not the softmax's denominator or the sums of c
@@ -22,7 +22,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "hgnn/kernels/attention_passes.hpp"
+#include "hgnn/ops/attention_passes.hpp"
+#include "hgnn/ops/attention_shared.hpp"
 
 namespace hgnn {
 
@@ -34,6 +35,7 @@ struct AttentionExtras {
     const SharedRows* shared = nullptr;
     const Relation<>* by_row = nullptr;      ///< the relation, so that backward may read it again
     SharedTables<Scalar>* tables = nullptr;  ///< for backward, with `shared`
+    bool skips_values = false;  ///< backward leaves out their gradient, which then has no row
 
     [[nodiscard]] const SharedRows& groups() const {
         static const SharedRows none;
@@ -49,8 +51,8 @@ struct AttentionExtras {
 }  // namespace detail
 
 /// out = y, rows x width. A row without entries gives zeros. The relation's values are not read.
-template <Real Scalar, Semiring Ring, std::signed_integral I>
-void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& input,
+template <Real Scalar, Semiring Ring>
+void attend(const Relation<Ring>& relation, const AttentionInput<Scalar>& input,
             const AttentionOptions& options, std::type_identity_t<MatrixRef<Scalar>> out,
             AttentionState<Scalar>& state, const detail::AttentionExtras<Scalar>& extras = {}) {
     const Index width = detail::head_width(input, relation.rows(), relation.cols());
@@ -75,24 +77,34 @@ void attend(const Relation<Ring, I>& relation, const AttentionInput<Scalar>& inp
     }
     state.softmax.resize(out.rows(), 4 * heads);
     state.score_derivative.resize(extras.saves_derivative() ? out.rows() : 0, out.cols());
-    if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
-        detail::RowPass<detail::HeadLaneSums<Scalar>, Scalar>(input, out, state, extras.groups())
-            .run(relation);
-    } else {
-        detail::RowPass<detail::OneHeadSums<Scalar>, Scalar>(input, out, state, extras.groups())
-            .run(relation);
+    const detail::SharedRows& shared = extras.groups();
+    const Matrix<Scalar> totals = detail::sum_groups(shared, input, out, state);
+    for (Index head = 0; head < heads; head += detail::HeadGroup<Scalar>::size_for(heads, width)) {
+        detail::AttendRows<Scalar> task{};
+        task.s = detail::rows_from(input.row_scores, head);
+        task.out = detail::rows_from(out, head * width);
+        task.derivative = detail::rows_if_any(state.score_derivative.view(), head * width);
+        if (shared.groups() > 0) {
+            task.group_of = {shared.group_of.offsets().data(), shared.group_of.columns().data(), 0,
+                             0};
+            task.tops = detail::rows_from(state.tops.view(), head);
+            task.group_totals = {detail::rows_from(totals, head),
+                                 detail::rows_from(totals, heads + head)};
+        }
+        detail::HeadGroup<Scalar>(input, state, head).forward(relation, task);
     }
 }
 
 /// Overwrites `gradient`, given the transpose of the relation, the input, output and state of
 /// attend, and dL/dy.
-template <Real Scalar, Semiring Ring, std::signed_integral I>
-void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<Scalar>& input,
+template <Real Scalar, Semiring Ring>
+void attend_backward(const Relation<Ring>& transposed, const AttentionInput<Scalar>& input,
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out,
                      const std::type_identity_t<ConstMatrixRef<Scalar>>& out_gradient,
                      AttentionState<Scalar>& state, AttentionGradient<Scalar> gradient,
                      const detail::AttentionExtras<Scalar>& extras = {}) {
-    using detail::row_data;
+    using detail::rows_from;
+    using detail::strided_rows;
     const Index rows = transposed.cols();
     const Index cols = transposed.rows();
     const Index width = detail::head_width(input, rows, cols);
@@ -103,38 +115,56 @@ void attend_backward(const Relation<Ring, I>& transposed, const AttentionInput<S
                     "shape mismatch: the saved attention state has another number of heads");
     detail::require_shape(out, rows, heads * width, "the attention's output");
     detail::require_shape(out_gradient, rows, heads * width, "the output's gradient");
-    detail::require_shape(gradient.values, cols, heads * width, "the gradient of the values");
+    detail::require_shape(gradient.values, extras.skips_values ? 0 : cols, heads * width,
+                          "the gradient of the values");
     detail::require_shape(gradient.row_scores, rows, heads, "the gradient of the row scores");
     detail::require_shape(gradient.column_scores, cols, heads, "the gradient of the column scores");
 
-    detail::parallel_rows(rows, heads * width, [&](Index i) {
-        const auto saved = detail::saved_softmax(state.softmax.view().data(), i, heads);
-        for (Index head = 0; head < heads; ++head) {
-            const Scalar* g = row_data(out_gradient, i) + head * width;
-            saved.delta[head] = detail::dot(width, g, row_data(out, i) + head * width);
-            gradient.row_scores(i, head) =
-                extras.saves_derivative()
-                    ? detail::dot(width, g,
-                                  row_data(state.score_derivative.view(), i) + head * width)
-                    : detail::row_score_gradient(extras.by_row->row(i), i, head, g, input, state);
-        }
-    });
-
-    const auto of_groups =
-        detail::shared_gradients(extras.groups(), input, out_gradient, state, extras.tables);
-    if (detail::HeadLaneSums<Scalar>::suits(heads, width)) {
-        detail::attend_columns<detail::HeadLaneSums<Scalar>>(transposed, input, out_gradient, state,
-                                                             gradient, of_groups);
-    } else {
-        detail::attend_columns<detail::OneHeadSums<Scalar>>(transposed, input, out_gradient, state,
-                                                            gradient, of_groups);
+    Scalar* softmax = state.softmax.view().data();
+    detail::parallel_blocks(
+        rows, detail::divide_up(4096, heads * width + 1), [&](Index first, Index count) {
+            const auto dots = [&](detail::StridedRows<const Scalar> other,
+                                  detail::StridedRows<Scalar> to) {
+                detail::run_kernel(detail::RowDots<Scalar>{
+                    first, first + count, heads, width, {strided_rows(out_gradient)}, {other}, to});
+            };
+            dots(strided_rows(out), {detail::saved_softmax(softmax, 0, heads).delta, 4 * heads});
+            if (extras.saves_derivative()) {
+                dots(strided_rows(state.score_derivative.view()),
+                     strided_rows(gradient.row_scores));
+                return;
+            }
+            detail::run_kernel(detail::RowScoreGradients<Scalar>{
+                {extras.by_row->offsets().data(), extras.by_row->columns().data(), first,
+                 first + count},
+                heads,
+                width,
+                static_cast<Scalar>(state.options.negative_slope),
+                state.masks.data(),
+                softmax,
+                strided_rows(input.column_scores),
+                strided_rows(input.values),
+                strided_rows(out_gradient),
+                strided_rows(gradient.row_scores)});
+        });
+    for (Index head = 0; head < heads; head += detail::HeadGroup<Scalar>::size_for(heads, width)) {
+        detail::HeadGroup<Scalar>(input, state, head)
+            .backward(transposed, out_gradient,
+                      {{},
+                       rows_from(input.values, head * width),
+                       detail::rows_if_any(gradient.values, head * width),
+                       rows_from(gradient.column_scores, head)});
+    }
+    for (Index head = 0; head < heads && extras.groups().groups() > 0; ++head) {
+        detail::add_group_gradients(extras.groups(), input, out_gradient, state, head,
+                                    *extras.tables, gradient);
     }
 }
 
 /// The coefficients alpha of one row, neighbours x heads, before dropout. They are not stored, so
 /// this recomputes them from the input and state of attend.
-template <Real Scalar, Semiring Ring, std::signed_integral I>
-Matrix<Scalar> attention_coefficients(const Relation<Ring, I>& relation,
+template <Real Scalar, Semiring Ring>
+Matrix<Scalar> attention_coefficients(const Relation<Ring>& relation,
                                       const AttentionInput<Scalar>& input,
                                       const AttentionState<Scalar>& state, Index row) {
     detail::head_width(input, relation.rows(), relation.cols());

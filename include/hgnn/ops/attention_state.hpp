@@ -6,6 +6,7 @@
 
 #include "hgnn/core/matrix.hpp"
 #include "hgnn/core/random.hpp"
+#include "hgnn/kernels/run_kernel.hpp"
 
 namespace hgnn {
 
@@ -56,24 +57,7 @@ Index head_width(const AttentionInput<Scalar>& input, Index rows, Index cols) {
 }
 
 inline DropoutMask attention_mask(const AttentionOptions& options, Index head) {
-    return {options.dropout, derive_seed(options.seed, head)};
-}
-
-/// What is saved of one row's softmax, and delta.
-template <class Value>
-struct SoftmaxTerm {
-    Value score;
-    Value shift;
-    Value scale;
-    Value delta;
-};
-
-/// Where the terms of one row lie, each with a number per head. Their score is s alone, so that
-/// alpha_ij = scale exp(LeakyReLU(score + t_j) - shift).
-template <class Number>
-SoftmaxTerm<Number*> saved_softmax(Number* softmax, Index row, Index heads) {
-    Number* first = softmax + 4 * heads * row;
-    return {first, first + heads, first + 2 * heads, first + 3 * heads};
+    return dropout_mask(options.dropout, derive_seed(options.seed, head));
 }
 
 }  // namespace detail
