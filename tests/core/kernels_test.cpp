@@ -46,7 +46,7 @@ TEST_CASE("a kernel reads and writes just its own columns, and drops what the ma
         const std::vector<float> in(width, 1);
         std::vector<float> out(width + 1, 7);
         detail::run_kernel(
-            detail::DropRows<float>{0, 1, width, {in.data()}, {out.data()}, &width, mask});
+            detail::DropRows<float>{0, 1, width, {{in.data()}}, {out.data()}, &width, mask});
         std::vector<float> expected(width + 1, 7);
         for (Vertex column = 0; column < width; ++column) {
             expected[column] = mask.keeps(width, column) ? 2 : 0;

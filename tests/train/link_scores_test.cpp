@@ -39,6 +39,7 @@ TEST_CASE("a constant score gets the MRR of the middle rank, and the recall of c
     const LinkExam exam(split.test(), split.steps());
     const LinkScores scores = exam.scores(
         {[](auto queries) -> Matrix<float> { return Matrix<float>::Ones(std::ssize(queries), 60); },
+         {},
          [](const LinkQuery& /*query*/) { return true; }});
     // A reader has about 5 of the 60 books.
     CHECK_THAT(scores.mrr, near(2.0 / 56, 0.002));

@@ -23,7 +23,7 @@ Relation<Ring, I> best_of_rows(std::span<const Index> work, Index cols, Index co
     // Where a sum keeps the lesser of two values, less is better.
     const auto two = static_cast<typename Ring::Value>(2);
     const bool least = Ring::add(Ring::one(), two) < two;
-    const auto better = [least](const Entry& a, const Entry& b) {
+    const auto better = [=](const Entry& a, const Entry& b) {
         return a.second != b.second ? (a.second < b.second) == least : a.first < b.first;
     };
     std::vector<std::vector<Entry>> lists(thread_count());

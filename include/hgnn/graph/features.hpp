@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/parallel.hpp"
 #include "hgnn/graph/feature_matrix.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 
@@ -64,10 +65,10 @@ public:
         const Index rows = values.rows();
         require_rows(type, rows);
         const std::string& name = schema_.vertex_types()[type];
-        for (Index row = 0; row < rows; ++row) {
-            detail::require(values.row(row).allFinite(), "the features of '", name,
+        detail::parallel_rows(rows, values.cols(), [&](Index row) {
+            detail::require((values.row(row) * 0).sum() == 0, "the features of '", name,
                             "' are not finite (NaN or infinity) in row ", row);
-        }
+        });
         for (const Vertex vertex : derived) {
             detail::require_in_range(vertex, rows, "vertex");
         }

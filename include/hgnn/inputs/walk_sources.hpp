@@ -23,16 +23,19 @@ public:
         const auto& last = steps.along(path.back());
         const Vertex* columns = last.columns().data();
         Norms norms(out.rows());
-        hits_.clear();
         firsts_.assign(1, 0);
         for (const auto& sender : walker.senders(path)) {
-            for (Index at = sender.first; at < sender.end; ++at) {
-                if (const Vertex row = places[columns[at]]; row >= 0) {
-                    hits_.push_back({row, last.value(at)});
-                    norms.add(row, sender.amount * last.value(at));
-                }
+            std::size_t size = firsts_.back();
+            hits_.resize(std::max<std::size_t>(hits_.size(), size + sender.end - sender.first));
+            for (Index at = sender.first; at < sender.end;
+                 ++at) {  // without a branch, which would be random
+                hits_[size] = {places[columns[at]], last.value(at)};
+                size += places[columns[at]] >= 0 ? 1 : 0;
             }
-            firsts_.push_back(hits_.size());
+            for (std::size_t hit = firsts_.back(); hit < size; ++hit) {
+                norms.add(hits_[hit].vertex, sender.amount * hits_[hit].amount);
+            }
+            firsts_.push_back(size);
         }
         norms.write(out);
     }

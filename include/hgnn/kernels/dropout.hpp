@@ -1,6 +1,7 @@
 // Dropout's mask, which is recomputed wherever it is needed and never stored.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 
@@ -38,16 +39,19 @@ struct DropoutMask {
 };
 
 /// The rows from `first` to `last` of `out` become those of `in` after dropout. Row i gets the mask
-/// of row places[i], if there are any.
+/// of row places[i], if there are any. With a `shift` and a `scale`, an input counts as (x - shift)
+/// scale.
 template <Real Scalar>
 struct DropRows {
     Index first;
     Index last;
     Index width;
-    StridedRows<const Scalar> in;
+    ChosenRows<const Scalar> in;
     StridedRows<Scalar> out;
     const Vertex* places;
     DropoutMask mask;
+    const Scalar* shift = nullptr;
+    const Scalar* scale = nullptr;
 };
 
 inline namespace HGNN_REGISTERS {
@@ -73,7 +77,17 @@ void compute(const DropRows<Scalar> task) {
             bits += DropoutMask::place(0, P::size);
             return x * (kept * scale);
         };
-        map_packs(task.width, task.out[i], drop, task.in[i]);
+        if (task.in.chosen != nullptr) {
+            prefetch(std::min<Index>(task.width, 256), task.in[std::min(i + 4, task.last - 1)]);
+        }
+        if (task.shift != nullptr) {
+            map_packs(
+                task.width, task.out[i],
+                [&](P x, P less, P times) { return drop((x - less) * times); }, task.in[i],
+                task.shift, task.scale);
+        } else {
+            map_packs(task.width, task.out[i], drop, task.in[i]);
+        }
     }
 }
 

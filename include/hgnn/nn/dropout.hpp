@@ -19,12 +19,14 @@ void dropout(MatrixRef<Scalar> values, double rate, const Pass& pass,
     if (!pass.training || rate == 0) {
         return;
     }
-    detail::run_on_rows(
-        detail::DropRows<Scalar>{0, values.rows(), values.cols(), detail::strided_rows(values),
-                                 detail::strided_rows(values),
-                                 places.empty() ? nullptr : places.data(),
-                                 detail::dropout_mask(rate, pass.seed)},
-        values.cols());
+    detail::run_on_rows(detail::DropRows<Scalar>{0,
+                                                 values.rows(),
+                                                 values.cols(),
+                                                 {detail::strided_rows(values)},
+                                                 detail::strided_rows(values),
+                                                 places.empty() ? nullptr : places.data(),
+                                                 detail::dropout_mask(rate, pass.seed)},
+                        values.cols());
 }
 
 }  // namespace hgnn

@@ -98,7 +98,7 @@ public:
                                                                out[n], shortening(squares)});
                     if (drops) {
                         detail::run_kernel(
-                            detail::DropRows<Scalar>{n, n + 1, given, out, out, nullptr, mask});
+                            detail::DropRows<Scalar>{n, n + 1, given, {out}, out, nullptr, mask});
                     }
                 });
             };

@@ -56,17 +56,17 @@ public:
     /// `places` are as dropout takes them.
     void forward(const ConstMatrixRef<Scalar>& all, std::span<const Vertex> rows, const Pass& pass,
                  State& state, std::span<const Vertex> places = {}) const {
-        using P = Pack<Scalar>;
         auto input = state.input.resize(std::ssize(rows), all.cols());
-        for (Index n = 0; n < input.rows(); ++n) {
-            prefetch(std::min<Index>(all.cols(), 256),
-                     row_data(all, rows[std::min(n + 4, input.rows() - 1)]));
-            map_packs(
-                all.cols(), row_data(input, n),
-                [](P x, P shift, P scale) { return (x - shift) * scale; }, row_data(all, rows[n]),
-                norm_.shift.value.data(), norm_.scale.value.data());
-        }
-        dropout<Scalar>(input, rates_.input, pass.part(0), places);
+        run_kernel(
+            DropRows<Scalar>{0,
+                             input.rows(),
+                             all.cols(),
+                             {strided_rows(all), rows.data()},
+                             strided_rows(input),
+                             places.empty() ? nullptr : places.data(),
+                             dropout_mask(pass.training ? rates_.input : 0, pass.part(0).seed),
+                             norm_.shift.value.data(),
+                             norm_.scale.value.data()});
         auto output = state.output.resize(input.rows(), linear_.out());
         linear_.forward(input, output);
         activate(Activation::relu, output.size(), output.data());

@@ -116,8 +116,13 @@ struct Dropout {
     template <Real Scalar>
     void drop(nn::Call<Scalar>& call, typename nn::Call<Scalar>::Values from,
               typename nn::Call<Scalar>::Writable to) const {
-        run_on_rows(DropRows<Scalar>{0, to.rows(), to.cols(), strided_rows(from), strided_rows(to),
-                                     nullptr, dropout_mask(rate, call.tape.pass.part(mask).seed)},
+        run_on_rows(DropRows<Scalar>{0,
+                                     to.rows(),
+                                     to.cols(),
+                                     {strided_rows(from)},
+                                     strided_rows(to),
+                                     nullptr,
+                                     dropout_mask(rate, call.tape.pass.part(mask).seed)},
                     to.cols());
     }
 };
