@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -38,7 +39,7 @@ def workloads(folder: Path, data: Path) -> dict[str, tuple[str | Path, Settings]
     }
 
 
-def by_command(program: Path, source: str | Path, settings: Settings, threads: int) -> float:
+def by_command(program: Path, threads: int, source: str | Path, settings: Settings) -> float:
     flags = [part for name, value in settings.items() for part in (f"--{name}", value)]
     start = time.perf_counter()
     command = [str(program), "train", str(source), *flags, "--threads", str(threads), "--no-cache"]
@@ -61,11 +62,11 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="it holds kg/ and gowalla/")
     parser.add_argument("--turns", type=int, default=3)
     args = parser.parse_args()
-    others = {"One thread": lambda *work: by_command(args.hgnn, *work, threads=1)}
+    others = {"One thread": partial(by_command, args.hgnn, 1)}
     if args.native:
-        others["Native build"] = lambda *work: by_command(args.native, *work, threads=2)
+        others["Native build"] = partial(by_command, args.native, 2)
     if args.python:
-        others["Wheel"] = lambda *work: by_python(args.python, *work)
+        others["Wheel"] = partial(by_python, args.python)
     print("| Run | Two threads |", *(f"{name}, as a ratio |" for name in others))
     print("|---" * (2 + len(others)) + "|")
     with tempfile.TemporaryDirectory() as folder:
@@ -73,7 +74,7 @@ def main() -> None:
         for name in args.works or works:
             turns = []
             for _ in range(args.turns):
-                own = by_command(args.hgnn, *works[name], threads=2)
+                own = by_command(args.hgnn, 2, *works[name])
                 turns.append([own, *(other(*works[name]) / own for other in others.values())])
             seconds, *ratios = (statistics.median(column) for column in zip(*turns, strict=True))
             print(f"| {name} | {seconds:.1f} s |", *(f"{r:.2f} |" for r in ratios), flush=True)

@@ -386,7 +386,7 @@ private:
                      "Count the vertices' colours, and list them with --json");
         app.add_option("--search-work", arguments_.search_work,
                        "For auto: the steps that one graph may take, 1000000000")
-            ->check(CLI::PositiveNumber);
+            ->check(CLI::Range(hgnn::Index{1}, hgnn::Index{1} << 62U));
         app.add_flag("--hashes", arguments_.hashes, "List each graph's 1-WL hash");
         app.add_option("--features", arguments_.features_file,
                        "Save the subtree kernel's features for LIBSVM");

@@ -229,6 +229,7 @@ void wl(const Arguments& arguments) {
     const bool exact = options.method == hgnn::WlMethod::automatic;
     hgnn::tools::require(first_order || exact || !arguments.colors,
                          "--colors is for --method 1-wl and auto");
+    hgnn::tools::require(exact || !arguments.search_work, "--search-work is for --method auto");
     hgnn::tools::require(first_order || (!arguments.hashes && arguments.features_file.empty() &&
                                          arguments.gram_file.empty()),
                          "--hashes, --features and --gram are for --method 1-wl");

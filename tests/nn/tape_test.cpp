@@ -167,6 +167,26 @@ TEST_CASE("a composed model has the same bits on any number of threads, and for 
     CHECK(parameters(model).at(12)->name == "rates.message.1.weight");
 }
 
+TEST_CASE("a batch without edges passes no gradient along them, and a maximum keeps a NaN") {
+    const auto model = composed_for<detail::ComposedGraphs<double>>(
+        GraphShape{2, 1, 3},
+        [](Net& net) {
+            const Tensor h = net.input(3);
+            return net.pool(net.layers()[0].edges().sum(linear("sent", h, 3)) + h,
+                            nn::Pooling::max);
+        },
+        {});
+    Random random(4);
+    const GraphSet graphs({2, 1}, {{3, 3, {}}});
+    Matrix<double> features = random_matrix(3, 2, random);
+    CHECK(check_gradient(model, model.batch(graphs, features, Purpose::training)).error <
+          gradient_tolerance);
+    auto batch = model.batch(graphs, features, Purpose::inference);
+    batch.features(0, 0) = std::numeric_limits<float>::quiet_NaN();
+    decltype(model)::State state;
+    CHECK(std::isnan(model.forward(batch, {}, state)(0, 0)));
+}
+
 TEST_CASE("the gradients of pooling over graphs match central differences") {
     Random random(3);
     const GraphSet graphs({2, 0, 3}, {{5, 5, {{0, 1, 2}, {1, 0, 2}, {2, 3, 0.5}, {2, 4, 1}}}});

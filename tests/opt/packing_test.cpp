@@ -68,6 +68,8 @@ TEST_CASE("other programs are not taken for packing or covering") {
     const Vector ones = Vector::Ones(2);
     const Vector side = Vector::Constant(1, 1.5);
     CHECK(PackingSystem::of({a, {.objective = ones, .row_lower = side}}));
+    CHECK_FALSE(
+        PackingSystem::of({a, {.objective = ones, .row_lower = side, .lower = -1e17 * ones}}));
     CHECK_FALSE(PackingSystem::of({a, {.objective = ones, .row_lower = side, .upper = ones}}));
     CHECK_FALSE(PackingSystem::of({a, {.objective = ones, .row_lower = side, .row_upper = side}}));
     CHECK_FALSE(PackingSystem::of({a, {.objective = -ones, .row_lower = side}}));

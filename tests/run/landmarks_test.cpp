@@ -33,14 +33,14 @@ TEST_CASE("ridge regression solves its normal equations") {
 Visits regulars(bool telling, const std::string& patch = "{}") {
     using tools::concat;
     Random random(2);
-    std::string people = "person,a,b,group,score\n";
+    std::string people = "person,a,b,group,score,skewed\n";
     std::string visits = "person,shop,times\n";
     std::string shops = "shop,size\n";
     for (int n = 0; n < 400; ++n) {
         const auto usual = random.below(20);
         const auto group = telling ? usual % 2 : random.below(2);
         people += concat(n, ',', random.below(9), ',', random.below(9), ",g", group, ',',
-                         10 * group + random.below(2), '\n');
+                         10 * group + random.below(2), ',', (usual < 4 ? 10 : 0) + n % 3, '\n');
         visits +=
             concat(n, ",s", usual, ",20\n", n, ",s", (usual + 1 + random.below(19)) % 20, ",1\n");
         shops += n < 20 ? concat('s', n, ',', n / 2, '\n') : "";
@@ -55,7 +55,8 @@ Visits regulars(bool telling, const std::string& patch = "{}") {
 
 Service served(Visits& tables, detail::Json settings = detail::Json::object()) {
     const TemporaryFolder folder;
-    settings.update({{"model", "gat"}, {"epochs", 1}, {"heads", 1}});
+    settings["epochs"] = 1;
+    settings.emplace("model", "gat");
     train_any(load_any_data("m.json", tables.options()),
               {.settings = std::move(settings), .folder = folder.path()});
     return {folder.path(), "m.json", {tables.options()}};
@@ -68,7 +69,7 @@ TEST_CASE("landmarks find which neighbour decides, and serve and explain a new v
     const Service service = served(tables);
     const double score = leading_figure(service.run().test.figures).value.value();
     CHECK((numbers ? score < 1.5 : score > 99));
-    CHECK_THAT(service.run().decisions.at(0), has("`landmarks`"));
+    CHECK_THAT(service.run().decisions.at(0), has("added landmarks"));
     CHECK(leading_figure(service.evaluate("m.json", {tables.options()}).scores.figures).value ==
           score);
 
@@ -82,6 +83,14 @@ TEST_CASE("landmarks find which neighbour decides, and serve and explain a new v
     REQUIRE(reason != reasons.end());
     CHECK(reason->text == "visits leads to shop s7 and 1 more");
     CHECK(reason->effect > 0);
+}
+
+TEST_CASE(
+    "landmarks explain for a model without attention, and keep the median of skewed numbers") {
+    Visits tables = regulars(true, R"({"labels": {"column": "skewed", "task": "regression"}})");
+    const Service service = served(tables, {{"model", "rgcn"}});
+    CHECK(service.explain("7").reasons.at(0).statistic == "landmarks");
+    CHECK(leading_figure(service.run().test.figures).value.value() < 1.5);
 }
 
 TEST_CASE("landmarks stay out where they tell nothing, or are not wanted") {

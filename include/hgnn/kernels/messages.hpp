@@ -205,7 +205,8 @@ void compute(const RowExtremes<Scalar> task) {
                     winner[n] =
                         if_less(best[n], message, P{reinterpret_cast<typename P::Register>(place)},
                                 winner[n]);
-                    best[n] = max(best[n], message);
+                    best[n] = multiply_add(message, P::all(0),
+                                           max(best[n], message));  // which keeps a NaN
                 });
             }
             unroll<S::count>([&](int n) {

@@ -56,7 +56,7 @@ auto strided_rows(Dense&& matrix) {
 template <class Dense>
 auto rows_from(Dense&& matrix, Index first, Index first_row = 0) {
     auto rows = strided_rows(matrix);
-    rows.data = rows[first_row] + first;
+    rows.data = rows.data != nullptr ? rows[first_row] + first : nullptr;
     return rows;
 }
 

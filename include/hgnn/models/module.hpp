@@ -82,6 +82,7 @@ struct ModelTraits {
     bool learns_vertices = false;
     bool shortlists = false;
     bool explains_links = false;
+    bool explains_vertices = false;
 };
 
 /// A type of model, as a Registry holds it.

@@ -134,6 +134,7 @@ public:
         own.propagates = PropagatingModel<M>;
         own.propagates_rows = by_rows;
         own.names_inputs = hooks::NamesInputs<M>;
+        own.explains_vertices = hooks::ExplainsVertex<M> || hooks::ExplainsBatch<M>;
         return own;
     }
 

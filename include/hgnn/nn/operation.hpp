@@ -27,7 +27,8 @@ concept Operation = requires(const T& operation, Call<float>& narrow, Call<doubl
     operation.backward(wide);
 };
 
-/// The result has the rows of the first input, and `cols` columns.
+/// It runs after the forward function has returned, so it must not point to that function's
+/// variables. The result has the rows of the first input, and `cols` columns.
 template <Operation Own>
 Tensor apply(const Own& operation, std::initializer_list<Tensor> inputs, Index cols) {
     detail::require(inputs.size() > 0 && cols >= 0, "`", Own::name,

@@ -113,7 +113,7 @@ private:
                 {},
                 {},
                 rows_from(input_.column_scores, first_),
-                state_.softmax.view().data() + first_,
+                rows_from(state_.softmax.view(), first_).data,
                 nullptr};
     }
 

@@ -22,7 +22,9 @@ public:
     /// None unless the program is one of the two, once its variables are counted from their lower
     /// bounds, and has an optimum. In a covering program, no upper bound may matter.
     static std::optional<PackingSystem> of(const Program& program) {
-        if (!program.terms().lower.allFinite()) {
+        // Counting from a far lower bound would round the answer away.
+        if (!(-program.terms().lower.cwiseMin(0).dot(
+                  program.terms().objective.cwiseAbs().cwiseMax(1)) < 1e9)) {
             return std::nullopt;
         }
         const detail::Sides sides(program);
@@ -87,6 +89,9 @@ private:
         const Coefficients columns = transpose(rows);
         std::vector<Vertex> numbers(rows.rows());  // -1 for those that leave
         for (Vertex j = 0; j < columns.rows(); ++j) {
+            if (start_[j] == upper_[j]) {
+                continue;
+            }
             double enough = 0;
             columns.for_each_in_row(j, [&](Index i, double a) {
                 enough = a > 0 ? std::max(enough, needs[i] / a) : enough;

@@ -19,10 +19,12 @@ public:
           lower_(program.terms().lower),
           upper_(program.terms().upper) {
         for (Index i = 0; i < lower_.size(); ++i) {
-            detail::require(std::isfinite(upper_[i] - lower_[i]),
-                            "MWU needs bounded variables, but '", program.terms().variable_names[i],
-                            "' has no ", lower_[i] == -infinity ? "lower" : "upper",
-                            " bound; give it one, or use PDHG");
+            detail::require(
+                std::isfinite(upper_[i] - lower_[i]), "MWU needs bounded variables, but '",
+                program.terms().variable_names[i], "' has no ",
+                lower_[i] == -infinity ? "lower" : "upper",
+                " bound; give it one, or use PDHG. Only a packing or covering program needs none, "
+                "if it has an optimum and no upper bound hinders the covering");
         }
         b_ = Vector::Map(sides_.values.data(), rows()) - detail::times(sides_.matrix, lower_);
         sides_.matrix = map_values<Weighted<double>>(

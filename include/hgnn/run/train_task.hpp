@@ -125,6 +125,7 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
         training.task().objective = examples.objective();
     }
 
+    settings["instruction_set"] = instruction_set();
     if constexpr (requires { training.last_decisions(); }) {
         for (const std::string& decision : training.last_decisions()) {
             settings["decisions"].push_back(decision);
@@ -147,7 +148,7 @@ TaskRun<T, Held> train_as(const typename T::Data& data, const typename T::Option
     }
     TaskRun<T, Held> run(std::move(training.task()), std::move(made));
     run.result = std::move(result);
-    settings["instruction_set"] = instruction_set();
+
     run.settings = std::move(settings);
     return run;
 }

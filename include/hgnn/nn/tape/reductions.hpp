@@ -81,8 +81,9 @@ struct SumOfEdges {
         if (!call.learns(0)) {
             return;
         }
-        auto to = route.targets != nullptr ? std::pair(call.input_gradient(0), false)
-                                           : call.raw_gradient(0);
+        const bool whole =
+            route.targets == nullptr && route.back->relation.rows() == call.input(0).rows();
+        auto to = whole ? call.raw_gradient(0) : std::pair(call.input_gradient(0), false);
         const auto factor = [factors = strided_rows(call.template kept<Buffer<Scalar>>().view()),
                              edges = route.back->positions.data()](Index at, Index head) {
             return factors[edges[at]][head];

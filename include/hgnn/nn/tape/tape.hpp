@@ -244,7 +244,8 @@ public:
         }
     }
 
-    /// In place of output(): the result lies elsewhere, and lasts as long as the pass.
+    /// Internal, in place of output(): the result lies outside the tape, and lasts as long as the
+    /// pass.
     void refer_to(const Scalar* data) { tape.slots_[node_].data = data; }
 
     detail::Tape<Scalar>& tape;  ///< internal

@@ -30,7 +30,11 @@ inline std::vector<Reason> landmark_reasons(
             if (effect == 0) {
                 return;
             }
-            const std::vector<double> without = answer((-terms).rowwise() + outputs.row(0));
+            std::vector<double> without = answer((-terms).rowwise() + outputs.row(0));
+            const auto self = std::ranges::find(shares.landmarks, vertex);
+            if (paths.to(path) == paths.from(path) && self != shares.landmarks.end()) {
+                without[self - shares.landmarks.begin()] = whole + effect;  // any other tells more
+            }
             const Index most = (effect > 0 ? std::ranges::min_element(without)
                                            : std::ranges::max_element(without)) -
                                without.begin();

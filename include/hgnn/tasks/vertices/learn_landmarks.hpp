@@ -93,7 +93,7 @@ public:
         const auto sum = [&]() -> Matrix<float> {
             return factor(0) * terms[0] + factor(1) * terms[1] + factor(2) * terms[2];
         };
-        factors_.value << 1, 0, 1;
+        factors_.value << 1, 0, examples.objective().numbers ? 0.0F : 1.0F;
         Matrix<float> gradient = terms[0];
         AdamState<float> adam;
         for (int step = 0; step < steps; ++step) {
@@ -103,7 +103,7 @@ public:
             }
             adam_step<float>({&factors_},
                              {.learning_rate = 0.1 * (steps - step) / steps, .beta1 = 0.7}, adam);
-            factors_.value = factors_.value.cwiseMax(0);
+            factors_.value.leftCols(2) = factors_.value.leftCols(2).cwiseMax(0);
         }
         losses = examples.losses(rows, sum());
     }
@@ -164,13 +164,14 @@ inline Landmarks learn_landmarks(const VertexTask<float>& all, const VertexModul
                      standardised_targets(all.objective().targets(all.labels(), train), outputs));
     }();
 
-    // The terms are what the model adds to the trivial output, the ridge's output, and the trivial
-    // one.
+    // The terms are what the model adds to the trivial output, the ridge's output, and a constant.
+    // For classes that is the trivial output. For numbers it is a shift, since the ridge is centred
+    // on their mean, and an output on their median.
     const Matrix<float> trivial = all.objective().trivial_output<float>();
-    Blend::Terms terms{all.outputs(model, validation, all.team()).logits,
+    const Matrix<float> constant = trivial.array() + (all.objective().numbers ? 1.0F : 0.0F);
+    Blend::Terms terms{all.outputs(model, validation, all.team()).logits.rowwise() - trivial.row(0),
                        Matrix<float>::Zero(std::ssize(validation), outputs),
-                       trivial.replicate(std::ssize(validation), 1)};
-    terms[0] -= terms[2];
+                       constant.replicate(std::ssize(validation), 1)};
     const std::vector<double> without = Blend(all, validation, terms).losses;
     double least = std::reduce(without.begin(), without.end());
     Landmarks best;
@@ -189,7 +190,8 @@ inline Landmarks learn_landmarks(const VertexTask<float>& all, const VertexModul
             least = loss;
             best = own;
             best.own_factor = blend.factor(0);
-            best.bias = blend.factor(1) * own.bias + (blend.factor(2) - blend.factor(0)) * trivial;
+            best.bias =
+                blend.factor(1) * own.bias + blend.factor(2) * constant - blend.factor(0) * trivial;
             std::ranges::for_each(best.weights,
                                   [&](Matrix<float>& part) { part *= blend.factor(1); });
         } else if (best.paths.empty() && penalty < 4) {

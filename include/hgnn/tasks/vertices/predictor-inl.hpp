@@ -85,7 +85,9 @@ public:
     [[nodiscard]] Explanation explain(const std::string& id,
                                       const RecommendOptions& options) const override {
         Explanation explanation = Serving::explain(id, options);
-        explanation.relations = attention(id);
+        if (run_->model->traits.explains_vertices || run_->landmarks.paths.empty()) {
+            explanation.relations = attention(id);
+        }
         return explanation;
     }
 

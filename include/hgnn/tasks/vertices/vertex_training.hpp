@@ -103,7 +103,7 @@ public:
             return {};
         }
         return {
-            concat("validation added `landmarks`, a weight for each vertex within two steps; the "
+            concat("validation added landmarks, a weight for each vertex within two steps; the "
                    "model's own outputs count ",
                    std::fixed, std::setprecision(2), task_.landmarks.own_factor, " times")};
     }
