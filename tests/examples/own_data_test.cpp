@@ -202,7 +202,7 @@ TEST_CASE("the examples train and serve a model and a task of their own") {
 
     const Outcome composed = shell.run("hgnn_composed_model run");
     CHECK(composed.exit_code == 0);
-    CHECK(number_after(composed.out, "macro_f1 ") > 85);
+    CHECK(number_after(composed.out, "macro-F1 ") > 85);
 
     const Outcome task = shell.run("hgnn_own_task run");
     CHECK(number_after(task.out, "MAE ") < 0.5);

@@ -98,7 +98,11 @@ TEST_CASE("a book that has only a genre is ranked by it, from the table or from 
     INFO(model);
     Visits tables = bookshop().patch(R"({"edges": {"genre": null},
         "vertices": {"book": {"features": [{"column": "genre", "type": "categorical"}]}}})");
-    const auto run = link_run(tables, {quick_links(model, 8)});
+    detail::Json settings = quick_links(model, 8);
+    if (model == "walks") {
+        settings.erase("hidden");  // a narrow network ends near its random start in so few steps
+    }
+    const auto run = link_run(tables, {settings});
     const auto updated =
         recommender_on(run, tables)
             .updated({{{"book", "b61", {{"genre", "g1"}}}, {"book", "b62", {{"genre", "g2"}}}}});
