@@ -23,9 +23,10 @@ struct Pointwise {
     }
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
+        const bool in_place = call.hand_over(0);
         auto [to, fresh] = call.raw_gradient(0);
         run_slopes<Scalar>({function, to.size(), call.output().data(), call.gradient().data(),
-                            to.data(), static_cast<Scalar>(a), !fresh});
+                            to.data(), static_cast<Scalar>(a), !fresh && !in_place});
     }
 };
 
@@ -80,8 +81,9 @@ struct Add {
     static void forward(auto& call) { combine_inputs(call, std::plus()); }
     template <Real Scalar>
     static void backward(nn::Call<Scalar>& call) {
-        for (const int n : {0, 1}) {
-            pass_gradient<Scalar>(call, n, {strided_rows(call.gradient())});
+        pass_gradient<Scalar>(call, 0, {strided_rows(call.gradient())});
+        if (!call.hand_over(1)) {
+            pass_gradient<Scalar>(call, 1, {strided_rows(call.gradient())});
         }
     }
 };

@@ -92,12 +92,23 @@ struct SumOverKinds {
     template <Real Scalar>
     void forward(nn::Call<Scalar>& call) const {
         auto out = call.output();
-        parallel_blocks(out.size(), elements_per_task, [&](Index first, Index count) {
-            std::fill_n(out.data() + first, count, Scalar{0});
-        });
-        for (int n = 0; n < call.inputs(); ++n) {
-            add_to_rows<Scalar>(out, layer->kinds[n].rows, call.input(n));
-        }
+        // A block of rows stays in the cache while all kinds are added to it.
+        parallel_blocks(out.rows(), divide_up(elements_per_task, out.cols() + 1),
+                        [&](Index first, Index count) {
+                            out.middleRows(first, count).setZero();
+                            for (int n = 0; n < call.inputs(); ++n) {
+                                const std::vector<Vertex>& rows = layer->kinds[n].rows;
+                                const auto place = [&](Index row) {
+                                    return std::ranges::lower_bound(rows, row) - rows.begin();
+                                };
+                                run_kernel(RowTransfer<Scalar>{place(first),
+                                                               place(first + count),
+                                                               out.cols(),
+                                                               {strided_rows(call.input(n))},
+                                                               {strided_rows(out), rows.data()},
+                                                               true});
+                            }
+                        });
     }
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {

@@ -232,6 +232,19 @@ public:
     /// The same as input_gradient, and whether it must be overwritten, which saves clearing it.
     std::pair<Writable, bool> raw_gradient(int n) { return tape.gradient_of(own().inputs.at(n)); }
 
+    /// Internal: an input without a gradient yet takes over the output's, with its content. Returns
+    /// whether it did.
+    bool hand_over(int n) {
+        auto& from = tape.slots_[node_];
+        auto& to = tape.slots_[own().inputs.at(n)];
+        if (!learns(n) || to.gradient != nullptr || from.borrowed < 0) {
+            return false;
+        }
+        to.gradient = from.gradient;
+        std::swap(to.borrowed, from.borrowed);
+        return true;
+    }
+
     /// For a kernel that overwrites: write(matrix) gives a term of an input's gradient.
     void add_gradient(int n, const std::invocable<Writable> auto& write) {
         if (!learns(n)) {
