@@ -99,6 +99,8 @@ TEST_CASE("landmarks stay out where they tell nothing, or are not wanted") {
     Visits telling = regulars(true);
     CHECK(served(telling, {{"landmarks", false}}).run().decisions.empty());
     CHECK(served(telling, {{"paper", true}}).run().decisions.empty());
+    Visits several = regulars(true, R"({"labels": {"multi_label": true}})");
+    CHECK(served(several).run().decisions.empty());
 }
 
 }  // namespace

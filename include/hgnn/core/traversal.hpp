@@ -60,7 +60,7 @@ StridedRows<const Scalar> listed_weights(const RowRange& rows, Index heads,
                                          const WeightOf& weight_of) {
     const Index first = rows.offsets[rows.first];
     const Index count = rows.offsets[rows.last] - first;
-    Scalar* weights = thread_room<Scalar>(count * heads);
+    auto* weights = thread_room<Scalar>(count * heads);
     for (Index head = 0; head < heads; ++head) {
         for (Index n = 0; n < count; ++n) {
             weights[n * heads + head] = static_cast<Scalar>(weight_of(first + n, head));

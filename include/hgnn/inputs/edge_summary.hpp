@@ -13,9 +13,7 @@
 #include "hgnn/graph/features.hpp"
 #include "hgnn/graph/timeline.hpp"
 
-namespace hgnn {
-
-namespace detail {
+namespace hgnn::detail {
 
 template <Real Scalar>
 EdgeWidths edge_widths(const EdgeTables<Scalar>& tables) {
@@ -144,5 +142,4 @@ void set_edge_features(const HeteroGraph& graph, const EdgeTables<Scalar>& table
     }
 }
 
-}  // namespace detail
-}  // namespace hgnn
+}  // namespace hgnn::detail

@@ -215,7 +215,7 @@ private:
                 return;
             }
             const ConstMatrixRef<Scalar> z = embedding(r);
-            Scalar* dots = detail::thread_room<Scalar>(z.rows());
+            auto* dots = detail::thread_room<Scalar>(z.rows());
             detail::run_kernel(detail::RowDots<Scalar>{0,
                                                        z.rows(),
                                                        1,

@@ -165,7 +165,7 @@ private:
             return first_order(prefix[0]);
         }
         charge_rows(pattern, *rows, budget_, name);
-        return graph_.relation<Ring>(prefix[0], *rows);
+        return graph_.relation<Ring>(prefix[0], rows);
     }
 
     /// The factors of before * step, without the rows of the step that `before` does not reach.

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/matrix.hpp"
 #include "hgnn/core/random.hpp"
 #include "hgnn/kernels/run_kernel.hpp"
 

@@ -155,7 +155,7 @@ private:
         const auto [i, f, g, o] = split(gates);
         const P one = P::all(1);
         const auto through_sigmoid = [&](P gate, P a, P b) { return gate * (one - gate) * a * b; };
-        Scalar* squashed = thread_room<Scalar>(width_);
+        auto* squashed = thread_room<Scalar>(width_);
         run_kernel(Mapping<Scalar>{Formula::tanh, width_, c, squashed});
         map_packs(
             width_, of_c,

@@ -112,11 +112,11 @@ struct Dropout {
     }
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
-        call.add_gradient(0, [&](auto to) { drop(call, call.gradient(), to); });
+        call.add_gradient(0, [&](const auto& to) { drop(call, call.gradient(), to); });
     }
 
     template <Real Scalar>
-    void drop(nn::Call<Scalar>& call, typename nn::Call<Scalar>::Values from,
+    void drop(nn::Call<Scalar>& call, const typename nn::Call<Scalar>::Values& from,
               typename nn::Call<Scalar>::Writable to) const {
         run_on_rows(DropRows<Scalar>{0,
                                      to.rows(),

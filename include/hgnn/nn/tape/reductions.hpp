@@ -184,10 +184,10 @@ struct EdgeDots {
     }
     template <Real Scalar>
     void backward(nn::Call<Scalar>& call) const {
-        call.add_gradient(0, [&](auto to) {
+        call.add_gradient(0, [&](const auto& to) {
             entry_sums<Scalar>(block->relation, call.gradient(), call.input(1), to);
         });
-        call.add_gradient(1, [&](auto to) {
+        call.add_gradient(1, [&](const auto& to) {
             entry_sums<Scalar>(block->by_source, call.gradient(), call.input(0), to);
         });
     }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hgnn/formats/time.hpp"
+#include "hgnn/graph/features.hpp"
 #include "hgnn/run/detail/encode_vertex.hpp"
 #include "hgnn/run/detail/graph_edits.hpp"
 

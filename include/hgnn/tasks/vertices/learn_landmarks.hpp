@@ -139,7 +139,9 @@ inline Landmarks learn_landmarks(const VertexTask<float>& all, const VertexModul
     constexpr double most_numbers =
         2e7;  // walks times outputs, which bounds the time and the weights
     const Index outputs = all.labels().outputs();
-    if (all.split().validation.size() < fewest_examples || outputs > most_outputs) {
+    // Several classes at once are chosen by a threshold, which suits the model's own probabilities.
+    if (all.split().validation.size() < fewest_examples || outputs > most_outputs ||
+        all.labels().multi_label()) {
         return {};
     }
     const HeteroGraph& graph = all.graph();
