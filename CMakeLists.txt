@@ -24,7 +24,7 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 include(cmake/hgnnSources.cmake)
-foreach(source zlib sqlite)
+foreach(source zlib sqlite postgres parquet)
   string(TOUPPER HGNN_WITH_${source} option)
   if(${option})
     cmake_language(CALL hgnn_add_${source}_target)

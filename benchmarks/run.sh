@@ -9,6 +9,7 @@
 #        benchmarks/run.sh isomorphism  (needs only nauty)
 #        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (needs no peer)
+#        benchmarks/run.sh live [PART...]     (needs only wrk)
 #        benchmarks/run.sh builds [RUN...]    (needs kg/ and gowalla/ there; builds hgnn three ways)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
@@ -52,6 +53,12 @@ if [[ ${1:-} == waits ]]; then
     need_peer numpy python=3.12 numpy
     build release hgnn_cli hgnn_bench_update
     exec "$peers/numpy/bin/python" "$root/benchmarks/waits.py" --programs "$root/build/release/bin" "${@:2}"
+fi
+if [[ ${1:-} == live ]]; then
+    need wrk=wrk
+    need_peer numpy python=3.12 numpy
+    build release hgnn_cli hgnn_bench_live
+    exec "$peers/numpy/bin/python" "$root/benchmarks/live.py" --programs "$root/build/release/bin" "${@:2}"
 fi
 if [[ ${1:-} == frames || ${1:-} == builds ]]; then
     need_peer pandas python=3.12 pandas pyarrow-core pip nanobind scikit-build-core

@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/hgnn)
 set(bundled_dir ${CMAKE_INSTALL_INCLUDEDIR}/hgnn-bundled)
 set(licence_dir ${CMAKE_INSTALL_DATADIR}/doc/hgnn)
 
-install(DIRECTORY include/hgnn TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY include/hgnn TYPE INCLUDE FILES_MATCHING PATTERN *.hpp PATTERN *.h)
 install(FILES LICENSE DESTINATION ${licence_dir})
 if(TARGET hgnn_cli)
   install(TARGETS hgnn_cli OPTIONAL)

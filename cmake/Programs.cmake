@@ -61,14 +61,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(hgnn_program INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
 
-foreach(source zlib sqlite)
+foreach(source zlib sqlite postgres parquet)
   cmake_language(CALL hgnn_add_${source}_target)
-  if(TARGET hgnn::${source})
-    target_link_libraries(hgnn_program INTERFACE hgnn::${source})
-  else()
-    message(NOTICE "hgnn: the programs will not read files that need ${source}. ${hgnn_${source}_advice}")
+  if(NOT TARGET hgnn::${source})
+    message(NOTICE "hgnn: the programs will not read tables that need ${source}. ${hgnn_${source}_advice}")
   endif()
 endforeach()
+target_link_libraries(hgnn_program INTERFACE $<TARGET_NAME_IF_EXISTS:hgnn::zlib> $<TARGET_NAME_IF_EXISTS:hgnn::sqlite>)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # DuckDB may be in a folder of the user's
 
 hgnn_add_compiled_target()
 target_link_libraries(hgnn_compiled PUBLIC hgnn_program)

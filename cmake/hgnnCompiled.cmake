@@ -6,12 +6,23 @@ function(hgnn_add_compiled_target)
   endif()
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
   # Each unit parses Eigen and repeats the templates that it shares with others, so there are few.
-  set(sources tasks.cpp data.cpp path_models.cpp layered_models.cpp composed.cpp choose_kernels.cpp)
+  set(sources tasks.cpp data.cpp path_models.cpp layered_models.cpp composed.cpp choose_kernels.cpp
+              live.cpp stores.cpp)
   list(TRANSFORM sources PREPEND ${folder}/)
   add_library(hgnn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(hgnn::compiled ALIAS hgnn_compiled)
   target_link_libraries(hgnn_compiled PUBLIC hgnn::hgnn
     $<TARGET_NAME_IF_EXISTS:hgnn::zlib> $<TARGET_NAME_IF_EXISTS:hgnn::sqlite>)
+  # Only one small file reads these two, so builds with and without them share the compiler's cache.
+  foreach(store postgres parquet)
+    if(TARGET hgnn::${store})
+      target_link_libraries(hgnn_compiled INTERFACE $<LINK_ONLY:hgnn::${store}>)
+      foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS)
+        set_property(SOURCE ${folder}/stores.cpp APPEND PROPERTY ${property}
+                     $<TARGET_PROPERTY:hgnn::${store},INTERFACE_${property}>)
+      endforeach()
+    endif()
+  endforeach()
   # Without a fixed alignment, files with different -march flags would free each other's matrices wrongly.
   target_compile_definitions(hgnn_compiled PUBLIC HGNN_COMPILED EIGEN_MAX_ALIGN_BYTES=64)
 

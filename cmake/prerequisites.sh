@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 scip_prefix=${HGNN_SCIP_PREFIX:-${XDG_DATA_HOME:-$HOME/.local/share}/hgnn/scip}
+# shellcheck disable=SC2034
+extras_prefix=${XDG_DATA_HOME:-$HOME/.local/share}/hgnn/extras
 
 # Usage: need DEBIAN_PACKAGE=EVIDENCE...
 # Evidence is a program on the path, or a header (anything with a slash) in a usual place.
@@ -33,7 +35,13 @@ need_toolchain() {
     need g++=g++ cmake=cmake make=make ccache=ccache git=git curl=curl \
         libeigen3-dev=eigen3/Eigen/Core nlohmann-json3-dev=nlohmann/json.hpp libcli11-dev=CLI/CLI.hpp \
         'catch2=catch2/catch*.hpp' libbenchmark-dev=benchmark/benchmark.h libsvm-dev=libsvm/svm.h \
-        zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h python3=python3 tzdata=../share/zoneinfo/UTC
+        zlib1g-dev=./zlib.h libsqlite3-dev=./sqlite3.h python3=python3 tzdata=../share/zoneinfo/UTC \
+        libpq-dev=postgresql/libpq-fe.h
+    if command -v micromamba >/dev/null; then
+        "$root/cmake/install_extras.sh"
+    else
+        need libcpp-httplib-dev=./httplib.h pkg-config=pkg-config
+    fi
 }
 
 # Usage: build PRESET [TARGET...], with any `options` for CMake

@@ -17,8 +17,8 @@ unset CXXFLAGS
 export CXX=${CXX:-c++} HGNN_NATIVE=OFF PATH=$PATH:${python%/*}
 
 cmake -S "$root" -B "$root/build/archive" --log-level=WARNING -DHGNN_NATIVE=OFF -DHGNN_BUILD_TESTS=OFF \
-    -DCMAKE_DISABLE_FIND_PACKAGE_SCIP=ON -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -static-libgcc" "${@:2}"
-cmake --build "$root/build/archive" --parallel "$(getconf _NPROCESSORS_ONLN)" --target hgnn_cli
+    -DCMAKE_DISABLE_FIND_PACKAGE_{SCIP,LibPQ,DuckDB}=ON -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -static-libgcc" "${@:2}"
+cmake --build "$root/build/archive" --parallel "$(getconf _NPROCESSORS_ONLN)" --target hgnn_cli hgnn_c
 cpack --config "$root/build/archive/CPackConfig.cmake" -B "$work"
 mv "$work"/hgnn-*.tar.gz "$out"
 

@@ -10,6 +10,7 @@ if(TARGET hgnn::mpi)
   target_link_libraries(hgnn_mpi_train PRIVATE hgnn::mpi)
 endif()
 
+add_subdirectory(c)
 add_subdirectory(cli)
 if(HGNN_BUILD_STUDIES)
   add_subdirectory(studies)

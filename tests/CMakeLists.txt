@@ -91,12 +91,20 @@ if(TARGET hgnn_cli)
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cases)
     set_tests_properties(${name} PROPERTIES LABELS quick ENVIRONMENT HGNN_COMMAND=$<TARGET_FILE:hgnn_cli>)
   endforeach()
+  if(TARGET hgnn::parquet AND TARGET hgnn::postgres)
+    set_property(TEST cases/stores APPEND PROPERTY ENVIRONMENT
+                 "HGNN_DUCKDB=$<FILTER:$<TARGET_PROPERTY:hgnn::parquet,INTERFACE_LINK_LIBRARIES>,INCLUDE,duckdb>")
+  else()
+    set_tests_properties(cases/stores PROPERTIES DISABLED ON)
+  endif()
+  add_test(NAME c/interface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/c/run.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(c/interface PROPERTIES LABELS quick)
 endif()
 
 # The C++ blocks of these pages are compiled and run by docs/docs_test.cpp.
 foreach(page README.md docs/relations.md docs/runs.md docs/wl.md docs/graphs.md docs/lp.md
         docs/mip.md docs/paths.md docs/tables.md docs/forecasts.md docs/links.md docs/lists.md
-        docs/questions.md docs/extending.md)
+        docs/questions.md docs/extending.md docs/serving.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
   file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
   set(code "")

@@ -7,6 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/../cmake/prerequisites.sh"
 
 need_toolchain
+need 'postgresql=../lib/postgresql/*/bin/initdb' pkg-config=pkg-config
 options=(-DHGNN_BUILD_STUDIES=ON -DHGNN_BUILD_BENCHMARKS=ON)
 build release
 if [[ -n ${HGNN_DATA_DIR:-} ]]; then

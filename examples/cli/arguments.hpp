@@ -45,6 +45,12 @@ struct Arguments {
     std::string edge;
     std::vector<std::string> targets;
 
+    std::string host = "127.0.0.1";
+    int port = 8080;
+    std::string journal;
+    std::size_t largest_request = std::size_t{16} << 20U;
+    int connections = 256;
+
     std::string method = "1-wl";
     std::optional<hgnn::Index> rounds;
     bool pairs = false;
@@ -77,6 +83,7 @@ void predict(const Arguments& arguments);
 void recommend(const Arguments& arguments);
 void explain(const Arguments& arguments);
 void evaluate(const Arguments& arguments);
+void serve(const Arguments& arguments);
 void features(const Arguments& arguments);
 void wl(const Arguments& arguments);
 void lp(const Arguments& arguments);

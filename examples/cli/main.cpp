@@ -11,6 +11,7 @@
 #include "cli/arguments.hpp"
 #include "hgnn/core/instruction_set.hpp"
 #include "hgnn/core/parallel.hpp"
+#include "hgnn/formats/address.hpp"
 #include "hgnn/tasks/settings.hpp"
 #include "support/command_line.hpp"
 #include "support/download.hpp"
@@ -55,7 +56,8 @@ public:
 
         CLI::App& init = add_command("init", "Draft a manifest for your tables", cli::init);
         init.add_option("TABLES", arguments_.dataset,
-                        "A folder of CSV files, one such file, or an SQLite database")
+                        "A folder of CSV or Parquet files, one such file, an SQLite database, or "
+                        "postgresql://...")
             ->required();
         init.add_option("--target", arguments_.target, "The column to predict")
             ->type_name("TABLE.COLUMN");
@@ -101,6 +103,7 @@ public:
             add_command("predict", "Print a saved run's predictions as CSV", cli::predict);
         add_run(predict);
         add_time(predict);
+        add_answer_file(predict);
         add_list(predict, "--vertex,--graph", arguments_.vertices,
                  "Only the vertex with this id, or the graph with this number; repeatable");
         predict.add_option("--embeddings", arguments_.embeddings,
@@ -110,6 +113,7 @@ public:
             add_command("recommend", "Print a saved run's likeliest links as CSV", cli::recommend));
         add_explain_options(add_command(
             "explain", "Show the reasons for one prediction, or for all", cli::explain));
+        add_serve_options(add_command("serve", "Answer over HTTP, and take new rows", cli::serve));
         add_run(add_command("evaluate", "Score a saved run on labelled data", cli::evaluate));
         add_feature_options(
             add_command("features", "Save the path model's inputs, with names", cli::features));
@@ -118,7 +122,17 @@ public:
         app_.add_subcommand("mip", "Learn to guide SCIP on a family of integer programs");
     }
 
-    int run(int argc, char** argv) { return examples::parse(app_, argc, argv).value_or(0); }
+    /// No message can quote a password, since the parser sees none.
+    int run(int argc, char** argv) {
+        std::vector<std::string> words(argv, argv + argc);
+        std::vector<char*> pointers;
+        pointers.reserve(words.size());
+        for (std::string& word : words) {
+            word = hgnn::tools::without_password(word);
+            pointers.push_back(word.data());
+        }
+        return examples::parse(app_, argc, pointers.data()).value_or(0);
+    }
 
     /// The library writes the name of an option as `name`.
     [[nodiscard]] std::string with_flags(std::string text) const {
@@ -289,8 +303,32 @@ private:
                        "The edge type, if the run predicts several; ~NAME asks backwards");
     }
 
+    void add_answer_file(CLI::App& app) {
+        app.add_option("--out", arguments_.out,
+                       "Write to this new file: Parquet if it ends in .parquet, and otherwise CSV")
+            ->excludes("--json");
+    }
+
+    void add_serve_options(CLI::App& app) {
+        add_run(app);
+        app.add_option("--port", arguments_.port, "0 takes any that is free")
+            ->check(CLI::Range(0, 65'535).description(""));
+        app.add_option("--host", arguments_.host,
+                       "Any address but loopback needs a token in HGNN_TOKEN");
+        app.add_option("--journal", arguments_.journal,
+                       "Take rows, and keep them in this file; without it, it only answers")
+            ->type_name("FILE");
+        app.add_option("--largest-request", arguments_.largest_request,
+                       "The bytes of a request's body")
+            ->transform(CLI::AsSizeValue(false).description(""))
+            ->type_name("SIZE");
+        app.add_option("--connections", arguments_.connections, "The most at once")
+            ->check(CLI::Range(1, 10'000).description(""));
+    }
+
     void add_recommend_options(CLI::App& app) {
         add_run(app);
+        add_answer_file(app);
         add_time(app);
         add_list(app, "--vertex", arguments_.vertices,
                  "Only for the vertex with this id; repeatable");

@@ -1,29 +1,23 @@
 // hgnn recommend, and hgnn explain for a link.
+#include <cstdint>
 #include <iomanip>
 
+#include "cli/answer_table.hpp"
 #include "cli/serving.hpp"
+#include "hgnn/live/answer_json.hpp"
 
 namespace cli {
-namespace {
-
-Json recommendation_json(const hgnn::Recommendation& recommendation) {
-    Json targets = Json::array();
-    for (const hgnn::ScoredTarget& target : recommendation.targets) {
-        targets.push_back({{"rank", target.rank}, {"target", target.id}, {"score", target.score}});
-    }
-    return {{"id", recommendation.id},
-            {"edge", recommendation.edge},
-            {"popular", recommendation.popular},
-            {"targets", targets}};
-}
-
-}  // namespace
 
 void print_recommendations(const Arguments& arguments, const hgnn::Service& service) {
     constexpr std::size_t at_once = 4096;
     const std::vector<std::string> ids =
         arguments.vertices.empty() ? service.sources(arguments.edge) : arguments.vertices;
-    Json list = Json::array();
+    std::vector<hgnn::Recommendation> list;
+    AnswerTable table(arguments.out);
+    table.add_columns<std::string>({"id"});
+    table.add_columns<std::int64_t>({"rank"});
+    table.add_columns<std::string>({"target"});
+    table.add_columns<double>({"score"});
     std::vector<std::string> popular;
     for (std::size_t first = 0; first == 0 || first < ids.size(); first += at_once) {
         const auto some = service.recommend(
@@ -31,25 +25,22 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
             {arguments.edge,
              arguments.recommendations.value_or(service.run().top > 0 ? service.run().top : 10),
              arguments.targets, arguments.new_only});
-        std::cout << (first == 0 && !arguments.json ? "id,rank,target,score\n" : "");
+
         for (const hgnn::Recommendation& one : some) {
             if (one.popular) {
                 popular.push_back(one.id);
             }
             if (arguments.json) {
-                list.push_back(recommendation_json(one));
+                list.push_back(one);
                 continue;
             }
             for (const hgnn::ScoredTarget& target : one.targets) {
-                std::cout << output_cell(one.id) << ',' << target.rank << ','
-                          << output_cell(target.id) << ','
-                          << hgnn::tools::shortest(static_cast<float>(target.score)) << '\n';
+                table << one.id << std::int64_t{target.rank} << target.id
+                      << static_cast<float>(target.score);
             }
         }
     }
-    if (arguments.json) {
-        print({{"recommendations", list}});
-    }
+    arguments.json ? print(hgnn::answer_json(list)) : table.finish();
     if (!popular.empty()) {
         print_notes(
             arguments,
@@ -62,27 +53,10 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
     }
 }
 
-void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation) {
+void explain_link(const hgnn::LinkExplanation& explanation) {
     const hgnn::Recommendation& link = explanation.link;
     const hgnn::ScoredTarget& target = link.targets.at(0);
-    if (arguments.json) {
-        Json paths = Json::array();
-        for (const hgnn::ExplainedPath& path : explanation.paths) {
-            paths.push_back({{"weight", path.weight},
-                             {"edges", path.edges},
-                             {"types", path.types},
-                             {"ids", path.ids}});
-        }
-        print({{"id", link.id},
-               {"edge", link.edge},
-               {"target", target.id},
-               {"rank", target.rank},
-               {"score", target.score},
-               {"popular", link.popular},
-               {"from_model", explanation.from_model},
-               {"paths", paths}});
-        return;
-    }
+
     std::cout << std::setprecision(3) << printable(link.id + ' ' + link.edge + ' ' + target.id)
               << ": "
               << (target.rank > 0 ? hgnn::tools::concat("rank ", target.rank) : "not a new link")
@@ -110,6 +84,7 @@ void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& expla
 }
 
 void recommend(const Arguments& arguments) {
+    require_new_answers(arguments);
     print_recommendations(arguments, load_service(arguments));
 }
 

@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "cli/common.hpp"
+#include "hgnn/formats/csv_output.hpp"
 
 namespace cli {
 
 inline hgnn::ServiceOptions service_options(const Arguments& arguments) {
     return {load_options(arguments), arguments.memory_budget(), arguments.at,
-            arguments.vertices.empty()};
+            arguments.vertices.empty(), false};
 }
 
 /// The command's run on the command's data.
@@ -31,6 +32,6 @@ inline std::string output_cell(const std::string& text) {
 }
 
 void print_recommendations(const Arguments& arguments, const hgnn::Service& service);
-void explain_link(const Arguments& arguments, const hgnn::LinkExplanation& explanation);
+void explain_link(const hgnn::LinkExplanation& explanation);
 
 }  // namespace cli

@@ -10,6 +10,7 @@
 
 #include "hgnn/core/instruction_set.hpp"
 #include "hgnn/data/draft_manifest.hpp"
+#include "hgnn/formats/address.hpp"
 #include "python/questions.hpp"
 #include "python/serving.hpp"
 
@@ -62,6 +63,7 @@ void define(nb::module_& core) {
     nb::register_exception_translator(translate);
     core.attr("version") = HGNN_VERSION;
     core.def("instruction_set", &hgnn::instruction_set);
+    core.def("without_password", &hgnn::tools::without_password);
     core.def("draft", draft);
     core.def("id_columns", hgnn::id_columns);
     core.def("list_examples", list_examples, nb::arg("source"), nb::arg("at").none(),
@@ -101,6 +103,12 @@ void define(nb::module_& core) {
         .def("predictor", &Run::predictor, nb::arg("source"), nb::arg("at").none(),
              nb::arg("precompute"), nb::arg("call"))
         .def("evaluate", &Run::evaluate);
+    nb::class_<Live>(core, "Live")
+        .def(nb::init<const Run&, nb::handle, const std::filesystem::path&, const Call&>())
+        .def("notes", &Live::notes)
+        .def("predictor", &Live::predictor, nb::arg("at").none(), nb::arg("call"))
+        .def("append", &Live::append)
+        .def("replace", &Live::replace);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/live/requests.hpp"
 #include "python/training.hpp"
 
 namespace python {
@@ -144,7 +145,7 @@ public:
         const Source source(from);
         return released(call, "loading", [&](const hgnn::ProgressCallback&) {
             return Predictor(service_.with_data(
-                source.name, {source.options(), source.memory_budget, at, precompute}));
+                source.name, {source.options(), source.memory_budget, at, precompute, false}));
         });
     }
 
@@ -161,8 +162,52 @@ public:
         });
     }
 
+    [[nodiscard]] const hgnn::Service& service() const { return service_; }
+
 private:
     hgnn::Service service_;
+};
+
+/// A run and its tables, which take rows.
+class Live {
+public:
+    Live(const Run& run, const nb::handle from, const std::filesystem::path& journal,
+         const Call& call)
+        : live_(started(run, Source(from), journal, call)) {}
+
+    [[nodiscard]] std::vector<std::string> notes() const { return live_.notes(); }
+
+    [[nodiscard]] Predictor predictor(const std::optional<std::string>& at,
+                                      const Call& call) const {
+        return released(call, "loading", [&](const hgnn::ProgressCallback&) {
+            return Predictor(at ? *live_.at(*at) : *live_.now());
+        });
+    }
+
+    /// Takes the body of a request for rows, and returns the answer.
+    std::string append(const std::string& request, const Call& call) {
+        return released(call, "appending", [&](const hgnn::ProgressCallback&) {
+            return hgnn::answer_request(live_, "rows", request);
+        });
+    }
+
+    void replace(const Run& run, const Call& call) {
+        released(call, "loading", [&](const hgnn::ProgressCallback&) {
+            live_.replace_run(run.service());
+            return true;
+        });
+    }
+
+private:
+    static hgnn::LiveService started(const Run& run, const Source& source,
+                                     const std::filesystem::path& journal, const Call& call) {
+        return released(call, "loading", [&](const hgnn::ProgressCallback&) {
+            return hgnn::LiveService(run.service(), source.name,
+                                     {{source.options(), source.memory_budget}, journal});
+        });
+    }
+
+    hgnn::LiveService live_;
 };
 
 }  // namespace python

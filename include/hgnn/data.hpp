@@ -5,4 +5,5 @@
 #include "hgnn/data/embedding_cache.hpp"
 #include "hgnn/data/load_dataset.hpp"
 #include "hgnn/data/load_options.hpp"
+#include "hgnn/data/new_rows.hpp"
 #include "hgnn/data/tu.hpp"

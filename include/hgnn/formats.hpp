@@ -1,6 +1,8 @@
 // File formats: bytes to values and back.
 #pragma once
 
+#include "hgnn/formats/address.hpp"
+#include "hgnn/formats/arrow.hpp"
 #include "hgnn/formats/csv_output.hpp"
 #include "hgnn/formats/dimacs.hpp"
 #include "hgnn/formats/file.hpp"
@@ -11,6 +13,7 @@
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/formats/npy.hpp"
 #include "hgnn/formats/parameter_file.hpp"
+#include "hgnn/formats/parquet.hpp"
 #include "hgnn/formats/program_file.hpp"
 #include "hgnn/formats/pyg.hpp"
 #include "hgnn/formats/pyg_layers.hpp"

@@ -28,3 +28,4 @@
 #include "hgnn/relations/relation_set.hpp"
 #include "hgnn/time/history.hpp"
 #include "hgnn/time/history_shape.hpp"
+#include "hgnn/time/row_values.hpp"

@@ -6,6 +6,7 @@
 #include "hgnn/embed.hpp"
 #include "hgnn/formats.hpp"
 #include "hgnn/graph.hpp"
+#include "hgnn/live.hpp"
 #include "hgnn/models.hpp"
 #include "hgnn/nn.hpp"
 #include "hgnn/opt.hpp"

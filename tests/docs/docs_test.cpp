@@ -38,6 +38,9 @@ void forecasts_page() {
 void questions_page() {
 #include "questions.inc"
 }
+void serving_page() {
+#include "serving.inc"
+}
 void links_page() {
 #include "links.inc"
 }
@@ -96,6 +99,7 @@ TEST_CASE("the code in the README and the docs runs") {
     CHECK_NOTHROW(tables_page());
     CHECK_NOTHROW(forecasts_page());
     CHECK_NOTHROW(questions_page());
+    CHECK_NOTHROW(serving_page());
     CHECK_NOTHROW(links_page());
     CHECK_NOTHROW(lists_page());
     CHECK_NOTHROW(wl_page());

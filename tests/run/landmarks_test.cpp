@@ -33,14 +33,15 @@ TEST_CASE("ridge regression solves its normal equations") {
 Visits regulars(bool telling, const std::string& patch = "{}") {
     using tools::concat;
     Random random(2);
-    std::string people = "person,a,b,group,score,skewed\n";
+    std::string people = "person,a,b,group,score,skewed,tags\n";
     std::string visits = "person,shop,times\n";
     std::string shops = "shop,size\n";
     for (int n = 0; n < 400; ++n) {
         const auto usual = random.below(20);
         const auto group = telling ? usual % 2 : random.below(2);
         people += concat(n, ',', random.below(9), ',', random.below(9), ",g", group, ',',
-                         10 * group + random.below(2), ',', (usual < 4 ? 10 : 0) + n % 3, '\n');
+                         10 * group + random.below(2), ',', (usual < 4 ? 10 : 0) + n % 3, ",g",
+                         group, n % 2 == 0 ? "|even\n" : "\n");
         visits +=
             concat(n, ",s", usual, ",20\n", n, ",s", (usual + 1 + random.below(19)) % 20, ",1\n");
         shops += n < 20 ? concat('s', n, ',', n / 2, '\n') : "";
@@ -99,7 +100,7 @@ TEST_CASE("landmarks stay out where they tell nothing, or are not wanted") {
     Visits telling = regulars(true);
     CHECK(served(telling, {{"landmarks", false}}).run().decisions.empty());
     CHECK(served(telling, {{"paper", true}}).run().decisions.empty());
-    Visits several = regulars(true, R"({"labels": {"multi_label": true}})");
+    Visits several = regulars(true, R"({"labels": {"column": "tags", "delimiter": "|"}})");
     CHECK(served(several).run().decisions.empty());
 }
 

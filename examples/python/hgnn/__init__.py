@@ -25,6 +25,7 @@ from ._errors import (
 from ._pyg import from_pyg
 from ._questions import backtest, examples
 from ._run import Run, load, train
+from ._service import Service, serve
 from ._tools import embed, features, init, wl_hashes
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "NumericError",
     "Run",
     "ScoreWarning",
+    "Service",
     "__version__",
     "backtest",
     "embed",
@@ -46,6 +48,7 @@ __all__ = [
     "init",
     "instruction_set",
     "load",
+    "serve",
     "train",
     "wl_hashes",
 ]

@@ -23,6 +23,8 @@ LIST_DELIMITER = "\x1f"  # which no id or class holds
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
+    if os.fspath(path).startswith(("postgresql://", "postgres://")):
+        return _core.without_password(os.fspath(path))
     return os.path.abspath(os.path.expanduser(path))
 
 
@@ -66,7 +68,7 @@ class Source:
             manifest = {key: self._section(key, value) for key, value in data.items()}
             self.files[self.name] = to_json(manifest).encode()
         elif isinstance(data, str | os.PathLike):
-            self.title = os.fspath(data)
+            self.title = _core.without_password(os.fspath(data))
             self.name = self.title if data in NAMED_DATA else absolute(data)
         else:
             raise TypeError(

@@ -36,8 +36,9 @@ public:
           horizon_(options.horizon),
           ask_(options.ask),
           question_(ask_.empty() ? std::nullopt : std::optional(parse_question(ask_))),
-          tables_(options.files != nullptr ? tables_in_memory(*options.files, reasons_)
-                                           : find_tables(source, reasons_)) {
+          tables_(options.files != nullptr
+                      ? tables_in_memory(*options.files, reasons_)
+                      : find_tables(without_password(source.string()), reasons_)) {
         require(!question_ || (options.target.empty() && horizon_.empty()),
                 "`ask` takes the place of `target` and `horizon`");
         guess_keys(tables_, reasons_);
@@ -404,11 +405,12 @@ private:
         Json files = Json::array();
         for (const std::filesystem::path& file : table.source.files) {
             // A manifest's paths are resolved by their text too, whatever links they pass through.
-            const bool on_disk = table.source.storage.on_disk(file);
+            const bool on_disk = table.source.storage.on_disk(file) && !is_postgres(file.string());
             const auto whole = on_disk ? std::filesystem::absolute(file).lexically_normal() : file;
-            files.push_back(
-                (folder_.empty() || !on_disk ? whole : whole.lexically_proximate(folder_))
-                    .generic_string());
+            files.push_back(!on_disk
+                                ? whole.string()
+                                : (folder_.empty() ? whole : whole.lexically_proximate(folder_))
+                                      .generic_string());
         }
         Json entry = {{"file", files.size() == 1 ? files[0] : files}};
         const TableFormat& format = table.source.format;

@@ -30,7 +30,8 @@ struct ManifestDraft {
     std::vector<std::string> reasons{};  ///< for people: each thing that was guessed, and why
 };
 
-/// `source` is a folder of CSV files, one such file, or an SQLite database.
+/// `source` is a folder of CSV or Parquet files, one such file, an SQLite database, or the address
+/// of one in PostgreSQL.
 ManifestDraft draft_manifest(const std::filesystem::path& source, const DraftOptions& options = {});
 
 }  // namespace hgnn

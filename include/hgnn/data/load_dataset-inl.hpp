@@ -3,9 +3,11 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "hgnn/data/detail/hgb.hpp"
+#include "hgnn/data/detail/manifest_tables.hpp"
 #include "hgnn/data/detail/published.hpp"
 #include "hgnn/data/detail/question/recipe.hpp"
 #include "hgnn/data/detail/read_manifest.hpp"
@@ -28,8 +30,41 @@ inline std::optional<std::string> lack_of(const LabelSource& labels) {
     }
 }
 
+/// Null if the files are to be read.
+inline const ManifestTables* tables_to_read(const LoadOptions& options) {
+    return options.keeping != nullptr
+               ? dynamic_cast<const ManifestTables*>(options.keeping->from.get())
+               : nullptr;
+}
+
+/// Reads the manifest, and leaves its tables with `keeping`.
+inline Dataset<float> read_and_keep(const Json& document, Manifest manifest, KeptTables& kept,
+                                    const LoadOptions& options) {
+    const auto load = std::make_shared<TableLoad>();
+    const bool again = tables_to_read(options) != nullptr;
+    if (again) {
+        manifest.take_any_ids();
+    }
+    Dataset<float> data = read_manifest(manifest, options.encoding, options.strict && !again,
+                                        options.timed, &load->record);
+    manifest.for_each_table([](TableSource& table) { table.storage = Storage(); });
+    manifest.take_any_ids();
+    manifest.links.reset();
+    load->document = document;
+    load->manifest = std::move(manifest);
+    load->encoding = options.encoding;
+    load->timed = data.timeline.has_value();
+    load->find_uses(kept);
+    options.keeping->kept = std::make_shared<const ManifestTables>(load, std::move(kept));
+    return data;
+}
+
 inline Dataset<float> open_manifest(const Json& document, const std::string& source,
-                                    const Storage& storage, const LoadOptions& options) {
+                                    Storage storage, const LoadOptions& options) {
+    KeptTables kept;
+    const ManifestTables* earlier = tables_to_read(options);
+    storage.keep = options.keeping != nullptr ? &kept : nullptr;
+    storage.read_kept = earlier != nullptr ? &earlier->tables() : nullptr;
     Manifest manifest = parse_manifest(document, source, storage);
     manifest.earlier_rules = options.earlier_rules;
     manifest.to_answer = !options.labels || (manifest.question && options.labels_optional);
@@ -52,7 +87,11 @@ inline Dataset<float> open_manifest(const Json& document, const std::string& sou
     if (manifest.labels && !manifest.labels->regression && !manifest.labels->means_classes()) {
         manifest.labels->regression = options.numeric_labels;
     }
-    Dataset<float> data = read_manifest(manifest, options.encoding, options.strict, options.timed);
+    Dataset<float> data =
+        options.keeping != nullptr
+            ? read_and_keep(document, std::move(manifest), kept, options)
+            : read_manifest(manifest, options.encoding, options.strict, options.timed);
+    storage.close_all();
     if (document.contains("ask")) {
         data.recipe = Json{{"ask", document["ask"]}}.dump();
     }
@@ -69,9 +108,9 @@ inline Dataset<float> open_tables(const std::string& source, const Storage& stor
         return read_triples(source, storage, options.strict);
     }
     for (const char* ending :
-         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".sqlite", ".sqlite3", ".db"}) {
+         {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".sqlite", ".sqlite3", ".db"}) {
         require<DataError>(
-            !source.ends_with(ending), source,
+            !source.ends_with(ending) && !is_postgres(source), source,
             " is a table or a database; name a manifest, the JSON file that describes "
             "your tables. 'hgnn init' drafts one");
     }
@@ -80,6 +119,10 @@ inline Dataset<float> open_tables(const std::string& source, const Storage& stor
 }
 
 HGNN_INLINE Dataset<float> read_dataset(const std::string& source, const LoadOptions& options) {
+    if (const ManifestTables* earlier = tables_to_read(options);
+        earlier != nullptr && options.keeping->same_manifest) {
+        return open_manifest(earlier->load().document, source, Storage(), options);
+    }
     const Storage storage(options.files, options.and_disk);
     if (!options.ask.empty() || !options.recipe.empty()) {
         const AskedManifest asked = manifest_for_question(source, storage, options);
@@ -88,7 +131,7 @@ HGNN_INLINE Dataset<float> read_dataset(const std::string& source, const LoadOpt
         data.recipe = asked.recipe.dump(-1, ' ', false, Json::error_handler_t::replace);
         return data;
     }
-    if (!storage.on_disk(source)) {
+    if (!storage.on_disk(source) || is_postgres(source)) {
         return open_tables(source, storage, options);
     }
     if (source == "demo") {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "hgnn/data/load_options.hpp"
+#include "hgnn/formats/address.hpp"
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/graph/dataset.hpp"
 
@@ -42,7 +43,7 @@ Dataset<float> read_dataset(const std::string& source, const LoadOptions& option
 /// manifest, an HGB folder or a folder of triples. Features have the precision of float.
 template <Real Scalar = float>
 Dataset<Scalar> load_dataset(const std::string& source, const LoadOptions& options = {}) {
-    return detail::read_dataset(source, options);
+    return detail::read_dataset(tools::without_password(source), options);
 }
 
 }  // namespace hgnn

@@ -3,12 +3,26 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 
 namespace hgnn {
+
+namespace detail {
+
+class LiveTables;
+
+/// How a Service has its tables kept in memory, and loaded from there.
+struct TableKeeping {
+    std::shared_ptr<const LiveTables> from{};  ///< if set, in place of the files
+    bool same_manifest = false;                ///< with it: nor is the manifest read again
+    std::shared_ptr<const LiveTables> kept{};  ///< the load sets it, if the source has tables
+};
+
+}  // namespace detail
 
 struct LoadOptions {
     /// The folder that holds just/. If empty, the environment variable HGNN_DATA_DIR names it.
@@ -48,6 +62,7 @@ struct LoadOptions {
     std::string recipe{};
     /// For a backtest of a question: its examples end so many windows before the data does.
     int windows_back = 0;
+    detail::TableKeeping* keeping = nullptr;
 };
 
 }  // namespace hgnn

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hgnn/formats/json.hpp"
@@ -17,6 +18,9 @@ HGNN_INLINE Json parse_json(std::string_view text, std::string_view name) {
     constexpr int deepest = 32;
     constexpr std::size_t most_keys = 50'000;  // an ordered object is searched key by key
     std::vector<std::set<std::string>> keys;
+    // With a callback, each object that ends is followed by a search of its array. So the check of
+    // a long text keeps no object.
+    const bool long_text = text.size() > 4096;
     const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
         require<LimitError>(depth <= deepest, name, ": nested more than ", deepest, " deep");
         if (event == Json::parse_event_t::object_start) {
@@ -29,10 +33,11 @@ HGNN_INLINE Json parse_json(std::string_view text, std::string_view name) {
             require<LimitError>(keys.back().size() <= most_keys, name, ": an object has more than ",
                                 most_keys, " keys");
         }
-        return true;
+        return !long_text || event != Json::parse_event_t::object_end;
     };
     try {
-        return Json::parse(text, check, true, true);
+        Json checked = Json::parse(text, check, true, true);
+        return long_text ? Json::parse(text, nullptr, true, true) : std::move(checked);
     } catch (const Json::exception& error) {
         fail<DataError>(name, ": not valid JSON: ", cause_of(error));
     }

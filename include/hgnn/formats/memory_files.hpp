@@ -28,7 +28,9 @@ struct TypedColumn {
         std::span<const std::int64_t> offsets{};
     };
     struct Dates {
-        std::span<const double> seconds{};  ///< since the start of 1970, in UTC
+        std::span<const double> seconds{};  ///< since the start of 1970
+        bool zoned =
+            true;  ///< in UTC; if not, by a clock whose zone the table must state if it matters
     };
 
     /// A value for each row, or with `codes` for each category. NaN is a missing value.

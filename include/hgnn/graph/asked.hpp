@@ -2,7 +2,9 @@
 // is.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,14 +33,19 @@ struct AskedList {
     std::vector<Choice> past{};  ///< the rows that a model may read, each from its time on
 };
 
-/// The answer for an example is a number, or the place of a class among `class_names`. For a list,
-/// it is the number of targets.
-class Asked {
+/// The vertices that a question is about.
+class Population {
 public:
-    virtual ~Asked() = default;
+    virtual ~Population() = default;
 
     /// Whether the vertex exists by then, and meets the question's condition.
     [[nodiscard]] virtual bool asks(const Example& example) const = 0;
+};
+
+/// The answer for an example is a number, or the place of a class among `class_names`. For a list,
+/// it is the number of targets.
+class Asked : public Population {
+public:
     /// None where an empty window leaves it open. It is final only up to `last_time`.
     [[nodiscard]] virtual std::optional<double> answer(const Example& example) const = 0;
     /// The answers of the last four windows that were over by the example's time.
@@ -48,6 +55,8 @@ public:
     [[nodiscard]] virtual std::vector<Vertex> targets(const Example& example) const = 0;
 
     std::optional<AskedList> list{};
+    /// The vertex types whose rows the question reaches through the keys of other rows.
+    std::set<std::string, std::less<>> passed_types{};
     std::vector<std::string> class_names{};  ///< empty for numbers
     Time first_time = always;                ///< of the rows that the answers come from
     Time last_time = never;                  ///< the latest whose windows end within the data

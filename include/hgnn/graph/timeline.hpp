@@ -50,6 +50,14 @@ struct LateColumn {
     Index width = 0;
     bool marks_missing = false;  ///< by its last feature
     std::vector<Time> times{};   ///< by row. Until then, an example finds the cell blank
+
+    template <Real Scalar>
+    void blank(Scalar* features) const {
+        if (width > 0) {
+            std::fill_n(features + first, width, Scalar{0});
+            features[first + width - 1] = marks_missing ? 1 : 0;
+        }
+    }
 };
 
 class Asked;
@@ -103,9 +111,8 @@ inline Time dated(Time time) {
 template <Real Scalar>
 void hide_late_cells(std::span<const LateColumn> columns, Index row, Time time, Scalar* features) {
     for (const LateColumn& column : columns) {
-        if (column.times[row] >= time && column.width > 0) {
-            std::fill_n(features + column.first, column.width, Scalar{0});
-            features[column.first + column.width - 1] = column.marks_missing ? 1 : 0;
+        if (column.times[row] >= time) {
+            column.blank(features);
         }
     }
 }

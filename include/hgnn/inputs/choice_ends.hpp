@@ -120,7 +120,7 @@ public:
           history_(&history) {
         const Schema& schema = data.graph.schema();
         if (!values) {
-            times_ = history.times(schema.vertex_type(shape.type));
+            times_ = history.vertices(schema.vertex_type(shape.type)).loaded().times;
         }
         for (const std::string& name : shape.columns) {
             traits.push_back(column_trait(data, shape.type, name));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -26,19 +27,12 @@ class PathReader {
 public:
     PathReader(const History<Scalar>& history, const WindowPath& path)
         : values_(path.values),
-          ends_(history.features(path.end_type)),
-          edges_(path.stream.path().empty()
-                     ? ends_
-                     : history.edge_features(path.stream.path().back().edge_type)),
+          ends_(history.vertices(path.end_type)),
+          edges_(path.stream.path().empty() ? ends_
+                                            : history.edges(path.stream.path().back().edge_type)),
           late_(values_.size()) {
-        const Schema& schema = history.schema();
-        const auto of_ends = history.late_columns(schema.vertex_types()[path.end_type]);
-        const auto of_edges = path.stream.path().empty()
-                                  ? of_ends
-                                  : history.late_columns(edge_encoding_key(
-                                        schema.type_of(path.stream.path().back()).name));
         for (std::size_t n = 0; n < values_.size(); ++n) {
-            for (const LateColumn& column : values_[n].of_edge ? of_edges : of_ends) {
+            for (const LateColumn& column : (values_[n].of_edge ? edges_ : ends_).late()) {
                 late_[n] = values_[n].feature >= column.first &&
                                    values_[n].feature < column.first + column.width
                                ? &column
@@ -56,11 +50,13 @@ public:
                                     Time time) const {
         const PathValue& own = values_[value];
         const Vertex place = own.of_edge ? row.edge : row.end;
-        if (const LateColumn* late = late_[value]; late != nullptr && late->times[place] >= known) {
+        const RowValues<Scalar>& rows = own.of_edge ? edges_ : ends_;
+        if (const LateColumn* late = late_[value];
+            late != nullptr && rows.known(*late, place) >= known) {
             const bool mark = late->marks_missing && own.feature + 1 == late->first + late->width;
             return own.kind != PathValue::Kind::category ? std::nan("") : (mark ? 1 : 0);
         }
-        const Scalar* features = row_data(own.of_edge ? edges_ : ends_, place);
+        const Scalar* features = rows.features(place);
         if (own.missing_mark >= 0 && features[own.missing_mark] != 0) {
             return std::nan("");
         }
@@ -72,8 +68,8 @@ public:
 
 private:
     const std::vector<PathValue>& values_;
-    const Matrix<Scalar>& ends_;
-    const Matrix<Scalar>& edges_;
+    const RowValues<Scalar>& ends_;
+    const RowValues<Scalar>& edges_;
     std::vector<const LateColumn*> late_;
 };
 
@@ -235,13 +231,16 @@ private:
 
     /// For each row, the next with its end.
     void find_repeats() {
-        seen_at_.resize(history_.vertex_count(path_.end_type), absent);
+        // A hash table of rows, by their ends, so that the work does not depend on the type's size.
+        const std::size_t last = std::bit_ceil(2 * rows_.size() + 1) - 1;
+        seen_at_.assign(last + 1, absent);
         next_.resize(rows_.size());
         for (auto n = static_cast<Vertex>(rows_.size()); n-- > 0;) {
-            next_[n] = std::exchange(seen_at_[rows_[n].end], n);
-        }
-        for (const StreamRow& row : rows_) {
-            seen_at_[row.end] = absent;
+            std::size_t at = (rows_[n].end * 0x9E3779B97F4A7C15ULL >> 32U) & last;
+            while (seen_at_[at] != absent && rows_[seen_at_[at]].end != rows_[n].end) {
+                at = (at + 1) & last;
+            }
+            next_[n] = std::exchange(seen_at_[at], n);
         }
     }
 

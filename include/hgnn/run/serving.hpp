@@ -17,6 +17,10 @@
 
 namespace hgnn {
 
+namespace detail {
+class LiveTables;
+}  // namespace detail
+
 struct PredictorOptions {
     std::size_t memory_budget = default_memory_budget;  ///< for the relations of one call
     bool strict = false;  ///< refuse data whose types are not those of the run
@@ -48,6 +52,14 @@ public:
         std::span<const Vertex> /*examples*/) const {
         detail::fail("the run predicts links; use recommend()");
     }
+    [[nodiscard]] virtual std::vector<Prediction<float>> predict_ids(Ids ids) const {
+        std::vector<Vertex> examples;
+        examples.reserve(ids.size());
+        for (const std::string& id : ids) {
+            examples.push_back(example(id));
+        }
+        return predict(examples);
+    }
     [[nodiscard]] virtual std::vector<Reason> reasons(std::string_view /*id*/) const {
         detail::fail("the models for this task have no columns and no attention to explain");
     }
@@ -58,8 +70,7 @@ public:
                                               const RecommendOptions& options) const {
         detail::require(options.edge.empty() && options.targets.empty(),
                         "`edge` and `target` are for a run that predicts links");
-        const Vertex one = example(id);
-        return {predict({&one, 1}).front(), reasons(id)};
+        return {predict_ids({&id, 1}).front(), reasons(id)};
     }
 
     [[nodiscard]] virtual std::vector<Recommendation> recommend(
@@ -77,6 +88,15 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const Serving> updated(
         const GraphUpdate& /*update*/) const {
         detail::fail("a run on whole graphs takes no updates; load the new data");
+    }
+
+    /// These two are shortcuts. Where one gives null, Service loads its tables again.
+    [[nodiscard]] virtual std::shared_ptr<const Serving> after_rows(
+        const detail::LiveTables& /*before*/, const detail::LiveTables& /*after*/) const {
+        return nullptr;
+    }
+    [[nodiscard]] virtual std::shared_ptr<const Serving> at(const std::string& /*time*/) const {
+        detail::fail("`at` is for a run that was trained with times");
     }
 
     [[nodiscard]] virtual std::vector<Explanation> explain_all(Index top) const {

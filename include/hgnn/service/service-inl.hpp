@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "hgnn/data/live_tables.hpp"
 #include "hgnn/formats/time.hpp"
 #include "hgnn/service/service.hpp"
 #include "hgnn/tasks/any_data.hpp"
@@ -127,9 +128,76 @@ HGNN_INLINE ScoredData Service::evaluate(const std::string& source,
 
 HGNN_INLINE Service Service::with_data(const std::string& source,
                                        const ServiceOptions& options) const {
+    return loaded(source, options, {});
+}
+
+HGNN_INLINE Service Service::loaded(const std::string& source, ServiceOptions options,
+                                    detail::TableKeeping keeping) const {
     Service next = *this;
-    next.serving_ = run_->serving(source, options, next.data_);
+    const auto own = std::make_shared<Loaded>(Loaded{source, options});
+    if (const MemoryFiles* files = options.load.files) {
+        for (const auto& [name, content] : *files) {
+            const bool manifest = std::filesystem::path(name).lexically_normal() ==
+                                  std::filesystem::path(source).lexically_normal();
+            own->files[name] = manifest ? content : TextTable();
+        }
+        own->options.load.files = &own->files;
+    }
+    options.load.keeping = options.appendable ? &keeping : nullptr;
+    options.load.strict = options.load.strict && !keeping.from;
+    next.serving_ = run_->serving(source, options, own->data);
+    next.loaded_ = own;
+    next.tables_ = keeping.kept;
+    next.at_ = options.at;
     return next;
+}
+
+HGNN_INLINE Service Service::loaded_again() const {
+    ServiceOptions options = loaded_->options;
+    options.at = at_;
+    return loaded(loaded_->source, options, {tables_, true});
+}
+
+HGNN_INLINE const detail::LiveTables& Service::tables() const {
+    static_cast<void>(serving());
+    detail::require(tables_ != nullptr,
+                    "the service has no tables to add rows to. It needs a manifest, or the tables "
+                    "of a question, and `appendable`; and it must have taken no GraphUpdate");
+    return *tables_;
+}
+
+HGNN_INLINE Service Service::appended(std::span<const NewRows> batch) const {
+    Service next = *this;
+    next.tables_ = tables().with(batch);
+    next.serving_ = serving_->after_rows(*tables_, *next.tables_);
+    return next.serving_ ? next : next.loaded_again();
+}
+
+HGNN_INLINE Service Service::at(const std::string& time) const {
+    Service next = *this;
+    next.at_ = time;
+    next.serving_ = serving().at(time);
+    detail::require(next.serving_ || tables_,
+                    "this run can change its time only if it is `appendable`; load it with `at`");
+    return next.serving_ ? next : next.loaded_again();
+}
+
+HGNN_INLINE Service Service::with_run(const Service& other) const {
+    static_cast<void>(tables());
+    ServiceOptions options = loaded_->options;
+    options.at = at_;
+    return other.loaded(loaded_->source, options, {tables_});
+}
+
+HGNN_INLINE Service Service::updated(const GraphUpdate& update) const {
+    Service next = tables_ && tables_->changed() ? loaded_again() : *this;
+    next.serving_ = next.serving().updated(update);
+    next.tables_ = nullptr;
+    return next;
+}
+
+HGNN_INLINE std::optional<TableFacts> Service::table(const std::string& name) const {
+    return tables().facts(name);
 }
 
 }  // namespace hgnn

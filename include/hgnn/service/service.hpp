@@ -17,6 +17,7 @@
 
 #include "hgnn/core/figure.hpp"
 #include "hgnn/data/load_options.hpp"
+#include "hgnn/data/new_rows.hpp"
 #include "hgnn/models/registry.hpp"
 #include "hgnn/run/serving.hpp"
 
@@ -31,6 +32,7 @@ struct ServiceOptions {
     /// For a run with times: answer as of this date or number. Without it, after the last row.
     std::optional<std::string> at{};
     bool precompute = true;  ///< see PredictorOptions
+    bool appendable = true;  ///< keep the cells that were read, which appended() needs
 };
 
 struct RunSummary : TrainingSummary {
@@ -85,14 +87,24 @@ public:
     [[nodiscard]] Service with_data(const std::string& source,
                                     const ServiceOptions& options = {}) const;
 
-    /// The same run on its data after the update, with no retraining.
-    [[nodiscard]] Service updated(const GraphUpdate& update) const {
-        Service next = *this;
-        next.serving_ = serving().updated(update);
-        return next;
-    }
+    /// The same run on its tables with these rows: all of them or, if it throws, none. The answers
+    /// are those from loading the final tables. docs/serving.md says how long it takes.
+    [[nodiscard]] Service appended(std::span<const NewRows> batch) const;
+    [[nodiscard]] Service appended(const NewRows& rows) const { return appended({&rows, 1}); }
 
-    [[nodiscard]] const DataSummary& data() const { return data_; }
+    /// The same run on the same data, with answers as of this date or number.
+    [[nodiscard]] Service at(const std::string& time) const;
+
+    /// Another service's run, on this one's tables as they now are.
+    [[nodiscard]] Service with_run(const Service& other) const;
+
+    /// The same run on its data after the update, with no retraining. The result takes no rows.
+    [[nodiscard]] Service updated(const GraphUpdate& update) const;
+
+    /// None if the run reads no table of this name.
+    [[nodiscard]] std::optional<TableFacts> table(const std::string& name) const;
+
+    [[nodiscard]] const DataSummary& data() const { return loaded_->data; }
 
     /// For people: how the data differs from what training saw.
     [[nodiscard]] const std::vector<std::string>& notes() const { return serving().notes(); }
@@ -106,12 +118,7 @@ public:
     }
 
     [[nodiscard]] std::vector<Prediction<float>> predict(std::span<const std::string> ids) const {
-        std::vector<Vertex> examples;
-        examples.reserve(ids.size());
-        for (const std::string& id : ids) {
-            examples.push_back(serving().example(id));
-        }
-        return serving().predict(examples);
+        return serving().predict_ids(ids);
     }
 
     [[nodiscard]] std::vector<Prediction<float>> predict_all() const {
@@ -159,6 +166,18 @@ public:
     }
 
 private:
+    struct Loaded {
+        std::string source{};
+        ServiceOptions options{};
+        DataSummary data{};
+        MemoryFiles files{};  // in place of the caller's: the manifest, and the names of the others
+    };
+
+    [[nodiscard]] const detail::LiveTables& tables() const;
+    [[nodiscard]] Service loaded(const std::string& source, ServiceOptions options,
+                                 detail::TableKeeping keeping) const;
+    [[nodiscard]] Service loaded_again() const;
+
     [[nodiscard]] const Serving& serving() const {
         detail::require(serving_ != nullptr, "the service has no data yet; call with_data");
         return *serving_;
@@ -166,7 +185,9 @@ private:
 
     std::shared_ptr<const detail::StoredRun> run_;
     std::shared_ptr<const Serving> serving_;
-    DataSummary data_;
+    std::shared_ptr<const Loaded> loaded_ = std::make_shared<const Loaded>();
+    std::shared_ptr<const detail::LiveTables> tables_;
+    std::optional<std::string> at_;
 };
 
 }  // namespace hgnn

@@ -18,9 +18,6 @@
 
 namespace hgnn::detail {
 
-/// What a table says of a column's cells. A file says nothing.
-enum class CellType : std::uint8_t { unstated, text, category, date };
-
 /// Refers to the column's arrays.
 class ColumnCells {
 public:
@@ -66,6 +63,7 @@ public:
         if (at < 0) {
             return {};
         }
+
         const std::string_view own = std::visit(
             [&](const auto& values) { return text(values, at, buffer); }, column_.values);
         return ascii_ ? trim(own) : checked_cell(own, table_, row + 1);
@@ -108,8 +106,14 @@ private:
     std::string_view text(std::span<const Number> numbers, Index at, std::string& buffer) const {
         return buffer = std::isnan(numbers[at]) ? "" : real_cell(numbers[at], decimal_);
     }
-    static std::string_view text(const TypedColumn::Dates& dates, Index at, std::string& buffer) {
-        return buffer = std::isnan(dates.seconds[at]) ? "" : format_time(dates.seconds[at], true);
+    /// The rows of one event, which stand together, share their date.
+    std::string_view text(const TypedColumn::Dates& dates, Index at, std::string& buffer) const {
+        if (const double seconds = dates.seconds[at]; seconds != last_date_.first) {
+            std::string own = std::isnan(seconds) ? "" : format_time(seconds, true);
+            own.resize(own.size() - (!dates.zoned && own.ends_with('Z') ? 1 : 0));
+            last_date_ = {seconds, std::move(own)};
+        }
+        return buffer = last_date_.second;
     }
     static std::string_view text(const TypedColumn::Texts& texts, Index at,
                                  std::string& /*buffer*/) {
@@ -120,6 +124,7 @@ private:
     Index rows_;
     std::string table_;
     char decimal_;
+    mutable std::pair<double, std::string> last_date_{std::nan(""), ""};  // so it is for one thread
     bool ascii_ = false;  // so its cells need no further check
 };
 

@@ -44,6 +44,10 @@ public:
         }
     }
 
+    [[nodiscard]] CellType type(std::size_t place) const override {
+        return column(place) != nullptr ? column(place)->type() : CellType::unstated;
+    }
+
     /// Takes one need() back.
     void release(std::size_t place) {
         const auto own = std::ranges::find(needed_, place, &Needed::place);

@@ -66,6 +66,9 @@ std::string real_cell(Number number, char decimal) {
     return text;
 }
 
+/// What a table says of a column's cells. A text file says nothing.
+enum class CellType : std::uint8_t { unstated, text, category, date };
+
 class Rows {
 public:
     explicit Rows(std::string name) : name_(std::move(name)) {}
@@ -78,6 +81,9 @@ public:
 
     /// Says that a column will be read. The cells of the others may be left blank.
     virtual void need(std::size_t column) = 0;
+
+    /// Of a column that is needed.
+    [[nodiscard]] virtual CellType type(std::size_t /*column*/) const { return CellType::unstated; }
 
     /// Whether a comma may be a decimal mark, as it is where semicolons divide the cells.
     [[nodiscard]] virtual bool has_semicolons() const { return false; }

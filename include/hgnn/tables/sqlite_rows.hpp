@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/formats/detail/sql.hpp"
 #include "hgnn/formats/detail/storage.hpp"
 #include "hgnn/tables/rows.hpp"
 
@@ -21,22 +22,6 @@
 namespace hgnn::detail {
 
 inline constexpr std::string_view sqlite_magic{"SQLite format 3\0", 16};
-
-/// A name as SQL takes it, whatever it holds.
-inline std::string sql_name(std::string_view name) {
-    std::string quoted = "\"";
-    for (const char c : name) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted + '"';
-}
-
-struct SqlQuery {
-    std::filesystem::path database{};
-    std::string text{};
-    std::string name{};  ///< of the result, for messages
-    char decimal = 0;    ///< the mark with which to write real numbers; 0 is a point
-};
 
 #ifdef HGNN_WITH_SQLITE
 
@@ -187,97 +172,18 @@ private:
     bool done_ = false;  // a further step would start the query again
 };
 
-inline std::unique_ptr<Rows> query_rows(const SqlQuery& query, const Storage& storage) {
+inline std::unique_ptr<Rows> sqlite_rows(const SqlQuery& query, const Storage& storage) {
     return std::make_unique<SqliteRows>(query, storage);
 }
 
 #else
 
-inline std::unique_ptr<Rows> query_rows(const SqlQuery& query, const Storage& /*storage*/) {
+inline std::unique_ptr<Rows> sqlite_rows(const SqlQuery& query, const Storage& /*storage*/) {
     fail<FileError>("cannot read ", query.database.string(),
                     ": this program was built without SQLite; link hgnn::sqlite, or export the "
                     "tables as CSV");
 }
 
 #endif
-
-inline std::vector<std::vector<std::string>> query_records(const std::filesystem::path& database,
-                                                           const std::string& sql,
-                                                           const Storage& storage) {
-    const auto rows = query_rows({database, sql, database.string()}, storage);
-    for (std::size_t column = 0; column < rows->header().size(); ++column) {
-        rows->need(column);
-    }
-    std::vector<std::vector<std::string>> records;
-    while (rows->next()) {
-        records.emplace_back(rows->cells().begin(), rows->cells().end());
-    }
-    return records;
-}
-
-/// Text as SQL takes it, whatever it holds.
-inline std::string sql_text(std::string_view text) {
-    std::string quoted = "'";
-    for (const char c : text) {
-        quoted.append(c == '\'' ? 2 : 1, c);
-    }
-    return quoted + '\'';
-}
-
-/// Joins the name of a foreign key to that of the primary key that it stands for.
-inline constexpr std::string_view leads_to = "->";
-
-/// The query for a table's rows, in which its foreign keys join as SQLite joins them. A key into a
-/// table with a collation is spelt as it is there. One that leads to another column than the
-/// primary key gets a second column with that, such as "sku->id".
-inline std::string table_query(const std::filesystem::path& database, const std::string& table,
-                               const Storage& storage) {
-    const auto keys = query_records(
-        database,
-        concat(
-            R"(SELECT f."from", f."table", coalesce(f."to", k.name), k.name, m.sql LIKE '%collate%' FROM pragma_foreign_key_list()",
-            sql_text(table),
-            R"() f JOIN sqlite_master m ON m.type = 'table' AND m.name = f."table" COLLATE NOCASE LEFT JOIN pragma_table_info(f."table") k ON k.pk > 0 GROUP BY f.id HAVING count(*) = 1 AND coalesce(f."to", k.name) NOT NULL)"),
-        storage);
-    const auto in_parent = [](const std::vector<std::string>& key, const std::string& column) {
-        return concat("(SELECT p.", sql_name(column), " FROM ", sql_name(key[1]), " p WHERE p.",
-                      sql_name(key[2]), " = c.", sql_name(key[0]), ")");
-    };
-    std::vector<std::string> columns;
-    const auto all = query_rows(
-        {database, "SELECT * FROM " + sql_name(table), concat(database.string(), "/", table)},
-        storage);
-    for (const std::string& name : all->header()) {
-        const auto key = std::ranges::find_if(
-            keys, [&](const auto& own) { return own[4] == "1" && same_letters(own[0], name); });
-        const std::string own = "c." + sql_name(name);
-        columns.push_back((key != keys.end()
-                               ? concat("coalesce(", in_parent(*key, (*key)[2]), ", ", own, ")")
-                               : own) +
-                          " AS " + sql_name(name));
-    }
-    for (const auto& key : keys) {
-        if (!key[3].empty() && !same_letters(key[2], key[3])) {
-            columns.push_back(in_parent(key, key[3]) + " AS " +
-                              sql_name(concat(key[0], leads_to, key[3])));
-        }
-    }
-    return concat("SELECT ", keys.empty() ? "*" : join(columns), " FROM ", sql_name(table), " c");
-}
-
-/// The names of a database's tables and views.
-inline std::vector<std::string> database_tables(const std::filesystem::path& database,
-                                                const Storage& storage) {
-    const auto rows = query_rows({database,
-                                  "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
-                                  "AND substr(name, 1, 7) <> 'sqlite_' ORDER BY name",
-                                  database.string()},
-                                 storage);
-    std::vector<std::string> names;
-    for (rows->need(0); rows->next();) {
-        names.emplace_back(rows->cells()[0]);
-    }
-    return names;
-}
 
 }  // namespace hgnn::detail

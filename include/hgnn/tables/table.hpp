@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,8 +15,10 @@
 
 #include "hgnn/core/notes.hpp"
 #include "hgnn/core/pulse.hpp"
+#include "hgnn/formats/parquet.hpp"
 #include "hgnn/tables/column_rows.hpp"
-#include "hgnn/tables/sqlite_rows.hpp"
+#include "hgnn/tables/database.hpp"
+#include "hgnn/tables/kept_table.hpp"
 #include "hgnn/tables/text_rows.hpp"
 
 namespace hgnn::detail {
@@ -23,7 +26,7 @@ namespace hgnn::detail {
 struct TableSource {
     std::vector<std::filesystem::path> files{};  ///< each may be a pattern
     TableFormat format{};
-    std::string table{};  ///< if not empty, the files are SQLite databases with this table or view
+    std::string table{};  ///< if not empty, the files are databases with this table or view
     Storage storage = Storage();
 
     /// For messages.
@@ -55,6 +58,41 @@ struct TableOrigin {
     }
 };
 
+/// The position of a column. An exact match wins over one in another case. Without a header, a
+/// column is named by its number.
+inline std::size_t column_position(std::string_view wanted, const std::vector<std::string>& header,
+                                   bool has_header, std::string_view table) {
+    if (!has_header) {
+        return column_number(wanted, table) - 1;
+    }
+    const bool exact = std::ranges::count(header, trim(wanted)) > 0;
+    const auto matches = [&](std::string_view name) {
+        return exact ? name == trim(wanted) : same_letters(name, trim(wanted));
+    };
+    const auto found = std::ranges::count_if(header, matches);
+    if (found == 0) {
+        detail::fail<Absent>(
+            table, " has no column '", wanted, "'; its columns are ",
+            first_cells(std::vector<std::string_view>(header.begin(), header.end())));
+    }
+    require<DataError>(found == 1, table, ": the header has more than one column named '", wanted,
+                       "'");
+    return std::ranges::find_if(header, matches) - header.begin();
+}
+
+/// The bytes of a file that is no table, which are kept as tables are.
+inline std::shared_ptr<const std::string> read_beside_tables(const std::filesystem::path& file,
+                                                             const Storage& storage) {
+    const auto* kept = storage.read_kept;
+    const auto bytes = kept != nullptr && kept->files.contains(file.string())
+                           ? kept->files.at(file.string())
+                           : std::make_shared<const std::string>(storage.read(file));
+    if (storage.keep != nullptr) {
+        storage.keep->files[file.string()] = bytes;
+    }
+    return bytes;
+}
+
 /// The columns have the positions that they have in the first part, and other parts are matched to
 /// it by their headers. One part at a time is in memory.
 class Table {
@@ -65,18 +103,16 @@ public:
     Table(TableSource source, std::vector<std::string> wanted)
         : source_(std::move(source)), name_(source_.name()), wanted_(std::move(wanted)) {
         counts_rows_ = std::erase(wanted_, row_number) > 0;
-        for (const std::filesystem::path& pattern : source_.files) {
-            for (std::filesystem::path& file : source_.storage.expand(pattern)) {
-                require<DataError>(std::ranges::find(files_, file) == files_.end(), name_,
-                                   ": the part ", file.string(), " is named twice");
-                places_.parts.push_back(TableSource{{file}, {}, source_.table}.name());
-                files_.push_back(std::move(file));
+        source_.storage.read_kept != nullptr ? open_kept(*source_.storage.read_kept)
+                                             : open_first_part();
+        start();
+        if (KeptTables* kept = source_.storage.keep) {
+            keeper_ = &kept->tables[name_];
+            if (!keeper_->loaded) {
+                keeper_->loaded =
+                    std::make_shared<KeptTable::Loaded>(KeptTable::Loaded{header_, semicolons_});
             }
         }
-        while (!open_part()) {
-            ++part_;
-        }
-        start();
     }
 
     Table(const std::filesystem::path& path, std::vector<std::string> wanted,
@@ -90,22 +126,19 @@ public:
         start();
     }
 
-    /// The position of a wanted column. An exact match wins over one in another case.
+    /// The position of a wanted column.
     [[nodiscard]] std::size_t column(std::string_view wanted) const {
         return counts_rows_ && wanted == row_number ? row_column : position(wanted, header_, name_);
     }
 
     /// What the first part says of a wanted column. Ask before next().
-    [[nodiscard]] CellType type(std::size_t column) const {
-        const ColumnCells* cells = frame_ != nullptr ? frame_->column(column) : nullptr;
-        return cells != nullptr ? cells->type() : CellType::unstated;
-    }
+    [[nodiscard]] CellType type(std::size_t column) const { return rows_->type(column); }
 
     /// All cells of a wanted column, if the table is one data frame that gives them as they are
     /// read. Otherwise null.
     [[nodiscard]] const ColumnCells* whole_column(std::size_t column) const {
-        const bool plain =
-            frame_ != nullptr && files_.size() == 1 && source_.format.missing.empty();
+        const bool plain = frame_ != nullptr && keeper_ == nullptr && files_.size() == 1 &&
+                           source_.format.missing.empty();
         return plain ? frame_->column(column) : nullptr;
     }
 
@@ -136,11 +169,15 @@ public:
 
     /// Moves to the next row. False at the end.
     bool next() {
+        if (keeper_ != nullptr && calls_ == 0) {
+            start_keeping();
+        }
         if (++calls_ % 256 == 0) {
             ScopedPulse::beat();
         }
         while (!rows_->next()) {
             if (!next_part()) {
+                finish_keeping();
                 return false;
             }
         }
@@ -151,8 +188,12 @@ public:
             }
             cells_ = moved_;
         }
+        ++rows_read_;
         if (counts_rows_) {
-            row_text_ = shortest(++rows_read_);
+            row_text_ = shortest(kept_ != nullptr ? kept_->number() : rows_read_);
+        }
+        for (auto& [column, kept] : keeping_) {
+            kept.cells.push_back(column < cells_.size() ? cells_[column] : "");
         }
         return true;
     }
@@ -204,22 +245,50 @@ private:
     [[nodiscard]] std::size_t position(std::string_view wanted,
                                        const std::vector<std::string>& header,
                                        std::string_view table) const {
-        if (!source_.format.header) {
-            return column_number(wanted, table) - 1;
+        return column_position(wanted, header, source_.format.header, table);
+    }
+
+    void open_first_part() {
+        for (const std::filesystem::path& pattern : source_.files) {
+            for (std::filesystem::path& file : source_.storage.expand(pattern)) {
+                require<DataError>(std::ranges::find(files_, file) == files_.end(), name_,
+                                   ": the part ", file.string(), " is named twice");
+                places_.parts.push_back(TableSource{{file}, {}, source_.table}.name());
+                files_.push_back(std::move(file));
+            }
         }
-        const bool exact = std::ranges::count(header, trim(wanted)) > 0;
-        const auto matches = [&](std::string_view name) {
-            return exact ? name == trim(wanted) : same_letters(name, trim(wanted));
-        };
-        const auto found = std::ranges::count_if(header, matches);
-        if (found == 0) {
-            detail::fail<Absent>(
-                table, " has no column '", wanted, "'; its columns are ",
-                first_cells(std::vector<std::string_view>(header.begin(), header.end())));
+        while (!open_part()) {
+            ++part_;
         }
-        require<DataError>(found == 1, table, ": the header has more than one column named '",
-                           wanted, "'");
-        return std::ranges::find_if(header, matches) - header.begin();
+    }
+
+    void open_kept(const KeptTables& all) {
+        const auto found = all.tables.find(name_);
+        require<Absent>(found != all.tables.end(), name_,
+                        " is not among the tables that the service has read; start it again");
+        auto rows = std::make_unique<KeptRows>(found->second, name_);
+        kept_ = rows.get();
+        rows_ = std::move(rows);
+        places_.parts = {name_, concat("the new rows of ", name_)};
+        has_lines_ = false;
+    }
+
+    void start_keeping() {
+        for (const std::string& wanted : wanted_) {
+            if (const std::size_t own = column(wanted); !keeper_->loaded->columns.contains(own)) {
+                keeping_[own].type = type(own);
+            }
+        }
+    }
+
+    void finish_keeping() {
+        if (keeper_ != nullptr) {
+            auto& columns = keeper_->loaded->columns;
+            require<DataError>(columns.empty() || keeper_->rows() == rows_read_, name_,
+                               " changed while it was read");
+            keeper_->changes = RowChanges<KeptTable::Row>(rows_read_);
+            columns.merge(keeping_);
+        }
     }
 
     void start() {
@@ -230,6 +299,13 @@ private:
         }
     }
 
+    /// It is decoded once for all the entries that name it.
+    [[nodiscard]] const ColumnTable& parquet_table(const std::filesystem::path& file) const {
+        std::shared_ptr<void>& kept = source_.storage.kept_open(file);
+        kept = kept ? kept : std::make_shared<ColumnTable>(read_parquet(file));
+        return *static_cast<const ColumnTable*>(kept.get());
+    }
+
     /// False for a part without any text, as Spark writes them, unless all parts are so.
     bool open_part() {
         const std::filesystem::path& file = files_[part_];
@@ -238,26 +314,30 @@ private:
         has_lines_ = false;
         if (const auto* cells = storage.held<TextTable>(file)) {
             rows_ = std::make_unique<MemoryRows>(*cells, name);
-        } else if (const auto* columns = storage.held<ColumnTable>(file)) {
+        } else if (const auto* columns = names_parquet(file) && storage.on_disk(file)
+                                             ? &parquet_table(file)
+                                             : storage.held<ColumnTable>(file)) {
             auto frame = std::make_unique<ColumnRows>(*columns, name, source_.format.decimal);
             frame_ = frame.get();
             rows_ = std::move(frame);
         } else if (!source_.table.empty()) {
             const auto tables = database_tables(file, storage);
-            require<Absent>(
-                std::ranges::any_of(tables,
-                                    [&](auto& own) { return same_letters(own, source_.table); }),
-                file.string(), " has no table '", source_.table, "'; its tables are ",
-                join(tables));
+            auto own = std::ranges::find(tables, source_.table);
+            own = own != tables.end() ? own : std::ranges::find_if(tables, [&](auto& other) {
+                return same_letters(other, source_.table);
+            });
+            require<Absent>(own != tables.end(), file.string(), " has no table '", source_.table,
+                            "'; its tables are ", join(tables));
             rows_ = query_rows(
-                {file, table_query(file, source_.table, storage), name, source_.format.decimal},
-                storage);
+                {file, table_query(file, *own, storage), name, source_.format.decimal}, storage);
         } else {
             has_lines_ = true;
-            std::string bytes = storage.read(file);
-            if (bytes.starts_with(sqlite_magic)) {
-                detail::fail<DataError>(name,
-                                        R"( is an SQLite database; say which "table" to read: )",
+            std::string bytes = is_postgres(file.string()) ? "" : storage.read(file);
+            require<DataError>(
+                !bytes.starts_with("PAR1") || !bytes.ends_with("PAR1"), name,
+                " is in Parquet, so it must be a file on the disk whose name ends in .parquet");
+            if (is_postgres(file.string()) || bytes.starts_with(sqlite_magic)) {
+                detail::fail<DataError>(name, R"( is a database; say which "table" to read: )",
                                         join(database_tables(file, storage)));
             }
             if (bytes.find_first_not_of("\r\n") == std::string::npos &&
@@ -302,6 +382,9 @@ private:
     Index part_ = 0;
     std::unique_ptr<Rows> rows_;
     ColumnRows* frame_ = nullptr;  // rows_, if they are of that kind
+    KeptRows* kept_ = nullptr;     // the same
+    KeptTable* keeper_ = nullptr;  // which gets `keeping_` at the end
+    std::map<std::size_t, KeptColumn> keeping_;
     std::vector<std::string> header_;
     bool semicolons_ = false;
     bool has_lines_ = true;

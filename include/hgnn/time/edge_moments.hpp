@@ -38,7 +38,7 @@ EdgeMoments moments_by_time(const Dataset<Scalar>& data) {
         moments.emplace_back(data.graph.edges({type, false}).entries(), never);
     }
     for (const Step step : schema.steps()) {
-        const std::span<const Time> created = history.times(schema.from(step));
+        const std::span<const Time> created = history.vertices(schema.from(step)).loaded().times;
         const auto table = data.edge_tables.find(schema.type_of(step).name);
         const std::span<const float> weights =
             table != data.edge_tables.end() && !data.earlier_rules ? table->second.weights

@@ -96,7 +96,7 @@ std::vector<StepProfile> profile_steps(const History<Scalar>& history, Time time
     std::vector<StepProfile> profiles;
     for (const Step step : history.schema().steps()) {
         const Index type = history.schema().from(step);
-        const std::span<const Time> starts = history.times(type);
+        const std::span<const Time> starts = history.vertices(type).loaded().times;
         std::size_t most = 0;
         std::vector<double> gaps;
         Time first = never;

@@ -9,34 +9,44 @@
 
 namespace hgnn::detail {
 
-/// The next step of the data's resolution after its last vertex or edge.
-inline Time after_last_row(const Dataset<float>& data, Time otherwise) {
-    Time last = always;
-    std::vector<Time> steps = {1, 60, 3600};  // those of which all times of day are multiples
-    const auto include = [&](const std::vector<Time>& times) {
-        for (const Time time : times) {
-            if (std::isfinite(time)) {
-                last = std::max(last, time);
-                while (steps.size() > 1 && std::fmod(dated(time), steps.back()) != 0) {
-                    steps.pop_back();
+struct LastRow {
+    Time time = always;  ///< of the last vertex or edge
+    Time step = 3600;    ///< the hour, minute or second of which all times of day are multiples
+
+    explicit LastRow(const Dataset<float>& data) {
+        const auto include = [&](const std::vector<Time>& times) {
+            for (const Time own : times) {
+                if (std::isfinite(own)) {
+                    time = std::max(time, own);
+                    while (step > 1 && std::fmod(dated(own), step) != 0) {
+                        step /= 60;
+                    }
                 }
             }
+        };
+        for (const auto& type : data.timeline.value().vertex_times) {
+            include(type.second);
         }
-    };
-    const Timeline& timeline = data.timeline.value();
-    for (const auto& type : timeline.vertex_times) {
-        include(type.second);
+        for (const auto& type : data.edge_tables) {
+            include(type.second.times);
+        }
     }
-    for (const auto& type : data.edge_tables) {
-        include(type.second.times);
+
+    /// The next step of the data's resolution.
+    [[nodiscard]] Time next(const Dataset<float>& data, Time otherwise) const {
+        const bool dates = data.timeline.value().dates;
+        if (time == always) {
+            return otherwise;
+        }
+        if (dates && !data.earlier_rules) {
+            return dated(time) != time ? std::nextafter(time, never) : std::floor(time) + step;
+        }
+        return dates || time == std::floor(time) ? time + 1 : std::nextafter(time, never);
     }
-    if (last == always) {
-        return otherwise;
-    }
-    if (timeline.dates && !data.earlier_rules) {
-        return dated(last) != last ? std::nextafter(last, never) : std::floor(last) + steps.back();
-    }
-    return timeline.dates || last == std::floor(last) ? last + 1 : std::nextafter(last, never);
+};
+
+inline Time after_last_row(const Dataset<float>& data, Time otherwise) {
+    return LastRow(data).next(data, otherwise);
 }
 
 }  // namespace hgnn::detail

@@ -115,18 +115,13 @@ private:
     template <Real Scalar>
     [[nodiscard]] typename History<Scalar>::Records find_records(const History<Scalar>& history,
                                                                  Vertex hub) const {
-        const Schema& schema = history.schema();
-        const Matrix<Scalar>& ends = history.features(end_type_);
-        const Index of_edges = edge_type_ >= 0 ? history.edge_features(edge_type_).cols() : 0;
-        std::vector<Scalar> values(ends.cols() + of_edges);
+        const RowValues<Scalar>& ends = history.vertices(end_type_);
+        const Index of_edges = edge_type_ >= 0 ? history.edges(edge_type_).width() : 0;
+        std::vector<Scalar> values(ends.width() + of_edges);
         std::vector<Scalar> best(2 * values.size(), -std::numeric_limits<Scalar>::infinity());
         typename History<Scalar>::Records records(best.size());
         records.push_back({0});
-        const auto late_ends = history.late_columns(schema.vertex_types()[end_type_]);
-        const auto late_edges =
-            edge_type_ >= 0
-                ? history.late_columns(edge_encoding_key(schema.edge_types()[edge_type_].name))
-                : std::span<const LateColumn>();
+
         const auto entries = history.before(path_[fan_], hub, never);
         for (Index place = 0; place < std::ssize(entries); ++place) {
             const Time time = entries[place].time != always
@@ -139,12 +134,9 @@ private:
             if (last.empty()) {
                 continue;
             }
-            std::copy_n(row_data(ends, last.back().end), ends.cols(), values.data());
-            hide_late_cells(late_ends, last.back().end, time, values.data());
+            ends.copy_known(last.back().end, time, values.data());
             if (of_edges > 0) {
-                std::copy_n(row_data(history.edge_features(edge_type_), last.back().edge), of_edges,
-                            &values[ends.cols()]);
-                hide_late_cells(late_edges, last.back().edge, time, &values[ends.cols()]);
+                history.edges(edge_type_).copy_known(last.back().edge, time, &values[ends.width()]);
             }
             for (std::size_t series = 0; series < best.size(); ++series) {
                 if (const Scalar value = series % 2 == 0 ? values[series / 2] : -values[series / 2];

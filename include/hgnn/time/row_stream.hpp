@@ -70,8 +70,7 @@ public:
     /// there is none.
     template <Real Scalar>
     [[nodiscard]] StreamRow root(const History<Scalar>& history, const Example& example) const {
-        const std::span<const Time> own = history.times(type_);
-        StreamRow at{own.empty() || !path_.empty() ? always : own[example.vertex],
+        StreamRow at{path_.empty() ? history.vertices(type_).time(example.vertex) : always,
                      history.sees_own_vertex(type_, example) ? example.vertex : -1};
         for (Index n = 0; n < fan_ && at.end >= 0; ++n) {
             const auto entries = history.before(path_[n], at.end, history.as_of(example.time));

@@ -29,10 +29,9 @@ public:
     VisitValues(const HistoryShape& shape, const PastWalk& walk)
         : end_type_(walk.end_type()),
           edge_type_(walk.edge_type()),
-          end_key_(shape.schema().vertex_types()[end_type_]),
+
           dates_(shape.dates) {
         if (edge_type_ >= 0) {
-            edge_key_ = edge_encoding_key(shape.schema().edge_types()[edge_type_].name);
             add(shape.edge_features[edge_type_], true);
         }
         add(shape.vertex_features[end_type_], false);
@@ -50,25 +49,21 @@ public:
     template <Real Scalar>
     void gather(const History<Scalar>& history, std::span<const Visit> visits, Time time,
                 MatrixRef<Scalar> out) const {
-        const Matrix<Scalar>& ends = history.features(end_type_);
-        const Matrix<Scalar>& edges = edge_type_ >= 0 ? history.edge_features(edge_type_) : ends;
-        const auto late_ends = history.late_columns(end_key_);
-        const auto late_edges = history.late_columns(edge_key_);
+        const RowValues<Scalar>& ends = history.vertices(end_type_);
         std::array<std::vector<Scalar>, 2> copies;
-        const auto known = [&](const Matrix<Scalar>& all, Index row,
-                               std::span<const LateColumn> late,
+        const auto known = [&](const RowValues<Scalar>& all, Index row,
                                std::vector<Scalar>& copy) -> const Scalar* {
-            if (late.empty()) {
-                return row_data(all, row);
+            if (all.late().empty()) {
+                return all.features(row);
             }
-            copy.assign(row_data(all, row), row_data(all, row + 1));
-            hide_late_cells(late, row, history.as_of(time), copy.data());
+            copy.resize(all.width());
+            all.copy_known(row, history.as_of(time), copy.data());
             return copy.data();
         };
         for (Index row = 0; const Visit& visit : visits) {
-            const Scalar* of_end = known(ends, visit.end, late_ends, copies[0]);
+            const Scalar* of_end = known(ends, visit.end, copies[0]);
             const Scalar* of_edge =
-                edge_type_ >= 0 ? known(edges, visit.edge, late_edges, copies[1]) : of_end;
+                edge_type_ >= 0 ? known(history.edges(edge_type_), visit.edge, copies[1]) : of_end;
             Scalar* cell = row_data(out, row++);
             for (const Value& value : values_) {
                 const Scalar* features = value.of_edge ? of_edge : of_end;
@@ -118,8 +113,7 @@ private:
 
     Index end_type_;
     Index edge_type_;
-    std::string end_key_;  // in a FeatureEncoding
-    std::string edge_key_;
+
     bool dates_;
     std::vector<Value> values_;
     Index numbers_ = 0;

@@ -77,8 +77,16 @@ struct IdSpelling {
     std::map<std::string, std::string, std::less<>> changed{};
 };
 
-/// Lists the ids in some cells. The parts of a key are joined by |, and any | or \ in them gets a
-/// \ in front, so that no two keys make one id.
+/// The parts of a key are joined by |, and any | or \ in them gets a \ in front, so that no two
+/// keys make one id.
+inline void add_key_part(std::string& id, std::string_view part) {
+    id.append(id.empty() ? 0 : 1, '|');
+    for (const char c : part) {
+        id.append(c == '|' || c == '\\' ? 1 : 0, '\\').push_back(c);
+    }
+}
+
+/// Lists the ids in some cells.
 class IdReader {
 public:
     IdReader(const Table& table, const Cells& cells, IdSpelling& spelling)
@@ -120,10 +128,7 @@ private:
         if (key_ && !values.empty()) {
             joined_.clear();
             for (const std::string_view part : values) {
-                joined_.append(joined_.empty() ? 0 : 1, '|');
-                for (const char c : part) {
-                    joined_.append(c == '|' || c == '\\' ? 1 : 0, '\\').push_back(c);
-                }
+                add_key_part(joined_, part);
             }
             values.assign(1, joined_);
         }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,10 +15,22 @@
 
 namespace hgnn::detail {
 
+/// What a column of times shows only as a whole.
+struct SettledTimes {
+    std::string format{};
+    bool by_day = true;
+    TimeRange range{};
+};
+
 /// An `example` is a time and where it stands.
 class Clocks {
 public:
-    bool earlier_rules = false;  ///< see LoadOptions
+    bool earlier_rules = false;                                           ///< see LoadOptions
+    std::map<std::pair<std::string, std::string>, SettledTimes> settled;  ///< by table and column
+    bool of_slice = false;   ///< a few rows are read, as `settled` says
+    bool unsettled = false;  ///< and they would change how their whole column is read
+
+    [[nodiscard]] bool only_zoned() const { return !zoned_.empty() && unzoned_.empty(); }
 
     [[nodiscard]] bool seen(bool date) const { return !examples_[date ? 1 : 0].empty(); }
     [[nodiscard]] bool dates() const { return !seen(false); }

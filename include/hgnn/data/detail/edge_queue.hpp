@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/graph/graph_builder.hpp"
+#include "hgnn/tables/text_column.hpp"
 
 namespace hgnn::detail {
 

@@ -14,6 +14,7 @@
 #include "hgnn/data/detail/cell_values.hpp"
 #include "hgnn/data/detail/fit_categories.hpp"
 #include "hgnn/data/detail/loading.hpp"
+#include "hgnn/data/detail/spelling_twins.hpp"
 
 namespace hgnn::detail {
 

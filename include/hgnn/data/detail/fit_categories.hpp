@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "hgnn/data/detail/cell_values.hpp"
-#include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/id_table.hpp"
+#include "hgnn/tables/text_column.hpp"
 
 namespace hgnn::detail {
 

@@ -10,9 +10,10 @@
 
 #include "hgnn/data/detail/loading.hpp"
 #include "hgnn/data/detail/parse_times.hpp"
+#include "hgnn/data/detail/spelling_twins.hpp"
 #include "hgnn/data/detail/tally.hpp"
-#include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/graph/labels.hpp"
+#include "hgnn/tables/text_column.hpp"
 
 namespace hgnn::detail {
 

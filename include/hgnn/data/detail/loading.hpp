@@ -2,18 +2,33 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "hgnn/data/detail/cell_reader.hpp"
+#include "hgnn/data/detail/rows_by_id.hpp"
 #include "hgnn/data/detail/time_column.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 
 namespace hgnn::detail {
 
+struct VertexSource;
+
+/// What a load found out, and later rows must be read by.
+struct LoadRecord {
+    IdSpelling spelling{};
+    Clocks clocks{};
+    std::map<std::string, RowsById> listed{};  ///< by vertex type
+};
+
 struct Loading {
+    /// In a slice: the time of a vertex, from the one that it has by those of its edges that the
+    /// slice holds.
+    using SettleTime = std::function<Time(const VertexSource&, std::string_view id, Time found)>;
+
     static constexpr Index most_vertex_types = 1000;
 
     Notes notes;
@@ -24,6 +39,8 @@ struct Loading {
     /// For the names of categories, which a run must be able to store.
     std::size_t category_bytes_left = std::size_t{40} << 20U;
     Clocks clocks{};
+    LoadRecord* record = nullptr;  ///< if set, the load fills it in
+    SettleTime settle_time{};
 
     /// The vertex type that a cell of the table's current row names.
     Index type_named(std::string_view name, const Table& table) {

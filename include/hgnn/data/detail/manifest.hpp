@@ -144,6 +144,28 @@ struct Manifest {
     std::optional<bool> numeric_answers{};  ///< and these two are its LoadOptions
     int windows_back = 0;
 
+    bool checks_joins = true;  ///< not for rows that a service has taken already
+
+    /// Calls visit(TableSource&) for the tables of vertices, edges and labels.
+    void for_each_table(const auto& visit) {
+        for (VertexSource& entry : vertices) {
+            visit(entry.table);
+        }
+        for (EdgeSource& entry : edges) {
+            visit(entry.table);
+        }
+        if (labels) {
+            visit(labels->rows.table);
+        }
+    }
+
+    void take_any_ids() {
+        checks_joins = false;
+        for (EdgeSource& entry : edges) {
+            entry.allow_unmatched = true;
+        }
+    }
+
     /// Whether any vertices or edges have a time.
     [[nodiscard]] bool has_timed_rows() const {
         return std::ranges::any_of(vertices, &VertexSource::has_time) ||

@@ -167,7 +167,8 @@ private:
     [[nodiscard]] std::vector<std::filesystem::path> files(const JsonPlace& place) const {
         std::vector<std::filesystem::path> paths;
         for (const std::string& file : place.texts()) {
-            paths.push_back((folder_ / file).lexically_normal());
+            paths.push_back(is_postgres(file) ? std::filesystem::path(without_password(file))
+                                              : (folder_ / file).lexically_normal());
         }
         return paths;
     }

@@ -113,7 +113,10 @@ public:
         const Labels of_examples =
             data.timeline ? labelled_vertices(graph, *data.timeline) : Labels();
         const Labels& labelled = data.timeline ? of_examples : data.labels;
-        check_joins(graph, labelled);
+        const bool whole = !loading_.clocks.of_slice;
+        if (manifest_.checks_joins) {
+            check_joins(graph, labelled);
+        }
         note_edge_counts(graph, types_of_, listed_edges, notes);
         note_suspect_ids(graph, notes);
         data.earlier_rules = manifest_.earlier_rules;
@@ -127,7 +130,7 @@ public:
         if (!trained_ && !data.timeline && manifest_.labels) {
             note_label_among_features(manifest_, *manifest_.labels, notes);
         }
-        if (data.timeline && manifest_.labels) {
+        if (data.timeline && manifest_.labels && whole) {
             split_examples(graph, labelled, *data.timeline);
         }
         add_all_features(data);
@@ -141,6 +144,10 @@ public:
             notes.add(changed.second);
         }
         data.notes = notes.all();
+        if (loading_.record != nullptr) {
+            loading_.record->spelling.kept = loading_.spelling.kept;
+            loading_.record->clocks = loading_.clocks;
+        }
         data.types_from_columns =
             !loading_.types_of_entry.empty() ||
             std::ranges::any_of(manifest_.edges, &EdgeSource::has_type_columns);
@@ -160,14 +167,13 @@ private:
         const HeteroGraph& graph = data.graph;
         Notes& notes = loading_.notes;
         Timeline timeline{loading_.clocks.dates(),
-                          VertexTimeFinder(graph, listings_, manifest_.name, notes).find()};
+                          VertexTimeFinder(graph, listings_, manifest_.name, loading_).find()};
         if (manifest_.links) {
             add_links(*manifest_.links, std::move(timeline), timed, data);
             return;
         }
         if (manifest_.question) {
-            add_question(manifest_, *manifest_.question, data, loading_.spelling, !trained_,
-                         timeline, notes);
+            add_question(manifest_, *manifest_.question, data, loading_, !trained_, timeline);
             data.labels = Labels::of_classes(timeline.labels.type(),
                                              graph.vertex_count(timeline.labels.type()), {}, {});
             data.timeline = std::move(timeline);
@@ -440,11 +446,14 @@ private:
 
 inline Dataset<float> read_manifest(const Manifest& manifest,
                                     const std::optional<FeatureEncoding>& trained, bool strict,
-                                    bool timed = false) {
+                                    bool timed = false, LoadRecord* record = nullptr) {
     // Whether 1.0 is 1 shows only when all ids are known. It seldom is not, so that is tried first.
-    std::optional<ManifestReader> reader(std::in_place, manifest, trained, Loading{Notes(strict)});
+    std::optional<ManifestReader> reader(std::in_place, manifest, trained,
+                                         Loading{.notes = Notes(strict), .record = record});
     if (IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
-        reader.emplace(manifest, trained, Loading{Notes(strict), std::move(spelling)});
+        reader.emplace(
+            manifest, trained,
+            Loading{.notes = Notes(strict), .spelling = std::move(spelling), .record = record});
     }
     return std::move(*reader).finish(timed && trained);
 }

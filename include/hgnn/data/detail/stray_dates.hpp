@@ -33,6 +33,17 @@ struct TimeRange {
     Time last = never;
 
     [[nodiscard]] bool has(Time time) const { return time >= first && time <= last; }
+
+    /// The longest gap that does not part a time from these.
+    [[nodiscard]] Time reach(bool dates) const {
+        const Time span = last - first;
+        return dates ? std::max(3 * span, 2 * 365.25 * seconds_in_day)
+                     : (span == 0 ? never : 30 * span);
+    }
+
+    [[nodiscard]] TimeRange widened(bool dates) const {
+        return {first - reach(dates), last + reach(dates)};
+    }
 };
 
 /// A zero of some program's calendar, or the end of all calendars.
@@ -63,10 +74,7 @@ inline TimeRange usual_times(std::vector<Time> times, bool dates) {
     std::sort(times.begin(), low);
     std::sort(high, end);
     TimeRange range{*low, *high};
-    const auto near = [&](Time gap) {
-        const Time span = range.last - range.first;
-        return dates ? gap <= std::max(3 * span, 2 * year) : span == 0 || gap <= 30 * span;
-    };
+    const auto near = [&](Time gap) { return gap <= range.reach(dates); };
     for (auto at = low; at != times.begin() && near(range.first - at[-1]); --at) {
         range.first = at[-1];
     }

@@ -17,8 +17,8 @@
 #include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/data/detail/stray_dates.hpp"
 #include "hgnn/data/detail/tally.hpp"
-#include "hgnn/data/detail/text_column.hpp"
 #include "hgnn/tables/table.hpp"
+#include "hgnn/tables/text_column.hpp"
 
 namespace hgnn::detail {
 
@@ -69,6 +69,12 @@ public:
         }
         const std::string_view cell = table_[column_];
         const Index row = add_row();
+        if (row > 0 && kinds_[row - 1] > Kind::number && cell == last_cell_) {
+            times_[row] = times_[row - 1];
+            kinds_[row] = kinds_[row - 1];
+            return;
+        }
+        last_cell_ = cell;
         if (const auto date = read_date(cell, format_)) {
             set_date(row, *date, cell);
         } else if (is_missing_number(cell)) {
@@ -104,17 +110,33 @@ public:
     /// For each read(), when the row was known. `blank_rows` says what becomes of those without a
     /// time.
     std::vector<Time> finish(std::string_view blank_rows, Notes& notes) {
+        if (name_.empty()) {
+            return {};
+        }
         numbers_.finish();
-        read_waiting(notes);
+        const auto found = clocks_.settled.find({table_.name(), name_});
+        const SettledTimes* whole =
+            clocks_.of_slice && found != clocks_.settled.end() ? &found->second : nullptr;
+        const std::string format = read_waiting(whole != nullptr ? whole->format : format_, notes);
         const bool dates = drop_other_kind();
         TimeRange range;
         if (!clocks_.earlier_rules) {
-            range = usual_times(times_, dates);
+            range = whole != nullptr ? whole->range.widened(clocks_.dates())
+                                     : usual_times(times_, dates);
             for (Index row = 0; row < std::ssize(times_); ++row) {
                 if (kinds_[row] != Kind::none && !range.has(times_[row])) {
+                    unsettled_ = unsettled_ || !dates || !is_placeholder(times_[row]);
                     drop(row, tools::format_time(times_[row], dates));
                 }
             }
+        }
+        if (whole == nullptr) {
+            clocks_.settled.try_emplace({table_.name(), name_},
+                                        SettledTimes{format, by_day_, range});
+        } else {
+            clocks_.unsettled = clocks_.unsettled || unsettled_ || format != whole->format ||
+                                (whole->by_day && !by_day_);
+            by_day_ = by_day_ && whole->by_day;
         }
         if (strays_ > 0) {
             notes.remark(table_.name(), ": cells of '", name_,
@@ -179,11 +201,12 @@ private:
         kinds_[row] = Kind::none;
     }
 
-    void read_waiting(Notes& notes) {
-        const std::string format =
-            format_.empty() ? find_date_format(waiting_, name_,
-                                               [&](Index n) { return place_of(waiting_rows_[n]); })
-                            : format_;
+    /// Returns the format, which it finds if none is `known`.
+    std::string read_waiting(const std::string& known, Notes& notes) {
+        std::string format =
+            known.empty() ? find_date_format(waiting_, name_,
+                                             [&](Index n) { return place_of(waiting_rows_[n]); })
+                          : known;
         std::vector<Index> unread;
         for (Index n = 0; n < waiting_.size(); ++n) {
             if (const auto date = read_date(waiting_[n], format)) {
@@ -198,7 +221,8 @@ private:
                 unread.insert(unread.end(), is_no_date(waiting_[n]) ? 0 : 1, n);
             }
         }
-        if (!unread.empty() && !are_few(std::ssize(unread), std::ssize(times_))) {
+        if (!unread.empty() &&
+            (clocks_.of_slice || !are_few(std::ssize(unread), std::ssize(times_)))) {
             fail<DataError>(
                 place_of(waiting_rows_[unread[0]]), ": ", excerpt(waiting_[unread[0]]),
                 " in the column '", name_,
@@ -212,7 +236,9 @@ private:
             for (Time& time : times_) {
                 time -= time > end ? century : 0;
             }
+            unsettled_ = waiting_.size() > 0;
         }
+        return format;
     }
 
     /// Returns whether the column holds dates. Among those, zeros and a few other numbers are
@@ -222,7 +248,8 @@ private:
         const Index all = std::ssize(times_) - count(Kind::none);
         const Index zeros = numbers > 0 ? std::ranges::count(times_, 0.0) : 0;
         const bool dates = all - numbers > numbers - zeros;
-        if (numbers > 0 && numbers < all && are_few(dates ? numbers - zeros : all - numbers, all)) {
+        if (!clocks_.of_slice && numbers > 0 && numbers < all &&
+            are_few(dates ? numbers - zeros : all - numbers, all)) {
             for (Index row = 0; row < std::ssize(times_); ++row) {
                 if (kinds_[row] != Kind::none && (kinds_[row] == Kind::number) == dates) {
                     drop(row, tools::format_time(times_[row], !dates));
@@ -238,7 +265,7 @@ private:
     }
 
     void settle_numbers(const TimeRange& range) {
-        if (count(Kind::number) > 0 && !stated_plain_) {
+        if (count(Kind::number) > 0 && !stated_plain_ && !clocks_.of_slice) {
             clocks_.see_numbers(concat("'", name_, "' of ", table_.name()), times_, range);
         }
     }
@@ -275,10 +302,12 @@ private:
     Clocks& clocks_;
     std::vector<Time> times_;
     std::vector<Kind> kinds_;
+    std::string last_cell_;
     std::vector<std::pair<Index, Index>> runs_;  // a row and its line, wherever lines were skipped
     std::array<std::string, 5> examples_;        // by kind
     bool by_day_ = true;                         // all are at midnight
     bool off_utc_ = false;
+    bool unsettled_ = false;  // in a slice, only the whole column tells what some cell means
     TextColumn waiting_;
     std::vector<Index> waiting_rows_;
     Tally blank_;

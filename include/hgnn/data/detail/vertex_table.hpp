@@ -78,12 +78,16 @@ private:
         const std::vector<Time> times = read_rows(table);
         for (const auto& [type, rows] : rows_) {
             Listing& listing = listings[type] = {&source, std::ssize(rows.positions)};
+            if (loading.record != nullptr) {
+                loading.record->listed.insert_or_assign(
+                    rows.type, RowsById(loading.builder.ids(type), rows.positions));
+            }
             for (Index n = 0; !times.empty() && n < listing.count; ++n) {
                 listing.times.push_back(times[rows.positions[n]]);
             }
         }
         if (!source.vectors.empty()) {
-            vectors_ = parse_npy<float>(source.table.storage.read(source.vectors),
+            vectors_ = parse_npy<float>(*read_beside_tables(source.vectors, source.table.storage),
                                         source.vectors.string());
             require<DataError>(vectors_.rows() == all_rows_, source.vectors.string(), " has ",
                                vectors_.rows(), " rows and ", table.name(), " has ", all_rows_);

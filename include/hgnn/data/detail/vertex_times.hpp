@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,8 +19,12 @@ class VertexTimeFinder {
 public:
     /// Takes the times out of `listings`. `manifest` is its name.
     VertexTimeFinder(const HeteroGraph& graph, Listings& listings, std::string manifest,
-                     Notes& notes)
-        : graph_(graph), listings_(listings), manifest_(std::move(manifest)), notes_(notes) {}
+                     Loading& loading)
+        : graph_(graph),
+          listings_(listings),
+          manifest_(std::move(manifest)),
+          notes_(loading.notes),
+          settle_(loading.settle_time) {}
 
     VertexTimes find() && {
         for (const auto& [type, listing] : listings_) {
@@ -98,6 +104,9 @@ private:
             } else if (parents.size() > 1 && !first) {
                 several.push_back(vertex);
             }
+            if (settle_) {
+                times[vertex] = settle_(*listing.source, graph_.ids(type)[vertex], times[vertex]);
+            }
         }
         const auto report = [&](const std::vector<Vertex>& vertices, const std::string& what) {
             if (!vertices.empty()) {
@@ -114,6 +123,7 @@ private:
     Listings& listings_;
     std::string manifest_;
     Notes& notes_;
+    const Loading::SettleTime& settle_;
     VertexTimes times_;
     std::set<Index> started_;
 };

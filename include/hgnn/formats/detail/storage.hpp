@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "hgnn/formats/address.hpp"
 #include "hgnn/formats/detail/gzip.hpp"
 #include "hgnn/formats/memory_files.hpp"
 
@@ -63,8 +64,13 @@ inline std::pair<std::string, std::string> natural_order(const std::filesystem::
     return {key, name};
 }
 
+struct KeptTables;
+
 class Storage {
 public:
+    const KeptTables* read_kept = nullptr;  ///< if set, tables come from here alone
+    KeptTables* keep = nullptr;             ///< if set, it gets what is read of them
+
     /// With `memory`, which it refers to, the disk is read only if `and_disk`, for other names.
     explicit Storage(const MemoryFiles* memory = nullptr, bool and_disk = false)
         : memory_(memory), reads_disk_(memory == nullptr || and_disk) {}
@@ -103,10 +109,13 @@ public:
         return (*open_)[path.lexically_normal()];
     }
 
+    /// Ends the transactions of those readers.
+    void close_all() const { open_->clear(); }
+
     /// The file of that very name, or else those that match it, in natural order.
     [[nodiscard]] std::vector<std::filesystem::path> expand(
         const std::filesystem::path& pattern) const {
-        if (!is_pattern(pattern) || exists(pattern)) {
+        if (!is_pattern(pattern) || is_postgres(pattern.string()) || exists(pattern)) {
             return {pattern};
         }
         std::vector<std::filesystem::path> found;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <span>
 #include <string>
@@ -21,6 +22,7 @@
 #include "hgnn/run/task_predictor.hpp"
 #include "hgnn/tasks/forecasts/forecast_reasons.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
+#include "hgnn/tasks/forecasts/history_change.hpp"
 #include "hgnn/tasks/forecasts/summary_columns.hpp"
 #include "hgnn/time/last_row.hpp"
 #include "hgnn/train/timed_task.hpp"
@@ -34,41 +36,72 @@ public:
 
     ForecastServing(std::shared_ptr<const ForecastRun<>> run, TimedDataset<> data,
                     const PredictorOptions& options, const Freeze& freeze = {})
-        : run_(std::move(run)),
-          data_(std::make_shared<const Dataset<float>>(std::move(data))),
-          type_(model().shape().type),
-          options_(options),
-          notes_(options.strict),
-          history_(*data_, model().shape().schema(), run_->past_labels(timeline()), freeze) {
+        : ForecastServing(nullptr,
+                          std::make_shared<const LiveHistory>(*run, std::move(data), freeze),
+                          options) {
+        const auto fixed = std::make_shared<Fixed>(Fixed{std::move(run), Notes(options.strict)});
+        fixed_ = fixed;
         require_training_rows();
-        check_types(*run_, model().shape());
-        data_notes_ = notes_.all();
-        list_examples(*run_, options.at);
+        fixed->type = history().schema().vertex_type(type());
+        check_types(*fixed->run, model().shape(), fixed->notes);
+        fixed->blank =
+            blank_row(loaded().encoding, type(), history().vertices(fixed->type).width());
+        std::ranges::copy_if(
+            history().schema().steps(), std::back_inserter(fixed->steps),
+            [&](Step step) { return history().schema().from(step) == fixed->type; });
     }
 
-    [[nodiscard]] const std::vector<std::string>& notes() const override { return notes_.all(); }
+    /// What stays the same at any time and after any rows.
+    struct Fixed {
+        std::shared_ptr<const ForecastRun<>> run;
+        Notes notes;
+        Index type = 0;  ///< of the examples
+        Matrix<float> blank{};
+        std::vector<Step> steps{};  ///< from that type
+    };
+
+    ForecastServing(std::shared_ptr<const Fixed> fixed, std::shared_ptr<const LiveHistory> live,
+                    const PredictorOptions& options)
+        : fixed_(std::move(fixed)), live_(std::move(live)), options_(options) {
+        require(!options.at || std::isfinite(*options.at), "`at` must be a finite time");
+    }
+
+    [[nodiscard]] const std::vector<std::string>& notes() const override {
+        return listing().notes.all();
+    }
     /// Those that do not depend on the time asked for.
-    [[nodiscard]] const std::vector<std::string>& data_notes() const { return data_notes_; }
-    [[nodiscard]] std::string type() const override { return type_; }
-    [[nodiscard]] const Timeline& timeline() const { return data_->timeline.value(); }
-    [[nodiscard]] Index size() const override { return std::ssize(examples_); }
+    [[nodiscard]] const std::vector<std::string>& data_notes() const { return fixed_->notes.all(); }
+    [[nodiscard]] std::string type() const override { return model().shape().type; }
+    [[nodiscard]] const Timeline& timeline() const { return loaded().timeline.value(); }
+    [[nodiscard]] Index size() const override { return std::ssize(listing().examples); }
 
     [[nodiscard]] Vertex example(std::string_view id) const override {
-        const Vertex vertex = data_->graph.vertex(type_, known_spelling(ids(), id));
-        const auto found = std::ranges::lower_bound(examples_, vertex, {}, &Example::vertex);
-        require(found != examples_.end() && found->vertex == vertex, "the ", type_, " '", id,
-                "' does not exist yet at that time",
-                timeline().asked ? ", or does not meet the question's condition" : "");
-        return static_cast<Vertex>(found - examples_.begin());
+        const std::vector<Example>& all = listing().examples;
+        return static_cast<Vertex>(
+            std::ranges::lower_bound(all, named(id).vertex, {}, &Example::vertex) - all.begin());
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> at(const std::string& time) const override {
+        PredictorOptions options = options_;
+        options.at = time_named(time, timeline().dates, "`at`");
+        return std::make_shared<const ForecastServing>(fixed_, live_, options);
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> after_rows(
+        const LiveTables& before, const LiveTables& after) const override {
+        auto live = HistoryChange::apply(run(), *live_, before, after);
+        return live ? std::make_shared<const ForecastServing>(fixed_, std::move(live), options_)
+                    : nullptr;
     }
 
     [[nodiscard]] std::shared_ptr<const Serving> updated(const GraphUpdate& update) const override {
         Notes notes;
-        const auto next = std::make_shared<ForecastServing>(
-            run_, TimedDataset<>(with_rows(*data_, update, notes)), options_);
+        const ForecastServing next(fixed_->run, TimedDataset<>(with_rows(loaded(), update, notes)),
+                                   options_);
+        const auto fixed = std::make_shared<Fixed>(*next.fixed_);
         std::ranges::for_each(notes.all(),
-                              [&](const std::string& note) { next->notes_.remark(note); });
-        return next;
+                              [&](const std::string& note) { fixed->notes.remark(note); });
+        return std::make_shared<const ForecastServing>(fixed, next.live_, options_);
     }
 
     /// The model's output for any examples of this data.
@@ -76,9 +109,9 @@ public:
         Inference<float> all{Matrix<float>(std::ssize(examples), model().shape().outputs)};
         for (Index first = 0; first < all.logits.rows(); first += at_once) {
             const auto part = examples.subspan(first, std::min(at_once, all.logits.rows() - first));
-            const Matrix<float> summaries = model().summarise(history_, part);
+            const Matrix<float> summaries = model().summarise(history(), part);
             const Inference<float> output =
-                infer(model(), {&history_, part, &summaries}, first_vertices(std::ssize(part)));
+                infer(model(), {&history(), part, &summaries}, first_vertices(std::ssize(part)));
             all.embeddings.resize(all.logits.rows(), output.embeddings.cols());
             all.logits.middleRows(first, output.logits.rows()) = output.logits;
             all.embeddings.middleRows(first, output.embeddings.rows()) = output.embeddings;
@@ -88,40 +121,57 @@ public:
 
     [[nodiscard]] std::vector<Prediction<float>> predict(
         std::span<const Vertex> numbers) const override {
-        return predictions_of(numbers, outputs(examples_of(numbers)));
+        const std::vector<Example> examples = examples_of(numbers);
+        return predictions_of(examples, outputs(examples));
+    }
+
+    [[nodiscard]] std::vector<Prediction<float>> predict_ids(Ids ids) const override {
+        std::vector<Example> examples(ids.size());
+        std::ranges::transform(ids, examples.begin(),
+                               [&](const std::string& id) { return named(id); });
+        return predictions_of(examples, outputs(examples));
     }
 
     [[nodiscard]] std::vector<Reason> reasons(std::string_view id) const override {
-        const Vertex number = example(id);
-        return explained({&number, 1}, std::numeric_limits<Index>::max())[0].reasons;
+        const Example one = named(id);
+        return explained({&one, 1}, std::numeric_limits<Index>::max())[0].reasons;
     }
 
     [[nodiscard]] std::vector<Explanation> explain_all(Index top) const override {
-        return explained(first_vertices(size()), top);
+        return explained(listing().examples, top);
     }
 
-    [[nodiscard]] std::string_view id_of(Vertex vertex) const { return ids()[vertex]; }
+    [[nodiscard]] std::string_view id_of(Vertex vertex) const {
+        return live_->id(fixed_->type, vertex);
+    }
 
 private:
+    struct Listing {
+        std::vector<Example> examples;  // by vertex
+        Notes notes;
+    };
+
     static constexpr Index at_once = 16'384;  // which bounds the memory of the summaries
 
-    [[nodiscard]] const TimedModule<float>& model() const { return *run_->model; }
+    [[nodiscard]] const ForecastRun<>& run() const { return *fixed_->run; }
+    [[nodiscard]] const TimedModule<float>& model() const { return *run().model; }
+    [[nodiscard]] const History<float>& history() const { return live_->history; }
+    [[nodiscard]] const Dataset<float>& loaded() const { return *live_->data; }
 
-    [[nodiscard]] std::vector<Explanation> explained(std::span<const Vertex> numbers,
+    [[nodiscard]] std::vector<Explanation> explained(std::span<const Example> examples,
                                                      Index top) const {
-        const ForecastReasons finder(*run_, model());
-        std::vector<Explanation> all(numbers.size());
-        for (std::size_t first = 0; first < numbers.size(); first += at_once) {
+        const ForecastReasons finder(run(), model());
+        std::vector<Explanation> all(examples.size());
+        for (std::size_t first = 0; first < examples.size(); first += at_once) {
             const auto part =
-                numbers.subspan(first, std::min<std::size_t>(at_once, numbers.size() - first));
-            const std::vector<Example> chosen = examples_of(part);
-            const Matrix<float> summaries = model().summarise(history_, chosen);
-            auto predictions = predictions_of(part, infer(model(), {&history_, chosen, &summaries},
+                examples.subspan(first, std::min<std::size_t>(at_once, examples.size() - first));
+            const Matrix<float> summaries = model().summarise(history(), part);
+            auto predictions = predictions_of(part, infer(model(), {&history(), part, &summaries},
                                                           first_vertices(summaries.rows())));
             parallel_tasks(summaries.rows(), [&](Index n, int /*worker*/) {
                 if (predictions[n].evidence) {
                     all[first + n].reasons = finder.of(
-                        summaries.row(n), explained_class(run_->class_names, predictions[n]), top);
+                        summaries.row(n), explained_class(run().class_names, predictions[n]), top);
                 }
                 all[first + n].prediction = std::move(predictions[n]);
             });
@@ -133,149 +183,186 @@ private:
         std::vector<Example> chosen;
         for (const Vertex number : numbers) {
             require_in_range(number, size(), "example");
-            chosen.push_back(examples_[number]);
+            chosen.push_back(listing().examples[number]);
         }
         return chosen;
     }
 
-    [[nodiscard]] std::vector<Prediction<float>> predictions_of(std::span<const Vertex> numbers,
+    [[nodiscard]] std::vector<Prediction<float>> predictions_of(std::span<const Example> examples,
                                                                 Inference<float> output) const {
-        run_->objective.answer_trivially(numbers, unknown_, output.logits);
-        auto predictions = make_predictions(
-            run_->objective, run_->class_names, output,
-            [&](Index row) { return std::string(ids()[examples_[numbers[row]].vertex]); });
-        for (std::size_t row = 0; row < numbers.size(); ++row) {
-            predictions[row].evidence = !std::ranges::binary_search(unknown_, numbers[row]);
-            predictions[row].time = format_time(examples_[numbers[row]].time, timeline().dates);
+        const std::vector<Vertex> rows = first_vertices(std::ssize(examples));
+        std::vector<Vertex> unknown;
+        std::ranges::copy_if(rows, std::back_inserter(unknown),
+                             [&](Vertex row) { return is_unknown(examples[row]); });
+        run().objective.answer_trivially(rows, unknown, output.logits);
+        auto predictions =
+            make_predictions(run().objective, run().class_names, output,
+                             [&](Index row) { return std::string(id_of(examples[row].vertex)); });
+        for (const Vertex row : rows) {
+            predictions[row].evidence = !std::ranges::binary_search(unknown, row);
+            predictions[row].time = format_time(examples[row].time, timeline().dates);
         }
         return predictions;
     }
 
     /// The run holds no rows, so it cannot stand in for those that its answers read.
     void require_training_rows() const {
-        const std::vector<std::uint64_t>& needed = run_->needed_ids;
-        if (needed.empty() || !data_->graph.schema().has_vertex_type(type_)) {
+        const std::vector<std::uint64_t>& needed = run().needed_ids;
+        if (needed.empty() || !loaded().graph.schema().has_vertex_type(type())) {
             return;
         }
         std::size_t present = 0;
         for (Index vertex = 0; vertex < ids().size(); ++vertex) {
             present += std::ranges::binary_search(needed, id_digest(ids()[vertex])) ? 1 : 0;
         }
-        require<DataError>(2 * present >= needed.size(), "the data lacks most of the ", type_,
+        require<DataError>(2 * present >= needed.size(), "the data lacks most of the ", type(),
                            " ids of training. A forecast of this run also reads the rows of "
                            "others, through what they share; ",
                            "give it the whole tables, or train with `order` 1");
     }
 
     [[nodiscard]] const IdTable& ids() const {
-        return data_->graph.ids(data_->graph.schema().vertex_type(type_));
+        return loaded().graph.ids(loaded().graph.schema().vertex_type(type()));
     }
 
     /// The model reads what it was trained on, so the data must have it in the same form, or not at
     /// all.
-    void check_types(const Task& task, const HistoryShape& shape) {
+    void check_types(const Task& task, const HistoryShape& shape, Notes& notes) const {
         const Schema& schema = shape.schema();
-        const Schema& given = data_->graph.schema();
-        require(given.has_vertex_type(type_), "the data has no '", type_,
+        const Schema& given = loaded().graph.schema();
+        require(given.has_vertex_type(type()), "the data has no '", type(),
                 "', the type that the run is about");
         require(timeline().dates == shape.dates, "the run was trained on times that are ",
                 shape.dates ? "dates" : "plain numbers", ", and these are not");
         const auto check = [&](const std::string& name, const std::string& key,
-                               const FeatureLayout& trained, const Matrix<float>& features) {
-            require_trained_features(name, features.cols(), data_->encoding, key, trained.width,
+                               const FeatureLayout& trained, const RowValues<float>& rows) {
+            require_trained_features(name, rows.width(), loaded().encoding, key, trained.width,
                                      trained.columns);
         };
         for (Index type = 0; type < schema.vertex_type_count(); ++type) {
             if (const std::string& name = schema.vertex_types()[type];
-                history_.vertex_count(type) > 0) {
-                check(name, name, shape.vertex_features[type], history_.features(type));
+                history().vertex_count(type) > 0) {
+                check(name, name, shape.vertex_features[type], history().vertices(type));
             }
         }
         std::vector<bool> present(schema.edge_type_count());
         for (Index n = 0; const auto own :
-                          match_edge_types(data_->graph, schema, true, notes_, past_labels_name)) {
+                          match_edge_types(loaded().graph, schema, true, notes, past_labels_name)) {
             if (const std::string& name = given.edge_types()[n++].name; own) {
                 present[*own] = true;
                 check(name, edge_encoding_key(name), shape.edge_features[*own],
-                      history_.edge_features(*own));
+                      history().edges(*own));
             }
         }
         for (const Step step : schema.steps()) {
             const auto profile =
                 std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
             require(profile == shape.steps.end() || profile->pace == 0 ||
-                        !present[step.edge_type] || history_.has_times(step),
+                        !present[step.edge_type] || history().has_times(step),
                     "the '", schema.type_of(step).name,
                     "' edges had times in training, and have none here, so a forecast would see "
                     "the future");
         }
         if (task.horizon && timeline().examples.empty() && !timeline().asked) {
-            notes_.add("the run reads past labels, and the data has none");
+            notes.add("the run reads past labels, and the data has none");
         }
     }
 
-    [[nodiscard]] bool has_edge_before(Index type, Vertex vertex, Time time) const {
-        return std::ranges::any_of(steps_, [&](Step step) {
-            return history_.schema().from(step) == type &&
-                   !history_.before(step, vertex, time).empty();
+    [[nodiscard]] bool has_edge_before(Vertex vertex, Time time) const {
+        return std::ranges::any_of(fixed_->steps, [&](Step step) {
+            return !history().before(step, vertex, time).empty();
         });
     }
 
-    void list_examples(const Task& task, std::optional<Time> at) {
-        const Index type = history_.schema().vertex_type(type_);
-        const std::span<const Time> times = history_.times(type);
-        const bool own_times = task.at_own_times && !at && !times.empty();
-        const Time time = at ? *at : after_last_row(*data_, task.learned_until);
-        require(std::isfinite(time), "`at` must be a finite time");
-        const Matrix<float>& features = history_.features(type);
-        const Matrix<float> blank = blank_row(data_->encoding, type_, features.cols());
-        for (Vertex vertex = 0; vertex < features.rows(); ++vertex) {
-            const Example example{
-                vertex, own_times && std::isfinite(times[vertex]) ? dated(times[vertex]) : time};
-            // A question is also asked of those who have done nothing yet, and its model has
-            // learned from such.
-            const bool unknown = !timeline().asked && features.row(vertex) == blank &&
-                                 !has_edge_before(type, vertex, example.time);
-            // A vertex of which only later edges tell is itself the future.
-            if (timeline().asked ? timeline().asked->asks(example)
-                                 : history_.sees_own_vertex(type, example) &&
-                                       !(unknown && has_edge_before(type, vertex, never))) {
-                unknown_.insert(unknown_.end(), unknown ? 1 : 0, static_cast<Vertex>(size()));
-                examples_.push_back(example);
-            }
-        }
-        if (!at) {
-            notes_.remark(
-                own_times
-                    ? concat("each ", type_, " is forecast as of its own time, as in training")
-                    : concat("forecasts are as of ", format_time(time, timeline().dates)));
-        }
-        const Time until =
-            task.answers_until.value_or(task.learned_until + task.horizon.value_or(0));
-        if (!own_times && (task.answers_until ? time < until : time <= until)) {
-            notes_.remark("the run has learned from labels known up to ",
-                          format_time(until, timeline().dates),
-                          ", so forecasts for that time are better than any could have been");
-        }
-        if (!unknown_.empty()) {
-            notes_.remark(type_,
-                          " ids with no evidence (no earlier edge and no feature), given the "
-                          "trivial answer: ",
-                          unknown_.size(), " (first ",
-                          excerpt(ids()[examples_[unknown_[0]].vertex]), ")");
-        }
+    /// Whether nothing speaks for any answer. A question is also asked of those who have done
+    /// nothing yet, and its model has learned from such.
+    [[nodiscard]] bool is_unknown(const Example& example) const {
+        const float* features = history().vertices(fixed_->type).features(example.vertex);
+        return !live_->population &&
+               std::equal(features, features + fixed_->blank.size(), fixed_->blank.data()) &&
+               !has_edge_before(example.vertex, example.time);
     }
 
-    std::shared_ptr<const ForecastRun<>> run_;
-    std::shared_ptr<const Dataset<float>> data_;  // which history_ refers to, also in a copy
-    std::string type_;
+    [[nodiscard]] bool at_own_times() const {
+        return run().at_own_times && !options_.at &&
+               history().vertices(fixed_->type).loaded().timed;
+    }
+
+    [[nodiscard]] Time time() const {
+        return options_.at ? *options_.at : live_->last_row.next(loaded(), run().learned_until);
+    }
+
+    /// None if the vertex is no example at the time asked for.
+    [[nodiscard]] std::optional<Example> example_of(Vertex vertex) const {
+        const Time own = at_own_times() ? history().vertices(fixed_->type).time(vertex) : never;
+        const Example example{vertex, std::isfinite(own) ? dated(own) : time()};
+        // A vertex of which only later edges tell is itself the future.
+        const bool exists = live_->population
+                                ? live_->population->asks(example)
+                                : history().sees_own_vertex(fixed_->type, example) &&
+                                      !(is_unknown(example) && has_edge_before(vertex, never));
+        return exists ? std::optional(example) : std::nullopt;
+    }
+
+    [[nodiscard]] Example named(std::string_view id) const {
+        auto vertex = live_->find(fixed_->type, id);
+        if (const auto other = vertex ? std::nullopt : other_spelling(id);
+            other && live_->find(fixed_->type, *other) && !has_fractions(ids())) {
+            vertex = live_->find(fixed_->type, *other);
+        }
+        if (!vertex) {
+            fail("the graph has no ", type(), " with the id '", id, "'");
+        }
+        const auto example = example_of(*vertex);
+        if (!example) {
+            fail("the ", type(), " '", id, "' does not exist yet at that time",
+                 live_->population ? ", or does not meet the question's condition" : "");
+        }
+        return *example;
+    }
+
+    /// It takes a pass over all vertices, so it waits for a call that needs it.
+    [[nodiscard]] const Listing& listing() const {
+        std::call_once(listed_, [&] { listing_ = list_examples(); });
+        return listing_;
+    }
+
+    [[nodiscard]] Listing list_examples() const {
+        Listing own{{}, fixed_->notes};
+        std::vector<Vertex> unknown;
+        for (Vertex vertex = 0; vertex < history().vertex_count(fixed_->type); ++vertex) {
+            if (const auto example = example_of(vertex)) {
+                own.examples.push_back(*example);
+                unknown.insert(unknown.end(), is_unknown(*example) ? 1 : 0, vertex);
+            }
+        }
+        if (!options_.at) {
+            own.notes.remark(
+                at_own_times()
+                    ? concat("each ", type(), " is forecast as of its own time, as in training")
+                    : concat("forecasts are as of ", format_time(time(), timeline().dates)));
+        }
+        const Time until =
+            run().answers_until.value_or(run().learned_until + run().horizon.value_or(0));
+        if (!at_own_times() && (run().answers_until ? time() < until : time() <= until)) {
+            own.notes.remark("the run has learned from labels known up to ",
+                             format_time(until, timeline().dates),
+                             ", so forecasts for that time are better than any could have been");
+        }
+        if (!unknown.empty()) {
+            own.notes.remark(type(),
+                             " ids with no evidence (no earlier edge and no feature), given the "
+                             "trivial answer: ",
+                             unknown.size(), " (first ", excerpt(id_of(unknown[0])), ")");
+        }
+        return own;
+    }
+
+    std::shared_ptr<const Fixed> fixed_;
+    std::shared_ptr<const LiveHistory> live_;
     PredictorOptions options_;
-    Notes notes_;
-    std::vector<std::string> data_notes_;
-    History<float> history_;
-    std::vector<Step> steps_ = history_.schema().steps();
-    std::vector<Example> examples_;  // by vertex
-    std::vector<Vertex> unknown_;    // the examples without evidence
+    mutable std::once_flag listed_;
+    mutable Listing listing_;
 };
 
 }  // namespace hgnn::detail

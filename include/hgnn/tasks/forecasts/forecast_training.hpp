@@ -121,11 +121,11 @@ public:
             digest.add(std::span(matrix.data(), matrix.size()));
         };
         for (Index type = 0; type < schema.vertex_type_count(); ++type) {
-            add_matrix(history_.features(type));
-            digest.add(history_.times(type));
+            add_matrix(*history_.vertices(type).loaded().features);
+            digest.add(history_.vertices(type).loaded().times);
         }
         for (const Step step : schema.steps()) {
-            add_matrix(history_.edge_features(step.edge_type));
+            add_matrix(*history_.edges(step.edge_type).loaded().features);
             for (Vertex vertex = 0; vertex < history_.vertex_count(schema.from(step)); ++vertex) {
                 for (const auto& entry : history_.before(step, vertex, never)) {
                     digest.add(vertex).add(entry.time).add(entry.end);
@@ -345,11 +345,11 @@ private:
         };
         for (Index type = 0; type < schema.vertex_type_count(); ++type) {
             shape.vertex_features.push_back(
-                layout(schema.vertex_types()[type], history_.features(type)));
+                layout(schema.vertex_types()[type], *history_.vertices(type).loaded().features));
         }
         for (Index type = 0; type < schema.edge_type_count(); ++type) {
             shape.edge_features.push_back(layout(edge_encoding_key(schema.edge_types()[type].name),
-                                                 history_.edge_features(type)));
+                                                 *history_.edges(type).loaded().features));
         }
         shape.scale = make_scale(shape);
         if (const auto& asked = timeline_.asked; task_.horizon && asked && !asked->past_classes) {

@@ -34,6 +34,7 @@ public:
           formats_(data.cell_formats),
           memory_budget_(options.memory_budget),
           at_(options.at),
+          timed_(data.timeline.has_value()),
           notes_(options.strict) {
         require(!options.at || data.timeline, "`at` needs links that have times");
         use(in_terms_of(*shape_, LinkSplit<float>(data, {}).as_of(options.at),
@@ -45,6 +46,10 @@ public:
         next->use(
             with_update(*graph_, *shape_, update, run_->encoding, formats_, at_, next->notes_));
         return next;
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> at(const std::string& time) const override {
+        return timed_ ? nullptr : Serving::at(time);
     }
 
     [[nodiscard]] const std::vector<std::string>& notes() const override { return notes_.all(); }
@@ -270,6 +275,7 @@ private:
     CellFormats formats_;
     std::size_t memory_budget_;
     std::optional<Time> at_;
+    bool timed_;
     Notes notes_;
     std::shared_ptr<const LinkGraph<float>> graph_;
     LinkRanker<float> ranker_;

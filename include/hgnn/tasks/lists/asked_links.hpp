@@ -78,12 +78,13 @@ private:
         const std::string& name = schema.type_of(step).name;
         const std::string& type = schema.vertex_types()[schema.from(step)];
         const History<float> history(data, schema);
-        require(history.has_times(step) || !history.times(schema.from(step)).empty(), "the '", name,
-                "' edges have no times, so a list would see the future");
+        require(
+            history.has_times(step) || !history.vertices(schema.from(step)).loaded().times.empty(),
+            "the '", name, "' edges have no times, so a list would see the future");
         const auto table = data.edge_tables.find(name);
         const std::span<const float> weights =
             table != data.edge_tables.end() ? table->second.weights : std::span<const float>();
-        const std::span<const Time> created = history.times(schema.from(step));
+        const std::span<const Time> created = history.vertices(schema.from(step)).loaded().times;
         const Matrix<float>& features = data.features[type];
         const Matrix<float> blank = blank_row(data.encoding, type, features.cols());
         std::vector<Choice>& all = list.emplace(AskedList{schema.vertex_types()[schema.to(step)],

@@ -27,11 +27,22 @@ class ListServing final : public Serving {
 public:
     ListServing(std::shared_ptr<const ListRun<>> run, ListDataset<> data,
                 const PredictorOptions& options)
-        : run_(std::move(run)),
-          data_(std::move(data)),
+        : ListServing(std::make_shared<const Loaded>(std::move(run), std::move(data)), options) {}
+
+    /// What does not depend on the time of the lists.
+    struct Loaded {
+        Loaded(std::shared_ptr<const ListRun<>> own_run, ListDataset<> own_data)
+            : run(std::move(own_run)), data(std::move(own_data)), history(data, run->shape) {}
+
+        std::shared_ptr<const ListRun<>> run;
+        Dataset<float> data;
+        ChoiceHistory history;
+    };
+
+    ListServing(std::shared_ptr<const Loaded> loaded, const PredictorOptions& options)
+        : loaded_(std::move(loaded)),
           options_(options),
           notes_(options.strict),
-          history_(data_, run_->shape),
           view_(history_, options.at ? *options.at : after_last_row(data_, run_->answers_until)) {
         require(std::isfinite(view_.time), "`at` must be a finite time");
         match_edge_types(data_.graph, run_->schema, true, notes_);
@@ -69,6 +80,12 @@ public:
         std::ranges::for_each(notes.all(),
                               [&](const std::string& note) { next->notes_.remark(note); });
         return next;
+    }
+
+    [[nodiscard]] std::shared_ptr<const Serving> at(const std::string& time) const override {
+        PredictorOptions options = options_;
+        options.at = time_named(time, shape().dates, "`at`");
+        return std::make_shared<const ListServing>(loaded_, options);
     }
 
     [[nodiscard]] std::vector<std::string> sources(std::string_view edge) const override {
@@ -187,11 +204,12 @@ private:
                 std::nullopt, LinkExplanation{link}};
     }
 
-    std::shared_ptr<const ListRun<>> run_;
-    Dataset<float> data_;
+    std::shared_ptr<const Loaded> loaded_;
+    const std::shared_ptr<const ListRun<>>& run_ = loaded_->run;
+    const Dataset<float>& data_ = loaded_->data;
+    const ChoiceHistory& history_ = loaded_->history;
     PredictorOptions options_;
     Notes notes_;
-    ChoiceHistory history_;
     ChoiceView view_;
     std::vector<std::string> asked_;
 };

@@ -19,10 +19,9 @@ namespace hgnn::detail {
 /// Adds the foreign keys that lead to the primary key of a table.
 inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfile>& all,
                               Notes& reasons) {
-    std::map<std::string, Records> keys;  // each record: id, seq, table, from, to, ...
-    for (auto& record : query_records(table.source.files[0],
-                                      concat("PRAGMA foreign_key_list(", sql_name(table.name), ")"),
-                                      table.source.storage)) {
+    std::map<std::string, Records> keys;
+    for (auto& record : look_up(&Catalogue::foreign_keys, table.source.files[0],
+                                table.source.storage, table.name)) {
         keys[record[0]].push_back(std::move(record));
     }
     for (const auto& key : keys) {
@@ -63,43 +62,38 @@ inline std::vector<TableProfile> tables_of_database(const std::filesystem::path&
                                                     Notes& reasons) {
     const Storage storage;
     std::vector<TableProfile> tables;
-    for (const auto& listed :
-         query_records(file,
-                       "SELECT name FROM pragma_table_list WHERE type = 'table' AND substr(name, "
-                       "1, 7) <> 'sqlite_' ORDER BY name",
-                       storage)) {
+    for (const auto& listed : look_up(&Catalogue::tables, file, storage)) {
+        if (listed[1] != "1") {
+            continue;
+        }
         const TableSource source{{file}, {}, listed[0], storage};
         TableProfile& table = tables.emplace_back(
             profile_table(listed[0], source, Table(source, {}).header(), reasons));
-        std::map<int, std::size_t> key;  // each record: cid, name, type, notnull, default, pk
-        for (const auto& column : query_records(
-                 file, concat("PRAGMA table_info(", sql_name(table.name), ")"), storage)) {
-            if (column[5] != "0" && table.column(column[1]) < table.columns.size()) {
-                key[parse<int>(column[5]).value_or(0)] = table.column(column[1]);
+        for (const auto& column : look_up(&Catalogue::primary_key, file, storage, table.name)) {
+            if (table.column(column[0]) < table.columns.size()) {
+                table.key.push_back(table.column(column[0]));
+                table.key_reason = "it is the primary key";
             }
-        }
-        for (const auto& part : key) {
-            table.key.push_back(part.second);
-            table.key_reason = "it is the primary key";
         }
     }
     // A table without a primary key is named by the column that others refer to.
-    for (
-        const auto& key : query_records(
-            file,
-            R"(SELECT f."table", f."to" FROM pragma_table_list t, pragma_foreign_key_list(t.name) f WHERE t.type = 'table' GROUP BY t.name, f.id HAVING count(*) = 1)",
-            storage)) {
-        for (TableProfile& table : tables) {
-            if (table.key.empty() && same_letters(table.name, key[0]) &&
-                table.column(key[1]) < table.columns.size()) {
-                table.key = {table.column(key[1])};
-                table.key_reason = "a foreign key leads to it";
+    for (const TableProfile& child : tables) {
+        const auto keys = look_up(&Catalogue::foreign_keys, file, storage, child.name);
+        for (const auto& key : keys) {
+            const auto parent = std::ranges::find_if(
+                tables, [&](auto& own) { return same_letters(own.name, key[2]); });
+            if (parent != tables.end() && parent->key.empty() &&
+                parent->column(key[4]) < parent->columns.size() &&
+                std::ranges::count_if(keys, [&](auto& other) { return other[0] == key[0]; }) == 1) {
+                parent->key = {parent->column(key[4])};
+                parent->key_reason = "a foreign key leads to it";
             }
         }
     }
     for (TableProfile& table : tables) {
         read_foreign_keys(table, tables, reasons);
     }
+    storage.close_all();
     return tables;
 }
 
@@ -113,8 +107,9 @@ inline bool is_csv(const std::filesystem::path& file) {
 }
 
 inline bool may_be_table(const std::filesystem::path& file) {
-    return is_csv(file) || is_any_of(unpacked_name(file).extension().string(),
-                                     {".txt", ".dat", ".tab", ".psv", ".sif"});
+    return is_csv(file) || names_parquet(file) ||
+           is_any_of(unpacked_name(file).extension().string(),
+                     {".txt", ".dat", ".tab", ".psv", ".sif"});
 }
 
 /// The table that a file would be a part of: orders for orders-2.csv and for orders/part-0.csv.
@@ -189,7 +184,9 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
     for (const std::filesystem::path& file : files) {
         attempt(file, [&] {
             const TextLayout layout =
-                guess_layout(utf8_text(Storage().read(file), file.string()), !is_csv(file));
+                names_parquet(file)
+                    ? TextLayout{.columns = read_parquet(file).header}
+                    : guess_layout(utf8_text(Storage().read(file), file.string()), !is_csv(file));
             const auto group = std::ranges::find_if(groups, [&](const auto& other) {
                 return other.first == layout && whole_of(other.second[0]) == whole_of(file) &&
                        other.second[0].parent_path() == file.parent_path();
@@ -238,7 +235,7 @@ inline std::string files_left_out(const Notes& reasons) {
 inline bool is_database(const std::filesystem::path& file) {
     std::string start(sqlite_magic.size(), ' ');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-    return start == sqlite_magic ||
+    return start == sqlite_magic || is_postgres(file.string()) ||
            is_any_of(unpacked_name(file).extension().string(), {".sqlite", ".sqlite3", ".db"});
 }
 
@@ -253,8 +250,8 @@ inline std::vector<TableProfile> tables_in_memory(const MemoryFiles& files, Note
 
 inline std::vector<TableProfile> find_tables(const std::filesystem::path& source, Notes& reasons) {
     std::error_code error;
-    require<FileError>(std::filesystem::exists(source, error), "cannot read ", source.string(),
-                       ": there is no such file or folder");
+    require<FileError>(is_postgres(source.string()) || std::filesystem::exists(source, error),
+                       "cannot read ", source.string(), ": there is no such file or folder");
     std::vector<TableProfile> tables;
     if (std::filesystem::is_directory(source, error)) {
         tables = tables_of_files(table_files(source, reasons), reasons);
@@ -269,9 +266,10 @@ inline std::vector<TableProfile> find_tables(const std::filesystem::path& source
     } else {
         tables = tables_of_database(source, reasons);
     }
-    require<DataError>(!tables.empty(), source.string(),
-                       " has no table; name a folder of .csv or .tsv files, or an SQLite database",
-                       files_left_out(reasons));
+    require<DataError>(
+        !tables.empty(), source.string(),
+        " has no table; name a folder of .csv, .tsv or .parquet files, or a database",
+        files_left_out(reasons));
     return tables;
 }
 

@@ -23,7 +23,7 @@ class Answers final : public Asked {
 public:
     /// `numeric` says whether a column's values are numbers, where a run has decided that.
     Answers(Question question, const Manifest& manifest, const Dataset<float>& data,
-            const Timeline& timeline, const IdSpelling& spelling, std::optional<bool> numeric)
+            const Timeline& timeline, const Loading& loading, std::optional<bool> numeric)
         : question_(std::move(question)), tables_(manifest) {
         find_entity();
         std::vector<KeyChain> to_entity;
@@ -38,7 +38,13 @@ public:
         if (question_.top > 0) {
             listed_.emplace(tables_, places_[0].table, question_.columns[0].column);
         }
-        tables_.read(data.graph, timeline, spelling);
+        for (const KeyChain& keys : to_entity) {
+            note_passed(keys, false);
+        }
+        for (const Place& place : places_) {
+            note_passed(place.keys, true);
+        }
+        tables_.read(data.graph, timeline, loading);
         find_existence(data.graph.vertex_count(type_), timeline);
         check(question_.target);
         if (question_.condition) {
@@ -64,8 +70,7 @@ public:
     [[nodiscard]] const Window& longest() const { return *longest_; }
 
     [[nodiscard]] bool asks(const Example& example) const override {
-        const Time known = known_[example.vertex];
-        return (known < example.time || (own_times && dated(known) == example.time)) &&
+        return exists(known_[example.vertex], example.time) &&
                (!question_.condition || truth(*question_.condition, example).value_or(false));
     }
 
@@ -100,6 +105,18 @@ public:
     }
 
 private:
+    friend class ChangedPopulation;
+
+    [[nodiscard]] bool exists(Time known, Time time) const {
+        return known < time || (own_times && dated(known) == time);
+    }
+
+    void note_passed(const KeyChain& keys, bool with_last) {
+        for (std::size_t n = 0; n + (with_last ? 0 : 1) < keys.size(); ++n) {
+            passed_types.insert(tables_[keys[n].first].foreign[keys[n].second].type);
+        }
+    }
+
     /// A column, and the keys that lead to its table from the rows that it is asked of.
     struct Place {
         KeyChain keys;
@@ -179,7 +196,7 @@ private:
     }
 
     [[nodiscard]] Operand operand(const Condition& part, const Example& example) const {
-        return part.window >= 0 ? windows_[part.window].value(example)
+        return part.window >= 0 ? windows_[part.window].value(windows_[part.window].within(example))
                                 : cell(part.column, row_of_entity_[example.vertex]);
     }
 

@@ -208,11 +208,12 @@ private:
 /// Gives the timeline the manifest's question, and unless the data is only to be predicted on, its
 /// examples.
 inline void add_question(const Manifest& manifest, const Question& question,
-                         const Dataset<float>& data, const IdSpelling& spelling, bool to_train,
-                         Timeline& timeline, Notes& notes) {
+                         const Dataset<float>& data, Loading& loading, bool to_train,
+                         Timeline& timeline) {
+    Notes& notes = loading.notes;
     const HeteroGraph& graph = data.graph;
     const auto answers = std::make_shared<const Answers>(question, manifest, data, timeline,
-                                                         spelling, manifest.numeric_answers);
+                                                         loading, manifest.numeric_answers);
     timeline.asked = answers;
     timeline.labels = Labels::of_classes(answers->type(), 0, answers->class_names, {});
     if (!answers->own_times) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/data/detail/cell_reader.hpp"
+#include "hgnn/data/detail/loading.hpp"
 #include "hgnn/data/detail/manifest.hpp"
 #include "hgnn/data/detail/question/question.hpp"
 #include "hgnn/data/detail/time_column.hpp"
@@ -162,13 +163,14 @@ public:
     }
 
     /// Reads what is needed.
-    void read(const HeteroGraph& graph, const Timeline& timeline, IdSpelling spelling) {
+    void read(const HeteroGraph& graph, const Timeline& timeline, const Loading& loading) {
+        IdSpelling spelling = loading.spelling;
         for (QuestionTable& table : tables_) {
             if (!table.needed) {
                 continue;
             }
             try {
-                read(table, graph, spelling);
+                read(table, graph, spelling, loading.clocks.of_slice ? loading.clocks : Clocks());
             } catch (const Absent&) {
                 const Table opened(table.source, {});
                 for (const QuestionColumn& column : table.columns) {
@@ -231,7 +233,8 @@ private:
         }
     }
 
-    static void read(QuestionTable& table, const HeteroGraph& graph, IdSpelling& spelling) {
+    static void read(QuestionTable& table, const HeteroGraph& graph, IdSpelling& spelling,
+                     Clocks clocks) {
         std::vector<QuestionTable::Key*> keys;
         std::vector<std::string> wanted = wanted_columns({{table.time_column}});
         for (QuestionTable::Key& own : table.foreign) {
@@ -245,7 +248,6 @@ private:
             wanted.push_back(column.name.text);
         }
         Table rows(table.source, wanted);
-        Clocks clocks;
         TimeColumn times(rows, table.time_column, table.source.format, clocks);
         std::vector<std::pair<IdReader, const IdTable*>> ids;
         ids.reserve(keys.size());

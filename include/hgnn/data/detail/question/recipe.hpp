@@ -25,8 +25,9 @@ public:
                 std::vector<std::string> earlier)
         : source_(source), memory_(memory), earlier_(std::move(earlier)) {
         Notes passed_over;
-        require<FileError>(memory != nullptr || std::filesystem::exists(source), "cannot read ",
-                           source.string(), ": there is no such file or folder");
+        require<FileError>(
+            memory != nullptr || is_postgres(source.string()) || std::filesystem::exists(source),
+            "cannot read ", source.string(), ": there is no such file or folder");
         if (memory == nullptr && !is_database(source)) {
             files_ = std::filesystem::is_directory(source) ? table_files(source, passed_over)
                                                            : std::vector{source};
@@ -52,7 +53,9 @@ public:
         if (memory_ != nullptr) {
             entry["file"] = memory_->contains(file.string()) ? file.string() : name;
         } else if (is_database(source_)) {
-            entry.update({{"file", from_manifest(source_)}, {"table", name}});
+            entry.update({{"file", is_postgres(source_.string()) ? source_.string()
+                                                                 : from_manifest(source_)},
+                          {"table", name}});
         } else {
             entry["file"] = Json::array();
             for (const std::filesystem::path& own : files_) {

@@ -114,19 +114,24 @@ public:
 
     [[nodiscard]] const std::vector<Row>& all() const { return rows_; }
 
-    [[nodiscard]] std::span<const Row> within(const Example& example) const {
+    [[nodiscard]] std::span<const Row> of(Vertex entity) const {
+        return {rows_.begin() + offsets_[entity], rows_.begin() + offsets_[entity + 1]};
+    }
+
+    /// Those of an entity's rows that are in the window of this time.
+    [[nodiscard]] std::span<const Row> within(std::span<const Row> rows, Time time) const {
         const auto bound = [&](int units) {
-            return std::ranges::lower_bound(rows_.begin() + offsets_[example.vertex],
-                                            rows_.begin() + offsets_[example.vertex + 1],
-                                            shifted(example.time, units, *window_), {}, &Row::time);
+            return std::ranges::lower_bound(rows, shifted(time, units, *window_), {}, &Row::time);
         };
         return {bound(window_->start), bound(window_->end)};
     }
+    [[nodiscard]] std::span<const Row> within(const Example& example) const {
+        return within(of(example.vertex), example.time);
+    }
 
-    /// That of a list is its length.
-    [[nodiscard]] Operand value(const Example& example) const {
+    /// On the rows that are within it. That of a list is its length.
+    [[nodiscard]] Operand value(std::span<const Row> rows) const {
         using Function = Window::Function;
-        const std::span<const Row> rows = within(example);
         const Function function = window_->function;
         if (function == Function::count) {
             return {static_cast<double>(rows.size())};

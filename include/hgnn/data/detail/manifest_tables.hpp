@@ -1,0 +1,338 @@
+// The LiveTables of a manifest.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/find_tables.hpp"
+#include "hgnn/data/detail/question/changed_population.hpp"
+#include "hgnn/data/detail/read_manifest.hpp"
+#include "hgnn/data/detail/row_entry.hpp"
+#include "hgnn/data/live_tables.hpp"
+
+namespace hgnn::detail {
+
+/// What all versions of the tables share. Its `uses` refer to its manifest.
+struct TableLoad {
+    Json document{};
+    Manifest manifest{};
+    std::optional<FeatureEncoding> encoding{};
+    bool timed = false;
+    LoadRecord record{};
+    std::map<std::string, TableUse> uses{};  ///< by TableSource::name()
+    std::map<std::string, std::set<std::string>>
+        names{};  ///< from the user's name for a table to those
+    Index rows = 0;
+
+    /// Once the manifest's tables were read.
+    void find_uses(const KeptTables& kept) {
+        std::map<std::string, std::set<std::string>> by_entry;
+        const auto use_of = [&](const std::string& entry, const TableSource& table,
+                                const std::string& time) -> TableUse& {
+            TableUse& use = uses.try_emplace(table.name(), TableUse{table}).first->second;
+            names[own_name_of(table)].insert(table.name());
+            by_entry[entry].insert(table.name());
+            use.required.insert(use.required.end(), time.empty() ? 0 : 1, time);
+            return use;
+        };
+        for (const VertexSource& entry : manifest.vertices) {
+            TableUse& use = use_of(entry.name, entry.table, entry.time_column);
+            if (entry.type_column.empty()) {
+                use.shares_edges = !use.vertices.empty();
+                use.vertices.push_back(&entry);
+                const Index all = kept.tables.at(entry.table.name()).rows();
+                const Index listed = record.listed.at(entry.name).size();
+                if (are_few(all - listed, all) &&
+                    (use.key == nullptr || listed > record.listed.at(use.key->name).size())) {
+                    use.key = &entry;
+                }
+            }
+        }
+        for (const EdgeSource& entry : manifest.edges) {
+            TableUse& use = use_of(entry.name, entry.table, entry.time_column);
+            bool own = false;
+            for (const EndSource& end : entry.ends) {
+                own = own || (use.key != nullptr && end.type == use.key->name &&
+                              end.cells.columns == use.key->id.columns);
+                for (const std::string& column : end.cells.columns) {
+                    use.required.insert(use.required.end(), use.key == nullptr ? 1 : 0, column);
+                    use.looked_up.insert(
+                        use.looked_up.end(),
+                        !entry.table.table.empty() && column.find(leads_to) != column.npos ? 1 : 0,
+                        column);
+                }
+            }
+            use.shares_edges =
+                use.shares_edges || (!entry.has_values() && (!own || entry.symmetric));
+        }
+        if (const auto& labels = manifest.labels) {
+            use_of(own_name_of(labels->rows.table), labels->rows.table, labels->time_column);
+        }
+        names.merge(by_entry);
+        for (auto& [name, use] : uses) {
+            rows += kept.tables.at(name).rows();
+            if (use.key != nullptr) {
+                use.required.insert(use.required.begin(), use.key->id.columns.begin(),
+                                    use.key->id.columns.end());
+            }
+        }
+    }
+
+    [[nodiscard]] const std::set<std::string>* find(const std::string& name) const {
+        const auto found =
+            names.contains(name) ? names.find(name) : std::ranges::find_if(names, [&](auto& own) {
+                return same_letters(own.first, name);
+            });
+        return found != names.end() ? &found->second : nullptr;
+    }
+
+    [[nodiscard]] const TableUse& named(const std::string& name) const {
+        const std::set<std::string>* found = find(name);
+        if (found == nullptr) {
+            std::set<std::string> all;
+            for (const auto& use : uses) {
+                all.insert(own_name_of(use.second.source));
+            }
+            fail("the run reads no table ", excerpt(name), "; it reads ", join(all));
+        }
+        require(found->size() == 1, "several tables are named ", excerpt(name),
+                "; use the name of its entry in the manifest");
+        return uses.at(*found->begin());
+    }
+
+private:
+    static std::string own_name_of(const TableSource& table) {
+        const bool parts =
+            table.files.size() > 1 || table.files[0].filename().string().starts_with("part-");
+        const std::string name =
+            parts && table.table.empty() ? whole_of(table.files[0]) : table_name_of(table);
+        const std::string plain = name.substr(0, name.find_first_of("*?"));
+        return plain == name ? name : whole_of(table.files[0].parent_path() / (plain + "0.csv"));
+    }
+};
+
+class ManifestTables final : public LiveTables {
+public:
+    ManifestTables(std::shared_ptr<const TableLoad> load, KeptTables tables)
+        : load_(std::move(load)), tables_(std::move(tables)) {}
+
+    [[nodiscard]] const TableLoad& load() const { return *load_; }
+    [[nodiscard]] const KeptTables& tables() const { return tables_; }
+    [[nodiscard]] bool changed() const override { return changed_rows_ > 0; }
+
+    [[nodiscard]] std::optional<TableFacts> facts(const std::string& table) const override {
+        if (load_->find(table) == nullptr) {
+            return std::nullopt;
+        }
+        const TableUse& use = load_->named(table);
+        return TableFacts{use.source.name(), tables_.tables.at(use.source.name()).rows(),
+                          use.key != nullptr && use.key->id.columns[0] != Table::row_number};
+    }
+
+    [[nodiscard]] std::shared_ptr<const LiveTables> with(
+        std::span<const NewRows> batch) const override {
+        auto next = std::make_shared<ManifestTables>(load_, tables_);
+        next->ids_ = ids_;
+        next->changed_rows_ = changed_rows_;
+        for (const NewRows& rows : batch) {
+            next->add(rows);
+        }
+        next->alone_ = next->slice(next->touched_, {}, next->unsettled_);
+        return next;
+    }
+
+    [[nodiscard]] std::optional<Slices> change_from(const LiveTables& earlier,
+                                                    const TimeOf& time_of,
+                                                    const Asked* asked) const override {
+        // Loading again costs little beside a large change. It also keeps the memory in proportion.
+        constexpr Index few = 1000;
+        if (unsettled_ || !alone_ || alone_->types_from_columns ||
+            count(touched_) > few + load_->rows / 16 || changed_rows_ > few + load_->rows) {
+            return std::nullopt;
+        }
+        try {
+            return slices(dynamic_cast<const ManifestTables&>(earlier), *alone_, time_of, asked);
+        } catch (const DataError&) {
+            return std::nullopt;  // an old row that only its whole table makes readable
+        }
+    }
+
+    [[nodiscard]] std::shared_ptr<const Population> population_after(
+        const Population& earlier, const Slices& change, std::span<const Vertex> numbers_before,
+        std::span<const Vertex> numbers_after) const override {
+        const auto* changed = dynamic_cast<const ChangedPopulation*>(&earlier);
+        auto next =
+            changed != nullptr
+                ? std::make_shared<ChangedPopulation>(*changed)
+                : std::make_shared<ChangedPopulation>(dynamic_cast<const Answers&>(earlier));
+        const auto answers = [](const Dataset<float>& data) -> const Answers& {
+            return dynamic_cast<const Answers&>(*data.timeline.value().asked);
+        };
+        return next->take({answers(change.before), numbers_before},
+                          {answers(change.after), numbers_after})
+                   ? next
+                   : nullptr;
+    }
+
+private:
+    using Chosen = std::map<std::string, std::map<Index, Index>>;  // by table, KeptTable::only
+
+    static Index count(const Chosen& rows) {
+        Index all = 0;
+        for (const auto& table : rows) {
+            all += std::ssize(table.second);
+        }
+        return all;
+    }
+
+    void add(const NewRows& rows) {
+        const TableUse& use = load_->named(rows.table);
+        const std::string name = use.source.name();
+        KeptTable& table = tables_.tables.at(name);
+        for (const VertexSource* entry : use.vertices) {
+            require(entry->vectors.empty(), rows.table,
+                    " takes no rows, since their features are in ", entry->vectors.string());
+        }
+        RowEntry entry(rows.table, use, load_->record, table, ids_);
+        for (const NewRow& row : rows.removed) {
+            entry.remove(row);
+            unsettled_ = true;
+            std::erase_if(touched_[name],
+                          [&](const auto& own) { return table.is_removed(own.first); });
+        }
+        for (Index place = 1; const NewRow& row : rows.rows) {
+            const Index before = table.rows();
+            const Index own = entry.add(row, place);
+            unsettled_ = unsettled_ || (own < before && use.shares_edges);
+            touched_[name][own] = place++;
+        }
+        changed_rows_ += std::ssize(rows.rows) + std::ssize(rows.removed);
+    }
+
+    /// Loads some of the rows, as the whole was loaded.
+    [[nodiscard]] Dataset<float> slice(const Chosen& rows, Loading::SettleTime settle,
+                                       bool& unsettled) const {
+        const ScopedThreads alone(1);
+        KeptTables part = tables_;
+        for (auto& [name, table] : part.tables) {
+            auto& only =
+                table.only.emplace(rows.contains(name) ? rows.at(name) : std::map<Index, Index>());
+            only.erase(only.lower_bound(table.rows()), only.end());
+        }
+        Manifest manifest = load_->manifest;
+        manifest.for_each_table([&](TableSource& table) { table.storage.read_kept = &part; });
+        for (VertexSource& entry : manifest.vertices) {
+            entry.vectors.clear();
+        }
+        LoadRecord record;
+        Loading loading{.notes = Notes(),
+                        .spelling = load_->record.spelling,
+                        .clocks = load_->record.clocks,
+                        .record = &record,
+                        .settle_time = std::move(settle)};
+        loading.clocks.of_slice = true;
+        ManifestReader reader(manifest, load_->encoding, std::move(loading));
+        unsettled = unsettled || !reader.misspelt_types().kept.empty();
+        Dataset<float> data = std::move(reader).finish(load_->timed);
+        unsettled = unsettled || record.clocks.unsettled;
+        return data;
+    }
+
+    /// Adds the rows that list the slice's vertices, where they bear on other rows. False if it has
+    /// them all.
+    bool add_context(const Dataset<float>& data, const Asked* asked, Chosen& rows) const {
+        const Index before = count(rows);
+        for (const VertexSource& entry : load_->manifest.vertices) {
+            if (entry.has_time() ||
+                (asked != nullptr && asked->passed_types.contains(entry.name)) ||
+                load_->uses.at(entry.table.name()).key != &entry) {
+                const IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(entry.name));
+                for (Index vertex = 0; vertex < ids.size(); ++vertex) {
+                    if (const Index row = row_of_id(load_->record, ids_, entry.name, ids[vertex]);
+                        row >= 0) {
+                        rows[entry.table.name()].try_emplace(row, 0);
+                    }
+                }
+            }
+        }
+        return count(rows) > before;
+    }
+
+    [[nodiscard]] std::vector<Slices::Listed> listed_in(const Dataset<float>& data,
+                                                        const ManifestTables& earlier) const {
+        std::vector<Slices::Listed> all;
+        for (const VertexSource& entry : load_->manifest.vertices) {
+            const auto rows = touched_.find(entry.table.name());
+            const IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(entry.name));
+            for (Index vertex = 0; rows != touched_.end() && vertex < ids.size(); ++vertex) {
+                if (const Index row = row_of_id(load_->record, ids_, entry.name, ids[vertex]);
+                    rows->second.contains(row)) {
+                    all.push_back({entry.name, std::string(ids[vertex]),
+                                   row < earlier.tables_.tables.at(rows->first).rows()});
+                }
+            }
+        }
+        return all;
+    }
+
+    [[nodiscard]] std::optional<Slices> slices(const ManifestTables& earlier,
+                                               const Dataset<float>& alone, const TimeOf& time_of,
+                                               const Asked* asked) const {
+        // A vertex that has its time from others may have it from some that the slices lack. This
+        // has the time that it got from those within.
+        std::map<std::pair<const std::string, std::string>, Time> from_outside;
+        bool unsettled = false;
+        const auto settle_before = [&](const VertexSource& entry, std::string_view id, Time found) {
+            const Time whole = time_of(entry.name, id).value_or(found);
+            if (whole != found) {
+                from_outside[{entry.name, std::string(id)}] = found;
+            }
+            return whole;
+        };
+        const auto settle_after = [&](const VertexSource& entry, std::string_view id, Time found) {
+            const auto within = from_outside.find({entry.name, std::string(id)});
+            if (within == from_outside.end()) {
+                return found;
+            }
+            unsettled = unsettled || (found != within->second && !entry.time_of_first);
+            const Time whole = time_of(entry.name, id).value_or(found);
+            return found == within->second ? whole : std::min(whole, found);
+        };
+        Chosen rows = touched_;
+        add_context(alone, asked, rows);
+        // No question follows more keys than this. Beyond it the two slices are wrong alike.
+        constexpr int deepest = 6;
+        for (int depth = 1;; ++depth) {
+            from_outside.clear();
+            unsettled = false;
+            Dataset<float> before = earlier.slice(rows, settle_before, unsettled);
+            Dataset<float> after = slice(rows, settle_after, unsettled);
+            const bool more = add_context(before, asked, rows);
+            if (depth == deepest || !(add_context(after, asked, rows) || more)) {
+                return unsettled ? std::nullopt
+                                 : std::optional(Slices{std::move(before), std::move(after),
+                                                        listed_in(alone, earlier)});
+            }
+        }
+    }
+
+    std::shared_ptr<const TableLoad> load_;
+    KeptTables tables_;
+    AddedIds ids_;
+    Index changed_rows_ = 0;  // since the load
+
+    // Of the last change:
+    Chosen touched_;
+    std::optional<Dataset<float>> alone_;  // the slice of just those rows
+    bool unsettled_ = false;               // slices cannot tell all that it does
+};
+
+}  // namespace hgnn::detail

@@ -1,0 +1,35 @@
+// A query, whatever database answers it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hgnn::detail {
+
+/// Text as SQL takes it, whatever it holds.
+inline std::string sql_text(std::string_view text) {
+    std::string quoted = "'";
+    for (const char c : text) {
+        quoted.append(c == '\'' ? 2 : 1, c);
+    }
+    return quoted + '\'';
+}
+
+/// A name as SQL takes it, whatever it holds.
+inline std::string sql_name(std::string_view name) {
+    std::string quoted = "\"";
+    for (const char c : name) {
+        quoted.append(c == '"' ? 2 : 1, c);
+    }
+    return quoted + '"';
+}
+
+struct SqlQuery {
+    std::filesystem::path database{};
+    std::string text{};
+    std::string name{};  ///< of the result, for messages
+    char decimal = 0;    ///< the mark with which to write real numbers; 0 is a point
+};
+
+}  // namespace hgnn::detail

@@ -1,0 +1,25 @@
+// Parquet files, in a program that has DuckDB (hgnn::parquet).
+#pragma once
+
+#include <filesystem>
+
+#include "hgnn/formats/memory_files.hpp"
+#include "hgnn/formats/text.hpp"
+
+namespace hgnn {
+
+inline bool names_parquet(const std::filesystem::path& file) {
+    return detail::is_any_of(file.extension().string(), {".parquet", ".parq", ".pq"});
+}
+
+/// A column is read when it is first asked for, and then lasts as long as any copy of the table.
+ColumnTable read_parquet(const std::filesystem::path& file);
+
+/// The columns must be of texts, 64-bit integers or doubles. The file is whole or as it was.
+void write_parquet(const std::filesystem::path& file, const ColumnTable& table);
+
+}  // namespace hgnn
+
+#ifndef HGNN_COMPILED
+#include "hgnn/formats/parquet-inl.hpp"
+#endif
