@@ -15,6 +15,19 @@ if(TARGET hgnn_scip_cli)
   install(TARGETS hgnn_scip_cli OPTIONAL)
 endif()
 
+# Other users cannot reach a DuckDB in this user's folder, so the programs get a copy.
+if(TARGET hgnn_cli AND TARGET hgnn::parquet)
+  get_target_property(duckdb hgnn::parquet HGNN_FILE)
+  install(FILES ${duckdb} DESTINATION ${CMAKE_INSTALL_LIBDIR}/hgnn)
+  file(RELATIVE_PATH to_copy ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/hgnn)
+  set_property(TARGET hgnn_c PROPERTY INSTALL_RPATH "$ORIGIN/hgnn")
+  foreach(program hgnn_cli hgnn_scip_cli)
+    if(TARGET ${program})
+      set_property(TARGET ${program} PROPERTY INSTALL_RPATH "$ORIGIN/${to_copy}")
+    endif()
+  endforeach()
+endif()
+
 # A fetched dependency would vanish with the build folder, so it is installed too, in a folder
 # where it cannot hide or overwrite another copy.
 function(hgnn_bundle_if_fetched name headers licence_pattern)

@@ -55,6 +55,7 @@ function(hgnn_add_store_target name package header library)
     target_link_libraries(hgnn::${name} INTERFACE hgnn::hgnn ${hgnn_file})
     target_compile_definitions(hgnn::${name} INTERFACE HGNN_WITH_${macro})
     target_compile_options(hgnn::${name} INTERFACE "-idirafter${hgnn_folder}")
+    set_target_properties(hgnn::${name} PROPERTIES HGNN_FILE ${hgnn_file})
   endif()
 endfunction()
 

@@ -147,6 +147,17 @@ class Serve(Served):
         self.write_tables()
         self.assertEqual(self.json("predict run shop"), live)
         self.assert_refused("serve run shop --port 0 --journal journal", "might count twice")
+        del self.orders[:2]
+        self.write_tables()
+        self.assert_refused("serve run shop --port 0 --journal journal", "might count twice")
+
+    def test_without_rows_a_reload_reads_the_tables_anew(self):
+        self.start("--journal", "journal")
+        self.ask("/rows", {"table": "orders", "rows": []})
+        del self.orders[700:]
+        self.write_tables()
+        self.ask("/reload", "")
+        self.assertEqual(self.ask("/predict", {}), self.json("predict run shop"))
 
     def test_bad_requests_are_told_the_cause(self):
         self.start("--largest-request", "20KB")
@@ -212,7 +223,7 @@ class Serve(Served):
             killer.join()
             self.server.wait()
         with open(self.folder / "journal", "a") as journal:
-            journal.write('0123456789abcdef {"batch":{"ke')
+            journal.write('0123456789abcdef {"batches":[{"ke')
         self.start("--journal", "journal")
         self.assertIn("dropped its torn end", self.said)
         self.ask("/rows", order(f"c{sent % 30}", sent % 7) | {"key": str(sent)})

@@ -68,12 +68,15 @@ class Stores(Case):
             f"train {self.url} {ASK} --out run",
             f"init {in_query} --out m.json",
             f"predict run {in_query}",
+            f"predict run jdbc:{self.url}?application_name=a@b",
         ):
             said += self.hgnn(command) + self.said
         for command in (
             f"init {self.url}x",
             f"init {self.url} {self.url}",
             f"train {self.url}",
+            "init 'host=127.0.0.1 password=s3cr'",
+            "init mysql://shop:s3cr@127.0.0.1/shop",
             f"init {self.server.url(self.name, PASSWORD)}",
             f"init {self.server.url(self.name, 's3cr%zz')}",
             f"init {self.server.url(self.name, 's3cr-wrong')}",
@@ -92,7 +95,8 @@ class Stores(Case):
     def test_declared_keys_and_odd_names_are_read_and_other_columns_are_not(self):
         self.server.sql(
             """create table "Shelf ""A"" ?"(n serial primary key, code text unique, size real);
-            insert into "Shelf ""A"" ?"(code, size) select 's' || n, n / 2.0 from generate_series(1, 9) n;
+            insert into "Shelf ""A"" ?"(code, size)
+                select 's' || n, n / 2.0 from generate_series(1, 9) n;
             alter table orders add "it's on" text references "Shelf ""A"" ?"(code);
             update orders set "it's on" = 's' || (1 + id % 9);
             create view risky as select *, 1 / (id - id) as unread from customers;""",
@@ -107,6 +111,34 @@ class Stores(Case):
         people["features"].append("unread")
         self.manifest({"vertices": {"person": people}, "edges": {"by": orders}})
         self.assert_refused("relations m.json", "risky", "division by zero")
+
+    def test_the_primary_key_of_edges_and_of_partitions_names_their_rows(self):
+        self.server.sql(
+            """create table lines(order_id bigint references orders, n int,
+                customer_id bigint references customers, primary key(order_id, n));
+            insert into lines select id, n, id % 40 from orders, generate_series(1, 2) n;
+            create table calls(id int, at date, customer_id bigint references customers,
+                length int, primary key(id, at)) partition by range(at);
+            create table all_calls partition of calls default;
+            insert into calls select id, placed, id % 40, id % 7 from orders;""",
+            self.name,
+        )
+        draft = self.init(self.url)
+        self.assertEqual(draft["edges"]["lines"]["key"], ["order_id", "n"])
+        self.assertEqual(draft["vertices"]["calls"]["id"], "id")
+
+    def test_a_folder_of_partitions_is_one_table(self):
+        whole = self.folder / "parquet/orders.parquet"
+        whole.rename(self.folder / "whole.parquet")
+        source = f"(from '{self.folder}/whole.parquet')"
+        duckdb(f"copy {source} to '{whole}' (format parquet, partition_by gift)")
+        orders = self.init("parquet")["vertices"]["orders"]
+        self.assertEqual(len(orders["file"]), 2)
+        self.assertIn("gift", str(orders["features"]))
+        self.hgnn(f"train parquet {ASK} --out run")
+        self.assertEqual(len(rows_of(self.hgnn("predict run parquet"))), 40)
+        (self.folder / "parquet/customers.parquet").write_bytes(b"")
+        self.assert_refused(f"train parquet {ASK}", "customers.parquet is left out")
 
     def test_predict_writes_parquet(self):
         self.hgnn(f"train parquet {ASK} --out run")

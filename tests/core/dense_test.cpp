@@ -40,7 +40,7 @@ TEMPLATE_TEST_CASE("the dense product agrees with its definition", "", float, do
 TEST_CASE("a row of a product has the same bits in any batch and on any number of threads") {
     Random random(2);
     const auto a = random_matrix<float>(50, 700, random);
-    const auto b = random_matrix<float>(700, 37, random);
+    const auto b = random_matrix<float>(700, GENERATE(37, 192), random);
     const auto rows = [&](Index first, Index count, int threads) {
         const ScopedThreads scope(threads);
         Matrix<float> out(count, b.cols());

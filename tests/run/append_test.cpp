@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,7 +83,10 @@ const std::vector<Setup>& forecast_setups() {
          "paths"},
         {R"j({"labels": {"type": "customers", "file": "marks", "id": "customer", "column": "good", "time": "date", "horizon": "5d"},
              "edges": {"lines": {"weight": "count"}}})j",
-         "rgcn"}};
+         "rgcn"},
+        {R"j({"ask": "PREDICT SUM(invoices.total, 0, 14, days) FOR EACH customers.id WHERE SUM(invoices.total, -60, 0, days) > 20", "vertices": {"invoices": null, "products": null},
+             "edges": {"lines": null, "by": {"id": "id", "time": "date", "features": ["total"], "from": {"type": "day", "column": "paid"}}}})j",
+         ""}};
     return all;
 }
 
@@ -114,7 +118,7 @@ void check_appends(const Setup& setup, int changes) {
 }
 
 TEST_CASE("after any appends, the forecasts are those of the final tables") {
-    check_appends(forecast_setups()[GENERATE(0, 1, 2, 3)], optimised ? 150 : 12);
+    check_appends(forecast_setups()[GENERATE(0, 1, 2, 3, 4)], optimised ? 150 : 12);
 }
 
 TEST_CASE("so are lists, links and classes") {
@@ -132,7 +136,7 @@ TEST_CASE("so are lists, links and classes") {
 }
 
 TEST_CASE("a forecast takes its usual rows without loading the tables again") {
-    const Setup& setup = forecast_setups()[GENERATE(0, 1, 2, 3)];
+    const Setup& setup = forecast_setups()[GENERATE(0, 1, 2, 3, 4)];
     INFO(setup.patch);
     Ledger ledger(4, setup.clock);
     const std::string manifest = ledger_manifest(setup.patch);
@@ -173,6 +177,15 @@ TEST_CASE(
                 service.appended({"invoices", {{{"id", "new"}}}}));
     CHECK_FAILS(ArgumentError, "no row to remove",
                 service.appended({"lines", {}, {{{"invoice", "none"}}}}));
+    CHECK_FAILS(ArgumentError, "several rows of lines",
+                service.appended({"lines", {}, {{{"product", "p1"}}}}));
+    CHECK(answers_of(service.appended(
+              {"invoices", {{{"id", "none"}, {"total", 1}}}, {{{"id", "none"}}}, true})) ==
+          answers_of(service));
+    CHECK(std::isfinite(
+        service.appended(invoice({{"total", 1e39}, {"customer", service.predict_all()[0].id}}))
+            .predict_all()[0]
+            .value.value()));
     CHECK_FAILS(
         ArgumentError, "no tables to add rows to",
         Service(fixture("v2/vertices"), fixture("shop/shop.json").string(), {.appendable = false})

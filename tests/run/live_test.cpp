@@ -75,6 +75,36 @@ TEST_CASE("readers see all of a batch or none, while rows come and runs are repl
           live_visits().now()->table("visits").value().rows + 60);
 }
 
+TEST_CASE("writers at once each get their own answer", "[threads]") {
+    const TemporaryFolder folder;
+    std::optional<LiveService> live = live_visits(folder.path() / "journal");
+    std::atomic<int> added = 0;
+    std::atomic<int> refused = 0;
+    std::vector<std::thread> writers;
+    writers.reserve(6);
+    for (int writer = 0; writer < 6; ++writer) {
+        writers.emplace_back([&, writer] {
+            for (int n = 0; n < 10; ++n) {
+                try {
+                    const int own = 10 * (writer / 2) + n;  // so two send each
+                    added += live->append(own == 15 ? NewRows{"nowhere"} : twin_visits(own),
+                                          tools::concat(own))
+                                 ? 1
+                                 : 0;
+                } catch (const ArgumentError&) {
+                    ++refused;
+                }
+            }
+        });
+    }
+    std::ranges::for_each(writers, &std::thread::join);
+    CHECK((added == 29 && refused == 2 && live->counts().rows == 58));
+    const auto answer = live->now()->predict("twin a").probabilities;
+    live.reset();
+    const LiveService again = live_visits(folder.path() / "journal");
+    CHECK((again.counts().batches == 29 && again.now()->predict("twin a").probabilities == answer));
+}
+
 TEST_CASE("a journal that is cut anywhere gives its whole batches, each once") {
     const TemporaryFolder folder;
     const auto file = folder.path() / "journal";

@@ -246,7 +246,7 @@ inline constexpr const char* openapi = R"({
         "description": "A date or number. Without it, just after the last row",
         "type": ["string", "number", "null"]
       },
-      "Row": {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null", "array"]}},
+      "Row": {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null", "array", "object"]}},
       "Health": {"type": "object", "properties": {"status": {"type": "string"}}},
       "Reason": {
         "type": "object",

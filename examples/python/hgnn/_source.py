@@ -23,9 +23,8 @@ LIST_DELIMITER = "\x1f"  # which no id or class holds
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    if os.fspath(path).startswith(("postgresql://", "postgres://")):
-        return _core.without_password(os.fspath(path))
-    return os.path.abspath(os.path.expanduser(path))
+    name = _core.without_password(os.fspath(path))
+    return name if name.startswith("postgresql://") else os.path.abspath(os.path.expanduser(name))
 
 
 def are_tables(data: Mapping[str, Any]) -> bool:

@@ -46,7 +46,13 @@ public:
         Target target =
             options.target.empty() ? Target() : find_target(options.target, tables_, reasons_);
         if (question_) {
-            const QuestionKeys keys(*question_, tables_);
+            const QuestionKeys keys = [&] {
+                try {
+                    return QuestionKeys(*question_, tables_);
+                } catch (const ArgumentError& error) {
+                    fail(error.what(), files_left_out(reasons_));
+                }
+            }();
             asked_type_ = keys.type();
             if (question_->asks_for_column()) {
                 target = find_target(concat(keys.table(question_->entity.table).name, ".",
@@ -474,6 +480,10 @@ private:
         const std::string name =
             write_edges(table.name, table, table.references[0], table.references[1]);
         Json& entry = manifest_["edges"][name];
+        if ((!table.key.empty() && table.key_reason == declared_key) ||
+            (table.key.size() == 1 && !table.refers_by(table.key[0]))) {
+            set_id(entry, "id", table, table.key);
+        }
         write_time(table, entry);
         if (Json features = features_of(table); !features.empty()) {
             entry["features"] = std::move(features);

@@ -30,6 +30,7 @@ struct Slices {
     Dataset<float> before;
     Dataset<float> after;
     std::vector<Listed> listed{};  ///< the vertices of the changed rows
+    bool corrects_edges = false;   ///< some corrected row lists no vertex
 };
 
 /// It is immutable.

@@ -47,7 +47,7 @@ inline Dataset<float> read_and_keep(const Json& document, Manifest manifest, Kep
     }
     Dataset<float> data = read_manifest(manifest, options.encoding, options.strict && !again,
                                         options.timed, &load->record);
-    manifest.for_each_table([](TableSource& table) { table.storage = Storage(); });
+
     manifest.take_any_ids();
     manifest.links.reset();
     load->document = document;
@@ -55,6 +55,7 @@ inline Dataset<float> read_and_keep(const Json& document, Manifest manifest, Kep
     load->encoding = options.encoding;
     load->timed = data.timeline.has_value();
     load->find_uses(kept);
+    load->manifest.for_each_table([](TableSource& table) { table.storage = Storage(); });
     options.keeping->kept = std::make_shared<const ManifestTables>(load, std::move(kept));
     return data;
 }

@@ -88,7 +88,10 @@ public:
         for (const char c : std::filesystem::absolute(file).string()) {
             pattern += c == '*' || c == '?' || c == '[' ? concat('[', c, ']') : std::string(1, c);
         }
-        from_ = concat(" FROM read_parquet(", sql_text(pattern), ", hive_partitioning = false)");
+        from_ = concat(" FROM read_parquet(", sql_text(pattern),
+                       names_partition(file.parent_path())
+                           ? ", hive_partitioning = true, hive_types_autocast = false)"
+                           : ", hive_partitioning = false)");
         const auto described = database_.run("SELECT *" + from_ + " LIMIT 0");
         for (idx_t column = 0; column < duckdb_column_count(described.get()); ++column) {
             header.emplace_back(duckdb_column_name(described.get(), column));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/formats/text.hpp"
@@ -10,6 +11,11 @@ namespace hgnn {
 
 inline bool names_parquet(const std::filesystem::path& file) {
     return detail::is_any_of(file.extension().string(), {".parquet", ".parq", ".pq"});
+}
+
+/// Whether a folder is named like month=5. The files in it then have the column month.
+inline bool names_partition(const std::filesystem::path& folder) {
+    return folder.filename().string().find('=') != std::string::npos;
 }
 
 /// A column is read when it is first asked for, and then lasts as long as any copy of the table.

@@ -48,6 +48,17 @@ public:
         return vertex >= 0 ? std::optional(vertex) : std::nullopt;
     }
 
+    /// Finds an id only if it is that of `last` or of the next vertex, which needs no hash. A
+    /// table's own ids come in that order when it is read again.
+    [[nodiscard]] std::optional<Vertex> find_near(Vertex last, std::string_view id) const {
+        for (const Vertex vertex : {last + 1, last}) {
+            if (vertex >= 0 && vertex < size() && (*this)[vertex] == id) {
+                return vertex;
+            }
+        }
+        return std::nullopt;
+    }
+
     /// A hint that these ids, a few dozen, are about to be looked up. In a large table a look-up
     /// waits for memory up to three times in a row; here the waits of all the ids overlap.
     void prefetch(std::span<const std::string_view> ids) const {

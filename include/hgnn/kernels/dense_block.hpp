@@ -177,8 +177,42 @@ private:
     StridedRows<const Scalar> start_;
 };
 
+/// One row uses each number of the right factor once, so it reads them where they lie. The sums are
+/// those of a tile.
+template <Real Scalar>
+void multiply_one_row(const DenseBlock<Scalar>& block) {
+    using P = Pack<Scalar>;
+    const Scalar* left = block.left[block.first_row];
+    Scalar* out = block.out[block.first_row];
+    const Scalar* start = block.start.data != nullptr ? block.start[block.first_row] : nullptr;
+    for (Index first = block.first_depth; first < block.last_depth;
+         first += block.depth_block, start = out) {
+        const Index last = std::min(first + block.depth_block, block.last_depth);
+        for (Index col = block.first_col; col < block.last_col; col += 4 * P::size) {
+            std::array<P, 4> sums;
+            unroll<4>([&](int n) { sums[n] = P::all(0); });
+            for (Index k = first; k < last; ++k) {
+                const P factor = P::all(left[k]);
+                unroll<4>([&](int n) {
+                    sums[n] =
+                        multiply_add(factor, P::load(block.right[k] + col + n * P::size), sums[n]);
+                });
+            }
+            unroll<4>([&](int n) {
+                const Index at = col + n * P::size;
+                (start != nullptr ? P::load(start + at) + sums[n] : sums[n]).store(out + at);
+            });
+        }
+    }
+}
+
 template <Real Scalar>
 void compute(const DenseBlock<Scalar>& block) {
+    if (block.last_row == block.first_row + 1 && !block.transpose_left && !block.transpose_right &&
+        (block.last_col - block.first_col) % (4 * Pack<Scalar>::size) == 0) {
+        multiply_one_row(block);
+        return;
+    }
     for (Index first = block.first_depth; first < block.last_depth; first += block.depth_block) {
         const DenseTiles<Scalar> tiles(block, first);
         block.transpose_left ? tiles.multiply_columns() : tiles.multiply_rows();

@@ -22,8 +22,8 @@
 
 namespace hgnn {
 
-/// A journal's record is an object with the "batch", as a request for rows would have it. The first
-/// that adds to a table without ids also says how many rows that table "had".
+/// A journal's record has a list of "batches", each as a request for rows would have it. The first
+/// that names a table also says what that table "had".
 class LiveService::State {
 public:
     struct Version {
@@ -70,39 +70,50 @@ public:
         return own;
     }
 
+    /// A change may take as long as a load. So the batches that wait meanwhile are added in one.
     bool append(std::span<const NewRows> batch, const std::string& key) {
-        using detail::Json;
         constexpr std::size_t longest_key = 256;
         detail::require(key.size() <= longest_key, "a key may have ", longest_key, " bytes");
-        Json record = {{"batch", {{"key", key}, {"tables", detail::batch_json(batch)}}}};
-        const std::uint64_t digest = digest_of(record["batch"]);
+        Waiting own{batch, key, {{"key", key}, {"tables", detail::batch_json(batch)}}};
+        own.digest = digest_of(own.json);
+        if (!removes(batch)) {
+            const std::scoped_lock lock(queue_);
+            waiting_.push_back(&own);
+        }
         const std::scoped_lock lock(writer_);
-        if (const auto found = keys_.find(key); found != keys_.end()) {
-            detail::require(found->second == digest, "the key ", detail::excerpt(key),
+        if (const std::vector<Waiting*> group = take_waiting(); group.size() > 1) {
+            try {
+                add(group);
+            } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): each now tries
+                                               // alone, and finds its own error
+            }
+        }
+        if (const auto found = keys_.find(key); !own.added && found != keys_.end()) {
+            detail::require(found->second == own.digest, "the key ", detail::excerpt(key),
                             " has come before, with other rows");
             return false;
         }
-        auto next = std::make_shared<const Service>(now()->appended(batch));
-        if (journal_) {
-            for (const NewRows& rows : batch) {
-                if (const auto count = loaded_rows(*now(), rows.table)) {
-                    record["had"][rows.table] = *count;
-                }
-            }
-            journal_->add(record.dump());
+        if (!own.added) {
+            add({&own});
         }
-        LiveCounts counts = this->counts();
-        note_batch(batch, key, digest, counts);
-        publish({std::move(next), counts});
         return true;
     }
 
     void replace_run(const Service& run) {
         const std::scoped_lock lock(writer_);
         LiveCounts counts = this->counts();
-        const bool anew = counts.batches == 0 && options_.service.load.files == nullptr;
-        auto next = std::make_shared<const Service>(anew ? run.with_data(source_, options_.service)
-                                                         : now()->with_run(run));
+        std::shared_ptr<const Service> next;
+        if (counts.rows == 0 && options_.service.load.files == nullptr) {
+            next = std::make_shared<const Service>(run.with_data(source_, options_.service));
+        } else {
+            try {
+                next = std::make_shared<const Service>(now()->with_run(run));
+            } catch (const DataError& error) {
+                detail::fail<DataError>(error.what(),
+                                        ". The service keeps the tables that it read at its start; "
+                                        "start it again to read them anew");
+            }
+        }
         ++counts.runs;
         publish({std::move(next), counts});
     }
@@ -110,6 +121,59 @@ public:
     std::vector<std::string> notes;
 
 private:
+    /// It lives in its caller's frame, which stays until that caller has had its turn.
+    struct Waiting {
+        std::span<const NewRows> batch;
+        const std::string& key;
+        detail::Json json;
+        std::uint64_t digest = 0;
+        bool added = false;
+    };
+
+    /// Such a batch numbers the rows anew, so it goes alone.
+    static bool removes(std::span<const NewRows> batch) {
+        return std::ranges::any_of(batch,
+                                   [](const NewRows& rows) { return !rows.removed.empty(); });
+    }
+
+    /// Empties the queue, and returns those whose keys are new.
+    std::vector<Waiting*> take_waiting() {
+        std::vector<Waiting*> all;
+        {
+            const std::scoped_lock lock(queue_);
+            all.swap(waiting_);
+        }
+        std::set<std::string_view> seen;
+        std::erase_if(all, [&](const Waiting* one) {
+            return !one->key.empty() && (keys_.contains(one->key) || !seen.insert(one->key).second);
+        });
+        return all;
+    }
+
+    void add(const std::vector<Waiting*>& group) {
+        std::vector<NewRows> all;
+        detail::Json record;
+        for (const Waiting* one : group) {
+            all.insert(all.end(), one->batch.begin(), one->batch.end());
+            record["batches"].push_back(one->json);
+        }
+        auto next = std::make_shared<const Service>(now()->appended(all));
+        if (journal_) {
+            for (const NewRows& rows : all) {
+                if (const auto facts = as_loaded(rows.table)) {
+                    record["had"][rows.table] = {{"rows", facts->rows}, {"ends", facts->ends}};
+                }
+            }
+            journal_->add(record.dump());
+        }
+        LiveCounts counts = this->counts();
+        for (Waiting* one : group) {
+            one->added = true;
+            note_batch(one->batch, one->key, one->digest, counts);
+        }
+        publish({std::move(next), counts});
+    }
+
     static std::uint64_t digest_of(const detail::Json& batch) {
         try {
             return tools::Digest().add(batch.dump()).value();
@@ -118,12 +182,10 @@ private:
         }
     }
 
-    /// For a table without ids that no batch has added to, the number of its rows.
-    [[nodiscard]] std::optional<Index> loaded_rows(const Service& service,
-                                                   const std::string& table) const {
-        const TableFacts facts = service.table(table).value();
-        return facts.has_ids || grown_.contains(facts.source) ? std::nullopt
-                                                              : std::optional(facts.rows);
+    /// None if a batch has named the table.
+    [[nodiscard]] std::optional<TableFacts> as_loaded(const std::string& table) const {
+        TableFacts facts = now()->table(table).value();
+        return grown_.contains(facts.source) ? std::nullopt : std::optional(std::move(facts));
     }
 
     void note_batch(std::span<const NewRows> batch, const std::string& key, std::uint64_t digest,
@@ -143,6 +205,24 @@ private:
         std::swap(version_, next);  // the old one is freed after the lock
     }
 
+    /// A row without an id would count twice if the table had it by now.
+    void require_unchanged(const std::string& table, const detail::Json& had) const {
+        const auto facts = as_loaded(table);
+        if (!facts || facts->has_ids) {
+            return;
+        }
+        const detail::Json then = had.value(table, detail::Json::object());
+        const detail::Json ends = then.value("ends", detail::Json::object());
+        const bool same = then.value("rows", Index{-1}) == facts->rows &&
+                          std::ranges::all_of(facts->ends, [&](const auto& own) {
+                              return ends.value(own.first, own.second) == own.second;
+                          });
+        detail::require<DataError>(
+            same, table, " has changed since the journal ", options_.journal.string(),
+            " first added to it. Its rows have no ids, so the journal's might count twice. If the "
+            "tables have those, move the journal away");
+    }
+
     /// Adds the journal's batches in as few steps as it can, since a step may load the tables
     /// again.
     Service replayed(Service service) {
@@ -157,33 +237,28 @@ private:
                 service = waiting.empty() ? service : service.appended(std::exchange(waiting, {}));
             } catch (const Error& error) {
                 detail::fail<DataError>("the rows of the journal ", name,
-                                        " do not fit the tables: ", error.what());
+                                        " do not fit the tables: ", error.what(),
+                                        ". If the tables have its rows, move it away");
             }
         };
         const std::size_t dropped =
             journal_.emplace(name).read([&](std::string_view line, const std::string& place) {
                 const Json record = detail::parse_json(line, place);
-                std::vector<NewRows> batch = detail::batch_from(record.at("batch"));
-                std::erase_if(batch, [&](const NewRows& rows) {
-                    return !now()->table(rows.table) && (unread.insert(rows.table), true);
-                });
-                for (const NewRows& rows : batch) {
-                    const auto count = loaded_rows(*now(), rows.table);
-                    const Index had =
-                        record.value("had", Json::object()).value(rows.table, count.value_or(0));
-                    detail::require<DataError>(
-                        count.value_or(had) == had, rows.table, " had ", had,
-                        " rows when the journal ", name, " began, and has ", count.value_or(0),
-                        " now. They have no ids, so the journal's rows might count twice. If the "
-                        "tables have those, move the journal away");
-                }
-                note_batch(batch, record["batch"].value("key", ""), digest_of(record["batch"]),
-                           version_.counts);
-                const bool removes = std::ranges::any_of(
-                    batch, [](const NewRows& rows) { return !rows.removed.empty(); });
-                std::ranges::move(batch, std::back_inserter(waiting));
-                if (removes) {
-                    add_waiting();  // the rows are numbered anew
+                for (const Json& own : record.at("batches")) {
+                    std::vector<NewRows> batch = detail::batch_from(own);
+                    std::erase_if(batch, [&](const NewRows& rows) {
+                        return !now()->table(rows.table) && (unread.insert(rows.table), true);
+                    });
+                    for (NewRows& rows : batch) {
+                        require_unchanged(rows.table, record.value("had", Json::object()));
+                        rows.again = true;
+                    }
+                    note_batch(batch, own.value("key", ""), digest_of(own), version_.counts);
+                    const bool alone = removes(batch);
+                    std::ranges::move(batch, std::back_inserter(waiting));
+                    if (alone) {
+                        add_waiting();
+                    }
                 }
             });
         add_waiting();
@@ -207,6 +282,9 @@ private:
 
     mutable std::mutex pointer_;  // held just to copy or swap `version_`
     Version version_;
+
+    std::mutex queue_;  // for `waiting_`
+    std::vector<Waiting*> waiting_;
 
     std::mutex writer_;  // held for a whole change, and guards the rest
     std::optional<detail::Journal> journal_;

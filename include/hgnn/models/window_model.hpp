@@ -238,7 +238,9 @@ private:
     }
 
     [[nodiscard]] Scalar past(const Batch& batch, Vertex row, std::size_t k) const {
-        return std::max(std::exp((*batch.summaries)(row, pasts_[k])) - 1, Scalar{0});
+        constexpr Scalar most = 60;  // so that one absurd amount cannot overflow
+        return std::max(std::exp(std::min((*batch.summaries)(row, pasts_[k]), most)) - 1,
+                        Scalar{0});
     }
 
     /// Returns the logarithm of the mean, and turns `terms` into their shares of it.

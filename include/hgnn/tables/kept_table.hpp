@@ -106,8 +106,7 @@ public:
         }
         fail<DataError>(name(), ": the column '",
                         column < header().size() ? header()[column] : concat(column + 1),
-                        "' is needed now, and was not when the tables were read. They have taken "
-                        "rows since, so start the service again");
+                        "' was not read");
     }
 
     [[nodiscard]] CellType type(std::size_t column) const override {

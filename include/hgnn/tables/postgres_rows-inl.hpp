@@ -37,10 +37,12 @@ public:
         // What libpq says of an address that it cannot read, or reads wrongly, quotes the password.
         PQconninfoOption* parsed = PQconninfoParse(address.c_str(), nullptr);
         PQconninfoFree(parsed);
+        const std::string start = address.substr(0, query_start(address));
+        const std::size_t host = start.find('@');
         require<FileError>(
-            parsed != nullptr && (address == name || address.find('@') == std::string::npos ||
-                                  (address.find('@') == address.rfind('@') &&
-                                   address.find('@') < address.find('/', address.find("//") + 2))),
+            parsed != nullptr &&
+                (address == name || host == start.npos ||
+                 (host == start.rfind('@') && host < start.find('/', start.find("//") + 2))),
             name,
             " is no address of PostgreSQL. Write signs such as @, / and % in a password as %40, "
             "%2F and %25");

@@ -264,8 +264,7 @@ private:
 
     void open_kept(const KeptTables& all) {
         const auto found = all.tables.find(name_);
-        require<Absent>(found != all.tables.end(), name_,
-                        " is not among the tables that the service has read; start it again");
+        require<Absent>(found != all.tables.end(), name_, " was not read");
         auto rows = std::make_unique<KeptRows>(found->second, name_);
         kept_ = rows.get();
         rows_ = std::move(rows);

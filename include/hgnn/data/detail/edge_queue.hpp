@@ -37,17 +37,26 @@ public:
         const EdgeType& type = builder_.schema().edge_types()[type_];
         const std::array types = {type.from, type.to};
         for (const int side : {0, 1}) {
-            views_.resize(ids_[side].size());
-            std::ranges::generate(views_, [&, n = Index{0}]() mutable { return ids_[side][n++]; });
-            builder_.ids(types[side]).prefetch(views_);
+            const IdTable& known = builder_.ids(types[side]);
+            in_order_[side] = ids_[side].size() > 0 && known.find_near(last_[side], ids_[side][0]);
+            if (!in_order_[side]) {
+                views_.resize(ids_[side].size());
+                std::ranges::generate(views_,
+                                      [&, n = Index{0}]() mutable { return ids_[side][n++]; });
+                known.prefetch(views_);
+            }
         }
         std::array<Index, 2> next = {0, 0};
         for (const Row& row : rows_) {
             for (const int side : {0, 1}) {
                 vertices_[side].clear();
                 while (next[side] < row.ends[side]) {
-                    vertices_[side].push_back(
-                        builder_.add_vertex(types[side], ids_[side][next[side]++]));
+                    const std::string_view id = ids_[side][next[side]++];
+                    const auto near = in_order_[side]
+                                          ? builder_.ids(types[side]).find_near(last_[side], id)
+                                          : std::nullopt;
+                    last_[side] = near ? *near : builder_.add_vertex(types[side], id);
+                    vertices_[side].push_back(last_[side]);
                 }
             }
             for (const Vertex head : vertices_[0]) {
@@ -75,6 +84,8 @@ private:
     std::vector<Row> rows_;
     std::vector<std::string_view> views_;
     std::array<std::vector<Vertex>, 2> vertices_;
+    std::array<Vertex, 2> last_ = {-1, -1};
+    std::array<bool, 2> in_order_{};  // the waiting ids start where the last ones ended
 };
 
 }  // namespace hgnn::detail

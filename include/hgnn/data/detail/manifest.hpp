@@ -82,6 +82,7 @@ struct EdgeSource {
     std::vector<std::string> label_columns{};  ///< of the same table, which no range may take in
 
     bool timeless = false;  ///< the manifest says that its rows were always known
+    Cells id{};             ///< of its rows, if they have any. Only a service reads it
 
     [[nodiscard]] bool has_values() const { return !time_column.empty() || !features.empty(); }
     [[nodiscard]] bool has_type_columns() const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -27,12 +28,13 @@ struct TableLoad {
     std::optional<FeatureEncoding> encoding{};
     bool timed = false;
     LoadRecord record{};
+    std::deque<VertexSource> edge_ids{};     ///< stand for the ids of tables that list no vertices
     std::map<std::string, TableUse> uses{};  ///< by TableSource::name()
     std::map<std::string, std::set<std::string>>
         names{};  ///< from the user's name for a table to those
     Index rows = 0;
 
-    /// Once the manifest's tables were read.
+    /// Once the manifest's tables were read, and while they can still be.
     void find_uses(const KeptTables& kept) {
         std::map<std::string, std::set<std::string>> by_entry;
         const auto use_of = [&](const std::string& entry, const TableSource& table,
@@ -58,12 +60,17 @@ struct TableLoad {
         }
         for (const EdgeSource& entry : manifest.edges) {
             TableUse& use = use_of(entry.name, entry.table, entry.time_column);
+            if (use.key == nullptr && !entry.id.columns.empty()) {
+                use.key = use.vertices.emplace_back(&read_ids(entry));
+                use.lists_key = false;
+            }
             bool own = false;
             for (const EndSource& end : entry.ends) {
                 own = own || (use.key != nullptr && end.type == use.key->name &&
                               end.cells.columns == use.key->id.columns);
                 for (const std::string& column : end.cells.columns) {
-                    use.required.insert(use.required.end(), use.key == nullptr ? 1 : 0, column);
+                    use.required.insert(use.required.end(),
+                                        use.key == nullptr || !use.lists_key ? 1 : 0, column);
                     use.looked_up.insert(
                         use.looked_up.end(),
                         !entry.table.table.empty() && column.find(leads_to) != column.npos ? 1 : 0,
@@ -109,9 +116,27 @@ struct TableLoad {
     }
 
 private:
+    const VertexSource& read_ids(const EdgeSource& entry) {
+        // The name is none that a vertex type can have.
+        const VertexSource& own = edge_ids.emplace_back(
+            VertexSource{.name = '\n' + entry.name, .table = entry.table, .id = entry.id});
+        Table table(entry.table, entry.id.columns);
+        IdSpelling spelling;
+        IdReader reader(table, entry.id, spelling);
+        IdTable ids;
+        std::vector<Index> places;
+        for (Index row = 0; table.next(); ++row) {
+            if (const std::string_view id = reader.id(own.name);
+                !id.empty() && ids.add(id) == std::ssize(places)) {
+                places.push_back(row);
+            }
+        }
+        record.listed.insert_or_assign(own.name, RowsById(ids, places));
+        return own;
+    }
+
     static std::string own_name_of(const TableSource& table) {
-        const bool parts =
-            table.files.size() > 1 || table.files[0].filename().string().starts_with("part-");
+        const bool parts = table.files.size() > 1 || is_part(table.files[0]);
         const std::string name =
             parts && table.table.empty() ? whole_of(table.files[0]) : table_name_of(table);
         const std::string plain = name.substr(0, name.find_first_of("*?"));
@@ -133,8 +158,19 @@ public:
             return std::nullopt;
         }
         const TableUse& use = load_->named(table);
-        return TableFacts{use.source.name(), tables_.tables.at(use.source.name()).rows(),
-                          use.key != nullptr && use.key->id.columns[0] != Table::row_number};
+        const KeptTable& kept = tables_.tables.at(use.source.name());
+        TableFacts own{use.source.name(), kept.rows(),
+                       use.key != nullptr && use.key->id.columns[0] != Table::row_number};
+        for (const auto& column : kept.loaded->columns) {
+            Digest digest;
+            for (Index row = std::max<Index>(own.rows - 16, 0); row < own.rows; ++row) {
+                digest.add(kept.cell(row, column.first));
+            }
+            const auto& header = kept.loaded->header;
+            own.ends[header.empty() ? shortest(column.first + 1) : header[column.first]] =
+                digest.hex();
+        }
+        return own;
     }
 
     [[nodiscard]] std::shared_ptr<const LiveTables> with(
@@ -203,15 +239,18 @@ private:
         }
         RowEntry entry(rows.table, use, load_->record, table, ids_);
         for (const NewRow& row : rows.removed) {
-            entry.remove(row);
-            unsettled_ = true;
+            unsettled_ = entry.remove(row, rows.again) || unsettled_;
             std::erase_if(touched_[name],
                           [&](const auto& own) { return table.is_removed(own.first); });
         }
         for (Index place = 1; const NewRow& row : rows.rows) {
             const Index before = table.rows();
-            const Index own = entry.add(row, place);
+            const Index own = entry.add(row, place, rows.again);
+            if (own < 0) {
+                continue;
+            }
             unsettled_ = unsettled_ || (own < before && use.shares_edges);
+            corrects_edges_ = corrects_edges_ || (own < before && !use.lists_key);
             touched_[name][own] = place++;
         }
         changed_rows_ += std::ssize(rows.rows) + std::ssize(rows.removed);
@@ -317,9 +356,10 @@ private:
             Dataset<float> after = slice(rows, settle_after, unsettled);
             const bool more = add_context(before, asked, rows);
             if (depth == deepest || !(add_context(after, asked, rows) || more)) {
-                return unsettled ? std::nullopt
-                                 : std::optional(Slices{std::move(before), std::move(after),
-                                                        listed_in(alone, earlier)});
+                return unsettled
+                           ? std::nullopt
+                           : std::optional(Slices{std::move(before), std::move(after),
+                                                  listed_in(alone, earlier), corrects_edges_});
             }
         }
     }
@@ -332,7 +372,8 @@ private:
     // Of the last change:
     Chosen touched_;
     std::optional<Dataset<float>> alone_;  // the slice of just those rows
-    bool unsettled_ = false;               // slices cannot tell all that it does
+    bool corrects_edges_ = false;
+    bool unsettled_ = false;  // slices cannot tell all that it does
 };
 
 }  // namespace hgnn::detail

@@ -303,7 +303,7 @@ private:
 
     void add_edges(const std::string& name, const JsonPlace& place) {
         const TableSource rows = table(place, {"from", "to", "relation", "weight", "symmetric",
-                                               "reverse", "time", "features"});
+                                               "reverse", "time", "features", "id", "key"});
         EdgeSource source{name,
                           place.text("relation", ""),
                           rows,
@@ -314,6 +314,7 @@ private:
                           !place.flag("reverse", true),
                           is_timeless(place) ? "" : place.text("time", "")};
         source.timeless = is_timeless(place);
+        source.id = place.has("id") || place.has("key") ? id_cells(place, "id") : Cells();
         for (const JsonPlace& item :
              place.has("features") ? place["features"].elements() : std::vector<JsonPlace>()) {
             source.features.push_back(feature(item));

@@ -25,6 +25,7 @@ struct TableUse {
     TableSource source{};
     std::vector<const VertexSource*> vertices{};
     const VertexSource* key = nullptr;  ///< the one of those whose ids name the table's rows
+    bool lists_key = true;              ///< if not, that one only stands for the ids of edges
     std::vector<std::string>
         required{};  ///< the columns without which a new row would mean nothing
     std::vector<std::string>
@@ -49,34 +50,41 @@ public:
              KeptTable& table, AddedIds& ids)
         : name_(name), use_(use), record_(record), table_(table), ids_(ids) {}
 
-    void remove(const NewRow& given) {
-        require(!given.empty(), "a row to remove from ", name_, " has no cell");
-        const Cells cells = cells_of(given);
+    /// False if it has no such row, which `may_be_gone` allows for a table with ids.
+    bool remove(const NewRow& given, bool may_be_gone) {
+        Cells cells = cells_of(given);
+        std::erase_if(cells, [&](const auto& cell) {
+            return cell.first != by_number && !table_.loaded->columns.contains(cell.first);
+        });
+        require(!cells.empty(), "a row to remove from ", name_,
+                " has no column that the run reads");
+        const auto is_meant = [&](Index row) {
+            return !table_.is_removed(row) && std::ranges::all_of(cells, [&](const auto& cell) {
+                return cell.first == by_number
+                           ? cell.second == shortest(row + 1)
+                           : same_value(table_.cell(row, cell.first), cell.second);
+            });
+        };
+        std::optional<Index> found;
         for (Index row = 0; row < table_.rows(); ++row) {
-            if (!table_.is_removed(row) && std::ranges::all_of(cells, [&](const auto& cell) {
-                    return cell.first == by_number
-                               ? cell.second == shortest(row + 1)
-                               : !table_.loaded->columns.contains(cell.first) ||
-                                     same_value(table_.cell(row, cell.first), cell.second);
-                })) {
-                require(std::ranges::any_of(cells,
-                                            [&](const auto& cell) {
-                                                return cell.first == by_number ||
-                                                       table_.loaded->columns.contains(cell.first);
-                                            }),
-                        "the run reads none of the columns of the row to remove from ", name_,
-                        ", so they cannot find it");
-                table_.changes.set(row, {});
-                return;
+            if (is_meant(row)) {
+                found = found.value_or(row);
+                require_same(*found, row);
             }
         }
-        fail(name_, " has no row to remove whose '", given.begin()->first, "' is ",
-             excerpt(text_of(given.begin()->second, position(given.begin()->first))),
-             given.size() > 1 ? ", with the other cells as given" : "");
+        if (found) {
+            table_.changes.set(*found, {});
+        } else if (!may_be_gone || use_.key == nullptr) {
+            fail(name_, " has no row to remove whose '", given.begin()->first, "' is ",
+                 excerpt(text_of(given.begin()->second, position(given.begin()->first))),
+                 given.size() > 1 ? ", with the other cells as given" : "");
+        }
+        return found.has_value();
     }
 
-    /// Returns the row that it corrected or added. `place` is for messages.
-    Index add(const NewRow& given, Index place) {
+    /// Returns the row that it corrected or added. `place` is for messages. With `may_be_gone`,
+    /// what can only correct a row that is not there gives -1.
+    Index add(const NewRow& given, Index place, bool may_be_gone) {
         Cells cells = cells_of(given);
         const bool numbered = !cells.try_emplace(by_number, shortest(table_.rows() + 1)).second;
         Index row = use_.key != nullptr
@@ -95,6 +103,10 @@ public:
         const auto has = [&](const std::string& column) {
             return cells.contains(position(column));
         };
+        if (may_be_gone && row == table_.rows() && use_.key != nullptr &&
+            !std::ranges::all_of(use_.required, has)) {
+            return -1;
+        }
         for (const std::string& column : use_.required) {
             require(row < table_.rows() || has(column), "new row ", place, " of ", name_,
                     " lacks the column '", column, "'");
@@ -161,11 +173,26 @@ private:
         return time ? format_time(*time, true) : std::string(trim(text));
     }
 
-    static bool same_value(std::string_view a, std::string_view b) {
-        const auto equal = [](auto one, auto other) { return one && one == other; };
-        return a == b ||
-               (!(is_digits(a) && is_digits(b)) &&
-                (equal(parse<double>(b), parse<double>(a)) || equal(parse_time(b), parse_time(a))));
+    void require_same(Index one, Index other) const {
+        for (const auto& kept : table_.loaded->columns) {
+            const auto& header = table_.loaded->header;
+            if (const std::size_t column = kept.first;
+                table_.cell(one, column) != table_.cell(other, column)) {
+                fail("several rows of ", name_,
+                     " have the cells to remove, as far as the run reads them; add the column '",
+                     header.empty() ? shortest(column + 1) : header[column], "'");
+            }
+        }
+    }
+
+    /// Ids such as 007 and 7 differ, and numbers such as 7.50 and 7.5 do not.
+    [[nodiscard]] bool same_value(std::string_view a, std::string_view b) const {
+        if (a == b || (is_digits(a) && is_digits(b))) {
+            return a == b;
+        }
+        const auto number = numbers_.read(b, 0);
+        const auto time = number ? std::nullopt : parse_time(b);
+        return number ? number == numbers_.read(a, 0) : time && time == parse_time(a);
     }
 
     /// As IdReader gives it, or a blank.
@@ -193,6 +220,7 @@ private:
     const LoadRecord& record_;
     KeptTable& table_;
     AddedIds& ids_;
+    mutable NumberReader numbers_{{{name_}}, table_.loaded->semicolons, use_.source.format.decimal};
 };
 
 }  // namespace hgnn::detail

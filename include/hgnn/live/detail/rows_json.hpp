@@ -34,7 +34,7 @@ inline std::string text_in(const Json& object, const char* key) {
     return found != object.end() ? found->get<std::string>() : "";
 }
 
-inline Cell cell_from(const Json& value, const std::string& column) {
+inline Cell cell_from(const Json& value) {
     if (value.is_number_float()) {
         return value.get<double>();
     }
@@ -43,10 +43,7 @@ inline Cell cell_from(const Json& value, const std::string& column) {
          value.get<std::uint64_t>() <= std::numeric_limits<std::int64_t>::max())) {
         return value.get<std::int64_t>();
     }
-    require(!value.is_structured() ||
-                (value.is_array() && std::ranges::all_of(value, &Json::is_number)),
-            "the cell of ", excerpt(column),
-            " must be text, a number, true, false, null or a list of numbers");
+
     return value.is_string() ? value.get<std::string>() : (value.is_null() ? "" : value.dump());
 }
 
@@ -61,7 +58,7 @@ inline std::vector<NewRow> rows_in(const Json& object, const char* key) {
     for (const Json& given : *found) {
         NewRow& row = rows.emplace_back();
         for (const auto& item : given.items()) {
-            row.emplace(item.key(), cell_from(item.value(), item.key()));
+            row.emplace(item.key(), cell_from(item.value()));
         }
     }
     return rows;

@@ -22,8 +22,11 @@ inline std::vector<Prediction<float>> make_predictions(
         objective.numbers ? std::clamp<Index>(output.logits.cols(), 1, 2) : std::ssize(class_names),
         "the model's output");
     const Matrix<float> probabilities =
-        class_probabilities<float>(output.logits, objective.multi_label);
-    const Relation<> chosen = objective.chosen_classes<float>(output.logits, model_threshold);
+        objective.numbers ? Matrix<float>()
+                          : class_probabilities<float>(output.logits, objective.multi_label);
+    const Relation<> chosen = objective.numbers
+                                  ? Relation<>()
+                                  : objective.chosen_classes<float>(output.logits, model_threshold);
     std::vector<Prediction<float>> predictions(output.logits.rows());
     for (Index n = 0; n < output.logits.rows(); ++n) {
         predictions[n].id = id_of(n);

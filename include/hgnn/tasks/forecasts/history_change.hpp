@@ -337,6 +337,9 @@ private:
     /// labels of one time are merged.
     [[nodiscard]] bool may_be_old(Step step, Vertex start, const Seen& edge,
                                   const std::vector<Seen>& removed) const {
+        if (slices_.corrects_edges) {
+            return true;
+        }
         if (is_labels(step)) {
             return !live_.population || !corrected_.empty() || !removed.empty();
         }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/draft/names.hpp"
 #include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/tables/guess_layout.hpp"
 
@@ -58,6 +59,23 @@ inline void read_foreign_keys(TableProfile& table, const std::vector<TableProfil
     }
 }
 
+/// A table that is partitioned by time must have the time in its primary key, though its id is
+/// enough.
+inline void drop_time_from_key(TableProfile& table, const std::vector<TableProfile>& all) {
+    const bool referred_to = std::ranges::any_of(all, [&](const TableProfile& other) {
+        return std::ranges::count(other.references, table.name, &Reference::type) > 0;
+    });
+    for (std::size_t n = 0; n < 2 && table.key.size() == 2 && !referred_to; ++n) {
+        const ColumnProfile& id = table.columns[table.key[n]];
+        const ColumnProfile& time = table.columns[table.key[1 - n]];
+        if (is_id_name(id.name) && id.distinct() == table.rows && !table.refers_by(table.key[n]) &&
+            time.distinct() > 1 &&
+            time.share([](auto cell) { return parse_time(cell).has_value(); }) == 1) {
+            table.key = {table.key[n]};
+        }
+    }
+}
+
 inline std::vector<TableProfile> tables_of_database(const std::filesystem::path& file,
                                                     Notes& reasons) {
     const Storage storage;
@@ -72,7 +90,7 @@ inline std::vector<TableProfile> tables_of_database(const std::filesystem::path&
         for (const auto& column : look_up(&Catalogue::primary_key, file, storage, table.name)) {
             if (table.column(column[0]) < table.columns.size()) {
                 table.key.push_back(table.column(column[0]));
-                table.key_reason = "it is the primary key";
+                table.key_reason = declared_key;
             }
         }
     }
@@ -93,6 +111,9 @@ inline std::vector<TableProfile> tables_of_database(const std::filesystem::path&
     for (TableProfile& table : tables) {
         read_foreign_keys(table, tables, reasons);
     }
+    for (TableProfile& table : tables) {
+        drop_time_from_key(table, tables);
+    }
     storage.close_all();
     return tables;
 }
@@ -112,12 +133,29 @@ inline bool may_be_table(const std::filesystem::path& file) {
                      {".txt", ".dat", ".tab", ".psv", ".sif"});
 }
 
+/// The folder that a file is in, above any of Parquet's partitions, which are named like month=5.
+inline std::filesystem::path folder_of(const std::filesystem::path& file) {
+    std::filesystem::path folder = file.parent_path();
+    while (names_parquet(file) && names_partition(folder)) {
+        folder = folder.parent_path();
+    }
+    return folder;
+}
+
+/// Whether it is a part of a table that is named as its folder, even if it is the only one.
+inline bool is_part(const std::filesystem::path& file) {
+    return file.filename().string().starts_with("part-") || folder_of(file) != file.parent_path() ||
+           names_parquet(file.parent_path());
+}
+
 /// The table that a file would be a part of: orders for orders-2.csv and for orders/part-0.csv.
 inline std::string whole_of(const std::filesystem::path& file) {
     const std::string stem = unpacked_name(file).stem().string();
     const std::string whole = stem.substr(0, stem.find_last_not_of("0123456789-_. ") + 1);
-    return whole.empty() || stem.starts_with("part-") ? file.parent_path().filename().string()
-                                                      : whole;
+    const std::filesystem::path folder = folder_of(file).filename();
+    return whole.empty() || is_part(file)
+               ? (names_parquet(folder) ? folder.stem() : folder).string()
+               : whole;
 }
 
 /// The files of a folder, and of the folders in it, that are named like tables.
@@ -131,12 +169,14 @@ inline std::vector<std::filesystem::path> table_files(const std::filesystem::pat
          entry != end; ++entry) {
         const std::filesystem::path& file = entry->path();
         const bool hidden = file.filename().string().starts_with('.');
-        if (hidden || entry.depth() > 0) {
+        if (hidden || (entry.depth() > 0 && !names_partition(file))) {
             entry.disable_recursion_pending();
         }
-        if (!hidden && !entry->is_directory() && may_be_table(file)) {
+        if (!hidden && !entry->is_directory() &&
+            (entry.depth() > 1 ? names_parquet(file) : may_be_table(file))) {
             files.push_back(file);
-        } else if (!hidden && (!entry->is_directory() || entry.depth() > 0)) {
+        } else if (!hidden &&
+                   (!entry->is_directory() || (entry.depth() > 0 && !names_partition(file)))) {
             others.push_back(file.lexically_relative(folder).string());
         }
     }
@@ -189,7 +229,7 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
                     : guess_layout(utf8_text(Storage().read(file), file.string()), !is_csv(file));
             const auto group = std::ranges::find_if(groups, [&](const auto& other) {
                 return other.first == layout && whole_of(other.second[0]) == whole_of(file) &&
-                       other.second[0].parent_path() == file.parent_path();
+                       folder_of(other.second[0]) == folder_of(file);
             });
             if (layout.columns.empty()) {
                 reasons.remark(file.filename().string(), " is left out: it is empty");
@@ -205,7 +245,7 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
         const TextLayout& layout = group.first;
         const auto& parts = group.second;
         std::string name = unpacked_name(parts[0]).stem().string();
-        name = parts.size() > 1 || name.starts_with("part-") ? whole_of(parts[0]) : name;
+        name = parts.size() > 1 || is_part(parts[0]) ? whole_of(parts[0]) : name;
         while (name.empty() || std::ranges::count(tables, name, &TableProfile::name) > 0) {
             name += '_';
         }

@@ -46,6 +46,8 @@ struct Reference {
     std::string reason{};
 };
 
+inline constexpr std::string_view declared_key = "it is the primary key";
+
 struct TableProfile {
     std::string name{};
     TableSource source{};

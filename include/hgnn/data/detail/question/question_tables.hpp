@@ -263,8 +263,13 @@ private:
         while (rows.next()) {
             times.read();
             for (std::size_t n = 0; n < keys.size(); ++n) {
-                keys[n]->vertices.push_back(
-                    ids[n].second->find(ids[n].first.id(keys[n]->type)).value_or(-1));
+                std::vector<Vertex>& vertices = keys[n]->vertices;
+                const std::string_view id = ids[n].first.id(keys[n]->type);
+                const auto near =
+                    keys[n] == &table.own
+                        ? ids[n].second->find_near(vertices.empty() ? -1 : vertices.back(), id)
+                        : std::nullopt;
+                vertices.push_back(near ? *near : ids[n].second->find(id).value_or(-1));
             }
             for (std::size_t n = 0; n < cells.size(); ++n) {
                 add_cell(table.columns[n], rows[cells[n].first], rows, cells[n].second);

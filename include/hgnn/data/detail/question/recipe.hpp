@@ -48,7 +48,7 @@ public:
         const std::filesystem::path file =
             (parts ? entry["file"].at(0) : entry["file"]).get<std::string>();
         const std::string stem = table_name_of({{file}, {}, entry.value("table", "")});
-        const std::string name = parts || stem.starts_with("part-") ? whole_of(file) : stem;
+        const std::string name = parts || is_part(file) ? whole_of(file) : stem;
         entry.erase("table");
         if (memory_ != nullptr) {
             entry["file"] = memory_->contains(file.string()) ? file.string() : name;
