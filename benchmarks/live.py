@@ -96,7 +96,15 @@ def change_all_the_time(port: int, done: threading.Event, statuses: list[int]) -
 
 def rates(programs: Path, folder: Path) -> None:
     (folder / "forecasts.lua").write_text(FORECASTS % 9999)
-    command = [f"{programs}/hgnn", "serve", "run", "shop", "--port=0", "--json", "--journal=journal"]
+    command = [
+        f"{programs}/hgnn",
+        "serve",
+        "run",
+        "shop",
+        "--port=0",
+        "--json",
+        "--journal=journal",
+    ]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
         url = json.loads(server.stdout.readline())["url"]

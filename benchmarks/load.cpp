@@ -1,11 +1,16 @@
 // How loading scales: the time and memory for a CSV file of 10 million edges against one of 1
 // million. Each has a tenth as many customers and a hundredth as many products as edges, and is
 // loaded by a process of its own, so that the peaks are separate.
+// With manifests as arguments, it loads those in turns instead, and prints the median seconds of
+// each.
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
 
 #include "hgnn/core/random.hpp"
 #include "hgnn/formats/file.hpp"
@@ -36,11 +41,31 @@ void load_orders(const std::filesystem::path& folder) {
                           {"peak_mib", peak_mib()}};
 }
 
+void compare_sources(const std::vector<std::string>& manifests) {
+    constexpr int turns = 9;
+    std::map<std::string, std::vector<double>> seconds;
+    for (int turn = 0; turn < turns; ++turn) {
+        for (const std::string& manifest : manifests) {
+            const examples::Stopwatch stopwatch;
+            const auto data = examples::load_dataset(manifest);
+            seconds[manifest].push_back(stopwatch.seconds());
+        }
+    }
+    for (auto& [manifest, all] : seconds) {
+        std::ranges::sort(all);
+        std::cout << manifest << ": " << all[turns / 2] << " s\n";
+    }
+}
+
 }  // namespace benchmarks
 
 int main(int argc, char** argv) try {
     if (argc == 3 && std::string_view(argv[1]) == "--one") {
         benchmarks::load_orders(argv[2]);
+        return 0;
+    }
+    if (argc > 1) {
+        benchmarks::compare_sources({argv + 1, argv + argc});
         return 0;
     }
     const auto folder =

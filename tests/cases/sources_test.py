@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import threading
+from unittest import mock
 
 from case import COMMAND, Case, edge
 
@@ -130,6 +131,9 @@ class Sqlite(Case):
         self.assertEqual(list(self.folder.glob("w.db-*")), [])
         # No folder is closed to root, who therefore reads it as nobody.
         options = {"user": 65534, "command": shutil.copy(COMMAND, self.folder)}
+        if "HGNN_DUCKDB" in os.environ:  # which may be in root's home
+            shutil.copy(os.environ["HGNN_DUCKDB"], self.folder)
+            self.enterContext(mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(self.folder)))
         self.folder.chmod(0o555)
         self.addCleanup(self.folder.chmod, 0o755)
         self.assertIn("3 edges", self.counts(**options if os.getuid() == 0 else {}))

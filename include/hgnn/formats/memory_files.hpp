@@ -40,6 +40,8 @@ struct TypedColumn {
     /// For a column of categories: each row's place among `values`, negative if it has none.
     std::optional<std::span<const std::int32_t>> codes{};
     std::span<const bool> missing{};  ///< for each row; empty if there is no need
+    bool categories =
+        true;  ///< with `codes`; if not, those only spare the work on values that repeat
 };
 
 /// A data frame. Categories and dates are read as such, unless the manifest states another type.

@@ -20,11 +20,13 @@
 #include <duckdb.h>
 #endif
 
+#include "hgnn/core/parallel.hpp"
 #include "hgnn/core/types.hpp"
 #include "hgnn/formats/detail/owned_column.hpp"
 #include "hgnn/formats/detail/sql.hpp"
 #include "hgnn/formats/file.hpp"
 #include "hgnn/formats/parquet.hpp"
+#include "hgnn/graph/id_table.hpp"
 
 namespace hgnn {
 
@@ -43,7 +45,7 @@ public:
         duckdb_set_config(config, "autoinstall_known_extensions", "false");
         duckdb_set_config(config, "autoload_known_extensions", "false");
         duckdb_set_config(config, "temp_directory", "");
-        duckdb_set_config(config, "threads", "1");  // its own would not survive a fork
+        duckdb_set_config(config, "threads", concat(thread_count()).c_str());
         const bool open = duckdb_open_ext(nullptr, &database_, config, nullptr) == DuckDBSuccess &&
                           duckdb_connect(database_, &connection_) == DuckDBSuccess;
         duckdb_destroy_config(&config);
@@ -97,8 +99,8 @@ public:
             header.emplace_back(duckdb_column_name(described.get(), column));
             types_.push_back(duckdb_column_type(described.get(), column));
         }
-        rows = 1;
-        rows = static_cast<std::size_t>(read<std::int64_t>("count(*)", nullptr).at(0));
+        rows = static_cast<std::size_t>(
+            duckdb_value_int64(database_.run("SELECT count(*)" + from_).get(), 0, 0));
     }
 
     TypedColumn column(std::size_t place) {
@@ -116,53 +118,87 @@ public:
 private:
     void convert(const std::string& name, duckdb_type type, OwnedColumn& own) const {
         if (type >= DUCKDB_TYPE_TINYINT && type <= DUCKDB_TYPE_UINTEGER) {
-            own.column.values = own.integers = read<std::int64_t>(name + "::BIGINT", &own);
+            own.column.values = own.integers = read<std::int64_t>(name + "::BIGINT", own);
         } else if (type == DUCKDB_TYPE_FLOAT) {
-            own.column.values = own.floats = read<float>(name, &own);
+            own.column.values = own.floats = read<float>(name, own);
         } else if (type == DUCKDB_TYPE_DOUBLE) {
-            own.column.values = own.doubles = read<double>(name, &own);
+            own.column.values = own.doubles = read<double>(name, own);
         } else if (type == DUCKDB_TYPE_DATE || type == DUCKDB_TYPE_TIMESTAMP ||
                    type == DUCKDB_TYPE_TIMESTAMP_TZ ||
                    (type >= DUCKDB_TYPE_TIMESTAMP_S && type <= DUCKDB_TYPE_TIMESTAMP_NS)) {
             // Without the extension for zones, one with a zone becomes the time of UTC.
             own.doubles =
-                read<double>(concat("epoch_us(", name, "::TIMESTAMP) / 1e6::DOUBLE"), &own);
+                read<double>(concat("epoch_us(", name, "::TIMESTAMP) / 1e6::DOUBLE"), own);
             own.column.values = TypedColumn::Dates{own.doubles, type == DUCKDB_TYPE_TIMESTAMP_TZ};
         } else {
             const std::string text =
                 type == DUCKDB_TYPE_BLOB ? concat("lower(hex(", name, "))") : name + "::VARCHAR";
-            for_each<duckdb_string_t>(
+            const auto bytes = [](const duckdb_string_t& cell) {
+                // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access)
+                const auto& [inlined, pointer] = std::tie(cell.value.inlined, cell.value.pointer);
+                return std::string_view(
+                    inlined.length <= sizeof(inlined.inlined) ? inlined.inlined : pointer.ptr,
+                    inlined.length);
+            };
+            for_each_value<duckdb_string_t>(
                 type == DUCKDB_TYPE_DECIMAL
                     ? concat("regexp_replace(", text, R"(, '\.0*$|(\.[0-9]*[1-9])0+$', '\1'))")
                     : text,
-                &own, [&](const duckdb_string_t& cell) {
-                    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access)
-                    const auto& [inlined, pointer] =
-                        std::tie(cell.value.inlined, cell.value.pointer);
-                    own.add_text(
-                        {inlined.length <= sizeof(inlined.inlined) ? inlined.inlined : pointer.ptr,
-                         inlined.length});
-                });
+                own, bytes, [&](const duckdb_string_t& cell) { own.add_text(bytes(cell)); });
             own.use_texts();
         }
     }
 
     template <class Value>
-    std::vector<Value> read(const std::string& expression, OwnedColumn* own) const {
+    std::vector<Value> read(const std::string& expression, OwnedColumn& own) const {
         std::vector<Value> all;
-        all.reserve(rows);
-        for_each<Value>(expression, own, [&](Value value) { all.push_back(value); });
+        const auto bytes = [](const Value& value) {
+            return std::string_view(reinterpret_cast<const char*>(&value), sizeof value);
+        };
+        for_each_value<Value>(expression, own, bytes, [&](Value value) { all.push_back(value); });
         return all;
+    }
+
+    /// Visits the distinct values, and gives `own` their codes. If few repeat, it visits each row's
+    /// instead.
+    template <class Value>
+    void for_each_value(const std::string& expression, OwnedColumn& own, const auto& bytes,
+                        const auto& visit) const {
+        const auto result = database_.run("SELECT " + expression + from_);
+        const auto most = static_cast<Index>(std::min<std::size_t>(rows / 4, 1U << 18U));
+        IdTable distinct;
+        own.codes.reserve(rows);
+        for_each<Value>(*result, own, [&](const Value& value) {
+            if (distinct.size() <= most) {
+                const Vertex last = own.codes.empty() ? -1 : own.codes.back();
+                own.codes.push_back(last >= 0 && distinct[last] == bytes(value)
+                                        ? last
+                                        : distinct.add(bytes(value)));
+            }
+        });
+        if (distinct.size() > most) {
+            own.codes = {};
+            for_each<Value>(*result, own, visit);
+            return;
+        }
+        own.column.codes = own.codes;
+        own.column.categories = false;
+        for_each<Value>(*result, own,
+                        [&, row = std::size_t{0}, next = 0](const Value& value) mutable {
+                            if (own.codes[row++] == next) {
+                                visit(value);
+                                ++next;
+                            }
+                        });
     }
 
     /// A NULL is visited as zeros, and marked in `own`.
     template <class Value>
-    void for_each(const std::string& expression, OwnedColumn* own, const auto& visit) const {
-        const auto result = database_.run("SELECT " + expression + from_);
+    void for_each(const duckdb_result& result, OwnedColumn& own, auto visit) const {
         std::size_t row = 0;
-        for (idx_t n = 0; n < duckdb_result_chunk_count(*result); ++n) {
+        for (idx_t n = 0; n < duckdb_result_chunk_count(result); ++n) {
             const std::shared_ptr<std::remove_pointer_t<duckdb_data_chunk>> chunk(
-                duckdb_result_get_chunk(*result, n),
+                duckdb_result_get_chunk(result, n),
                 [](duckdb_data_chunk done) { duckdb_destroy_data_chunk(&done); });
             duckdb_vector vector = duckdb_data_chunk_get_vector(chunk.get(), 0);
             const auto* values = static_cast<const Value*>(duckdb_vector_get_data(vector));
@@ -170,10 +206,9 @@ private:
             const idx_t size = duckdb_data_chunk_get_size(chunk.get());
             require<DataError>(row + size <= rows, database_.name(), " changed while it was read");
             for (idx_t at = 0; at < size; ++at, ++row) {
-                const bool null =
-                    own != nullptr && valid != nullptr && (valid[at / 64] >> (at % 64) & 1U) == 0;
+                const bool null = valid != nullptr && (valid[at / 64] >> (at % 64) & 1U) == 0;
                 if (null) {
-                    own->set_missing(row);
+                    own.set_missing(row);
                 }
                 visit(null ? Value{} : values[at]);
             }

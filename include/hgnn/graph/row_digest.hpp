@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "hgnn/core/digest.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
@@ -17,10 +18,19 @@ std::string row_digest(const HeteroGraph& graph, Index type, const Matrix<Scalar
     Digest digest;
     digest.add(std::span(features.data(), count * features.cols()));
     for (Step step; step.edge_type < graph.schema().edge_type_count(); ++step.edge_type) {
-        for (Index vertex = 0; graph.schema().from(step) == type && vertex < count; ++vertex) {
+        if (graph.schema().from(step) != type) {
+            continue;
+        }
+        const IdTable& ids = graph.ids(graph.schema().to(step));
+        std::vector<std::uint64_t> of_ends(ids.size());
+        for (Index end = 0; end < ids.size(); ++end) {
+            of_ends[end] = Digest().add(ids[end]).value();
+        }
+        const Relation<>& edges = graph.edges(step);
+        for (Index vertex = 0; vertex < count; ++vertex) {
             std::uint64_t ends = 0;  // a sum, since their order depends on other tables
-            for (const Vertex end : graph.edges(step).row(vertex)) {
-                ends += Digest().add(graph.ids(graph.schema().to(step))[end]).value();
+            for (const Vertex end : edges.row(vertex)) {
+                ends += of_ends[end];
             }
             digest.add(ends);
         }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 
 #include "hgnn/formats/time.hpp"
 #include "hgnn/tables/rows.hpp"
+#include "hgnn/tables/text_column.hpp"
 
 namespace hgnn::detail {
 
@@ -27,6 +29,18 @@ public:
         require(fits(), table_, ": the arrays of the column '", name, "' do not make ", rows,
                 " rows");
         ascii_ = is_ascii(all_text());
+        if (column_.codes && !std::holds_alternative<TypedColumn::Texts>(column_.values)) {
+            const auto all = std::make_shared<TextColumn>();
+            std::string buffer;
+            std::visit(
+                [&](const auto& values) {
+                    for (Index at = 0; at < count(values); ++at) {
+                        all->push_back(text(values, at, buffer));
+                    }
+                },
+                column_.values);
+            written_ = all;
+        }
     }
 
     [[nodiscard]] const TypedColumn& column() const { return column_; }
@@ -39,7 +53,7 @@ public:
     }
 
     [[nodiscard]] CellType type() const {
-        if (column_.codes) {
+        if (column_.codes && column_.categories) {
             return CellType::category;
         }
         if (std::holds_alternative<TypedColumn::Texts>(column_.values)) {
@@ -64,6 +78,9 @@ public:
             return {};
         }
 
+        if (written_) {
+            return (*written_)[at];
+        }
         const std::string_view own = std::visit(
             [&](const auto& values) { return text(values, at, buffer); }, column_.values);
         return ascii_ ? trim(own) : checked_cell(own, table_, row + 1);
@@ -106,14 +123,10 @@ private:
     std::string_view text(std::span<const Number> numbers, Index at, std::string& buffer) const {
         return buffer = std::isnan(numbers[at]) ? "" : real_cell(numbers[at], decimal_);
     }
-    /// The rows of one event, which stand together, share their date.
-    std::string_view text(const TypedColumn::Dates& dates, Index at, std::string& buffer) const {
-        if (const double seconds = dates.seconds[at]; seconds != last_date_.first) {
-            std::string own = std::isnan(seconds) ? "" : format_time(seconds, true);
-            own.resize(own.size() - (!dates.zoned && own.ends_with('Z') ? 1 : 0));
-            last_date_ = {seconds, std::move(own)};
-        }
-        return buffer = last_date_.second;
+    static std::string_view text(const TypedColumn::Dates& dates, Index at, std::string& buffer) {
+        buffer = std::isnan(dates.seconds[at]) ? "" : format_time(dates.seconds[at], true);
+        return std::string_view(buffer).substr(
+            0, buffer.size() - (!dates.zoned && buffer.ends_with('Z') ? 1 : 0));
     }
     static std::string_view text(const TypedColumn::Texts& texts, Index at,
                                  std::string& /*buffer*/) {
@@ -124,8 +137,8 @@ private:
     Index rows_;
     std::string table_;
     char decimal_;
-    mutable std::pair<double, std::string> last_date_{std::nan(""), ""};  // so it is for one thread
-    bool ascii_ = false;  // so its cells need no further check
+    std::shared_ptr<const TextColumn> written_;  // each value's cell, if they have codes
+    bool ascii_ = false;                         // so its cells need no further check
 };
 
 }  // namespace hgnn::detail

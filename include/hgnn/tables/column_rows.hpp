@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +51,16 @@ public:
         return column(place) != nullptr ? column(place)->type() : CellType::unstated;
     }
 
+    /// A column of the numbers from 1.
+    const ColumnCells& row_numbers() {
+        if (!row_cells_) {
+            row_numbers_.resize(table_.rows);
+            std::iota(row_numbers_.begin(), row_numbers_.end(), 1);
+            row_cells_.emplace(TypedColumn{row_numbers_}, std::ssize(row_numbers_), name(), "", 0);
+        }
+        return *row_cells_;
+    }
+
     /// Takes one need() back.
     void release(std::size_t place) {
         const auto own = std::ranges::find(needed_, place, &Needed::place);
@@ -74,6 +87,8 @@ private:
     char decimal_;
     std::vector<Needed> needed_;
     std::vector<std::string_view> views_;
+    std::vector<std::int64_t> row_numbers_;
+    std::optional<ColumnCells> row_cells_;
 };
 
 }  // namespace hgnn::detail

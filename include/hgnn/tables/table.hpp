@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <filesystem>
 #include <limits>
 #include <map>
@@ -137,9 +139,19 @@ public:
     /// All cells of a wanted column, if the table is one data frame that gives them as they are
     /// read. Otherwise null.
     [[nodiscard]] const ColumnCells* whole_column(std::size_t column) const {
-        const bool plain = frame_ != nullptr && keeper_ == nullptr && files_.size() == 1 &&
-                           source_.format.missing.empty();
-        return plain ? frame_->column(column) : nullptr;
+        if (frame_ == nullptr || keeper_ != nullptr || files_.size() > 1 ||
+            !source_.format.missing.empty()) {
+            return nullptr;
+        }
+        return column == row_column ? &frame_->row_numbers() : frame_->column(column);
+    }
+
+    /// A number that the rows with the same cell in a wanted column share, or -1 if the table
+    /// cannot tell.
+    [[nodiscard]] Index code(std::size_t column) const {
+        const ColumnCells* cells =
+            frame_ != nullptr && files_.size() == 1 ? frame_->column(column) : nullptr;
+        return cells != nullptr && cells->column().codes ? cells->place(rows_read_ - 1) : -1;
     }
 
     /// Before next(): takes a whole_column(), which the rows then leave blank unless it is wanted
@@ -189,9 +201,7 @@ public:
             cells_ = moved_;
         }
         ++rows_read_;
-        if (counts_rows_) {
-            row_text_ = shortest(kept_ != nullptr ? kept_->number() : rows_read_);
-        }
+
         for (auto& [column, kept] : keeping_) {
             kept.cells.push_back(column < cells_.size() ? cells_[column] : "");
         }
@@ -201,7 +211,7 @@ public:
     /// The trimmed cell of a wanted column, or a blank past the end of the row. Valid until next().
     [[nodiscard]] std::string_view operator[](std::size_t column) const {
         if (column >= cells_.size()) {
-            return column == row_column ? std::string_view(row_text_) : "";
+            return column == row_column ? row_text() : "";
         }
         const auto& missing = source_.format.missing;
         return missing.empty() || std::ranges::find(missing, cells_[column]) == missing.end()
@@ -246,6 +256,13 @@ private:
                                        const std::vector<std::string>& header,
                                        std::string_view table) const {
         return column_position(wanted, header, source_.format.header, table);
+    }
+
+    [[nodiscard]] std::string_view row_text() const {
+        char* text = row_text_.data();
+        return {text, std::to_chars(text, text + row_text_.size(),
+                                    kept_ != nullptr ? kept_->number() : rows_read_)
+                          .ptr};
     }
 
     void open_first_part() {
@@ -393,7 +410,7 @@ private:
     bool counts_rows_ = false;
     Index rows_read_ = 0;
     Index calls_ = 0;  // of next
-    std::string row_text_;
+    mutable std::array<char, 20> row_text_{};
     std::vector<std::string> earlier_notes_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -63,7 +64,10 @@ public:
     /// For a row of that block.
     void add(Index row, GraphBuilder& builder) {
         if (const std::string_view id = ids_[row % block]; !id.empty()) {
-            vertices_[row] = builder.add_vertex(type_, id);
+            const auto near = in_order_ ? builder.ids(type_).find_near(last_, id) : std::nullopt;
+            const Vertex vertex = near ? *near : builder.add_vertex(type_, id);
+            in_order_ = vertex == std::exchange(last_, vertex) + 1;
+            vertices_[row] = vertex;
             if (Vertex* known = slot(row)) {
                 *known = vertices_[row];
             }
@@ -82,6 +86,8 @@ private:
     RawVector<Vertex> slots_;
     std::span<const std::int64_t> integers_;  // if they choose the slots
     std::int64_t least_ = 0;
+    Vertex last_ = -1;
+    bool in_order_ = true;  // the last id was that of the vertex after the one before
     std::array<std::string_view, block> ids_;  // of the rows that have to be looked up
     std::array<std::string, block> buffers_;
 };

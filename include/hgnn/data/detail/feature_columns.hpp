@@ -15,6 +15,7 @@
 #include "hgnn/data/detail/fit_categories.hpp"
 #include "hgnn/data/detail/loading.hpp"
 #include "hgnn/data/detail/spelling_twins.hpp"
+#include "hgnn/tables/by_code.hpp"
 
 namespace hgnn::detail {
 
@@ -93,6 +94,9 @@ public:
         end_ = end;
         times_ = times;
     }
+
+    /// Of the column that comes next, or of its first cells.
+    void use_codes(std::span<const Vertex> codes) { codes_ = codes; }
 
     /// Among the rows that fit() sees.
     [[nodiscard]] bool has_values(const TextColumn& cells) const {
@@ -226,19 +230,31 @@ public:
                 excerpt(cells[strays[0]]), " at ", places_(rows_[strays[0]]), ")");
             gaps -= std::ssize(strays);
         }
+        struct Encoded {
+            Index row;
+            Index gaps;
+            bool bounded;
+        };
+        ByCode<Encoded> first_like;
         for (Vertex n = 0; n < cells.size(); ++n) {
-            const auto own =
-                cells_.encode(encoding, std::ranges::binary_search(strays, n) ? "" : cells[n],
-                              rows_[n], row_data(out, n));
-            if (!own) {
-                refuse(encoding, cells, n);
+            const Encoded own = first_like(encoding.code_width > 0 ? -1 : code(n), [&] {
+                const auto missing =
+                    cells_.encode(encoding, std::ranges::binary_search(strays, n) ? "" : cells[n],
+                                  rows_[n], row_data(out, n));
+                if (!missing) {
+                    refuse(encoding, cells, n);
+                }
+                if (!encoding.categorical && !out.row(n).allFinite()) {
+                    fail_at(encoding, cells, n, "is too large");
+                }
+                return Encoded{n, *missing, cells_.was_bounded(encoding)};
+            });
+            if (own.row < n) {
+                std::copy_n(row_data(out, own.row), out.cols(), row_data(out, n));
             }
-            gaps += *own;
-            if (cells_.was_bounded(encoding) && bounded++ == 0) {
+            gaps += own.gaps;
+            if (own.bounded && bounded++ == 0) {
                 first_bounded = n;
-            }
-            if (!encoding.categorical && !out.row(n).allFinite()) {
-                fail_at(encoding, cells, n, "is too large");
             }
             if (encoding.code_width > 0) {
                 for (const Vertex category : cells_.categories()) {
@@ -263,6 +279,9 @@ public:
     [[nodiscard]] const NumberReader& numbers() const { return cells_.numbers(); }
 
 private:
+    [[nodiscard]] Index code(Index row) const {
+        return row < std::ssize(codes_) ? codes_[row] : -1;
+    }
     [[nodiscard]] bool is_fitted(Index row) const { return times_.empty() || times_[row] < end_; }
 
     /// The cells that are not blank and yet give no date. Over a few that cannot be read are
@@ -331,6 +350,23 @@ private:
                    encoding.means.empty() ? R"( or "vector")" : ""));
     }
 
+    /// Those of one cell, which are none if it is missing, and otherwise `width` unless that is 0.
+    std::span<const double> checked_numbers(const TextColumn& cells, Index n, bool vector,
+                                            std::size_t width, const ColumnEncoding& encoding) {
+        const auto values = encoding.date ? cells_.read_date(encoding, cells[n])
+                                          : cells_.read(vector, cells[n], rows_[n]);
+        if (!values && encoding.earliest) {
+            return {};  // stray_dates judges it
+        }
+        if (!values && vector && width == 0) {
+            fail_at(encoding, cells, n, "is not a list of numbers");
+        }
+        if (!values || (width > 0 && !values->empty() && values->size() != width)) {
+            refuse(encoding, cells, n);
+        }
+        return *values;
+    }
+
     /// The mean and deviation of each of a cell's numbers, by Welford's update, which stays
     /// accurate where the mean dwarfs the spread.
     void fit_scale(const TextColumn& cells, bool vector, ColumnEncoding& encoding) {
@@ -342,28 +378,28 @@ private:
             double most = -std::numeric_limits<double>::infinity();
         };
         std::vector<Spread> spreads;
+        std::vector<double> transformed;  // the numbers of each distinct cell, or of the last
+        ByCode<std::pair<std::size_t, std::size_t>> place_of;
         for (Index n = 0; n < cells.size(); ++n) {
             if (!is_fitted(n)) {
                 continue;
             }
-            auto values = encoding.date ? cells_.read_date(encoding, cells[n])
-                                        : cells_.read(vector, cells[n], rows_[n]);
-            if (!values && encoding.earliest) {
-                values.emplace();  // stray_dates judges it
+            const std::size_t kept = transformed.size();
+            const auto [first, count] = place_of(code(n), [&] {
+                const std::span<const double> values =
+                    checked_numbers(cells, n, vector, spreads.size(), encoding);
+                for (const double value : values) {
+                    transformed.push_back(encoding.transformed(value));
+                }
+                return std::pair(kept, values.size());
+            });
+            if (spreads.empty()) {
+                spreads.resize(count);
+                encoding.means.resize(vector ? count : 0);
             }
-            if (values && spreads.empty()) {
-                spreads.resize(values->size());
-                encoding.means.resize(vector ? values->size() : 0);
-            }
-            if (!values && vector && spreads.empty()) {
-                fail_at(encoding, cells, n, "is not a list of numbers");
-            }
-            if (!values || (!values->empty() && values->size() != spreads.size())) {
-                refuse(encoding, cells, n);
-            }
-            encoding.marks_missing = encoding.marks_missing || values->empty();
-            for (std::size_t at = 0; at < values->size(); ++at) {
-                if (const double x = encoding.transformed((*values)[at]); !std::isnan(x)) {
+            encoding.marks_missing = encoding.marks_missing || count == 0;
+            for (std::size_t at = 0; at < count; ++at) {
+                if (const double x = transformed[first + at]; !std::isnan(x)) {
                     Spread& spread = spreads[at];
                     const double gap = x - spread.mean;
                     spread.mean += gap / ++spread.count;
@@ -375,6 +411,7 @@ private:
                     }
                 }
             }
+            transformed.resize(code(n) < 0 ? kept : transformed.size());
         }
         encoding.deviations.resize(encoding.means.size());
         for (std::size_t at = 0; at < spreads.size(); ++at) {
@@ -396,6 +433,7 @@ private:
     std::span<const Index> rows_;
     Loading& loading_;
     std::span<const Time> times_;
+    std::span<const Vertex> codes_;
     Time end_ = never;
     bool fitted_ = false;  // the categories come from these very cells
 };

@@ -19,6 +19,12 @@ struct FeatureRows {
     std::vector<TextColumn>
         columns{};  ///< the features, and then those that say when one was known
     std::vector<Index> places{};
+    std::vector<std::vector<Vertex>>
+        codes{};  ///< by column: Table::code, as far as any row has one
+
+    [[nodiscard]] std::span<const Vertex> codes_of(std::size_t column) const {
+        return codes.empty() ? std::span<const Vertex>() : codes[column];
+    }
 };
 
 struct EncodedRows {
@@ -93,6 +99,11 @@ public:
         rows.places.push_back(table.line());
         for (std::size_t n = 0; n < columns_.size(); ++n) {
             rows.columns[n].push_back(table[columns_[n]]);
+            if (const Index code = table.code(columns_[n]); code >= 0) {
+                rows.codes.resize(columns_.size());
+                rows.codes[n].resize(rows.places.size() - 1, -1);
+                rows.codes[n].push_back(static_cast<Vertex>(code));
+            }
         }
     }
 
@@ -123,6 +134,7 @@ public:
             }
             encoder.fit_only_before(what.fitted_before, both.empty() ? what.times : both);
             if (!what.shares_table || encoder.has_values(rows.columns[n])) {
+                encoder.use_codes(rows.codes_of(n));
                 result.encoding.push_back(encoder.fit(features_[n], rows.columns[n]));
                 ColumnEncoding& column = result.encoding.back();
                 column.marks_missing =
@@ -144,6 +156,7 @@ public:
         for (std::size_t n = 0; n < result.encoding.size(); ++n) {
             const ColumnEncoding& column = result.encoding[n];
             const auto place = std::ranges::find(names_, column.name) - names_.begin();
+            encoder.use_codes(rows.codes_of(place));
             auto members = encoder.encode(column, rows.columns[place],
                                           result.features.middleCols(at, column.width()));
             if (!known[place].empty()) {

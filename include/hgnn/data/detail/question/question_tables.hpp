@@ -16,6 +16,7 @@
 #include "hgnn/data/detail/question/question.hpp"
 #include "hgnn/data/detail/time_column.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
+#include "hgnn/tables/by_code.hpp"
 
 namespace hgnn::detail {
 
@@ -220,9 +221,10 @@ private:
                 key(*other).cells.columns[0]);
     }
 
-    static void add_cell(QuestionColumn& column, std::string_view cell, const Table& rows,
-                         NumberReader& numbers) {
-        column.cells.push_back(cell.empty() ? -1 : column.values.add(without_zero_fraction(cell)));
+    /// The cell's place among the column's values, or -1.
+    static Vertex add_value(QuestionColumn& column, std::string_view cell, const Table& rows,
+                            NumberReader& numbers) {
+        const Vertex value = cell.empty() ? -1 : column.values.add(without_zero_fraction(cell));
         if (column.values.size() > std::ssize(column.numbers)) {
             const auto number =
                 is_missing_number(cell) ? std::nullopt : numbers.read(cell, rows.line());
@@ -231,6 +233,7 @@ private:
                 column.first_text = concat(excerpt(cell), " at ", rows.places()(rows.line()));
             }
         }
+        return value;
     }
 
     static void read(QuestionTable& table, const HeteroGraph& graph, IdSpelling& spelling,
@@ -260,19 +263,33 @@ private:
         for (const QuestionColumn& column : table.columns) {
             cells.emplace_back(rows.column(column.name.text), rows.number_reader());
         }
+        std::vector<std::size_t> key_columns;  // whose codes stand for the ids
+        key_columns.reserve(keys.size());
+        for (const auto* own : keys) {
+            key_columns.push_back(own->cells.columns.size() == 1
+                                      ? rows.column(own->cells.columns[0])
+                                      : std::string::npos);
+        }
+        std::vector<ByCode<Vertex>> known(keys.size() + cells.size());
         while (rows.next()) {
             times.read();
             for (std::size_t n = 0; n < keys.size(); ++n) {
                 std::vector<Vertex>& vertices = keys[n]->vertices;
-                const std::string_view id = ids[n].first.id(keys[n]->type);
-                const auto near =
-                    keys[n] == &table.own
-                        ? ids[n].second->find_near(vertices.empty() ? -1 : vertices.back(), id)
-                        : std::nullopt;
-                vertices.push_back(near ? *near : ids[n].second->find(id).value_or(-1));
+                vertices.push_back(known[n](rows.code(key_columns[n]), [&] {
+                    const std::string_view id = ids[n].first.id(keys[n]->type);
+                    const auto near =
+                        keys[n] == &table.own
+                            ? ids[n].second->find_near(vertices.empty() ? -1 : vertices.back(), id)
+                            : std::nullopt;
+                    return near ? *near : ids[n].second->find(id).value_or(-1);
+                }));
             }
             for (std::size_t n = 0; n < cells.size(); ++n) {
-                add_cell(table.columns[n], rows[cells[n].first], rows, cells[n].second);
+                table.columns[n].cells.push_back(
+                    known[keys.size() + n](rows.code(cells[n].first), [&] {
+                        return add_value(table.columns[n], rows[cells[n].first], rows,
+                                         cells[n].second);
+                    }));
             }
         }
         for (std::size_t n = 0; n < cells.size(); ++n) {
