@@ -117,7 +117,7 @@ TEST_CASE("the tables and views of a database read as files do") {
     tables.patch(R"({"edges": {"visits": {"table": "v; DROP TABLE v"}}})");
     CHECK_FAILS(DataError, "its tables are the \"people, v, visits", tables.load());
     tables.patch(R"({"edges": {"visits": {"table": null}}})");
-    CHECK_FAILS(DataError, "d.db is an SQLite database; say which", tables.load());
+    CHECK_FAILS(DataError, "d.db is a database; say which", tables.load());
     tables.patch(R"({"edges": {"visits": {"file": "visits.csv", "table": "v"}}})");
     CHECK_FAILS(DataError, "not a database", load_from(folder, tables));
 }

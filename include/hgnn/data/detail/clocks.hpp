@@ -20,6 +20,7 @@ struct SettledTimes {
     std::string format{};
     bool by_day = true;
     TimeRange range{};
+    bool in_utc = false;
 };
 
 /// An `example` is a time and where it stands.

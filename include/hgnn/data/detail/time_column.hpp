@@ -118,6 +118,10 @@ public:
         const SettledTimes* whole =
             clocks_.of_slice && found != clocks_.settled.end() ? &found->second : nullptr;
         const std::string format = read_waiting(whole != nullptr ? whole->format : format_, notes);
+        // A data frame writes midnight as a bare day, which has the zone of its other times.
+        const bool in_utc =
+            typed_ && (count(Kind::zoned) > 0 || (whole != nullptr && whole->in_utc));
+        std::ranges::replace(kinds_, Kind::clock, in_utc ? Kind::zoned : Kind::clock);
         const bool dates = drop_other_kind();
         TimeRange range;
         if (!clocks_.earlier_rules) {
@@ -132,7 +136,7 @@ public:
         }
         if (whole == nullptr) {
             clocks_.settled.try_emplace({table_.name(), name_},
-                                        SettledTimes{format, by_day_, range});
+                                        SettledTimes{format, by_day_, range, in_utc});
         } else {
             clocks_.unsettled = clocks_.unsettled || unsettled_ || format != whole->format ||
                                 (whole->by_day && !by_day_);
