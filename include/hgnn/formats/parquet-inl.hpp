@@ -62,8 +62,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
 
     template <class Exception = DataError>
-    Result run(
-        const std::string& sql) const {  // NOLINT(modernize-use-nodiscard): some have no rows
+    [[nodiscard]] Result run(const std::string& sql) const {
         Result result(new duckdb_result{}, [](duckdb_result* own) {
             duckdb_destroy_result(own);
             delete own;
@@ -74,6 +73,8 @@ public:
         }
         return result;
     }
+
+    void write(const std::string& sql) const { static_cast<void>(run<FileError>(sql)); }
 
 private:
     std::string name_;
@@ -256,7 +257,7 @@ HGNN_INLINE void write_parquet(const std::filesystem::path& file, const ColumnTa
             concat('c', columns.size(), text ? " VARCHAR" : (real ? " DOUBLE" : " BIGINT")));
         named.push_back(concat('c', columns.size(), " AS ", sql_name(name)));
     }
-    database.run<FileError>(concat("CREATE TABLE t(", join(declared), ")"));
+    database.write(concat("CREATE TABLE t(", join(declared), ")"));
     duckdb_appender appender = nullptr;
     bool whole =
         duckdb_appender_create(database.connection(), nullptr, "t", &appender) == DuckDBSuccess;
@@ -271,9 +272,9 @@ HGNN_INLINE void write_parquet(const std::filesystem::path& file, const ColumnTa
     require<FileError>(whole, database.name(), ": DuckDB does not take its rows");
     require_writable(file);
     const FileLock draft(std::filesystem::absolute(file) += ".part", true);
-    database.run<FileError>(concat("COPY (SELECT ", join(named), " FROM t) TO ",
-                                   sql_text(draft.path().string()),
-                                   " (FORMAT PARQUET, USE_TMP_FILE false)"));
+    database.write(concat("COPY (SELECT ", join(named), " FROM t) TO ",
+                          sql_text(draft.path().string()),
+                          " (FORMAT PARQUET, USE_TMP_FILE false)"));
     replace_file(draft.path(), file);
 }
 

@@ -83,8 +83,9 @@ public:
             place = found != table_.only->end() ? found->second : 0;
             number_ = row_ + 1;
         } else {
-            while (++row_ < table_.rows() && table_.is_removed(row_)) {
-            }
+            do {
+                ++row_;
+            } while (row_ < table_.rows() && table_.is_removed(row_));
             ++number_;
         }
         if (row_ >= table_.rows()) {

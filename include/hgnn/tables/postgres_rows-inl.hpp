@@ -51,7 +51,8 @@ public:
                            ": ", first_line());
         PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
         // Rows come in the order in which they are stored, and values as a file would have them.
-        run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL synchronize_seqscans = "
+        command(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL synchronize_seqscans = "
             "off; "
             "SET LOCAL enable_indexonlyscan = off; SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = "
             "UTC; SET LOCAL extra_float_digits = 3; "
@@ -59,7 +60,11 @@ public:
             name);
     }
 
-    Result run(const std::string& sql, const std::string& name) const {
+    void command(const std::string& sql, const std::string& name) const {
+        static_cast<void>(run(sql, name));
+    }
+
+    [[nodiscard]] Result run(const std::string& sql, const std::string& name) const {
         Result result(PQexec(connection_.get(), sql.c_str()), PQclear);
         const ExecStatusType status = PQresultStatus(result.get());
         require<DataError>(status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK, name, ": ",
@@ -156,7 +161,7 @@ private:
             chosen.push_back(names[column] + (types_[column] == money ? "::numeric" : ""));
         }
         cursor_ = database_->new_cursor();
-        database_->run(
+        database_->command(
             concat("DECLARE ", cursor_, " NO SCROLL CURSOR FOR SELECT ", join(chosen), " FROM (",
                    query_.text, ") q", names.empty() ? "" : concat('(', join(names), ')')),
             name());
