@@ -27,7 +27,7 @@ LAYERS = [
     ["run"],
     ["tasks"],
     ["service"],
-    ["live"],
+    ["live", "shares"],
 ]
 ADAPTERS = ["scip", "mpi"]  # optional, so they have no topic header and are outside hgnn.hpp
 # The folders that share the topic header of another.

@@ -10,6 +10,7 @@
 #        benchmarks/run.sh frames       (builds the Python package)
 #        benchmarks/run.sh waits [PART...]    (needs no peer)
 #        benchmarks/run.sh live [PART...]     (needs only wrk)
+#        benchmarks/run.sh shares [PART...]   (needs only MPI, and 40 GB in $TMPDIR)
 #        benchmarks/run.sh builds [RUN...]    (needs kg/ and gowalla/ there; builds hgnn three ways)
 # The peers (about 5 GB) come from conda-forge, into $HGNN_PEERS or else the cache folder.
 set -euo pipefail
@@ -59,6 +60,12 @@ if [[ ${1:-} == live ]]; then
     need_peer numpy python=3.12 numpy
     build release hgnn_cli hgnn_bench_live
     exec "$peers/numpy/bin/python" "$root/benchmarks/live.py" --programs "$root/build/release/bin" "${@:2}"
+fi
+if [[ ${1:-} == shares ]]; then
+    need libopenmpi-dev='*/openmpi/mpi.h' openmpi-bin=mpirun
+    need_peer numpy python=3.12 numpy
+    build release hgnn_cli hgnn_mpi_cli
+    exec "$peers/numpy/bin/python" "$root/benchmarks/shares.py" --programs "$root/build/release/bin" "${@:2}"
 fi
 if [[ ${1:-} == frames || ${1:-} == builds ]]; then
     need_peer pandas python=3.12 pandas pyarrow-core pip nanobind scikit-build-core

@@ -88,7 +88,7 @@ endif()
 if(HGNN_BUILD_EXAMPLES)
   hgnn_add_mpi_target()
   if(NOT TARGET hgnn::mpi)
-    message(STATUS "hgnn: leaving out hgnn_mpi_train. ${hgnn_mpi_advice}")
+    message(STATUS "hgnn: leaving out hgnn-mpi. ${hgnn_mpi_advice}")
   endif()
 endif()
 

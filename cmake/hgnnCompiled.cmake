@@ -7,7 +7,7 @@ function(hgnn_add_compiled_target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
   # Each unit parses Eigen and repeats the templates that it shares with others, so there are few.
   set(sources tasks.cpp data.cpp path_models.cpp layered_models.cpp composed.cpp choose_kernels.cpp
-              live.cpp stores.cpp)
+              shares.cpp live.cpp stores.cpp)
   list(TRANSFORM sources PREPEND ${folder}/)
   add_library(hgnn_compiled STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(hgnn::compiled ALIAS hgnn_compiled)

@@ -1,5 +1,6 @@
 // The part of hgnn::compiled that reads and writes data, and embeds vertices.
 #include "hgnn/core/compiled.hpp"
+#include "hgnn/data/detail/shares/read_share-inl.hpp"
 #include "hgnn/data/draft_manifest-inl.hpp"
 #include "hgnn/data/embedding_cache-inl.hpp"
 #include "hgnn/data/load_dataset-inl.hpp"

@@ -1,10 +1,20 @@
-hgnn_add_program(hgnn_cli main.cpp common.cpp init.cpp relations.cpp embed.cpp train.cpp
-                 predict.cpp recommend.cpp evaluate.cpp features.cpp questions.cpp wl.cpp lp.cpp
-                 serve/serve.cpp)
+add_library(hgnn_commands OBJECT parser.cpp common.cpp init.cpp relations.cpp embed.cpp train.cpp
+            predict.cpp recommend.cpp evaluate.cpp features.cpp questions.cpp wl.cpp lp.cpp
+            serve/serve.cpp)
 # The commands share most of their headers, so they are one translation unit.
-set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(hgnn_cli PRIVATE CLI11::CLI11)
-target_compile_definitions(hgnn_cli PRIVATE HGNN_VERSION="${PROJECT_VERSION}")
+set_target_properties(hgnn_commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(hgnn_commands PRIVATE hgnn::compiled CLI11::CLI11)
+target_compile_definitions(hgnn_commands PRIVATE HGNN_VERSION="${PROJECT_VERSION}")
+
+hgnn_add_program(hgnn_cli main.cpp)
+set_target_properties(hgnn_cli PROPERTIES OUTPUT_NAME hgnn)
+target_link_libraries(hgnn_cli PRIVATE hgnn_commands)
+
+if(TARGET hgnn::mpi)
+  hgnn_add_program(hgnn_mpi_cli mpi_main.cpp)
+  set_target_properties(hgnn_mpi_cli PROPERTIES OUTPUT_NAME hgnn-mpi)
+  target_link_libraries(hgnn_mpi_cli PRIVATE hgnn_commands hgnn::mpi)
+endif()
 
 # cpp-httplib is one header, or in a distribution a compiled library.
 hgnn_extras_prefix(extras)
@@ -20,7 +30,7 @@ endif()
 if(httplib_header OR httplib_FOUND)
   find_package(Threads REQUIRED)
   set_source_files_properties(serve/serve.cpp PROPERTIES COMPILE_OPTIONS "-DHGNN_WITH_HTTP;${httplib_CFLAGS}")
-  target_link_libraries(hgnn_cli PRIVATE Threads::Threads ${httplib_LINK_LIBRARIES})
+  target_link_libraries(hgnn_commands PRIVATE Threads::Threads ${httplib_LINK_LIBRARIES})
 else()
   message(NOTICE "hgnn: leaving out 'hgnn serve'. cpp-httplib was not found: run cmake/install_extras.sh, "
                  "or install it (Debian: libcpp-httplib-dev).")
@@ -36,4 +46,4 @@ if(TARGET hgnn::scip)
 endif()
 
 # These files are mostly CLI11.
-set_source_files_properties(main.cpp solve/main.cpp PROPERTIES COMPILE_OPTIONS "${hgnn_light}")
+set_source_files_properties(parser.cpp solve/main.cpp PROPERTIES COMPILE_OPTIONS "${hgnn_light}")

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <iomanip>
 #include <iostream>
+#include <span>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -25,6 +27,20 @@ inline void require_new_answers(const Arguments& arguments) {
                                               "; remove it first");
         hgnn::tools::require_writable(arguments.out);
     }
+}
+
+/// The file for this process's answers, in a new folder that a team writes to. All members call it.
+inline std::string part_of_answers(const Arguments& arguments) {
+    const std::filesystem::path folder = arguments.out;
+    hgnn::tools::require<hgnn::FileError>(
+        !std::filesystem::exists(folder) || (is_directory(folder) && is_empty(folder)),
+        "will not replace ", arguments.out, "; remove it first");
+    double all_have_looked = 0;
+    arguments.team->sum(std::span(&all_have_looked, 1));
+    hgnn::tools::create_folder(folder);
+    return folder / hgnn::tools::concat("part-", std::setw(5), std::setfill('0'),
+                                        arguments.team->rank(),
+                                        hgnn::names_parquet(folder) ? ".parquet" : ".csv");
 }
 
 /// Its cells come row by row.
@@ -120,5 +136,21 @@ private:
     std::size_t cells_ = 0;
     std::ostringstream csv_;
 };
+
+inline void add_list_columns(AnswerTable& table) {
+    table.add_columns<std::string>({"id"});
+    table.add_columns<std::int64_t>({"rank"});
+    table.add_columns<std::string>({"target"});
+    table.add_columns<double>({"score"});
+}
+
+inline void add_lists(AnswerTable& table, std::span<const hgnn::Recommendation> lists) {
+    for (const hgnn::Recommendation& one : lists) {
+        for (const hgnn::ScoredTarget& target : one.targets) {
+            table << one.id << std::int64_t{target.rank} << target.id
+                  << static_cast<float>(target.score);
+        }
+    }
+}
 
 }  // namespace cli

@@ -1,4 +1,4 @@
-// What each command is given. main.cpp fills these in; it alone includes CLI11, which is slow to
+// What each command is given. parser.cpp fills these in; it alone includes CLI11, which is slow to
 // compile.
 #pragma once
 
@@ -12,9 +12,15 @@
 
 #include "hgnn/core/types.hpp"
 
+namespace hgnn {
+class Team;
+}  // namespace hgnn
+
 namespace cli {
 
 struct Arguments {
+    const hgnn::Team* team = nullptr;  ///< the processes of hgnn-mpi
+
     std::string dataset;
     bool json = false;
     std::uint64_t seed = 0;
@@ -72,6 +78,9 @@ struct Arguments {
         return settings.value("memory_budget", hgnn::default_memory_budget);
     }
 };
+
+/// The whole command, with its exit code. A team has only train and predict.
+int run(int argc, char** argv, const hgnn::Team* team = nullptr);
 
 void init(const Arguments& arguments);
 void list_examples(const Arguments& arguments);

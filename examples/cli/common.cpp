@@ -50,6 +50,27 @@ hgnn::AnyData<float> load_any(const Arguments& arguments) {
     return any;
 }
 
+bool is_first(const Arguments& arguments) {
+    return arguments.team == nullptr || arguments.team->rank() == 0;
+}
+
+bool in_shares(const Arguments& arguments, const std::function<void()>& work) {
+    if (arguments.team == nullptr &&
+        !hgnn::needs_blocks(arguments.dataset, arguments.memory_budget())) {
+        return false;
+    }
+    try {
+        hgnn::tools::require<hgnn::NotShared>(
+            !hgnn::names_dataset(arguments.dataset) || arguments.dataset.ends_with(".json"),
+            "it is no manifest");
+        work();
+        return true;
+    } catch (const hgnn::NotShared& reason) {
+        print_notes(arguments, {std::string("the data is loaded whole, since ") + reason.what()});
+        return false;
+    }
+}
+
 hgnn::Dataset<float> load(const Arguments& arguments) {
     hgnn::tools::require(!hgnn::names_graphs(arguments.dataset), arguments.dataset,
                          " is a TU folder of many graphs, and this command takes one graph");

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
 
 #include "cli/arguments.hpp"
 #include "hgnn/service.hpp"
+#include "hgnn/shares.hpp"
 #include "hgnn/tasks/any_data.hpp"
 #include "support/json_output.hpp"
 
@@ -27,6 +29,13 @@ hgnn::LoadOptions load_options(const Arguments& arguments);
 
 /// Loads and describes the data of any task.
 hgnn::AnyData<float> load_any(const Arguments& arguments);
+
+/// Whether this is the only process, or the first of a team.
+bool is_first(const Arguments& arguments);
+
+/// Calls work(), if the data is for a team or too large to load at once. False if not, or if the
+/// work cannot be done in shares; it then says why.
+bool in_shares(const Arguments& arguments, const std::function<void()>& work);
 
 /// The same where one heterogeneous graph is needed.
 hgnn::Dataset<float> load(const Arguments& arguments);

@@ -28,24 +28,21 @@ void save_embeddings(const std::string& file, const std::string& type,
     hgnn::write_vectors(file, std::move(names).build(), rows, vectors);
 }
 
-void print_predictions(const Arguments& arguments, const hgnn::RunSummary& run,
-                       const std::vector<hgnn::Prediction<float>>& predictions) {
-    if (arguments.json) {
-        print(hgnn::answer_json(run, predictions));
-        return;
-    }
+void add_prediction_columns(AnswerTable& table, const hgnn::RunSummary& run, bool ranges) {
     std::vector<std::string> texts = {"id"};
     std::vector<std::string> numbers = run.classes;
     if (!run.classes.empty()) {
         texts.emplace_back("label");
     } else {
-        numbers = !predictions.empty() && predictions[0].p50
-                      ? std::vector<std::string>{"value", "p10", "p50", "p90"}
-                      : std::vector<std::string>{"value"};
+        numbers = ranges ? std::vector<std::string>{"value", "p10", "p50", "p90"}
+                         : std::vector<std::string>{"value"};
     }
-    AnswerTable table(arguments.out);
+
     table.add_columns<std::string>(texts);
     table.add_columns<double>(numbers);
+}
+
+void add_predictions(AnswerTable& table, std::span<const hgnn::Prediction<float>> predictions) {
     for (const auto& prediction : predictions) {
         table << prediction.id;
         if (!prediction.value) {
@@ -61,6 +58,36 @@ void print_predictions(const Arguments& arguments, const hgnn::RunSummary& run,
             table << probability;
         }
     }
+}
+
+void print_predictions(const Arguments& arguments, const hgnn::RunSummary& run,
+                       const std::vector<hgnn::Prediction<float>>& predictions) {
+    if (arguments.json) {
+        print(hgnn::answer_json(run, predictions));
+        return;
+    }
+    AnswerTable table(arguments.out);
+    add_prediction_columns(table, run, !predictions.empty() && predictions[0].p50);
+    add_predictions(table, predictions);
+    table.finish();
+}
+
+void predict_in_shares(const Arguments& arguments) {
+    hgnn::tools::require<hgnn::NotShared>(
+        arguments.vertices.empty() && arguments.embeddings.empty() && !arguments.json,
+        "--vertex, --embeddings and --json are answered by one process");
+    hgnn::tools::require(
+        !arguments.out.empty() || arguments.team == nullptr || arguments.team->size() == 1,
+        "give --out, the folder into which each process writes its part");
+    AnswerTable table(arguments.out);
+    const auto loaded = [&](const hgnn::RunSummary& run, const hgnn::DataSummary& data) {
+        describe(arguments, data);
+        run.top > 0 ? add_list_columns(table) : add_prediction_columns(table, run, true);
+    };
+    hgnn::predict_share(arguments.run, arguments.dataset, service_options(arguments),
+                        {loaded, [&](auto some) { add_predictions(table, some); },
+                         [&](auto some) { add_lists(table, some); }},
+                        arguments.team);
     table.finish();
 }
 
@@ -138,8 +165,15 @@ void explain_all(const Arguments& arguments, const hgnn::Service& service) {
 
 }  // namespace
 
-void predict(const Arguments& arguments) {
+void predict(const Arguments& given) {
+    Arguments arguments = given;
+    if (given.team != nullptr && !given.out.empty()) {
+        arguments.out = part_of_answers(given);
+    }
     require_new_answers(arguments);
+    if (in_shares(arguments, [&] { predict_in_shares(arguments); }) || !is_first(arguments)) {
+        return;
+    }
     if (!arguments.embeddings.empty()) {
         require_writable(arguments.embeddings);
     }

@@ -1,5 +1,4 @@
 // hgnn recommend, and hgnn explain for a link.
-#include <cstdint>
 #include <iomanip>
 
 #include "cli/answer_table.hpp"
@@ -14,10 +13,7 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
         arguments.vertices.empty() ? service.sources(arguments.edge) : arguments.vertices;
     std::vector<hgnn::Recommendation> list;
     AnswerTable table(arguments.out);
-    table.add_columns<std::string>({"id"});
-    table.add_columns<std::int64_t>({"rank"});
-    table.add_columns<std::string>({"target"});
-    table.add_columns<double>({"score"});
+    add_list_columns(table);
     std::vector<std::string> popular;
     for (std::size_t first = 0; first == 0 || first < ids.size(); first += at_once) {
         const auto some = service.recommend(
@@ -30,15 +26,9 @@ void print_recommendations(const Arguments& arguments, const hgnn::Service& serv
             if (one.popular) {
                 popular.push_back(one.id);
             }
-            if (arguments.json) {
-                list.push_back(one);
-                continue;
-            }
-            for (const hgnn::ScoredTarget& target : one.targets) {
-                table << one.id << std::int64_t{target.rank} << target.id
-                      << static_cast<float>(target.score);
-            }
         }
+        arguments.json ? static_cast<void>(list.insert(list.end(), some.begin(), some.end()))
+                       : add_lists(table, some);
     }
     arguments.json ? print(hgnn::answer_json(list)) : table.finish();
     if (!popular.empty()) {

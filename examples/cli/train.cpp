@@ -1,6 +1,8 @@
 // hgnn train: from the data of any task to test scores and a saved run.
 #include <optional>
+#include <span>
 #include <utility>
+#include <variant>
 
 #include "cli/scores.hpp"
 #include "hgnn/run/checkpoint.hpp"
@@ -47,21 +49,62 @@ void print_result(const Arguments& arguments, const std::vector<hgnn::TrialSumma
     }
 }
 
+/// None for a process that takes no part in training.
+std::optional<hgnn::AnyData<>> load_to_train(const Arguments& arguments, hgnn::RunRequest request) {
+    std::optional<hgnn::AnyData<>> data;
+    if (in_shares(arguments, [&] {
+            hgnn::tools::require<hgnn::NotShared>(arguments.symmetric.empty() &&
+                                                      !arguments.multi_label &&
+                                                      !arguments.edge_labels && !arguments.directed,
+                                                  "a flag changes how it is read");
+            examples::ProgressDisplay display("reading");
+            const hgnn::ScopedPulse pulse([&] {
+                display.show_life();
+                return true;
+            });
+            request.progress = display.callback();
+            data = hgnn::load_share(arguments.dataset, load_options(arguments), request);
+        })) {
+        if (data) {
+            describe(arguments, {hgnn::describe(*data), hgnn::notes_of(*data)});
+        }
+        return data;
+    }
+    if (is_first(arguments)) {
+        data = load_any(arguments);
+    }
+    double for_vertices = data && std::holds_alternative<hgnn::Dataset<float>>(*data) ? 1 : 0;
+    if (arguments.team != nullptr) {
+        arguments.team->sum(std::span(&for_vertices, 1));
+    }
+    if (!data && for_vertices > 0) {
+        data = load_any(arguments);
+    }
+    return data;
+}
+
 }  // namespace
 
 void train(const Arguments& arguments) {
     const examples::Stopwatch stopwatch;
-    const hgnn::AnyData<> data = load_any(arguments);
-    examples::ProgressDisplay display;
+
+    std::optional<examples::ProgressDisplay> display;
     const std::atomic<bool>* stop = nullptr;
     const hgnn::RunRequest request{.settings = arguments.settings,
                                    .folder = arguments.out,
                                    .cache_folder = embedding_cache(arguments),
                                    .title = arguments.dataset,
-                                   .progress = [&](const hgnn::Progress& progress) {
-                                       display.show(progress);
-                                       return stop == nullptr || !*stop;
-                                   }};
+                                   .progress =
+                                       [&](const hgnn::Progress& progress) {
+                                           display->show(progress);
+                                           return stop == nullptr || !*stop;
+                                       },
+                                   .team = arguments.team};
+    const auto data = load_to_train(arguments, request);
+    if (!data) {
+        return;
+    }
+    display.emplace();
     const auto on_plan = [&](const hgnn::PlanNotes& plan) {
         print_notes(arguments, plan.notes);
         if (!plan.reason.empty()) {
@@ -72,15 +115,15 @@ void train(const Arguments& arguments) {
     };
     std::optional<examples::Stopwatch> since_stop;
     const hgnn::ScopedPulse pulse([&] {
-        display.show_life();
+        display->show_life();
         if (stop != nullptr && *stop && !since_stop) {
             since_stop.emplace();
         }
         return !since_stop || since_stop->seconds() < examples::seconds_to_end_an_epoch;
     });
     try {
-        const auto trials = hgnn::train_any(data, request, on_plan);
-        display.end_line();
+        const auto trials = hgnn::train_any(*data, request, on_plan);
+        display->end_line();
         print_result(arguments, trials, stopwatch.seconds());
     } catch (const hgnn::Cancelled& stopped) {
         throw hgnn::Cancelled(

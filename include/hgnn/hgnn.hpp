@@ -13,5 +13,6 @@
 #include "hgnn/report.hpp"
 #include "hgnn/run.hpp"
 #include "hgnn/service.hpp"
+#include "hgnn/shares.hpp"
 #include "hgnn/train.hpp"
 #include "hgnn/wl.hpp"

@@ -19,6 +19,7 @@ public:
     struct Table {
         std::barrier<> barrier{2};
         std::array<std::vector<double>, 2> parts;
+        std::array<std::string, 2> messages;
     };
 
     Partner(Table& table, int number) : table_(table), number_(number) {}
@@ -27,6 +28,14 @@ public:
     [[nodiscard]] int size() const override { return 2; }
     void sum(std::span<float> values) const override { add_up(values); }
     void sum(std::span<double> values) const override { add_up(values); }
+    [[nodiscard]] std::vector<std::string> exchange(
+        std::vector<std::string> messages) const override {
+        table_.messages[number_] = messages[1 - number_];
+        table_.barrier.arrive_and_wait();
+        messages[1 - number_] = table_.messages[1 - number_];
+        table_.barrier.arrive_and_wait();
+        return messages;
+    }
 
 private:
     template <Real Scalar>

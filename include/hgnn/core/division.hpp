@@ -16,7 +16,7 @@ public:
     Division(const Team* team, std::span<const Vertex> examples)
         : team_(team), rows_(std::ssize(examples)) {
         for (Vertex n = 0; team != nullptr && n < rows_; ++n) {
-            if (examples[n] % team->size() == team->rank()) {
+            if (team->member_for(examples[n]) == team->rank()) {
                 places_.push_back(n);
             }
         }

@@ -20,6 +20,7 @@ public:
     void add(const Parts&... note) {
         require<DataError>(!strict_, note..., "; `strict` refuses that");
         remark(note...);
+        losses_.push_back(concat(note...));
     }
 
     /// About data that was read as it stands.
@@ -32,9 +33,13 @@ public:
 
     [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
 
+    /// Those that add() was given.
+    [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
+
 private:
     bool strict_;
     std::vector<std::string> all_;
+    std::vector<std::string> losses_;
 };
 
 }  // namespace hgnn::detail

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,9 +25,29 @@ public:
     /// All members call it with as many values, and all get the same sums, bit for bit.
     virtual void sum(std::span<float> values) const = 0;
     virtual void sum(std::span<double> values) const = 0;
+
+    /// All members call it with a message for each member, and get the one that each has for them.
+    [[nodiscard]] virtual std::vector<std::string> exchange(
+        std::vector<std::string> messages) const = 0;
+
+    /// The member that trains on an example.
+    [[nodiscard]] virtual int member_for(Vertex example) const { return example % size(); }
 };
 
 namespace detail {
+
+/// The team of this process alone.
+class Alone final : public Team {
+public:
+    [[nodiscard]] int rank() const override { return 0; }
+    [[nodiscard]] int size() const override { return 1; }
+    void sum(std::span<float> /*values*/) const override {}
+    void sum(std::span<double> /*values*/) const override {}
+    [[nodiscard]] std::vector<std::string> exchange(
+        std::vector<std::string> messages) const override {
+        return messages;
+    }
+};
 
 /// The relations that one member of a team computes. Without a team, all of them.
 class Share {

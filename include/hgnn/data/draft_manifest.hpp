@@ -1,34 +1,11 @@
 // Writes a first manifest for a folder of tables or a database, for a person to check and edit.
 #pragma once
 
-#include <concepts>
 #include <filesystem>
-#include <nlohmann/json.hpp>
-#include <string>
-#include <vector>
 
-#include "hgnn/core/types.hpp"
-#include "hgnn/formats/memory_files.hpp"
+#include "hgnn/data/draft_options.hpp"
 
 namespace hgnn {
-
-struct DraftOptions {
-    std::string
-        target{};  ///< the column to predict, as TABLE.COLUMN; if empty, there are no labels
-    /// Where the manifest will be saved. Its paths start from there, or are absolute if this is
-    /// empty.
-    std::filesystem::path folder{};
-    /// For labels with times: how long after its time an answer is known, such as "30d".
-    std::string horizon{};
-    std::string ask{};  ///< a predictive question, in place of `target`
-    const MemoryFiles* files =
-        nullptr;  ///< if set, these are the tables, and the source is not read
-};
-
-struct ManifestDraft {
-    nlohmann::ordered_json manifest{};
-    std::vector<std::string> reasons{};  ///< for people: each thing that was guessed, and why
-};
 
 /// `source` is a folder of CSV or Parquet files, one such file, an SQLite database, or the address
 /// of one in PostgreSQL.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "hgnn/data/detail/apply_options.hpp"
 #include "hgnn/data/detail/hgb.hpp"
 #include "hgnn/data/detail/manifest_tables.hpp"
 #include "hgnn/data/detail/published.hpp"
@@ -16,19 +17,6 @@
 #include "hgnn/graph/generators.hpp"
 
 namespace hgnn::detail {
-
-/// What is missing, if the table of labels or one of its columns is not there.
-inline std::optional<std::string> lack_of(const LabelSource& labels) {
-    try {
-        const Table opened(labels.rows.table,
-                           wanted_columns({labels.cells.columns, {labels.time_column}}));
-        return std::nullopt;
-    } catch (const Absent& absent) {
-        return absent.what();
-    } catch (const FileError& absent) {
-        return absent.what();
-    }
-}
 
 /// Null if the files are to be read.
 inline const ManifestTables* tables_to_read(const LoadOptions& options) {
@@ -45,8 +33,9 @@ inline Dataset<float> read_and_keep(const Json& document, Manifest manifest, Kep
     if (again) {
         manifest.take_any_ids();
     }
-    Dataset<float> data = read_manifest(manifest, options.encoding, options.strict && !again,
-                                        options.timed, &load->record);
+    Dataset<float> data = read_manifest(
+        manifest, options.encoding,
+        {.notes = Notes(options.strict && !again), .record = &load->record}, options.timed);
 
     manifest.take_any_ids();
     manifest.links.reset();
@@ -67,31 +56,11 @@ inline Dataset<float> open_manifest(const Json& document, const std::string& sou
     storage.keep = options.keeping != nullptr ? &kept : nullptr;
     storage.read_kept = earlier != nullptr ? &earlier->tables() : nullptr;
     Manifest manifest = parse_manifest(document, source, storage);
-    manifest.earlier_rules = options.earlier_rules;
-    manifest.to_answer = !options.labels || (manifest.question && options.labels_optional);
-    manifest.numeric_answers = options.numeric_labels;
-    manifest.windows_back = options.windows_back;
-    const auto lack = options.labels && options.labels_optional && manifest.labels
-                          ? lack_of(*manifest.labels)
-                          : std::nullopt;
-    if (options.labels_optional) {
-        manifest.split.reset();
-    }
-    if (!options.labels || lack) {
-        manifest.labels.reset();
-        manifest.split.reset();
-        manifest.split_times = {};
-        if (manifest.links) {
-            manifest.links->held_out = {};
-        }
-    }
-    if (manifest.labels && !manifest.labels->regression && !manifest.labels->means_classes()) {
-        manifest.labels->regression = options.numeric_labels;
-    }
+    const auto lack = apply_options(options, manifest);
     Dataset<float> data =
         options.keeping != nullptr
             ? read_and_keep(document, std::move(manifest), kept, options)
-            : read_manifest(manifest, options.encoding, options.strict, options.timed);
+            : read_manifest(manifest, options.encoding, {Notes(options.strict)}, options.timed);
     storage.close_all();
     if (document.contains("ask")) {
         data.recipe = Json{{"ask", document["ask"]}}.dump();

@@ -69,6 +69,18 @@ inline void replace_file(const std::filesystem::path& draft, const std::filesyst
     sync_to_disk(std::filesystem::absolute(file).parent_path());
 }
 
+/// So many bytes of a file from `first` on, or fewer at its end.
+inline std::string read_stretch(const std::filesystem::path& file, Index first, Index size) {
+    std::ifstream in(file, std::ios::binary);
+    std::string bytes(size, '\0');
+    const bool open = in.is_open();
+    in.seekg(first).read(bytes.data(), size);
+    require<FileError>(open && !in.bad(), "cannot read ", file.string(), ": ",
+                       std::generic_category().message(errno));
+    bytes.resize(in.gcount());
+    return bytes;
+}
+
 }  // namespace hgnn::detail
 
 namespace hgnn::tools {

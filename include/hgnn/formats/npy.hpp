@@ -91,8 +91,15 @@ inline Index npy_dimension(std::string_view text, std::string_view name) {
     return size;
 }
 
-template <Real Scalar>
-Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
+struct NpyHeader {
+    std::string type{};
+    Index rows = 0;
+    Index cols = 0;
+    bool by_columns = false;
+    std::size_t size = 0;  ///< in bytes
+};
+
+inline NpyHeader parse_npy_header(std::string_view bytes, std::string_view name) {
     require<DataError>(bytes.size() >= 12 && bytes.starts_with(npy_magic), name,
                        ": not a .npy file");
     require<DataError>(bytes[6] >= 1 && bytes[6] <= 3, name, ": unknown .npy version ",
@@ -121,12 +128,49 @@ Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
     // The name of a record's first field, such as 'f2', could pass for a type.
     require<DataError>(!value("'descr'", ':', ",").starts_with('['), name,
                        ": the array holds records; save its numbers as a plain array");
-    const std::string_view type = value("'descr'", '\'', "'");
-    const std::string_view data = bytes.substr(start + length);
-    if (value("'fortran_order'", ':', ",}") == "True") {
-        return decode_npy_data<Scalar>(type, data, cols, rows, name).transpose();
+    return {std::string(value("'descr'", '\'', "'")), rows, cols,
+            value("'fortran_order'", ':', ",}") == "True", start + length};
+}
+
+template <Real Scalar>
+Matrix<Scalar> parse_npy(std::string_view bytes, std::string_view name) {
+    const auto [type, rows, cols, by_columns, size] = parse_npy_header(bytes, name);
+    if (by_columns) {
+        return decode_npy_data<Scalar>(type, bytes.substr(size), cols, rows, name).transpose();
     }
-    return decode_npy_data<Scalar>(type, data, rows, cols, name);
+    return decode_npy_data<Scalar>(type, bytes.substr(size), rows, cols, name);
+}
+
+/// Some rows, which are ascending, of a file that need not fit the memory. It must have `all`.
+inline Matrix<float> read_npy_rows(const std::filesystem::path& path, std::span<const Index> rows,
+                                   Index all) {
+    constexpr Index longest_header = 1 << 16;
+    const std::string name = path.string();
+    const NpyHeader header = parse_npy_header(read_stretch(path, 0, longest_header), name);
+    require<DataError>(header.rows == all, name, " has ", header.rows, " rows and its table has ",
+                       all);
+    const Index size = header.type.empty() ? 0 : header.type.back() - '0';
+    const Index at_once = std::max<Index>((1 << 18) / std::max<Index>(header.cols, 1), 1);
+    const auto numbers = [&](Index first, Index count, Index cols) {
+        return decode_npy_data<float>(
+            header.type,
+            read_stretch(path, static_cast<Index>(header.size) + first * size, count * cols * size),
+            count, cols, name);
+    };
+    Matrix<float> chosen(std::ssize(rows), header.cols);
+    for (Index n = 0; n < chosen.rows();) {
+        const Index first = rows[n];
+        const Index count = std::ranges::lower_bound(rows, first + at_once)[-1] - first + 1;
+        Matrix<float> some = header.by_columns ? Matrix<float>(count, header.cols)
+                                               : numbers(first * header.cols, count, header.cols);
+        for (Index column = 0; header.by_columns && column < header.cols; ++column) {
+            some.col(column) = numbers(column * all + first, count, 1);
+        }
+        for (; n < chosen.rows() && rows[n] < first + count; ++n) {
+            chosen.row(n) = some.row(rows[n] - first);
+        }
+    }
+    return chosen;
 }
 
 }  // namespace detail

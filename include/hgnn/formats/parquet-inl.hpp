@@ -104,6 +104,14 @@ public:
             duckdb_value_int64(database_.run("SELECT count(*)" + from_).get(), 0, 0));
     }
 
+    /// Before any column is read. DuckDB then passes over the other row groups.
+    void keep_rows(Index first, Index last) {
+        from_.pop_back();
+        from_ += concat(", file_row_number = true) WHERE file_row_number >= ", first,
+                        " AND file_row_number < ", last);
+        rows = static_cast<std::size_t>(last - first);
+    }
+
     TypedColumn column(std::size_t place) {
         if (!columns_.contains(place)) {
             auto own = std::make_unique<OwnedColumn>(rows);
@@ -241,6 +249,14 @@ HGNN_INLINE ColumnTable read_parquet(const std::filesystem::path& file) {
     return {own->header, own->rows, [own](std::size_t place) { return own->column(place); }};
 }
 
+HGNN_INLINE ColumnTable read_parquet(const std::filesystem::path& file, Index first, Index last) {
+    const auto own = std::make_shared<detail::ParquetFile>(file);
+    detail::require(first >= 0 && first <= last && std::cmp_less_equal(last, own->rows),
+                    file.string(), " has no rows from ", first, " up to ", last);
+    own->keep_rows(first, last);
+    return {own->header, own->rows, [own](std::size_t place) { return own->column(place); }};
+}
+
 HGNN_INLINE void write_parquet(const std::filesystem::path& file, const ColumnTable& table) {
     using namespace detail;
     const DuckDatabase database(concat("cannot write ", file.string()));
@@ -290,6 +306,11 @@ namespace detail {
 }  // namespace detail
 
 HGNN_INLINE ColumnTable read_parquet(const std::filesystem::path& file) {
+    detail::lack_parquet(file);
+}
+
+HGNN_INLINE ColumnTable read_parquet(const std::filesystem::path& file, Index /*first*/,
+                                     Index /*last*/) {
     detail::lack_parquet(file);
 }
 

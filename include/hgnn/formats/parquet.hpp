@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "hgnn/core/types.hpp"
 #include "hgnn/formats/memory_files.hpp"
 #include "hgnn/formats/text.hpp"
 
@@ -20,6 +21,9 @@ inline bool names_partition(const std::filesystem::path& folder) {
 
 /// A column is read when it is first asked for, and then lasts as long as any copy of the table.
 ColumnTable read_parquet(const std::filesystem::path& file);
+
+/// The same for its rows from `first` up to `last`.
+ColumnTable read_parquet(const std::filesystem::path& file, Index first, Index last);
 
 /// The columns must be of texts, 64-bit integers or doubles. The file is whole or as it was.
 void write_parquet(const std::filesystem::path& file, const ColumnTable& table);

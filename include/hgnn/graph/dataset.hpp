@@ -1,6 +1,8 @@
 // A graph together with what is known about its vertices.
 #pragma once
 
+#include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +15,24 @@
 #include "hgnn/graph/timeline.hpp"
 
 namespace hgnn {
+
+namespace detail {
+
+/// What a data set that only stands for a larger one has of the rest. Each task has its own kind.
+struct Elsewhere {
+    virtual ~Elsewhere() = default;
+
+    /// For people.
+    [[nodiscard]] std::string described() const {
+        return concat(std::reduce(vertex_counts.begin(), vertex_counts.end()), " vertices, ",
+                      std::reduce(edge_counts.begin(), edge_counts.end()), " edges");
+    }
+
+    std::vector<Index> vertex_counts;  ///< of the whole, by type
+    std::vector<Index> edge_counts;
+};
+
+}  // namespace detail
 
 template <Real Scalar>
 struct Dataset {
@@ -40,6 +60,9 @@ struct Dataset {
     std::optional<std::pair<double, double>> shares{};
     bool earlier_rules = false;  ///< see LoadOptions
     std::string recipe{};        ///< for data that was loaded for a question; see LoadOptions
+
+    /// Set if the data is spread over processes or blocks, and this holds only what training needs.
+    std::shared_ptr<const detail::Elsewhere> elsewhere{};
 
     /// Tables are read, and runs are trained, in float. A model may be checked in double.
     template <Real Other>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -16,6 +17,10 @@
 #include "hgnn/graph/schema.hpp"
 
 namespace hgnn {
+
+namespace detail {
+struct Halo;
+}  // namespace detail
 
 /// A vertex, by its type and its number within the type.
 struct TypedVertex {
@@ -115,6 +120,9 @@ public:
                    ? edges(step).offsets()[from] + (found - row.begin())
                    : -1;
     }
+
+    /// Set if this has only one process's vertices of a larger graph. The edges are then there.
+    std::shared_ptr<const detail::Halo> halo;
 
 private:
     friend class GraphBuilder;

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "hgnn/graph/labels.hpp"
@@ -50,6 +51,10 @@ struct LateColumn {
     Index width = 0;
     bool marks_missing = false;  ///< by its last feature
     std::vector<Time> times{};   ///< by row. Until then, an example finds the cell blank
+
+    static auto members(auto& self) {
+        return std::tie(self.first, self.width, self.marks_missing, self.times);
+    }
 
     template <Real Scalar>
     void blank(Scalar* features) const {

@@ -32,6 +32,7 @@ public:
     ChoiceHistory(const Dataset<float>& data, const std::optional<ListShape>& trained,
                   bool new_only = false)
         : history_(data, data.graph.schema()),
+          dataset(data),
           asked(*data.timeline.value().asked),
           shape(trained ? *trained : ListShapeFinder(data, history_).shape()),
           from(data, history_, shape.from, std::nullopt),
@@ -70,6 +71,7 @@ private:
     History<float> history_;
 
 public:
+    const Dataset<float>& dataset;
     const Asked& asked;
     ListShape shape;
     ChoiceEnd from;

@@ -3,109 +3,17 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "hgnn/inputs/choice_history.hpp"
+#include "hgnn/inputs/crowd.hpp"
 
 namespace hgnn::detail {
-
-/// Counts in which an event of age a weighs exp(-a / s), for s of 1/4, 1, 4 and 16 windows.
-struct FadingCounts : std::array<float, 4> {
-    static FadingCounts of_age(float age) {
-        FadingCounts own{};
-        float weight = std::exp(-std::min(age, 256.0F) / 16);
-        for (std::size_t n = own.size(); n-- > 0 && weight > 1e-8F;
-             weight *= weight, weight *= weight) {
-            own[n] = weight;
-        }
-        return own;
-    }
-
-    void add(const FadingCounts& other) {
-        for (std::size_t n = 0; n < size(); ++n) {
-            (*this)[n] += other[n];
-        }
-    }
-};
-
-/// Of a pair, or of all the pairs of a vertex. It counts occasions, and its ages are in windows.
-struct ChoicePast {
-    float times = 0;
-    float first_age = 0;
-    float last_age = 0;
-    FadingCounts fading{};
-    Vertex row = -1;  ///< the latest
-
-    void add(const ChoicePast& other) {
-        if (times == 0 || other.last_age < last_age) {
-            last_age = other.last_age;
-            row = other.row;
-        }
-        first_age = std::max(first_age, other.first_age);
-        times += other.times;
-        fading.add(other.fading);
-    }
-};
-
-struct PairPast : ChoicePast {
-    Vertex to = 0;
-    float weight = 0;  ///< the sum of its rows'
-    float rows = 0;
-    float since_first = 0;  ///< the vertex's occasions after that one
-    float since_last = 0;
-    std::array<float, 2> by_occasion{};  ///< counts that fade with each later occasion
-
-    /// How much it says of the vertex's taste now.
-    [[nodiscard]] float strength() const {
-        return std::sqrt(fading[2] + fading[3] / 16 + 1e-6F) * std::log2(1 + weight / rows);
-    }
-};
-
-struct VertexPast : ChoicePast {
-    float others = 0;     ///< the pairs that it is in
-    float repeated = 0;   ///< those with several occasions
-    float occasions = 0;  ///< of a vertex that chooses
-    float year_ago = 0;   ///< of a target: its count in the same window then
-};
-
-/// Calls visit(past) for each target that these visits, of one vertex, reach before `time`. Returns
-/// its occasions.
-inline Vertex for_each_pair(std::span<const ChoiceHistory::Visit> visits, Time time, Time unit,
-                            const auto& visit) {
-    Vertex latest = 0;
-    for (const auto& own : visits) {
-        latest = own.time < time ? std::max(latest, own.occasion) : latest;
-    }
-    PairPast pair;
-    for (std::size_t n = 0; n < visits.size(); ++n) {
-        const auto& own = visits[n];
-        if (own.time < time) {
-            const auto since = static_cast<float>(latest - own.occasion);
-            const auto age = static_cast<float>(std::min((time - dated(own.time)) / unit, 1e6));
-            if (pair.times == 0 || since != pair.since_last) {
-                pair.add({1, age, age, FadingCounts::of_age(age)});
-                const float slow = std::exp(-std::min(since, 100.0F) / 8);
-                pair.by_occasion[0] += slow;
-                pair.by_occasion[1] += since < 16 ? slow * slow * slow * slow * slow * slow : 0;
-            }
-            pair.to = own.to;
-            pair.row = own.row;
-            pair.weight += own.weight;
-            pair.rows += 1;
-            pair.since_first = std::max(pair.since_first, since);
-            pair.since_last = since;
-        }
-        if (pair.times > 0 && (n + 1 == visits.size() || visits[n + 1].to != own.to)) {
-            visit(std::exchange(pair, {}));
-        }
-    }
-    return latest;
-}
 
 /// It refers to the history.
 class ChoiceView {
@@ -122,8 +30,11 @@ public:
     };
 
     ChoiceView(const ChoiceHistory& all, Time at)
-        : history(all), time(at), choosers(all.from.order.size()), targets(all.to.order.size()) {
-        count_pairs();
+        : ChoiceView(all, at, [](Vertex /*from*/) { return true; }) {
+        if (const CrowdsElsewhere* elsewhere = crowds_elsewhere(all.dataset)) {
+            own_tastes_ = std::move(crowd.fans.tastes);
+            crowd = elsewhere->at(time);
+        }
         find_likes();
         for (const ChoiceEnd::Trait& trait : all.to.traits) {
             target_traits.push_back({all.to.groups(trait, time)});
@@ -132,9 +43,35 @@ public:
         for (std::size_t n = 0; n < target_traits.size(); ++n) {
             sum_target_trait(all.to.traits[n].groups(), target_traits[n]);
         }
-        for (const ChoiceEnd::Trait& trait : all.from.traits) {
-            chooser_traits.push_back(sum_chooser_trait(trait));
+        for (std::size_t n = 0; n < chooser_traits.size(); ++n) {
+            chooser_traits[n].targets =
+                all.from.traits[n].neighbours ? crowd.fans.tastes : mean_tastes(crowd.groups[n]);
         }
+        crowd.groups = {};
+    }
+    ChoiceView(const ChoiceView&) = delete;
+    ChoiceView& operator=(const ChoiceView&) = delete;
+    ~ChoiceView() = default;
+
+    /// That of the vertices for which counts(place) holds.
+    static Crowd crowd_of(const ChoiceHistory& all, Time at,
+                          const std::function<bool(Vertex)>& counts) {
+        Crowd own = std::move(ChoiceView(all, at, counts).crowd);
+        for (Vertex from = 0; from < all.from.order.size(); ++from) {
+            own.fans.ids.emplace_back(all.from.order.id(from));
+        }
+        own.fans = own.fans.with({}, std::ssize(own.targets));
+        return own;
+    }
+
+    /// A vertex's strongest pairs, over the 2-norm of all.
+    [[nodiscard]] std::span<const Weighed> tastes(Vertex from) const {
+        return (own_tastes_ ? *own_tastes_ : crowd.fans.tastes)[from];
+    }
+
+    [[nodiscard]] bool is_fan(Vertex from, Vertex fan) const {
+        return own_tastes_ ? from >= 0 && history.from.order.id(from) == crowd.fans.ids[fan]
+                           : from == fan;
     }
 
     /// Null if the vertex has not chosen the target.
@@ -152,10 +89,9 @@ public:
     Time time;
     Lists<PairPast> pairs;  ///< of each vertex, by target
     std::vector<VertexPast> choosers;
-    std::vector<VertexPast> targets;
-    FadingCounts total{};
-    Matrix<float> row_means;  ///< of each target: the features of its pairs' latest rows
-    Lists<Weighed> tastes;    ///< of each vertex: its strongest pairs, over the 2-norm of all
+    Crowd crowd;
+    std::vector<VertexPast>& targets = crowd.targets;
+    FadingCounts& total = crowd.total;
     Lists<Weighed>
         fans;  ///< of each target: those who chose it most of late, with their taste for it
     Lists<Weighed> likes;          ///< of each target: what else its fans choose
@@ -166,24 +102,40 @@ public:
     std::vector<Trait> chooser_traits;
 
 private:
-    void count_pairs() {
+    ChoiceView(const ChoiceHistory& all, Time at, const std::function<bool(Vertex)>& counts)
+        : history(all),
+          time(at),
+          choosers(all.from.order.size()),
+          crowd{std::vector<VertexPast>(all.to.order.size())} {
+        count_pairs(counts);
+        for (const ChoiceEnd::Trait& kind : all.from.traits) {
+            chooser_traits.push_back({all.from.groups(kind, time)});
+            crowd.groups.push_back(kind.neighbours
+                                       ? GroupTastes()
+                                       : sum_tastes(kind.groups(), chooser_traits.back().groups));
+        }
+    }
+
+    void count_pairs(const std::function<bool(Vertex)>& counts) {
         const ListShape& shape = history.shape;
-        row_means.setZero(std::ssize(targets), std::ssize(shape.row_features));
+        Matrix<float>& row_sums = crowd.row_sums;
+        row_sums.setZero(std::ssize(targets), std::ssize(shape.row_features));
         const Time last_year = time - 364 * seconds_in_day;
         std::vector<Weighed> own;
         for (Vertex from = 0; from < std::ssize(choosers); ++from) {
             own.clear();
             float squares = 0;
+            const auto visits = history.visits[counts(from) ? from : -1];
             choosers[from].occasions = static_cast<float>(
-                for_each_pair(history.visits[from], time, shape.unit, [&](const PairPast& past) {
+                for_each_pair(visits, time, shape.unit, [&](const PairPast& past) {
                     pairs.add(past);
                     for (VertexPast* end : {&choosers[from], &targets[past.to]}) {
                         end->add(past);
                         end->others += 1;
                         end->repeated += past.times > 1 ? 1 : 0;
                     }
-                    for (Index n = 0; n < row_means.cols(); ++n) {
-                        row_means(past.to, n) +=
+                    for (Index n = 0; n < row_sums.cols(); ++n) {
+                        row_sums(past.to, n) +=
                             history.rows(past.row, shape.row_features[n].at, time);
                     }
                     own.push_back({past.to, past.strength()});
@@ -195,8 +147,9 @@ private:
             for (Weighed& taste : own) {
                 taste.weight /= std::sqrt(squares + 1e-20F);
             }
-            tastes.add_list(own);
-            for (const auto& visit : history.visits[from]) {
+            crowd.fans.tastes.add_list(own);
+            crowd.fans.last_ages.push_back(choosers[from].last_age);
+            for (const auto& visit : visits) {
                 const bool then =
                     visit.time >= last_year && visit.time < std::min(last_year + shape.unit, time);
                 targets[visit.to].year_ago += shape.dates && then ? 1 : 0;
@@ -205,24 +158,13 @@ private:
     }
 
     void find_likes() {
-        constexpr Index most_fans = 192;
-        const auto all = Lists<Weighed>::gathered(std::ssize(targets), [&](const auto& emit) {
-            for (Vertex from = 0; from < tastes.size(); ++from) {
-                for (const auto [to, taste] : tastes[from]) {
-                    emit(to, {from, taste / (1 + choosers[from].last_age)});
-                }
-            }
-        });
         SparseSums sums(std::ssize(targets));
-        std::vector<Weighed> own;
-        for (Vertex to = 0; to < all.size(); ++to) {
-            own.assign(all[to].begin(), all[to].end());
-            keep_heaviest(own, most_fans);
+        crowd.fans.for_each_target(std::ssize(targets), [&](Vertex to, std::vector<Weighed>& own) {
             float weights = 0.5;  // so that a single fan proves little
             for (Weighed& fan : own) {
-                sums.add(tastes[fan.vertex], fan.weight);
+                sums.add(crowd.fans.tastes[fan.vertex], fan.weight);
                 weights += fan.weight;
-                fan.weight *= 1 + choosers[fan.vertex].last_age;
+                fan.weight *= 1 + crowd.fans.last_ages[fan.vertex];
             }
             fans.add_list(first_few<Weighed>(own, fan_out));
             own = sums.entries();
@@ -235,7 +177,7 @@ private:
             }
             keep_heaviest(own, fan_out);
             likes.add_list(own);
-        }
+        });
     }
 
     void list_targets() {
@@ -284,37 +226,44 @@ private:
         }
     }
 
-    /// Where the groups are a vertex's neighbours, each stands for its own taste.
-    [[nodiscard]] Trait sum_chooser_trait(const ChoiceEnd::Trait& kind) const {
-        Trait trait{history.from.groups(kind, time)};
-        if (kind.neighbours) {
-            trait.targets = tastes;
-            return trait;
-        }
-        const auto members = Lists<Vertex>::gathered(kind.groups(), [&](const auto& emit) {
-            for (Vertex from = 0; from < trait.groups.size(); ++from) {
-                for (const Vertex group : trait.groups[from]) {
+    [[nodiscard]] GroupTastes sum_tastes(Index count, const Lists<Vertex>& groups) const {
+        const auto members = Lists<Vertex>::gathered(count, [&](const auto& emit) {
+            for (Vertex from = 0; from < groups.size(); ++from) {
+                for (const Vertex group : groups[from]) {
                     emit(group, from);
                 }
             }
         });
+        GroupTastes all{{}, std::vector<float>(count)};
         SparseSums sums(std::ssize(targets));
-        for (Index group = 0; group < members.size(); ++group) {
-            float weights = 2;
+        for (Index group = 0; group < count; ++group, sums.clear()) {
             for (const Vertex from : members[group]) {
                 const float weight =
                     choosers[from].times > 0 ? 1 / (1 + choosers[from].last_age) : 0;
-                sums.add(tastes[from], weight);
-                weights += weight;
+                sums.add(tastes(from), weight);
+                all.weights[group] += weight;
             }
-            for (const auto [to, weight] : sums.heaviest(2 * fan_out)) {
-                trait.targets.add({to, weight / weights});
-            }
-            trait.targets.end_list();
-            sums.clear();
+            all.sums.add_list(sums.entries());
         }
-        return trait;
+        return all;
     }
+
+    /// A small group proves little. Where the groups are a vertex's neighbours, each stands for its
+    /// own taste instead.
+    static Lists<Weighed> mean_tastes(const GroupTastes& groups) {
+        Lists<Weighed> all;
+        for (Index group = 0; group < groups.sums.size(); ++group) {
+            std::vector<Weighed> own(groups.sums[group].begin(), groups.sums[group].end());
+            keep_heaviest(own, 2 * fan_out);
+            for (const auto [to, weight] : own) {
+                all.add({to, weight / (groups.weights[group] + 2)});
+            }
+            all.end_list();
+        }
+        return all;
+    }
+
+    std::optional<Lists<Weighed>> own_tastes_;  // if the crowd is from elsewhere
 };
 
 }  // namespace hgnn::detail

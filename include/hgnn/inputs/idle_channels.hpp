@@ -20,7 +20,9 @@ namespace hgnn::detail {
 inline std::vector<Index> idle_channels(const HeteroGraph& graph, const RelationPaths& paths,
                                         std::vector<Index> widths, const ChannelOptions& options,
                                         std::span<const Vertex> training) {
-    Random random(0);
+    const Alone alone;
+    const Team& team = graph.halo ? *graph.halo->team : alone;
+    Random random(team.rank());
     const auto draw = [&] { return random.normal(); };
     Features<double> probes(graph);
     for (Index type = 0; type < probes.types(); ++type) {
@@ -37,8 +39,12 @@ inline std::vector<Index> idle_channels(const HeteroGraph& graph, const Relation
         ids.add(graph.ids(channels.type())[vertex]);
         numbers.push_back(draw());
     }
+    if (training.empty()) {  // as a member's may be
+        ids.add("");
+        numbers.push_back(0);
+    }
     KnownLabels known(std::move(ids),
-                      Relation<>(std::ssize(training), 0, std::vector<Relation<>::Entry>()));
+                      Relation<>(std::ssize(numbers), 0, std::vector<Relation<>::Entry>()));
     known.set_numbers(std::move(numbers));
     const Matrix<double> values = channels.compute(graph, probes, known);
 
@@ -54,11 +60,13 @@ inline std::vector<Index> idle_channels(const HeteroGraph& graph, const Relation
     std::vector<Index> idle;
     std::vector<Channel> kept;
     for (Index place = 0; const Channel& channel : channels.all()) {
+        const auto everywhere = [&](bool here) { return total_of(team, here ? 0 : 1) == 0; };
         if (channel.path >= 0 &&
-            (std::ranges::all_of(training,
-                                 [&](Vertex row) { return values(row, channel.first) == 0; }) ||
-             std::ranges::any_of(kept,
-                                 [&](const Channel& other) { return repeats(channel, other); }))) {
+            (everywhere(std::ranges::all_of(
+                 training, [&](Vertex row) { return values(row, channel.first) == 0; })) ||
+             std::ranges::any_of(kept, [&](const Channel& other) {
+                 return everywhere(repeats(channel, other));
+             }))) {
             idle.push_back(place);
         } else {
             kept.push_back(channel);

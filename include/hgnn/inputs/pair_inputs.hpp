@@ -54,7 +54,7 @@ public:
         : view_(view),
           shape_(view.history.shape),
           layout_(shape_),
-          choosers_(std::ssize(view.choosers)),
+          choosers_(view.crowd.fans.tastes.size()),
           by_choosers_(std::ssize(view.targets)),
           by_targets_(by_choosers_),
           scratch_(by_choosers_),
@@ -75,7 +75,7 @@ public:
     /// Walks from the vertex.
     void ask(Vertex from) {
         meet(from);
-        const auto tastes = view_.tastes[from];
+        const auto tastes = view_.tastes(from);
         choosers_.clear();
         by_targets_.clear();
         for (const auto [to, taste] : tastes) {
@@ -85,11 +85,11 @@ public:
         std::vector<Weighed> near = choosers_.heaviest(ChoiceView::fan_out);
         float all = 1e-12F;
         for (auto& [other, weight] : near) {
-            all += weight = other == from ? 0 : weight * weight;
+            all += weight = view_.is_fan(from, other) ? 0 : weight * weight;
         }
         by_choosers_.clear();
         for (const auto [other, weight] : near) {
-            by_choosers_.add(view_.tastes[other], weight / all);
+            by_choosers_.add(view_.crowd.fans.tastes[other], weight / all);
         }
         for (std::size_t n = 0; const ChoiceView::Trait& trait : view_.chooser_traits) {
             by_traits_[n].clear();
@@ -300,8 +300,8 @@ private:
                   squashed((past.times - past.others) / (past.others + 2)),
                   squashed(8 * past.last_age), squashed(past.first_age / (past.first_age + 1)),
                   squashed(past.year_ago / (past.fading[1] + 1)));
-        for (Index n = 0; n < view_.row_means.cols(); ++n) {
-            *out++ = view_.row_means(to, n) / (past.others + 1);
+        for (Index n = 0; n < view_.crowd.row_sums.cols(); ++n) {
+            *out++ = view_.crowd.row_sums(to, n) / (past.others + 1);
         }
         for (std::size_t n = 0; n < shape_.to.features.size(); ++n) {
             *out++ = target_feature(to, n);

@@ -197,17 +197,14 @@ private:
         return std::min<Index>(narrowed(options_.classes), 128);
     }
 
-    /// Columns that are pulled together, which bounds the memory of the steps between.
-    static constexpr Index at_once = 128;
-
     template <Real Scalar>
     void fill_features(const PathSums& sums, std::span<const Vertex> vertices, Index end,
                        const Matrix<Scalar>& values, Matrix<Scalar>& out) const {
         const Index width = narrowed(values.cols());
         const auto signs = random_projection<Scalar>(width < values.cols() ? values.cols() : 0,
                                                      width, derive_seed(options_.seed, end));
-        for (Index first = 0; first < width; first += at_once) {
-            const Index count = std::min(at_once, width - first);
+        for (Index first = 0; first < width; first += sums.at_once()) {
+            const Index count = std::min(sums.at_once(), width - first);
             const auto fill = [&](std::span<const Vertex> rows, MatrixRef<Scalar> to) {
                 if (signs.size() > 0) {
                     multiply<Scalar>(to, values, signs.middleCols(first, count),
@@ -260,7 +257,7 @@ private:
             by_fold[folds.fold_of(vertices[place])].push_back(place);
         }
         for (Index fold = 0; fold < folds.count(); ++fold) {
-            if (!by_fold[fold].empty()) {
+            if (graph.halo || !by_fold[fold].empty()) {
                 fill_fold(sums, labels, folds, fold, by_fold[fold], out);
             }
         }
@@ -292,8 +289,8 @@ private:
     template <Real Scalar>
     void fill_fold(const PathSums& sums, const LabelVectors<Scalar>& labels, LabelFolds& folds,
                    Index fold, const std::vector<Vertex>& places, Matrix<Scalar>& out) const {
-        for (Index first = 0; first < labels.width(); first += at_once - 1) {
-            const Index count = std::min(at_once - 1, labels.width() - first);
+        for (Index first = 0; first < labels.width(); first += sums.at_once() - 1) {
+            const Index count = std::min(sums.at_once() - 1, labels.width() - first);
             const auto fill = [&](std::span<const Vertex> rows, MatrixRef<Scalar> to) {
                 to.setZero();
                 for (Index n = 0; n < to.rows(); ++n) {

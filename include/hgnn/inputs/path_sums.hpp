@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hgnn/core/aggregate.hpp"
+#include "hgnn/graph/halo.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/relations/relation_paths.hpp"
 
@@ -19,13 +20,15 @@ namespace hgnn::detail {
 enum class EachStep : std::uint8_t { sum, mean };
 
 /// Computes A_1 ... A_k X for the paths of a set, at some of the vertices where they all start. For
-/// a few it visits only what those reach, and gives the same bits. It refers to its arguments.
+/// a few it visits only what those reach, and gives the same bits. It refers to its arguments. If
+/// the graph has a halo, all members of its team make the same calls.
 class PathSums {
 public:
     PathSums(const HeteroGraph& graph, const RelationPaths& paths, std::span<const Vertex> starts)
         : graph_(graph), paths_(paths), starts_(starts) {
         constexpr Index few = 1024;
-        if (std::ssize(starts) > std::min(few, graph.vertex_count(paths.from(0)) / 16)) {
+        if (graph.halo ||
+            std::ssize(starts) > std::min(few, graph.vertex_count(paths.from(0)) / 16)) {
             return;
         }
         for (Index n = 0; n < paths.size(); ++n) {
@@ -43,7 +46,14 @@ public:
     [[nodiscard]] bool visits_all() const { return near_.empty(); }
 
     /// The row of a result that is for the n-th start.
-    [[nodiscard]] Index row_for(Index n) const { return visits_all() ? starts_[n] : n; }
+    [[nodiscard]] Index row_for(Index n) const {
+        const Index row = visits_all() ? starts_[n] : n;
+        return graph_.halo ? graph_.halo->types[paths_.from(0)].own[row] : row;
+    }
+
+    /// How many columns to pull together, which bounds the memory of the steps between. Ghosts make
+    /// those nearly as long for a member of a small team as for one process.
+    [[nodiscard]] Index at_once() const { return graph_.halo ? 32 : 128; }
 
     /// Calls take(n, result) for each path n that ends at `type`. fill(vertices, out) gives the
     /// rows of X, which is `width` wide.
@@ -59,19 +69,23 @@ public:
         // chain[k] is X after the first k steps of `done`.
         std::vector<Buffer<Scalar>> chain(paths_.order() + 1);
         RelationPath done;
+        Index with_ghosts = 0;  // how many of those have their rows
         for (const auto& [steps, n] : backwards) {
             RelationPath prefix = paths_[n];
             if (!visits_all()) {
                 const std::vector<Vertex>& ends = near_.at(prefix).ends;
                 fill(ends, chain[0].resize(std::ssize(ends), width));
             } else if (done.empty()) {
-                const Index count = graph_.vertex_count(type);
-                fill(first_vertices(count), chain[0].resize(count, width));
+                fill_all(type, width, fill, chain);
             }
             const Index shared = std::ranges::mismatch(done, steps).in1 - done.begin();
             for (Index k = shared; k < std::ssize(steps); ++k, prefix.pop_back()) {
-                advance(visits_all() ? graph_.edges(steps[k]) : near_.at(prefix).edges, each,
-                        chain[k], chain[k + 1]);
+                if (graph_.halo && k >= with_ghosts) {
+                    graph_.halo->complete<Scalar>(paths_.schema().to(steps[k]), chain[k].view());
+                }
+                with_ghosts = k + 1;
+                advance(visits_all() ? edges(steps[k]) : near_.at(prefix).edges, each, chain[k],
+                        chain[k + 1]);
             }
             done = visits_all() ? steps : RelationPath();
             take(n, chain[steps.size()].view());
@@ -84,6 +98,26 @@ private:
         Relation<> edges;
         std::vector<Vertex> ends;  // by column
     };
+
+    [[nodiscard]] const Relation<>& edges(Step step) const {
+        return graph_.halo ? graph_.halo->edges.at(step) : graph_.edges(step);
+    }
+
+    /// Sets the first of the chain, but for any ghosts.
+    template <Real Scalar>
+    void fill_all(Index type, Index width, const auto& fill,
+                  std::vector<Buffer<Scalar>>& chain) const {
+        const Index count = graph_.vertex_count(type);
+        const auto own = chain[graph_.halo ? 1 : 0].resize(count, width);
+        fill(first_vertices(count), own);
+        if (graph_.halo) {
+            const Halo::Type& places = graph_.halo->types[type];
+            auto all = chain[0].resize(places.places, width);
+            parallel_rows(count, width, [&](Index n) {
+                std::copy_n(row_data(own, n), width, row_data(all, places.own[n]));
+            });
+        }
+    }
 
     static NearStep cut_down(const Relation<>& step, std::span<const Vertex> rows) {
         std::vector<Vertex> ends;

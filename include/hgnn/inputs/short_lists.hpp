@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,8 @@ public:
         list([&](Index n, const Item& item) { all.items_[next[n]++] = item; });
         return all;
     }
+
+    static auto members(auto& self) { return std::tie(self.offsets_, self.items_); }
 
 private:
     std::vector<std::size_t> offsets_ = {0};

@@ -37,12 +37,19 @@ public:
                                          std::span<const Example> examples) const {
         Matrix<Scalar> out(std::ssize(examples), width());
         for (Index first = 0; const WindowPath& path : paths_) {
-            const MatrixRef<Scalar> own = out.middleCols(first, std::ssize(path.summaries));
-            path.stream.fans_out() ? fill_sums(history, path, examples, own)
-                                   : fill_single(history, path, examples, own);
-            first += own.cols();
+            fill<Scalar>(history, path, examples, 0,
+                         out.middleCols(first, std::ssize(path.summaries)));
+            first += std::ssize(path.summaries);
         }
         return out;
+    }
+
+    /// The columns of one path. RowStream::root says what `steps_taken` means.
+    template <Real Scalar>
+    void fill(const History<Scalar>& history, const WindowPath& path,
+              std::span<const Example> examples, Index steps_taken, MatrixRef<Scalar> out) const {
+        path.stream.fans_out() ? fill_sums(history, path, examples, steps_taken, out)
+                               : fill_single(history, path, examples, out);
     }
 
 private:
@@ -70,10 +77,12 @@ private:
 
     template <Real Scalar>
     void fill_sums(const History<Scalar>& history, const WindowPath& path,
-                   std::span<const Example> examples, MatrixRef<Scalar> out) const {
+                   std::span<const Example> examples, Index steps_taken,
+                   MatrixRef<Scalar> out) const {
         std::vector<std::pair<Vertex, Vertex>> by_root(examples.size());
         parallel_rows(out.rows(), 64, [&](Index n) {
-            by_root[n] = {path.stream.root(history, examples[n]).end, static_cast<Vertex>(n)};
+            by_root[n] = {path.stream.root(history, examples[n], steps_taken).end,
+                          static_cast<Vertex>(n)};
         });
         std::ranges::sort(by_root);
         std::vector<Time> now(examples.size());

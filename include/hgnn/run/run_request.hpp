@@ -10,6 +10,8 @@
 
 namespace hgnn {
 
+class Team;
+
 struct RunRequest {
     /// Only those that the user gave. docs/runs.md lists their names.
     nlohmann::ordered_json settings = nlohmann::ordered_json::object();
@@ -17,6 +19,8 @@ struct RunRequest {
     std::filesystem::path cache_folder{};  ///< for JUST embeddings; empty caches nothing
     std::string title = "hgnn run";        ///< of the report
     ProgressCallback progress{};
+    /// Processes that load and train together. See load_share, and for vertices VertexTaskOptions.
+    const Team* team = nullptr;
 };
 
 /// What plan_run has decided, for people.

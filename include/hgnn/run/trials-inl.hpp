@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/team.hpp"
 #include "hgnn/run/detail/named_settings.hpp"
 #include "hgnn/run/run_folder.hpp"
 #include "hgnn/run/trials.hpp"
@@ -85,7 +86,7 @@ HGNN_INLINE std::vector<TrialSummary> run_trials(const Planner& planner, RunRequ
         }
         std::vector<std::string> searched;
         if (search) {
-            if (!own.folder.empty()) {
+            if (!own.folder.empty() && (own.team == nullptr || own.team->rank() == 0)) {
                 const RunFolder refused_before_the_search(own.folder);
             }
             const Json chosen = searched_settings(planner, own);

@@ -10,6 +10,7 @@
 #include "hgnn/data/live_tables.hpp"
 #include "hgnn/formats/time.hpp"
 #include "hgnn/service/service.hpp"
+#include "hgnn/service/summarise_run.hpp"
 #include "hgnn/tasks/any_data.hpp"
 #include "hgnn/tasks/forecasts/forecaster.hpp"
 #include "hgnn/tasks/graphs/graph_run.hpp"
@@ -42,16 +43,7 @@ public:
         content = whole;
         run_ = std::make_shared<const R>(
             decode_as(std::type_identity<typename R::TaskType>(), whole, models));
-        summary = {training_summary(run_->result, run_->settings, R::name), std::string(R::name),
-                   std::string(run_->model->name)};
-        summary.question = run_->settings.value(Json::json_pointer("/recipe/ask"), "");
-        if constexpr (requires { run_->shape.top; }) {
-            summary.top = run_->shape.top;
-        }
-        if constexpr (requires { run_->class_names; }) {
-            summary.classes = run_->class_names;
-            summary.multi_label = run_->objective.multi_label;
-        }
+        summary = summary_of(*run_);
     }
 
     [[nodiscard]] std::shared_ptr<const Serving> serving(const std::string& source,

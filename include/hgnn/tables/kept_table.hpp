@@ -115,8 +115,7 @@ public:
     }
     [[nodiscard]] bool has_semicolons() const override { return table_.loaded->semicolons; }
 
-    /// That of the current row in the whole table, from 1.
-    [[nodiscard]] Index number() const { return number_; }
+    [[nodiscard]] Index number(Index /*read*/) const override { return number_; }
 
 private:
     const KeptTable& table_;

@@ -88,6 +88,9 @@ public:
     /// Whether a comma may be a decimal mark, as it is where semicolons divide the cells.
     [[nodiscard]] virtual bool has_semicolons() const { return false; }
 
+    /// That of the current row in the whole table, from 1, where so many rows were read.
+    [[nodiscard]] virtual Index number(Index read) const { return read; }
+
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     /// Trimmed, and valid until next().

@@ -21,6 +21,7 @@
 #include "hgnn/tables/column_rows.hpp"
 #include "hgnn/tables/database.hpp"
 #include "hgnn/tables/kept_table.hpp"
+#include "hgnn/tables/packed_table.hpp"
 #include "hgnn/tables/text_rows.hpp"
 
 namespace hgnn::detail {
@@ -35,6 +36,12 @@ struct TableSource {
     [[nodiscard]] std::string name() const {
         return concat(files.at(0).string(), files.size() > 1 ? " and its other parts" : "",
                       table.empty() ? "" : "/", table);
+    }
+
+    /// It is the same however the path of the first file is spelt.
+    [[nodiscard]] std::string key() const {
+        return concat(std::filesystem::absolute(files.at(0)).lexically_normal().string(), '\n',
+                      files.size(), '\n', table);
     }
 
     /// Whether the two have rows in common, going by their names.
@@ -105,8 +112,13 @@ public:
     Table(TableSource source, std::vector<std::string> wanted)
         : source_(std::move(source)), name_(source_.name()), wanted_(std::move(wanted)) {
         counts_rows_ = std::erase(wanted_, row_number) > 0;
-        source_.storage.read_kept != nullptr ? open_kept(*source_.storage.read_kept)
-                                             : open_first_part();
+        if (source_.storage.packed != nullptr) {
+            open_packed(*source_.storage.packed);
+        } else if (source_.storage.read_kept != nullptr) {
+            open_kept(*source_.storage.read_kept);
+        } else {
+            open_first_part();
+        }
         start();
         if (KeptTables* kept = source_.storage.keep) {
             keeper_ = &kept->tables[name_];
@@ -187,6 +199,9 @@ public:
         if (++calls_ % 256 == 0) {
             ScopedPulse::beat();
         }
+        if (rows_read_ == source_.storage.first_rows) {
+            return false;
+        }
         while (!rows_->next()) {
             if (!next_part()) {
                 finish_keeping();
@@ -219,8 +234,12 @@ public:
                    : "";
     }
 
-    /// The cells of the current row.
+    /// All cells of the current row, as they stand.
+    [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
     [[nodiscard]] std::size_t width() const { return cells_.size(); }
+    /// That of the current row in the whole table, from 1.
+    [[nodiscard]] Index number() const { return rows_->number(rows_read_); }
+    [[nodiscard]] bool has_semicolons() const { return semicolons_; }
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
@@ -260,9 +279,7 @@ private:
 
     [[nodiscard]] std::string_view row_text() const {
         char* text = row_text_.data();
-        return {text, std::to_chars(text, text + row_text_.size(),
-                                    kept_ != nullptr ? kept_->number() : rows_read_)
-                          .ptr};
+        return {text, std::to_chars(text, text + row_text_.size(), number()).ptr};
     }
 
     void open_first_part() {
@@ -282,11 +299,18 @@ private:
     void open_kept(const KeptTables& all) {
         const auto found = all.tables.find(name_);
         require<Absent>(found != all.tables.end(), name_, " was not read");
-        auto rows = std::make_unique<KeptRows>(found->second, name_);
-        kept_ = rows.get();
-        rows_ = std::move(rows);
+        rows_ = std::make_unique<KeptRows>(found->second, name_);
         places_.parts = {name_, concat("the new rows of ", name_)};
         has_lines_ = false;
+    }
+
+    void open_packed(const PackedTables& all) {
+        const auto found = all.tables.find(source_.key());
+        require<Absent>(found != all.tables.end(), "cannot read ", name_,
+                        ": there is no such file");
+        rows_ = std::make_unique<PackedRows>(found->second, name_);
+        places_.parts = found->second.head.parts;
+        has_lines_ = found->second.head.has_lines;
     }
 
     void start_keeping() {
@@ -398,7 +422,7 @@ private:
     Index part_ = 0;
     std::unique_ptr<Rows> rows_;
     ColumnRows* frame_ = nullptr;  // rows_, if they are of that kind
-    KeptRows* kept_ = nullptr;     // the same
+
     KeptTable* keeper_ = nullptr;  // which gets `keeping_` at the end
     std::map<std::size_t, KeptColumn> keeping_;
     std::vector<std::string> header_;

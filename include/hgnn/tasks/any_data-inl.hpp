@@ -110,7 +110,10 @@ HGNN_INLINE std::string describe(const Dataset<float>& data) {
             asked = ", to list " + question->list->to;
         }
     }
-    return detail::concat(data.graph.vertex_count(), " vertices, ", edges, " edges", asked);
+    return (data.elsewhere
+                ? data.elsewhere->described()
+                : detail::concat(data.graph.vertex_count(), " vertices, ", edges, " edges")) +
+           asked;
 }
 
 HGNN_INLINE std::string describe(const GraphDataset& data) {

@@ -54,6 +54,13 @@ public:
         Vertex edge;  ///< its row among edges(), or -1
     };
 
+    /// The entries of all vertices on one step. Without offsets, none has any.
+    struct Rows {
+        std::vector<Index> offsets;
+        detail::RawVector<Entry> entries;
+    };
+    using Values = typename RowValues<Scalar>::Loaded;
+
     /// `schema` may have types that the data lacks, which are empty, and past_labels_name.
     History(const Dataset<Scalar>& data, Schema schema, PastLabels<Scalar> labels = {},
             const Freeze& freeze = {})
@@ -94,7 +101,25 @@ public:
     }
     History(const Dataset<Scalar>&&, Schema, PastLabels<Scalar> = {}, const Freeze& = {}) = delete;
 
+    /// From the parts of another, whose data is gone. So it has only what before() and the values
+    /// give. `steps` has the rows of some steps, and it refers to the values.
+    History(Schema schema, std::map<Step, Rows> steps, std::span<const Values> vertices,
+            std::span<const Values> edges, const Freeze& freeze)
+        : data_(nullptr),
+          loaded_(std::make_shared<Loaded>(Loaded{std::move(schema), {}})),
+          freeze_(freeze),
+          vertices_(vertices.begin(), vertices.end()),
+          edges_(edges.begin(), edges.end()),
+          changed_(2 * edges.size()) {
+        loaded_->rows.resize(changed_.size());
+        for (auto& [step, rows] : steps) {
+            loaded_->rows[index_of(step)] = std::move(rows);
+        }
+    }
+
     [[nodiscard]] const Schema& schema() const { return loaded_->schema; }
+    /// Without the changes.
+    [[nodiscard]] const Rows& rows(Step step) const { return loaded_->rows[index_of(step)]; }
 
     /// The time as of which an example at `time` sees the graph.
     [[nodiscard]] Time as_of(Time time) const {
@@ -208,13 +233,6 @@ public:
     static std::uint64_t tie_of(std::string_view end) { return tools::Digest().add(end).value(); }
 
 private:
-    using Values = typename RowValues<Scalar>::Loaded;
-
-    struct Rows {
-        std::vector<Index> offsets;
-        detail::RawVector<Entry> entries;
-    };
-
     struct Loaded {
         Schema schema;
         PastLabels<Scalar> labels;

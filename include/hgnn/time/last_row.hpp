@@ -13,22 +13,25 @@ struct LastRow {
     Time time = always;  ///< of the last vertex or edge
     Time step = 3600;    ///< the hour, minute or second of which all times of day are multiples
 
+    LastRow() = default;
+    LastRow(Time last, Time resolution) : time(last), step(resolution) {}
     explicit LastRow(const Dataset<float>& data) {
-        const auto include = [&](const std::vector<Time>& times) {
-            for (const Time own : times) {
-                if (std::isfinite(own)) {
-                    time = std::max(time, own);
-                    while (step > 1 && std::fmod(dated(own), step) != 0) {
-                        step /= 60;
-                    }
-                }
-            }
-        };
         for (const auto& type : data.timeline.value().vertex_times) {
             include(type.second);
         }
         for (const auto& type : data.edge_tables) {
             include(type.second.times);
+        }
+    }
+
+    void include(const std::vector<Time>& times) {
+        for (const Time own : times) {
+            if (std::isfinite(own)) {
+                time = std::max(time, own);
+                while (step > 1 && std::fmod(dated(own), step) != 0) {
+                    step /= 60;
+                }
+            }
         }
     }
 

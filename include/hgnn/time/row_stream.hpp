@@ -41,6 +41,7 @@ public:
         };
         for (Index n = 0; n < std::ssize(path_); ++n) {
             if (many(n)) {
+                choices_.push_back(n);
                 fan_ = tail_ == n && fans_out() && !shared(path_[n - 1]) ? fan_ : n;
                 tail_ = n + 1;
             }
@@ -66,13 +67,26 @@ public:
     /// Whether several rows may end at one vertex.
     [[nodiscard]] bool repeats_ends() const { return repeats_ends_; }
 
+    /// The steps before the fan on which a vertex has several edges, and so one is the latest.
+    [[nodiscard]] std::span<const Index> choices() const {
+        return {choices_.begin(), std::ranges::lower_bound(choices_, fan_)};
+    }
+
     /// The end of the approach, with the time of its last step that has one. Its `end` is -1 if
-    /// there is none.
+    /// there is none. With `first`, the example's vertex is where so many steps have led, or -1.
     template <Real Scalar>
-    [[nodiscard]] StreamRow root(const History<Scalar>& history, const Example& example) const {
+    [[nodiscard]] StreamRow root(const History<Scalar>& history, const Example& example,
+                                 Index first = 0) const {
+        return approach(history, example, first, fan_);
+    }
+
+    /// The same up to the step `last`.
+    template <Real Scalar>
+    [[nodiscard]] StreamRow approach(const History<Scalar>& history, const Example& example,
+                                     Index first, Index last) const {
         StreamRow at{path_.empty() ? history.vertices(type_).time(example.vertex) : always,
-                     history.sees_own_vertex(type_, example) ? example.vertex : -1};
-        for (Index n = 0; n < fan_ && at.end >= 0; ++n) {
+                     first > 0 || history.sees_own_vertex(type_, example) ? example.vertex : -1};
+        for (Index n = first; n < last && at.end >= 0; ++n) {
             const auto entries = history.before(path_[n], at.end, history.as_of(example.time));
             at = entries.empty()
                      ? StreamRow{always, -1}
@@ -113,6 +127,7 @@ private:
 
     RelationPath path_;
     Index type_;
+    std::vector<Index> choices_;
     Index fan_ = 0;
     Index tail_ = 0;
     bool timed_ = false;

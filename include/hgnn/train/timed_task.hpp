@@ -67,16 +67,20 @@ public:
         return {history_, timeline_->examples, summaries_.get()};
     }
 
-    /// The same task with the summaries that `model` reads, unless it has them already.
-    [[nodiscard]] TimedTask prepared_for(const ModelRef<Module>& model) const {
+    /// The same task with the summaries that `model` reads, unless it has them already, or they are
+    /// `known`.
+    [[nodiscard]] TimedTask prepared_for(
+        const ModelRef<Module>& model,
+        const std::shared_ptr<const Matrix<Scalar>>& known = nullptr) const {
         TimedTask task = *this;
         if (model->traits.summarises) {
             const std::vector<std::string> paths = model->shape().paths.names();
             if (!summaries_ || std::ranges::mismatch(paths, summarised_).in1 != paths.end() ||
                 model->name != summarised_by_) {
                 task.summarised_by_ = model->name;
-                task.summaries_ = std::make_shared<const Matrix<Scalar>>(
-                    model->summarise(*history_, timeline_->examples));
+                task.summaries_ = known ? known
+                                        : std::make_shared<const Matrix<Scalar>>(
+                                              model->summarise(*history_, timeline_->examples));
                 task.summarised_ = paths;
             }
         }

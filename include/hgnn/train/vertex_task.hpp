@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/graph/graph_share.hpp"
 #include "hgnn/train/fit.hpp"
 #include "hgnn/train/inference.hpp"
 #include "hgnn/train/mini_batches.hpp"
@@ -168,6 +170,9 @@ public:
     struct Finish {
         std::function<void(const VertexTask&, const Module&)> learn{};
         std::function<void(std::span<const Vertex>, Matrix<Scalar>&)> adjust{};
+        /// If `learn` fills it in: the outputs that a report shows, which one member could not
+        /// compute.
+        std::shared_ptr<Inference<Scalar>> shown{};
     } finish;
 
     /// `fit` calls it after training. It changes objective(), also that of the task that this was
@@ -247,6 +252,13 @@ private:
                               std::back_inserter(own->vertices));
         }
         std::ranges::sort(own->vertices);
+        if constexpr (std::same_as<Scalar, float>) {
+            if (const auto* share = dynamic_cast<const detail::GraphShare*>(team_)) {
+                own->matrix = model.propagate_rows(share->graph, share->features, known_labels(),
+                                                   share->own(own->vertices), memory_budget_);
+                return own;
+            }
+        }
         own->matrix =
             model.propagate_rows(*graph_, *given_, known_labels(), own->vertices, memory_budget_);
         return own;

@@ -30,6 +30,7 @@ public:
     std::map<std::pair<std::string, std::string>, SettledTimes> settled;  ///< by table and column
     bool of_slice = false;   ///< a few rows are read, as `settled` says
     bool unsettled = false;  ///< and they would change how their whole column is read
+    bool judged = false;     ///< and the whole is known to have only a few cells that are no time
 
     [[nodiscard]] bool only_zoned() const { return !zoned_.empty() && unzoned_.empty(); }
 

@@ -86,7 +86,8 @@ public:
           title_(std::move(title)),
           cells_(table.numbers, table.date_format),
           rows_(rows),
-          loading_(loading) {}
+          loading_(loading),
+          fitted_(loading.whole != nullptr && loading.whole->training) {}
 
     /// Hides from fit() the rows whose time is not before `end`. `times` is empty, or has one for
     /// each row.
@@ -435,7 +436,7 @@ private:
     std::span<const Time> times_;
     std::span<const Vertex> codes_;
     Time end_ = never;
-    bool fitted_ = false;  // the categories come from these very cells
+    bool fitted_;  // the categories come from these very cells
 };
 
 }  // namespace hgnn::detail

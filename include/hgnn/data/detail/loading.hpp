@@ -22,6 +22,16 @@ struct LoadRecord {
     IdSpelling spelling{};
     Clocks clocks{};
     std::map<std::string, RowsById> listed{};  ///< by vertex type
+    std::vector<std::string> losses{};         ///< see Notes
+};
+
+/// What the load of a sample or of a block is told of the whole tables.
+struct WholeTables {
+    bool training = false;    ///< the encoding was fitted to them
+    double entity_share = 1;  ///< in a sample: the share of the question's entities that it has
+    std::map<std::string, TimeRange> times{};  ///< of the rows of a table, by its name
+    /// By vertex type or listed column: ids that exist, though these rows may not name them.
+    std::map<std::string, std::vector<std::string>, std::less<>> ids{};
 };
 
 struct Loading {
@@ -41,6 +51,7 @@ struct Loading {
     Clocks clocks{};
     LoadRecord* record = nullptr;  ///< if set, the load fills it in
     SettleTime settle_time{};
+    const WholeTables* whole = nullptr;  ///< null if they are all read
 
     /// The vertex type that a cell of the table's current row names.
     Index type_named(std::string_view name, const Table& table) {

@@ -72,6 +72,16 @@ public:
                                "'; the types are ", join(schema.vertex_types()));
             label_cells_ = read_label_table(*manifest.labels, loading_);
         }
+        for (Index type = 0;
+             loading_.whole != nullptr && type < loading_.builder.schema().vertex_type_count();
+             ++type) {
+            const auto ids =
+                loading_.whole->ids.find(loading_.builder.schema().vertex_types()[type]);
+            for (const std::string& id :
+                 ids != loading_.whole->ids.end() ? ids->second : std::span<const std::string>()) {
+                loading_.builder.add_vertex(type, id);
+            }
+        }
     }
 
     /// The types in which 1.0 was read as 1, though it stands among ids such as 1.5.
@@ -131,10 +141,12 @@ public:
             note_label_among_features(manifest_, *manifest_.labels, notes);
         }
         if (data.timeline && manifest_.labels && whole) {
-            split_examples(graph, labelled, *data.timeline);
+            Notes of_a_sample;
+            split_examples(manifest_, graph, loading_, *data.timeline, !trained_,
+                           loading_.whole != nullptr ? of_a_sample : notes);
         }
         add_all_features(data);
-        if (manifest_.labels) {
+        if (manifest_.labels && loading_.whole == nullptr) {
             note_isolated_labels(graph, labelled, notes);
         }
         if (manifest_.split && !data.timeline) {
@@ -147,6 +159,7 @@ public:
         if (loading_.record != nullptr) {
             loading_.record->spelling.kept = loading_.spelling.kept;
             loading_.record->clocks = loading_.clocks;
+            loading_.record->losses = notes.losses();
         }
         data.types_from_columns =
             !loading_.types_of_entry.empty() ||
@@ -317,29 +330,6 @@ private:
         }
     }
 
-    /// Labels that only tell which vertices have an example.
-    static Labels labelled_vertices(const HeteroGraph& graph, const Timeline& timeline) {
-        const std::string& type = timeline.labels.type();
-        std::vector<double> marks(type.empty() ? 0 : graph.vertex_count(type),
-                                  std::numeric_limits<double>::quiet_NaN());
-        for (const Example& example : timeline.examples) {
-            marks[example.vertex] = 1;
-        }
-        return Labels::of_numbers(type, std::move(marks));
-    }
-
-    void split_examples(const HeteroGraph& graph, const Labels& labelled, Timeline& timeline) {
-        if (manifest_.split) {
-            split_as_vertices(read_split_table(*manifest_.split, graph, labelled, loading_),
-                              labelled.rows(), manifest_.split->rows.table.name(), timeline);
-        } else {
-            split_by_time(manifest_, !trained_, timeline, loading_.notes);
-        }
-        if (is_new_training()) {
-            leave_out_unripe(manifest_, timeline, loading_.notes);
-        }
-    }
-
     void add_all_features(Dataset<float>& data) {
         for (VertexTableReader& reader : waiting_) {
             encode(reader, data.timeline);
@@ -407,8 +397,10 @@ private:
                                listed.features.cols() > 0 ? given : ": ", all - count, " (first ",
                                excerpt(graph.ids(listed.type)[count]), ")");
         }
-        note_isolated(graph, listed.type, first_vertices(count), listed.table + ": vertices",
-                      loading_.notes);
+        if (loading_.whole == nullptr) {
+            note_isolated(graph, listed.type, first_vertices(count), listed.table + ": vertices",
+                          loading_.notes);
+        }
         if (data.timeline) {
             pad_features(listed, all);
             for (LateColumn& column : listed.late) {
@@ -445,15 +437,16 @@ private:
 };
 
 inline Dataset<float> read_manifest(const Manifest& manifest,
-                                    const std::optional<FeatureEncoding>& trained, bool strict,
-                                    bool timed = false, LoadRecord* record = nullptr) {
+                                    const std::optional<FeatureEncoding>& trained, Loading loading,
+                                    bool timed = false) {
     // Whether 1.0 is 1 shows only when all ids are known. It seldom is not, so that is tried first.
-    std::optional<ManifestReader> reader(std::in_place, manifest, trained,
-                                         Loading{.notes = Notes(strict), .record = record});
-    if (IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
-        reader.emplace(
-            manifest, trained,
-            Loading{.notes = Notes(strict), .spelling = std::move(spelling), .record = record});
+    std::optional<ManifestReader> reader(std::in_place, manifest, trained, loading);
+    if (const IdSpelling spelling = reader->misspelt_types(); !spelling.kept.empty()) {
+        require<DataError>(
+            !loading.clocks.of_slice, manifest.name, ": a few of the ", *spelling.kept.begin(),
+            " ids have fractions, so it is not clear whether 1.0 is 1; write them in one way");
+        loading.spelling = spelling;
+        reader.emplace(manifest, trained, loading);
     }
     return std::move(*reader).finish(timed && trained);
 }

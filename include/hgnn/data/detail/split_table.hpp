@@ -2,14 +2,17 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hgnn/data/detail/joins.hpp"
 #include "hgnn/data/detail/label_table.hpp"
+#include "hgnn/data/detail/time_split.hpp"
 
 namespace hgnn::detail {
 
@@ -94,6 +97,32 @@ inline Split read_split_table(const SplitSource& source, const HeteroGraph& grap
         notes.add(table.name(), ": labelled vertices in no part of the split: ", left);
     }
     return split;
+}
+
+/// Labels that only tell which vertices have an example.
+inline Labels labelled_vertices(const HeteroGraph& graph, const Timeline& timeline) {
+    const std::string& type = timeline.labels.type();
+    std::vector<double> marks(type.empty() ? 0 : graph.vertex_count(type),
+                              std::numeric_limits<double>::quiet_NaN());
+    for (const Example& example : timeline.examples) {
+        marks[example.vertex] = 1;
+    }
+    return Labels::of_numbers(type, std::move(marks));
+}
+
+/// Splits examples with times, by the manifest's table or else by time.
+inline void split_examples(const Manifest& manifest, const HeteroGraph& graph, Loading& loading,
+                           Timeline& timeline, bool to_train, Notes& notes) {
+    if (manifest.split) {
+        const Labels labelled = labelled_vertices(graph, timeline);
+        split_as_vertices(read_split_table(*manifest.split, graph, labelled, loading),
+                          labelled.rows(), manifest.split->rows.table.name(), timeline);
+    } else {
+        split_by_time(manifest, to_train, timeline, notes);
+    }
+    if (to_train && !manifest.earlier_rules) {
+        leave_out_unripe(manifest, timeline, notes);
+    }
 }
 
 }  // namespace hgnn::detail

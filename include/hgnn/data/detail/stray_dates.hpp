@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +46,16 @@ struct TimeRange {
         return {first - reach(dates), last + reach(dates)};
     }
 };
+
+/// From the first to the last of those that are finite, and of `others`.
+inline TimeRange extent_of(std::span<const Time> times, TimeRange others = {never, always}) {
+    for (const Time time : times) {
+        others = std::isfinite(time)
+                     ? TimeRange{std::min(others.first, time), std::max(others.last, time)}
+                     : others;
+    }
+    return others;
+}
 
 /// A zero of some program's calendar, or the end of all calendars.
 inline bool is_placeholder(Time time) {

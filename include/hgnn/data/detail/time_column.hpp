@@ -128,7 +128,9 @@ public:
             range = whole != nullptr ? whole->range.widened(clocks_.dates())
                                      : usual_times(times_, dates);
             for (Index row = 0; row < std::ssize(times_); ++row) {
-                if (kinds_[row] != Kind::none && !range.has(times_[row])) {
+                const bool placeholder = whole != nullptr && dates && is_placeholder(times_[row]);
+                if (kinds_[row] != Kind::none &&
+                    !(placeholder ? whole->range : range).has(times_[row])) {
                     unsettled_ = unsettled_ || !dates || !is_placeholder(times_[row]);
                     drop(row, tools::format_time(times_[row], dates));
                 }
@@ -140,7 +142,7 @@ public:
         } else {
             clocks_.unsettled = clocks_.unsettled || unsettled_ || format != whole->format ||
                                 (whole->by_day && !by_day_);
-            by_day_ = by_day_ && whole->by_day;
+            by_day_ = found->second.by_day = by_day_ && whole->by_day;
         }
         if (strays_ > 0) {
             notes.remark(table_.name(), ": cells of '", name_,
@@ -225,7 +227,7 @@ private:
                 unread.insert(unread.end(), is_no_date(waiting_[n]) ? 0 : 1, n);
             }
         }
-        if (!unread.empty() &&
+        if (!unread.empty() && !clocks_.judged &&
             (clocks_.of_slice || !are_few(std::ssize(unread), std::ssize(times_)))) {
             fail<DataError>(
                 place_of(waiting_rows_[unread[0]]), ": ", excerpt(waiting_[unread[0]]),
@@ -251,9 +253,9 @@ private:
         const Index numbers = count(Kind::number);
         const Index all = std::ssize(times_) - count(Kind::none);
         const Index zeros = numbers > 0 ? std::ranges::count(times_, 0.0) : 0;
-        const bool dates = all - numbers > numbers - zeros;
-        if (!clocks_.of_slice && numbers > 0 && numbers < all &&
-            are_few(dates ? numbers - zeros : all - numbers, all)) {
+        const bool dates = clocks_.judged ? clocks_.dates() : all - numbers > numbers - zeros;
+        if (clocks_.judged || (!clocks_.of_slice && numbers > 0 && numbers < all &&
+                               are_few(dates ? numbers - zeros : all - numbers, all))) {
             for (Index row = 0; row < std::ssize(times_); ++row) {
                 if (kinds_[row] != Kind::none && (kinds_[row] == Kind::number) == dates) {
                     drop(row, tools::format_time(times_[row], !dates));

@@ -101,6 +101,18 @@ inline void leave_out_unripe(const Manifest& manifest, Timeline& timeline, Notes
     }
 }
 
+/// For a split whose times the manifest does not state.
+inline void note_split_times(const Timeline& timeline, Time test, Notes& notes) {
+    const auto text = [&](Time time) { return tools::format_time(time, timeline.dates); };
+    const Split& split = timeline.split;
+    notes.remark("the examples are split by time: ", split.train.size(), " to train on, ",
+                 split.validation.size(), " for validation from ", text(timeline.fitted_before),
+                 ", and ",
+                 test == never ? "none for the test"
+                               : concat(split.test.size(), " for the test from ", text(test)),
+                 R"(; to choose the times, give "split": {"validation": ..., "test": ...})");
+}
+
 /// Chooses the times that the manifest does not state, for about 70, 15 and 15 percent. If
 /// `to_train`, the first part must not be empty.
 inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& timeline,
@@ -146,11 +158,7 @@ inline void split_by_time(const Manifest& manifest, bool to_train, Timeline& tim
                        text(validation), " to train on; the first is at ", text(examples[0].time));
 
     if (!stated_validation) {
-        notes.remark("the examples are split by time: ", split.train.size(), " to train on, ",
-                     split.validation.size(), " for validation from ", text(validation), ", and ",
-                     test == never ? "none for the test"
-                                   : concat(split.test.size(), " for the test from ", text(test)),
-                     R"(; to choose the times, give "split": {"validation": ..., "test": ...})");
+        note_split_times(timeline, test, notes);
     } else if (split.validation.empty() || (stated_test && split.test.empty())) {
         notes.remark("the split leaves no example for ",
                      split.validation.empty() ? "validation" : "the test", "; the last is at ",

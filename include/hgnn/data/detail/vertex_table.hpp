@@ -78,7 +78,7 @@ private:
         const std::vector<Time> times = read_rows(table);
         for (const auto& [type, rows] : rows_) {
             Listing& listing = listings[type] = {&source, std::ssize(rows.positions)};
-            if (loading.record != nullptr) {
+            if (loading.record != nullptr && loading.whole == nullptr) {
                 loading.record->listed.insert_or_assign(
                     rows.type, RowsById(loading.builder.ids(type), rows.positions));
             }
@@ -87,8 +87,11 @@ private:
             }
         }
         if (!source.vectors.empty()) {
-            vectors_ = parse_npy<float>(*read_beside_tables(source.vectors, source.table.storage),
-                                        source.vectors.string());
+            const Storage& storage = source.table.storage;
+            vectors_ = storage.packed != nullptr
+                           ? storage.packed->vectors.at(source.vectors.string())
+                           : parse_npy<float>(*read_beside_tables(source.vectors, storage),
+                                              source.vectors.string());
             require<DataError>(vectors_.rows() == all_rows_, source.vectors.string(), " has ",
                                vectors_.rows(), " rows and ", table.name(), " has ", all_rows_);
         }

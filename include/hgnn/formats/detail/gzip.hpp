@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,6 +15,10 @@
 #endif
 
 namespace hgnn::detail {
+
+inline bool names_gzip(const std::filesystem::path& file) {
+    return same_letters(file.extension().string(), ".gz");
+}
 
 /// Tables shrink to a fifth or a twentieth, and a file made to exhaust memory to a thousandth.
 inline std::uintmax_t unpacked_limit(std::uintmax_t packed) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -65,11 +66,16 @@ inline std::pair<std::string, std::string> natural_order(const std::filesystem::
 }
 
 struct KeptTables;
+struct PackedTables;
 
 class Storage {
 public:
     const KeptTables* read_kept = nullptr;  ///< if set, tables come from here alone
     KeptTables* keep = nullptr;             ///< if set, it gets what is read of them
+    const PackedTables* packed = nullptr;   ///< if set, tables come from here alone
+    /// Only the layout of tables is wanted: a table ends after so many rows, and memory holds the
+    /// first text of each file, unpacked.
+    std::optional<Index> first_rows;
 
     /// With `memory`, which it refers to, the disk is read only if `and_disk`, for other names.
     explicit Storage(const MemoryFiles* memory = nullptr, bool and_disk = false)
@@ -98,7 +104,7 @@ public:
         require<FileError>(on_disk(path) || own != nullptr, "cannot read ", path.string(),
                            ": the files in memory have no bytes of that name");
         std::string bytes = own != nullptr ? *own : read_file(path, limit);
-        if (same_letters(path.extension().string(), ".gz")) {
+        if (names_gzip(path) && !first_rows) {
             return gunzip(bytes, path.string(), std::min(limit, unpacked_limit(bytes.size())));
         }
         return bytes;
@@ -115,6 +121,14 @@ public:
     /// The file of that very name, or else those that match it, in natural order.
     [[nodiscard]] std::vector<std::filesystem::path> expand(
         const std::filesystem::path& pattern) const {
+        auto found = matches(pattern);
+        require<FileError>(!found.empty(), "no file matches ", pattern.string());
+        return found;
+    }
+
+    /// The same, where it is no error if there is none.
+    [[nodiscard]] std::vector<std::filesystem::path> matches(
+        const std::filesystem::path& pattern) const {
         if (!is_pattern(pattern) || is_postgres(pattern.string()) || exists(pattern)) {
             return {pattern};
         }
@@ -129,7 +143,6 @@ public:
         if (found.empty() && reads_disk_) {
             found = search_disk(pattern);
         }
-        require<FileError>(!found.empty(), "no file matches ", pattern.string());
         std::ranges::sort(found, {}, natural_order);
         return found;
     }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hgnn/graph/dataset.hpp"
 #include "hgnn/graph/hetero_graph.hpp"
 #include "hgnn/report/detail/classes.hpp"
 #include "hgnn/report/detail/embeddings.hpp"
@@ -33,6 +34,12 @@ inline Markup schema_section(const HeteroGraph& graph, const std::string& target
     std::ranges::transform(schema.edge_types(), edge_counts.begin(),
                            [&](const EdgeType& type) { return graph.edge_count(type.name); });
     return schema_section(schema, vertex_counts, edge_counts, target_type);
+}
+
+inline Markup schema_section(const Dataset<float>& data, const std::string& target_type) {
+    return data.elsewhere ? schema_section(data.graph.schema(), data.elsewhere->vertex_counts,
+                                           data.elsewhere->edge_counts, target_type)
+                          : schema_section(data.graph, target_type);
 }
 
 /// The true and the predicted classes of the examples of one set.

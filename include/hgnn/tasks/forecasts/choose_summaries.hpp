@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -149,8 +150,11 @@ inline std::vector<Index> ages_to_ramp(const WindowChannels& all,
     return places;
 }
 
+/// Gives a row for each example. In a team, one member gets them and the others get none.
+using Summarise = std::function<Matrix<float>(const WindowChannels&, std::span<const Example>)>;
+
 inline void choose_summaries(ForecastTraining& training, const Timeline& timeline,
-                             WindowOptions& options) {
+                             const Summarise& summarise, WindowOptions& options) {
     constexpr Index most_examples = 12'000;
     constexpr Index most_cells = 24'000'000;
     constexpr double least_variance = 0.005;
@@ -168,7 +172,10 @@ inline void choose_summaries(ForecastTraining& training, const Timeline& timelin
         rows[n] = train[n * std::ssize(train) / count];
         examples[n] = timeline.examples[rows[n]];
     }
-    Matrix<float> columns = all.compute(training.history(), examples);
+    Matrix<float> columns = summarise(all, examples);
+    if (columns.rows() == 0) {
+        return;
+    }
     ForwardSelection selection(
         columns, linear_targets(training.task().objective.targets(timeline.labels, rows), count));
 

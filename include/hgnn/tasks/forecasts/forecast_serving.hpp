@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -29,16 +31,56 @@
 
 namespace hgnn::detail {
 
+/// What a forecast is about.
+struct Subject {
+    std::string id{};
+    Time time = 0;
+    bool unknown = false;  ///< nothing speaks for any answer
+
+    static auto members(auto& self) { return std::tie(self.id, self.time, self.unknown); }
+};
+
+inline std::vector<Prediction<float>> make_forecasts(
+    const ForecastRun<>& run, Inference<float> output,
+    const std::function<Subject(Index)>& subject_of) {
+    const std::vector<Vertex> rows = first_vertices(output.logits.rows());
+    std::vector<Subject> subjects(rows.size());
+    std::ranges::transform(rows, subjects.begin(), subject_of);
+    std::vector<Vertex> unknown;
+    std::ranges::copy_if(rows, std::back_inserter(unknown),
+                         [&](Vertex row) { return subjects[row].unknown; });
+    run.objective.answer_trivially(rows, unknown, output.logits);
+    auto predictions = make_predictions(run.objective, run.class_names, output,
+                                        [&](Index row) { return std::move(subjects[row].id); });
+    for (const Vertex row : rows) {
+        predictions[row].evidence = !subjects[row].unknown;
+        predictions[row].time = format_time(subjects[row].time, run.model->shape().dates);
+    }
+    return predictions;
+}
+
+/// The data has so many of ForecastTask::needed_ids.
+inline void require_needed_ids(const ForecastRun<>& run, std::size_t present) {
+    require<DataError>(2 * present >= run.needed_ids.size(), "the data lacks most of the ",
+                       run.model->shape().type,
+                       " ids of training. A forecast of this run also reads the rows of others, "
+                       "through what they share; ",
+                       "give it the whole tables, or train with `order` 1");
+}
+
 /// Its examples are the vertices of the run's type that exist by the time asked for.
 class ForecastServing final : public Serving {
 public:
     using Task = ForecastTask;
 
-    ForecastServing(std::shared_ptr<const ForecastRun<>> run, TimedDataset<> data,
+    ForecastServing(const std::shared_ptr<const ForecastRun<>>& run, TimedDataset<> data,
                     const PredictorOptions& options, const Freeze& freeze = {})
-        : ForecastServing(nullptr,
-                          std::make_shared<const LiveHistory>(*run, std::move(data), freeze),
-                          options) {
+        : ForecastServing(run, std::make_shared<const LiveHistory>(*run, std::move(data), freeze),
+                          options) {}
+
+    ForecastServing(std::shared_ptr<const ForecastRun<>> run,
+                    std::shared_ptr<const LiveHistory> live, const PredictorOptions& options)
+        : ForecastServing(std::shared_ptr<const Fixed>(), std::move(live), options) {
         const auto fixed = std::make_shared<Fixed>(Fixed{std::move(run), Notes(options.strict)});
         fixed_ = fixed;
         require_training_rows();
@@ -141,6 +183,18 @@ public:
         return explained(listing().examples, top);
     }
 
+    /// All that there are at the time asked for.
+    [[nodiscard]] const std::vector<Example>& examples() const { return listing().examples; }
+
+    /// Whether nothing speaks for any answer. A question is also asked of those who have done
+    /// nothing yet, and its model has learned from such.
+    [[nodiscard]] bool is_unknown(const Example& example) const {
+        const float* features = history().vertices(fixed_->type).features(example.vertex);
+        return !live_->population &&
+               std::equal(features, features + fixed_->blank.size(), fixed_->blank.data()) &&
+               !has_edge_before(example.vertex, example.time);
+    }
+
     [[nodiscard]] std::string_view id_of(Vertex vertex) const {
         return live_->id(fixed_->type, vertex);
     }
@@ -190,19 +244,10 @@ private:
 
     [[nodiscard]] std::vector<Prediction<float>> predictions_of(std::span<const Example> examples,
                                                                 Inference<float> output) const {
-        const std::vector<Vertex> rows = first_vertices(std::ssize(examples));
-        std::vector<Vertex> unknown;
-        std::ranges::copy_if(rows, std::back_inserter(unknown),
-                             [&](Vertex row) { return is_unknown(examples[row]); });
-        run().objective.answer_trivially(rows, unknown, output.logits);
-        auto predictions =
-            make_predictions(run().objective, run().class_names, output,
-                             [&](Index row) { return std::string(id_of(examples[row].vertex)); });
-        for (const Vertex row : rows) {
-            predictions[row].evidence = !std::ranges::binary_search(unknown, row);
-            predictions[row].time = format_time(examples[row].time, timeline().dates);
-        }
-        return predictions;
+        return make_forecasts(run(), std::move(output), [&](Index row) {
+            return Subject{std::string(id_of(examples[row].vertex)), examples[row].time,
+                           is_unknown(examples[row])};
+        });
     }
 
     /// The run holds no rows, so it cannot stand in for those that its answers read.
@@ -215,10 +260,7 @@ private:
         for (Index vertex = 0; vertex < ids().size(); ++vertex) {
             present += std::ranges::binary_search(needed, id_digest(ids()[vertex])) ? 1 : 0;
         }
-        require<DataError>(2 * present >= needed.size(), "the data lacks most of the ", type(),
-                           " ids of training. A forecast of this run also reads the rows of "
-                           "others, through what they share; ",
-                           "give it the whole tables, or train with `order` 1");
+        require_needed_ids(run(), present);
     }
 
     [[nodiscard]] const IdTable& ids() const {
@@ -272,15 +314,6 @@ private:
         return std::ranges::any_of(fixed_->steps, [&](Step step) {
             return !history().before(step, vertex, time).empty();
         });
-    }
-
-    /// Whether nothing speaks for any answer. A question is also asked of those who have done
-    /// nothing yet, and its model has learned from such.
-    [[nodiscard]] bool is_unknown(const Example& example) const {
-        const float* features = history().vertices(fixed_->type).features(example.vertex);
-        return !live_->population &&
-               std::equal(features, features + fixed_->blank.size(), fixed_->blank.data()) &&
-               !has_edge_before(example.vertex, example.time);
     }
 
     [[nodiscard]] bool at_own_times() const {

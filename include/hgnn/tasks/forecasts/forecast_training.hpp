@@ -20,6 +20,18 @@
 
 namespace hgnn::detail {
 
+/// For data that has only its examples: what their pasts have given.
+struct PastElsewhere : Elsewhere {
+    std::vector<StepProfile> steps;
+    Time start = never;    ///< see HistoryScale
+    WindowOptions chosen;  ///< its summaries
+    std::shared_ptr<const Matrix<float>> summaries;
+};
+
+inline const PastElsewhere* past_elsewhere(const Dataset<float>& data) {
+    return dynamic_cast<const PastElsewhere*>(data.elsewhere.get());
+}
+
 /// A TimedTask with the graph that names its examples.
 struct NamedTimedTask : TimedTask<float> {
     const Dataset<float>* data;
@@ -30,13 +42,14 @@ struct NamedTimedTask : TimedTask<float> {
 class ForecastTraining {
 public:
     static constexpr int usual_order = 2;
+    static constexpr int order_of_windows = 3;
 
     ForecastTraining(const TimedDataset<float>& data, const ForecastOptions& options)
         : data_(data),
           timeline_(data.timeline.value()),
           options_(options),
           task_(make_task()),
-          history_(data, make_schema(), task_.past_labels(timeline_), make_freeze()),
+          history_(data, make_schema(), task_.past_labels(timeline_), freeze()),
           examples_(history_, timeline_, options.task),
           shape_(make_shape()) {
         if (!data.earlier_rules && reads_other_examples()) {
@@ -50,6 +63,13 @@ public:
     [[nodiscard]] ForecastTask& task() { return task_; }
     [[nodiscard]] const History<float>& history() const { return history_; }
     [[nodiscard]] const HistoryShape& shape() const { return shape_; }
+
+    /// A number must shrink towards the usual as its evidence grows stale, which only training on
+    /// stale data teaches. Which examples are the likelier ones is better learned from fresh data.
+    [[nodiscard]] Freeze freeze() const {
+        const Time lasting = std::max(timeline_.examples.back().time - options_.frozen_at, 0.0);
+        return {options_.frozen_at, timeline_.labels.numeric() ? lasting : 0};
+    }
 
     /// The bytes that the summaries of all examples take.
     [[nodiscard]] double summary_bytes(const HistoryShape& shape) const {
@@ -71,7 +91,9 @@ public:
     [[nodiscard]] NamedTimedTask prepared_for(const TimedModule<float>& model) const {
         report(options_.fit.progress,
                {"summarising", 0, 1, concat(shape_.paths.size(), " relations")});
-        return {examples_.prepared_for(model), &data_, &options_};
+        return {
+            examples_.prepared_for(model, elsewhere_ != nullptr ? elsewhere_->summaries : nullptr),
+            &data_, &options_};
     }
 
     [[nodiscard]] bool refits() const { return options_.refit && timeline_.asked; }
@@ -132,6 +154,9 @@ public:
                 }
             }
         }
+        if (elsewhere_ != nullptr) {
+            add_matrix(*elsewhere_->summaries);
+        }
         for (const auto* part : {&timeline_.split.train, &timeline_.split.validation}) {
             const LabelTargets targets = task_.objective.targets(timeline_.labels, *part);
             digest.add(targets.classes.offsets())
@@ -147,7 +172,7 @@ public:
     static void add_sections(Report& page, const ForecastTask& task,
                              const TimedModule<float>& model, const NamedTimedTask& examples) {
         const HeteroGraph& graph = examples.data->graph;
-        page.data = schema_section(graph, model.shape().type);
+        page.data = schema_section(*examples.data, model.shape().type);
         const auto shown = shown_examples(examples.split());
         ResultOptions options{
             .examples = "forecasts",
@@ -276,13 +301,6 @@ private:
         return names;
     }
 
-    /// A number must shrink towards the usual as its evidence grows stale, which only training on
-    /// stale data teaches. Which examples are the likelier ones is better learned from fresh data.
-    [[nodiscard]] Freeze make_freeze() const {
-        const Time lasting = std::max(timeline_.examples.back().time - options_.frozen_at, 0.0);
-        return {options_.frozen_at, timeline_.labels.numeric() ? lasting : 0};
-    }
-
     [[nodiscard]] Schema make_schema() const {
         Schema schema = data_.graph.schema();
         require(
@@ -301,7 +319,8 @@ private:
         const Schema& schema = history_.schema();
         const Time until =
             std::min({timeline_.fitted_before, options_.frozen_at, timeline_.examples.back().time});
-        HistoryScale scale{timeline_.horizon.value_or(0), until};
+        HistoryScale scale{timeline_.horizon.value_or(0),
+                           elsewhere_ != nullptr ? std::min(until, elsewhere_->start) : until};
         double pace = 0;
         for (const Step step : schema.steps()) {
             const auto profile =
@@ -335,7 +354,9 @@ private:
             {schema, {}},
             timeline_.labels.type(),
             timeline_.labels.outputs(),
-            profile_steps(history_, std::min(timeline_.fitted_before, options_.frozen_at))};
+            elsewhere_ != nullptr
+                ? elsewhere_->steps
+                : profile_steps(history_, std::min(timeline_.fitted_before, options_.frozen_at))};
         shape.dates = timeline_.dates;
         const auto layout = [&](const std::string& key, const Matrix<float>& features) {
             const auto columns = data_.encoding.find(key);
@@ -364,6 +385,7 @@ private:
     const Dataset<float>& data_;
     const Timeline& timeline_;
     const ForecastOptions& options_;
+    const PastElsewhere* elsewhere_ = past_elsewhere(data_);
     ForecastTask task_;
     History<float> history_;
     TimedTask<float> examples_;

@@ -12,11 +12,10 @@
 
 namespace hgnn {
 
-HGNN_INLINE std::shared_ptr<const Serving> serve(std::shared_ptr<const ForecastRun<>> run,
+HGNN_INLINE std::shared_ptr<const Serving> serve(const std::shared_ptr<const ForecastRun<>>& run,
                                                  TimedDataset<> data,
                                                  const PredictorOptions& options) {
-    return std::make_shared<const detail::ForecastServing>(std::move(run), std::move(data),
-                                                           options);
+    return std::make_shared<const detail::ForecastServing>(run, std::move(data), options);
 }
 
 HGNN_INLINE Evaluation<> evaluate_run(const ForecastRun<>& run, TimedDataset<> data,

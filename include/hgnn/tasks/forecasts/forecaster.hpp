@@ -21,8 +21,8 @@
 
 namespace hgnn {
 
-std::shared_ptr<const Serving> serve(std::shared_ptr<const ForecastRun<>> run, TimedDataset<> data,
-                                     const PredictorOptions& options);
+std::shared_ptr<const Serving> serve(const std::shared_ptr<const ForecastRun<>>& run,
+                                     TimedDataset<> data, const PredictorOptions& options);
 
 /// A ForecastRun applied to data that may go on long after training. It is immutable, so any number
 /// of threads may call it at once. TaskPredictor has predict(), whose examples are the vertices of
@@ -55,14 +55,22 @@ inline Forecaster<> make_predictor(ForecastRun<> run, TimedDataset<> data,
     return {std::move(run), std::move(data), options};
 }
 
+namespace detail {
+
+inline LoadOptions as_trained(const ForecastRun<>& run, LoadOptions options) {
+    options.encoding = run.encoding;
+    options.recipe = recipe_in(run.settings);
+    options.numeric_labels = run.class_names.empty();
+    options.earlier_rules = run.earlier_rules;
+    return options;
+}
+
+}  // namespace detail
+
 /// Loads data with its labels, as the run's training data was loaded.
 inline TimedDataset<> load_labelled_for(const ForecastRun<>& run, const std::string& source,
                                         LoadOptions options = {}) {
-    options.encoding = run.encoding;
-    options.recipe = detail::recipe_in(run.settings);
-    options.numeric_labels = run.class_names.empty();
-    options.earlier_rules = run.earlier_rules;
-    return TimedDataset<>(load_dataset(source, options));
+    return TimedDataset<>(load_dataset(source, detail::as_trained(run, std::move(options))));
 }
 
 /// Loads data to forecast from. It need not have labels.

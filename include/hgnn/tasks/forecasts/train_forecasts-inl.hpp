@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,11 +59,19 @@ HGNN_INLINE ForecastRun<> train_forecast_run(const TimedDataset<>& data, Forecas
     }
     const TimedKind& kind = detail::kind_for<ForecastTask>(models, options.model);
     if (options.model.get_if<WindowOptions>() != nullptr) {
-        options.order = options.order.value_or(3);
-        if (auto& own = options.model.get<WindowOptions>(); own.summaries.empty()) {
+        options.order = options.order.value_or(detail::ForecastTraining::order_of_windows);
+        auto& own = options.model.get<WindowOptions>();
+        if (const auto* past = detail::past_elsewhere(data)) {
+            own.summaries = past->chosen.summaries;
+            own.ramped = past->chosen.ramped;
+        } else if (own.summaries.empty()) {
             detail::report(options.fit.progress, {"summarising", 0, 1, "to choose the summaries"});
             detail::ForecastTraining training(data, options);
-            detail::choose_summaries(training, data.timeline.value(), own);
+            const auto summarise = [&](const detail::WindowChannels& channels,
+                                       std::span<const Example> examples) {
+                return channels.compute(training.history(), examples);
+            };
+            detail::choose_summaries(training, data.timeline.value(), summarise, own);
         }
     } else if (kind.traits.summarises && (!options.order || options.tune_regularisation) &&
                !data.timeline.value().split.validation.empty()) {

@@ -121,7 +121,7 @@ private:
     /// The one of the vertex's own targets that leads most to this one.
     [[nodiscard]] std::string companion() const {
         Weighed best{-1, 0};
-        for (const auto [own, taste] : view_.tastes[inputs_.from()]) {
+        for (const auto [own, taste] : view_.tastes(inputs_.from())) {
             for (const auto [other, weight] : view_.likes[own]) {
                 best = other == to_ && taste * weight > best.weight ? Weighed{own, taste * weight}
                                                                     : best;

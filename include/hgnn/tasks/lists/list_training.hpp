@@ -32,7 +32,10 @@ public:
         : data_(data),
           timeline_(data.timeline.value()),
           options_(options),
-          history_(data, std::nullopt, options.new_only),
+          history_(data,
+                   crowds_elsewhere(data) != nullptr ? std::optional(crowds_elsewhere(data)->shape)
+                                                     : std::nullopt,
+                   options.new_only),
           task_{history_.shape, data.graph.schema(), data.features.widths(), data.encoding} {
         require<DataError>(
             !timeline_.split.train.empty(),
@@ -113,7 +116,7 @@ public:
 
     static void add_sections(Report& page, const ListTask& task, const ListModule& model,
                              const NamedListExamples& examples) {
-        page.data = schema_section(examples.data->graph, task.shape.from.type);
+        page.data = schema_section(*examples.data, task.shape.from.type);
         page.results = some_lists(model, examples);
         if (std::vector<TimedScores> tests = examples.options->backtest; !tests.empty()) {
             tests.push_back(

@@ -108,6 +108,7 @@ HGNN_INLINE RunPlan<RunOptions> plan_run(const Dataset<float>& data, const RunRe
         plan.notes.emplace_back("a size was given, so a random split replaces the data set's own");
         options.task.split = stratified_split(data.labels, split);
     }
+    options.task.team = request.team;
     options.task.train = split.train;
     options.task.validation = split.validation;
     options.cache_folder = request.cache_folder;
@@ -122,7 +123,9 @@ HGNN_INLINE RunPlan<RunOptions> plan_run(const Dataset<float>& data, const RunRe
     detail::take_graph_settings(given, options);
     detail::require_vertex_labels(data);
     const double machine = detail::machine_memory();
-    detail::fit_machine(data, request.settings, machine, options, plan.notes);
+    if (!data.elsewhere) {
+        detail::fit_machine(data, request.settings, machine, options, plan.notes);
+    }
 
     if (plan.model.empty()) {
         const auto likely = detail::likely_models<VertexLabeling>(models, given);
@@ -144,7 +147,9 @@ HGNN_INLINE RunPlan<RunOptions> plan_run(const Dataset<float>& data, const RunRe
         options.pruning.keep == 0 && options.task.batch_size > 0 && !was_given("batch_size")) {
         options.task.batch_size = detail::batch_size_with_hubs(data, options);
     }
-    detail::check_memory(data, request.settings, machine, options, plan.notes);
+    if (!data.elsewhere) {
+        detail::check_memory(data, request.settings, machine, options, plan.notes);
+    }
     return plan;
 }
 

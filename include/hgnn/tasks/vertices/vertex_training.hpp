@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <functional>
 #include <iomanip>
+#include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <utility>
@@ -55,7 +57,9 @@ public:
     ~VertexTraining() = default;
 
     [[nodiscard]] VertexLabeling& task() { return task_; }
-    [[nodiscard]] const Team* team() const { return options_.task.team; }
+    [[nodiscard]] const Team* team() const {
+        return share_ != nullptr ? share_ : options_.task.team;
+    }
 
     // NOLINTNEXTLINE(performance-unnecessary-value-param): the kind changes them.
     std::shared_ptr<Module> make(const Kind& kind, ModelOptions options) {
@@ -78,13 +82,20 @@ public:
         complete_features();
         if (model.reach() != 0 || !task_.edge_widths.empty()) {
             task_.rows = std::make_shared<const std::string>(
-                encode_rows(data_, given_widths_, task_.edge_widths));
+                share_ != nullptr ? "" : encode_rows(data_, given_widths_, task_.edge_widths));
         }
         if (const std::string note = model.propagation_note(); !note.empty()) {
             report(options_.fit.progress, {"propagating", 0, 1, note});
         }
         VertexTask<float> prepared = examples_.prepared_for(model);
-        if (options_.landmarks && model.reach() != 0) {
+        if (share_ != nullptr) {
+            const auto shown = prepared.finish.shown = std::make_shared<Inference<float>>();
+            prepared.finish.learn = [shown](const VertexTask<float>& examples,
+                                            const Module& trained) {
+                *shown =
+                    examples.outputs(trained, shown_examples(examples.split()), examples.team());
+            };
+        } else if (options_.landmarks && model.reach() != 0) {
             prepared.finish = {[this](const VertexTask<float>& examples, const Module& trained) {
                                    report(options_.fit.progress, {"landmarks", 0, 1});
                                    task_.landmarks = learn_landmarks(
@@ -148,6 +159,9 @@ public:
 
     void fingerprint(Digest& digest, int version) const {
         add_numbers(digest, migration::fingerprints_ids(version));
+        if (share_ != nullptr) {
+            digest.add(share_->digest);
+        }
         if (!migration::fingerprints_ids(version)) {
             return;
         }
@@ -168,7 +182,10 @@ public:
                              const VertexTask<float>& examples) {
         const HeteroGraph& graph = examples.graph();
         const Schema& schema = graph.schema();
-        page.data = schema_section(graph, task.target_type);
+        const auto* share = dynamic_cast<const GraphShare*>(examples.team());
+        page.data = share != nullptr ? schema_section(schema, share->vertex_counts,
+                                                      share->edge_counts, task.target_type)
+                                     : schema_section(graph, task.target_type);
 
         const auto shown = shown_examples(examples.split());
         std::vector<std::string> ids;
@@ -176,7 +193,8 @@ public:
             ids.emplace_back(graph.ids(schema.vertex_type(task.target_type))[vertex]);
         }
         page.results = result_sections(
-            examples.objective(), examples.labels(), shown, ids, examples.outputs(model, shown),
+            examples.objective(), examples.labels(), shown, ids,
+            examples.finish.shown ? *examples.finish.shown : examples.outputs(model, shown),
             {.set = shown_set(examples.split()), .model_threshold = model.threshold()});
     }
 
@@ -190,9 +208,13 @@ private:
         VertexTaskOptions options = options_.task;
         options.split = options.split ? options.split : data_.split;
         features_.check(data_.graph);
-        options.without_evidence = without_evidence(
-            data_.graph, features_, data_.encoding, labels_.type(),
-            features_.width(data_.graph.schema().vertex_type(labels_.type())) == 0);
+        options.team = team();
+        options.without_evidence =
+            share_ != nullptr
+                ? share_->without_evidence
+                : without_evidence(
+                      data_.graph, features_, data_.encoding, labels_.type(),
+                      features_.width(data_.graph.schema().vertex_type(labels_.type())) == 0);
         return options;
     }
 
@@ -243,13 +265,18 @@ private:
         const VertexShape shape = vertex_shape(data_, options_, std::move(paths));
         if (kind.fit_budget != nullptr) {
             const Index members =
-                team() != nullptr && kind.traits.propagates_rows ? team()->size() : 1;
+                share_ == nullptr && team() != nullptr && kind.traits.propagates_rows
+                    ? team()->size()
+                    : 1;
             kind.fit_budget(options, shape,
                             divide_up(data_.graph.vertex_count(shape.type), members),
                             options_.task.memory_budget);
         }
         if (kind.drop_idle_inputs != nullptr && options_.drop_idle_inputs) {
-            kind.drop_idle_inputs(options, shape, data_.graph, examples_.split().train);
+            const std::vector<Vertex>& train = examples_.split().train;
+            share_ != nullptr
+                ? kind.drop_idle_inputs(options, shape, share_->graph, share_->own(train))
+                : kind.drop_idle_inputs(options, shape, data_.graph, train);
         }
         return kind.make(shape, options);
     }
@@ -278,7 +305,8 @@ private:
         const TuningOptions& tuning = options_.tuning;
         const Tuned usual{options_.relations.order, true};
         if ((!tuning.order && !tuning.labels) || options_.pruning.keep > 0 ||
-            data_.graph.edge_count() > most_edges ||
+            (share_ != nullptr ? std::reduce(share_->edge_counts.begin(), share_->edge_counts.end())
+                               : data_.graph.edge_count()) > most_edges ||
             examples_.split().validation.size() < fewest_examples) {
             return usual;
         }
@@ -412,6 +440,7 @@ private:
 
     const Dataset<float>& data_;
     const RunOptions& options_;
+    const GraphShare* share_ = graph_share(data_);
     const Labels& labels_;
     Features<float> features_;
     std::vector<Index> given_widths_;

@@ -77,8 +77,8 @@ inline void drop_time_from_key(TableProfile& table, const std::vector<TableProfi
 }
 
 inline std::vector<TableProfile> tables_of_database(const std::filesystem::path& file,
-                                                    Notes& reasons) {
-    const Storage storage;
+                                                    Notes& reasons,
+                                                    const Storage& storage = Storage()) {
     std::vector<TableProfile> tables;
     for (const auto& listed : look_up(&Catalogue::tables, file, storage)) {
         if (listed[1] != "1") {
@@ -120,7 +120,7 @@ inline std::vector<TableProfile> tables_of_database(const std::filesystem::path&
 
 /// The path without .gz.
 inline std::filesystem::path unpacked_name(std::filesystem::path file) {
-    return same_letters(file.extension().string(), ".gz") ? file.replace_extension() : file;
+    return names_gzip(file) ? file.replace_extension() : file;
 }
 
 inline bool is_csv(const std::filesystem::path& file) {
@@ -211,7 +211,8 @@ inline TableProfile profile_text(const std::string& name, const TableSource& sou
 /// Files with one header, and names that differ only in a number, are the parts of one table. A
 /// file that cannot be read is left out.
 inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesystem::path>& files,
-                                                 Notes& reasons) {
+                                                 Notes& reasons,
+                                                 const Storage& storage = Storage()) {
     const auto attempt = [&](const std::filesystem::path& file, const auto& read) {
         try {
             read();
@@ -225,8 +226,8 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
         attempt(file, [&] {
             const TextLayout layout =
                 names_parquet(file)
-                    ? TextLayout{.columns = read_parquet(file).header}
-                    : guess_layout(utf8_text(Storage().read(file), file.string()), !is_csv(file));
+                    ? TextLayout{.columns = Table({{file}, {}, "", storage}, {}).header()}
+                    : guess_layout(utf8_text(storage.read(file), file.string()), !is_csv(file));
             const auto group = std::ranges::find_if(groups, [&](const auto& other) {
                 return other.first == layout && whole_of(other.second[0]) == whole_of(file) &&
                        folder_of(other.second[0]) == folder_of(file);
@@ -256,9 +257,11 @@ inline std::vector<TableProfile> tables_of_files(const std::vector<std::filesyst
             reasons.remark(name, " has no header: its first row looks like the others");
         }
         attempt(parts[0], [&] {
-            tables.push_back(profile_text(name, {parts, {layout.separator, layout.header}},
+            tables.push_back(profile_text(name,
+                                          {parts, {layout.separator, layout.header}, "", storage},
                                           layout.columns, reasons));
         });
+        storage.close_all();
     }
     return tables;
 }
@@ -270,6 +273,14 @@ inline std::string files_left_out(const Notes& reasons) {
         text += reason.find(" cannot be read: ") != std::string::npos ? ". " + reason : "";
     }
     return text;
+}
+
+inline void require_tables(const std::filesystem::path& source,
+                           const std::vector<TableProfile>& tables, const Notes& reasons) {
+    require<DataError>(
+        !tables.empty(), source.string(),
+        " has no table; name a folder of .csv, .tsv or .parquet files, or a database",
+        files_left_out(reasons));
 }
 
 inline bool is_database(const std::filesystem::path& file) {
@@ -306,10 +317,7 @@ inline std::vector<TableProfile> find_tables(const std::filesystem::path& source
     } else {
         tables = tables_of_database(source, reasons);
     }
-    require<DataError>(
-        !tables.empty(), source.string(),
-        " has no table; name a folder of .csv, .tsv or .parquet files, or a database",
-        files_left_out(reasons));
+    require_tables(source, tables, reasons);
     return tables;
 }
 

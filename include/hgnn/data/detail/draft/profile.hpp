@@ -150,6 +150,16 @@ inline std::vector<std::string> missing_markers(const TableProfile& profile) {
     return found;
 }
 
+/// Once the values are read, takes out those that mean none.
+inline void blank_missing_values(TableProfile& profile, const std::vector<std::string>& names,
+                                 Notes& reasons) {
+    if (auto markers = missing_markers(profile); !markers.empty()) {
+        reasons.remark(profile.name, ": ", join(markers, " or "), " marks a missing value");
+        profile.source.format.missing = std::move(markers);
+        read_values(profile, names);
+    }
+}
+
 /// Reads those of the columns that a manifest can name.
 inline TableProfile profile_table(std::string name, TableSource source,
                                   const std::vector<std::string>& header, Notes& reasons) {
@@ -170,11 +180,7 @@ inline TableProfile profile_table(std::string name, TableSource source,
     }
     names.resize(names.size() - lacking.size());
     profile.columns.resize(names.size());
-    if (auto markers = missing_markers(profile); !markers.empty()) {
-        reasons.remark(profile.name, ": ", join(markers, " or "), " marks a missing value");
-        profile.source.format.missing = std::move(markers);
-        read_values(profile, names);
-    }
+    blank_missing_values(profile, names, reasons);
     return profile;
 }
 

@@ -57,8 +57,14 @@ public:
         own_times = question_.asks_for_column();
         find_classes(numeric);
         if (!own_times) {
-            find_extent();
+            find_extent(loading.whole);
             listed_ ? list_choices(data, to_entity[0]) : list_past();
+        }
+        if (list && list->values && loading.whole != nullptr &&
+            loading.whole->ids.contains(list->to)) {
+            for (const std::string& value : loading.whole->ids.at(list->to)) {
+                list->values->add(value);
+            }
         }
     }
     Answers(const Answers&) = delete;
@@ -124,21 +130,10 @@ private:
         std::size_t column;
     };
 
-    /// The entity is named by its table's key, or by another's foreign key.
     void find_entity() {
         named_by_ = tables_.named(question_.entity.table);
-        QuestionTable& table = tables_[named_by_];
-        std::vector<std::string> names;
-        std::vector<QuestionTable::Key*> keys;
-        const auto offer = [&](QuestionTable::Key& key) {
-            names.insert(names.end(), key.cells.columns.begin(), key.cells.columns.end());
-            keys.resize(names.size(), &key);
-        };
-        offer(table.own);
-        std::ranges::for_each(table.foreign, offer);
-        entity_key_ =
-            keys[place_of_name(question_.entity.column, names, "it is no key of " + table.name)];
-        table.needed = entity_key_->needed = true;
+        entity_key_ = &tables_.key_named(question_.entity);
+        tables_[named_by_].needed = entity_key_->needed = true;
         type_ = entity_key_->type;
     }
 
@@ -315,18 +310,16 @@ private:
 
     /// The data ends with the first of the target's tables to end, at the last whole day or smaller
     /// unit.
-    void find_extent() {
+    void find_extent(const WholeTables* whole) {
         Time end = never;
         const auto target = std::span(question_.windows).first(question_.target_windows);
         longest_ = &*std::ranges::max_element(
             target, {}, [](const Window& window) { return shifted(0, window.end, window); });
         for (const Window& window : target) {
-            TimeRange range{never, always};
-            for (const Time time : tables_[tables_.named(window.table)].times) {
-                range = std::isfinite(time)
-                            ? TimeRange{std::min(range.first, time), std::max(range.last, time)}
-                            : range;
-            }
+            const QuestionTable& table = tables_[tables_.named(window.table)];
+            const TimeRange range = whole != nullptr && whole->times.contains(table.source.name())
+                                        ? whole->times.at(table.source.name())
+                                        : extent_of(table.times);
             first_time = std::max(first_time, range.last != always ? dated(range.first) : always);
             end = std::min(end, window.has_unit || range.last != std::floor(range.last)
                                     ? std::nextafter(range.last, never)

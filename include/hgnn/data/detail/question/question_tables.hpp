@@ -23,7 +23,7 @@ namespace hgnn::detail {
 /// A file's name without its endings.
 inline std::string table_name_of(const TableSource& source) {
     std::filesystem::path file = source.files.at(0).filename();
-    file = same_letters(file.extension().string(), ".gz") ? file.stem() : file;
+    file = names_gzip(file) ? file.stem() : file;
     return source.table.empty() ? file.stem().string() : source.table;
 }
 
@@ -120,6 +120,20 @@ public:
             tables_, [&](const QuestionTable& own) { return own.own.type == type; });
         return found != tables_.end() ? std::optional<std::size_t>(found - tables_.begin())
                                       : std::nullopt;
+    }
+
+    /// The key that names a question's entities: their table's own, or another's foreign key.
+    QuestionTable::Key& key_named(const ColumnName& name) {
+        QuestionTable& table = tables_[named(name.table)];
+        std::vector<std::string> names;
+        std::vector<QuestionTable::Key*> keys;
+        const auto offer = [&](QuestionTable::Key& own) {
+            names.insert(names.end(), own.cells.columns.begin(), own.cells.columns.end());
+            keys.resize(names.size(), &own);
+        };
+        offer(table.own);
+        std::ranges::for_each(table.foreign, offer);
+        return *keys[place_of_name(name.column, names, "it is no key of " + table.name)];
     }
 
     /// The one shortest chain of keys from a table to a type, with the key `via` if that is given.

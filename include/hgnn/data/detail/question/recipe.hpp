@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,10 +21,14 @@ namespace hgnn::detail {
 /// Leads the entries of a draft to the tables of the same names in a folder, a database or memory.
 class TableBinder {
 public:
-    /// `earlier` are the names of the files that there were when it was drafted.
+    /// `earlier` are the names of the files that there were when it was drafted. `files` are those
+    /// of now, if they are known.
     TableBinder(const std::filesystem::path& source, const MemoryFiles* memory,
-                std::vector<std::string> earlier)
-        : source_(source), memory_(memory), earlier_(std::move(earlier)) {
+                std::vector<std::string> earlier, std::vector<std::filesystem::path> files = {})
+        : source_(source), memory_(memory), earlier_(std::move(earlier)), files_(std::move(files)) {
+        if (!files_.empty()) {
+            return;
+        }
         Notes passed_over;
         require<FileError>(
             memory != nullptr || is_postgres(source.string()) || std::filesystem::exists(source),
@@ -43,6 +48,16 @@ public:
         return names;
     }
 
+    [[nodiscard]] Json bound(Json draft) const {
+        for (const char* section : {"vertices", "edges"}) {
+            for (Json& entry : draft.at(section)) {
+                bind(entry);
+            }
+        }
+        return draft;
+    }
+
+private:
     void bind(Json& entry) const {
         const bool parts = entry.at("file").is_array();
         const std::filesystem::path file =
@@ -71,7 +86,6 @@ public:
         }
     }
 
-private:
     /// A manifest's paths start from its folder, and this one is named as the source is.
     [[nodiscard]] std::string from_manifest(const std::filesystem::path& file) const {
         return file.lexically_proximate(source_.parent_path().empty() ? "." : source_.parent_path())
@@ -121,8 +135,15 @@ struct AskedManifest {
     std::vector<std::string> notes{};
 };
 
+/// Drafts a manifest for tables, as draft_manifest does.
+using DraftFunction =
+    std::function<ManifestDraft(const std::filesystem::path&, const DraftOptions&)>;
+
+/// `files` are those of a folder, if they are known.
 inline AskedManifest manifest_for_question(const std::string& source, const Storage& storage,
-                                           const LoadOptions& options) {
+                                           const LoadOptions& options,
+                                           const DraftFunction& make_draft = draft_manifest,
+                                           const std::vector<std::filesystem::path>& files = {}) {
     AskedManifest own{{},
                       options.recipe.empty() ? Json{{"ask", options.ask}}
                                              : parse_json(options.recipe, "the run's draft")};
@@ -137,20 +158,15 @@ inline AskedManifest manifest_for_question(const std::string& source, const Stor
         return own;
     }
     const TableBinder binder(source, options.files,
-                             own.recipe.value("files", std::vector<std::string>()));
+                             own.recipe.value("files", std::vector<std::string>()), files);
     if (own.recipe.contains("manifest")) {
-        own.document = own.recipe["manifest"];
-        for (const char* section : {"vertices", "edges"}) {
-            for (Json& entry : own.document.at(section)) {
-                binder.bind(entry);
-            }
-        }
+        own.document = binder.bound(own.recipe["manifest"]);
         return own;
     }
     require(options.recipe.empty(), "the run was trained from a manifest, so give it one, and not ",
             source);
     const auto folder = std::filesystem::path(source).parent_path();
-    ManifestDraft draft = draft_manifest(
+    ManifestDraft draft = make_draft(
         source, {.folder = folder.empty() ? "." : folder, .ask = ask, .files = options.files});
     own.notes = brief_reasons(draft.reasons);
     own.document = std::move(draft.manifest);

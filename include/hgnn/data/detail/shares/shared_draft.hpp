@@ -1,0 +1,175 @@
+// Drafts a manifest for tables that no process can hold. The first member decides, from samples.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "hgnn/data/detail/draft/drafter.hpp"
+#include "hgnn/data/detail/parse_manifest.hpp"
+#include "hgnn/data/detail/shares/table_samples.hpp"
+
+namespace hgnn::detail {
+
+/// It refers to its arguments, and leaves the tables read. All members make the same calls.
+class SharedDraft {
+public:
+    /// `files` are those of a folder, and none for a database.
+    SharedDraft(const std::filesystem::path& source, const std::vector<PooledFile>& files,
+                const DraftOptions& options, SpreadTables& tables, Notes reasons)
+        : source_(source),
+          options_(options),
+          tables_(tables),
+          team_(tables.team()),
+          reasons_(std::move(reasons)) {
+        const MemoryFiles starts = first_texts(files);
+        std::vector<Layout> layouts;
+        if (team_.rank() == 0) {
+            Storage storage(&starts, true);
+            storage.first_rows = 1000;
+            std::vector<std::filesystem::path> paths(files.size());
+            std::ranges::transform(files, paths.begin(), &PooledFile::path);
+            outlines_ = files.empty() ? tables_of_database(source, reasons_, storage)
+                                      : tables_of_files(paths, reasons_, storage);
+            require_tables(source, outlines_, reasons_);
+            std::ranges::transform(outlines_, std::back_inserter(layouts), layout_of);
+        }
+        const Storage storage;
+        for (const Layout& own : from_member(team_, 0, layouts)) {
+            const TableFormat format{.separator = own.separator,
+                                     .header = own.header,
+                                     .quotes = own.quotes,
+                                     .short_rows = true,
+                                     .escapes = own.escapes};
+            tables.add({{own.files.begin(), own.files.end()}, format, own.table, storage},
+                       own.columns);
+        }
+        storage.close_all();
+    }
+
+    /// Whether a column was computed from later rows shows only where a vertex has all of its rows.
+    /// So each type with features is sampled by itself, and the question's entities last.
+    ManifestDraft write(Index bytes) && {
+        if (tables_.bytes() <= bytes) {
+            const Manifest none;
+            TableKeys keys(none, tables_);
+            return draft(sample_by_type(none, keys, "", bytes).tables);
+        }
+        const Manifest rough =
+            parse_manifest(draft(LooseSample(tables_, bytes).tables()).manifest, source_);
+        TableKeys keys(rough, tables_);
+        const std::string entity = entity_type(rough);
+        for (const VertexSource& entry : rough.vertices) {
+            const std::size_t own = tables_.find(entry.table).value();
+            const auto elsewhere = [&](const TableKey& key) {
+                return key.type == entry.name && key.table != own;
+            };
+            if (entry.name != entity && !entry.features.empty() && !keys.where(elsewhere).empty()) {
+                draft(sample_by_type(rough, keys, entry.name, bytes / 4).tables, entry.name);
+            }
+        }
+        return draft(sample_by_type(rough, keys, entity, bytes).tables);
+    }
+
+private:
+    struct Layout {
+        std::vector<std::string> files{};
+        std::string table{};
+        std::string separator{};
+        bool header = true;
+        bool quotes = true;
+        bool escapes = false;
+        std::vector<std::string> columns{};
+
+        static auto members(auto& self) {
+            return std::tie(self.files, self.table, self.separator, self.header, self.quotes,
+                            self.escapes, self.columns);
+        }
+    };
+
+    static Layout layout_of(const TableProfile& table) {
+        const TableFormat& format = table.source.format;
+        Layout own{{table.source.files.begin(), table.source.files.end()},
+                   table.source.table,
+                   format.separator,
+                   format.header,
+                   format.quotes,
+                   format.escapes};
+        std::ranges::transform(table.columns, std::back_inserter(own.columns),
+                               &ColumnProfile::name);
+        return own;
+    }
+
+    /// The first member gets the start of each text, and the header of each Parquet file.
+    [[nodiscard]] MemoryFiles first_texts(const std::vector<PooledFile>& files) const {
+        std::vector<std::string> messages(team_.size());
+        for (const PooledFile& file : files) {
+            if (file.first_reader() == team_.rank()) {
+                pack(messages[0], file.path.string(),
+                     names_parquet(file.path) ? read_parquet(file.path).header
+                                              : std::vector{first_text(file.path)});
+            }
+        }
+        MemoryFiles starts;
+        for (const std::string& message : team_.exchange(std::move(messages))) {
+            for (std::string_view rest = message; !rest.empty();) {
+                std::string name;
+                std::vector<std::string> texts;
+                unpack(rest, name, texts);
+                starts[name] =
+                    names_parquet(name) ? MemoryFiles::mapped_type(TextTable{texts}) : texts[0];
+            }
+        }
+        return starts;
+    }
+
+    /// What it finds of the columns of the table that is `judged` holds for later drafts too.
+    ManifestDraft draft(const PackedTables& sample, const std::string& judged = "") {
+        std::pair<std::string, std::vector<std::string>> written;
+        if (team_.rank() == 0) {
+            Notes reasons = reasons_;
+            std::vector<TableProfile> tables = outlines_;
+            for (TableProfile& table : tables) {
+                const std::vector<ColumnProfile> outline = table.columns;
+                const std::vector<std::string> names = layout_of(table).columns;
+                table.source.storage = Storage();
+                table.source.storage.packed = &sample;
+                table.source.format.missing.clear();
+                read_values(table, names);
+                blank_missing_values(table, names, reasons);
+                copy_unfit(outline, table.columns);
+            }
+            const ManifestDraft own = Drafter(tables, reasons, options_).write();
+            written = {own.manifest.dump(-1, ' ', false, Json::error_handler_t::replace),
+                       own.reasons};
+            for (std::size_t n = 0; n < tables.size(); ++n) {
+                if (tables[n].name == judged) {
+                    copy_unfit(tables[n].columns, outlines_[n].columns);
+                }
+            }
+        }
+        written = from_member(team_, 0, written);
+        return {Json::parse(written.first), written.second};
+    }
+
+    static void copy_unfit(const std::vector<ColumnProfile>& from, std::vector<ColumnProfile>& to) {
+        for (std::size_t n = 0; n < to.size(); ++n) {
+            to[n].unfit = from[n].unfit;
+        }
+    }
+
+    const std::filesystem::path& source_;
+    const DraftOptions& options_;
+    SpreadTables& tables_;
+    const Team& team_;
+    Notes reasons_;
+    std::vector<TableProfile> outlines_;  // from the first rows
+};
+
+}  // namespace hgnn::detail

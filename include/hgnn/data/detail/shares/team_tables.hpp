@@ -1,0 +1,313 @@
+// A manifest's tables as a team holds them: a sample that all members have loaded, and from which
+// they know how any row is read, and blocks, of which each loads its own, one at a time.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iomanip>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hgnn/core/progress.hpp"
+#include "hgnn/data/detail/shares/feature_ranges.hpp"
+#include "hgnn/data/detail/shares/read_share.hpp"
+#include "hgnn/data/detail/shares/scan_times.hpp"
+#include "hgnn/data/detail/shares/table_samples.hpp"
+
+namespace hgnn::detail {
+
+struct ShareLimits {
+    Index sample =
+        0;  ///< the bytes of packed rows. It decides results, so no machine may change it
+    double block = 0;  ///< the bytes that loading one may take
+};
+
+/// All members make the same calls, but for those about one block.
+class TeamTables {
+public:
+    TeamTables(const std::string& source, LoadOptions options, const Team& team, ShareLimits limits,
+               ProgressCallback progress)
+        : options_(std::move(options)),
+          limits_(limits),
+          progress_(std::move(progress)),
+          tables_(team),
+          source_(open_shared(source, options_, tables_, limits.sample)),
+          keys_(manifest(), tables_) {
+        std::ranges::for_each(source_.notes, [&](const std::string& note) { notes_.remark(note); });
+        Notes losses(options_.strict);
+        for (const std::string& note : tables_.notes()) {
+            losses.add(note);
+            notes_.remark(note);
+        }
+    }
+    TeamTables(const TeamTables&) = delete;
+    TeamTables& operator=(const TeamTables&) = delete;
+    ~TeamTables() = default;
+
+    [[nodiscard]] const Team& team() const { return tables_.team(); }
+    [[nodiscard]] const SpreadTables& tables() const { return tables_; }
+    [[nodiscard]] const Manifest& manifest() const { return source_.manifest; }
+    [[nodiscard]] const std::string& recipe() const { return source_.recipe; }
+    [[nodiscard]] const ShareLimits& limits() const { return limits_; }
+    [[nodiscard]] bool strict() const { return options_.strict; }
+    [[nodiscard]] TableKeys& keys() { return keys_; }
+    [[nodiscard]] Notes& notes() { return notes_; }
+
+    /// Whether the examples have times.
+    [[nodiscard]] bool is_timed() const {
+        const auto own =
+            std::ranges::find(manifest().vertices, manifest().labelled_type, &VertexSource::name);
+        return options_.timed || manifest().question ||
+               (manifest().labels && !manifest().labels->time_column.empty()) ||
+               (own != manifest().vertices.end() && own->has_time());
+    }
+
+    /// For examples with times. It decides the encoding, and how many blocks there are.
+    void sample_entities() {
+        report(progress_, {"sampling", 0, 1});
+        const TableSample some =
+            sample_by_type(manifest(), keys_, entity_type(manifest()), limits_.sample);
+        std::optional<ScannedTimes> times;
+        if (!some.whole) {
+            times.emplace(manifest(), tables_, some.tables);
+            whole = {!options_.encoding, some.share, times->extents};
+        }
+        take_sample(manifest(), some.tables, some.whole);
+        require<NotShared>(sample().timeline.has_value(), "its labels have no times");
+        last_row = times ? times->last_row : LastRow(sample());
+        for (const auto& [column, settled] : times ? times->clocks.settled : Clocks().settled) {
+            record_.clocks.settled[column].by_day = settled.by_day;
+        }
+        blocks_ = team().size() *
+                  static_cast<Index>(std::ceil(bytes_to_load() / team().size() / limits_.block));
+        const std::string read =
+            concat("the tables are read in ", blocks_, blocks_ == 1 ? " block" : " blocks");
+        notes_.remark(read, some.whole ? ""
+                                       : concat(", and a sample with ", std::setprecision(2),
+                                                100 * some.share, "% of the ",
+                                                entity_type(manifest()), " decides how"));
+    }
+
+    /// Loads rows of the manifest, or of a part of it, and takes what they show for the whole.
+    void take_sample(const Manifest& part, const PackedTables& rows, bool is_whole) {
+        is_whole_ = is_whole;
+        whole.training = !options_.encoding;
+        sample_ = read_packed(part, rows, options_.encoding,
+                              {.notes = Notes(strict() && is_whole),
+                               .record = &record_,
+                               .whole = is_whole ? nullptr : &whole},
+                              options_.timed);
+        encoding = sample().encoding;
+        keys_.spell_as(record_.spelling);
+        for (const std::string& note : sample().notes) {
+            if (is_whole || std::ranges::count(record_.losses, note) == 0) {
+                notes_.remark(note);
+            }
+        }
+    }
+
+    [[nodiscard]] const Dataset<float>& sample() const { return sample_.value(); }
+    [[nodiscard]] bool is_whole() const { return is_whole_; }  ///< the sample is all there is
+    [[nodiscard]] const IdSpelling& spelling() const { return record_.spelling; }
+
+    [[nodiscard]] Index blocks() const { return blocks_; }
+    [[nodiscard]] Index block_of(std::string_view id) const {
+        return static_cast<Index>(id_hash(id) % blocks_);
+    }
+
+    /// To the blocks that own the plan's vertices.
+    RoutedRows route(const Manifest& part, const RowPlan& plan) {
+        return route(part, plan, blocks_,
+                     [&](std::uint64_t hash) { return static_cast<Index>(hash % blocks_); });
+    }
+    RoutedRows route(const Manifest& part, const RowPlan& plan, Index blocks,
+                     std::function<Index(std::uint64_t)> block_of) {
+        return {part, keys_, plan, {blocks, std::move(block_of), limits_.sample / 4}};
+    }
+
+    /// All rows of the tables of a part of the manifest.
+    PackedTables copy(const Manifest& part) {
+        RowPlan plan(part, keys_);
+        for_each_entry(part, [&](const TableSource& table, const auto&... /*columns*/) {
+            plan.copied.insert(tables_.find(table).value());
+        });
+        return route(part, plan).shared();
+    }
+
+    /// How some rows are loaded.
+    struct Use {
+        bool examples = true;   ///< they have those of their entities
+        bool complete = false;  ///< they have all that they name, so their notes are true
+        bool widens = false;    ///< see feature_ranges.hpp
+    };
+
+    /// Loads some rows as the whole would have them.
+    Dataset<float> load(Manifest part, const PackedTables& rows, Use use, GraphBuilder types = {}) {
+        const bool timed = sample().timeline.has_value();
+        part.take_any_ids();
+        part.split.reset();
+        part.to_answer = true;
+        if (!use.examples) {
+            part.question.reset();
+            part.labels.reset();
+        }
+        part.numeric_answers = timed && sample().timeline->asked
+                                   ? std::optional(sample().timeline->asked->class_names.empty())
+                                   : std::nullopt;
+        if (timed && part.labels && !part.labels->means_classes()) {
+            part.labels->regression = sample().timeline->labels.numeric();
+        }
+        const bool tells = use.complete && !is_whole_;
+        const bool widens = use.widens && whole.training && !is_whole_;
+        LoadRecord record;
+        Loading loading{.notes = Notes(strict() && tells),
+                        .spelling = record_.spelling,
+                        .builder = std::move(types),
+                        .clocks = record_.clocks,
+                        .record = &record,
+                        .whole = &whole};
+        loading.clocks.of_slice = loading.clocks.judged = true;
+        Dataset<float> data =
+            read_packed(std::move(part), rows, widens ? without_ranges(encoding) : encoding,
+                        std::move(loading), timed);
+        if (widens) {
+            widen_ranges(encoding, data, timed ? sample().timeline->fitted_before : never);
+        }
+        if (timed) {
+            add_late_columns(data);
+        }
+        if (tells) {
+            std::ranges::for_each(record.losses, [&](const std::string& note) { tell(note); });
+        }
+        return data;
+    }
+
+    /// Calls visit(block, its data) for each of this member's.
+    void for_each_block(const RowPlan& plan, Use use, const std::string& what,
+                        const std::function<void(Index, Dataset<float>)>& visit) {
+        for_each_block(route(manifest(), plan), use, what, visit);
+    }
+    void for_each_block(const RoutedRows& rows, Use use, const std::string& what,
+                        const std::function<void(Index, Dataset<float>)>& visit) {
+        for (const Index block : own_boxes(team(), blocks_)) {
+            report(progress_, {"loading", block / team().size(), blocks_ / team().size(),
+                               "blocks of " + what});
+            Dataset<float> data = load(manifest(), rows.block(block), use);
+            visit(block, std::move(data));
+        }
+    }
+
+    /// A note about one block. Of those that differ only in their numbers and examples, one stays.
+    void tell(const std::string& note) {
+        if (told_.insert(kind_of(note)).second) {
+            of_blocks_.push_back(note);
+        }
+    }
+
+    /// All that there is to tell, once the blocks are loaded.
+    std::vector<std::string> all_notes() {
+        std::set<std::string> kinds;
+        for (const std::string& note : joined(team(), of_blocks_)) {
+            if (kinds.insert(kind_of(note)).second) {
+                const bool counts = note.find(" (first ") != std::string::npos ||
+                                    note.find(" has ") != std::string::npos;
+                notes_.remark(
+                    counts && blocks_ > 1 ? concat("in one block of ", blocks_, ": ") : "", note);
+            }
+        }
+        return notes_.all();
+    }
+
+    /// Of the sample's types. An edge type counts the rows of its table.
+    void count_into(Elsewhere& counts) {
+        const Schema& schema = sample().graph.schema();
+        for (const std::string& type : schema.vertex_types()) {
+            counts.vertex_counts.push_back(is_whole_ ? sample().graph.vertex_count(type)
+                                                     : keys_.vertex_count(type));
+        }
+        counts.edge_counts.resize(schema.edge_type_count());
+        for (const EdgeSource& entry : manifest().edges) {
+            counts.edge_counts[schema.edge_type(entry.name)] +=
+                tables_[tables_.find(entry.table).value()].rows;
+        }
+    }
+
+    FeatureEncoding encoding;
+    WholeTables whole;
+    LastRow last_row;
+
+private:
+    static std::string kind_of(const std::string& note) {
+        std::string kind = note.substr(0, note.find(" (first "));
+        std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
+        return kind;
+    }
+
+    /// Of loading all rows at once. docs/scale.md has the formula.
+    [[nodiscard]] double bytes_to_load() const {
+        constexpr double of_vertex = 140;
+        constexpr double of_edge = 50;
+        constexpr double of_feature = 8;
+        constexpr double of_answer = 80;
+        double bytes = 2 * static_cast<double>(tables_.bytes());
+        double most_rows = 1;
+        const auto add = [&](const TableSource& table, double each) {
+            const auto rows = static_cast<double>(tables_[tables_.find(table).value()].rows);
+            bytes += rows * each;
+            most_rows = std::max(most_rows, rows);
+        };
+        for (const VertexSource& entry : manifest().vertices) {
+            add(entry.table,
+                of_vertex + of_feature * static_cast<double>(sample().features[entry.name].cols()));
+        }
+        for (const EdgeSource& entry : manifest().edges) {
+            const auto rows = sample().edge_tables.find(entry.name);
+            add(entry.table,
+                rows == sample().edge_tables.end()
+                    ? of_edge
+                    : 2 * of_edge + of_feature * static_cast<double>(rows->second.features.cols()));
+        }
+        return bytes + most_rows * of_answer;
+    }
+
+    /// A column that has late cells is summarised in another way, also where none of them is.
+    void add_late_columns(Dataset<float>& data) const {
+        for (const auto& [key, columns] : sample().timeline.value().late_columns) {
+            Index rows =
+                data.graph.schema().has_vertex_type(key) ? data.graph.vertex_count(key) : 0;
+            for (const auto& [name, edges] : data.edge_tables) {
+                rows = edge_encoding_key(name) == key ? std::ssize(edges.from) : rows;
+            }
+            std::vector<LateColumn>& own = data.timeline.value().late_columns[key];
+            for (const LateColumn& column : columns) {
+                if (std::ranges::count(own, column.first, &LateColumn::first) == 0) {
+                    own.push_back({column.first, column.width, column.marks_missing,
+                                   std::vector(rows, always)});
+                }
+            }
+        }
+    }
+
+    LoadOptions options_;
+    ShareLimits limits_;
+    ProgressCallback progress_;
+    SpreadTables tables_;
+    SharedSource source_;
+    TableKeys keys_;
+    std::optional<Dataset<float>> sample_;
+    LoadRecord record_;  // of the sample
+    bool is_whole_ = false;
+    Index blocks_ = team().size();
+    Notes notes_;
+    std::vector<std::string> of_blocks_;
+    std::set<std::string> told_;
+};
+
+}  // namespace hgnn::detail

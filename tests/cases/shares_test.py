@@ -1,0 +1,286 @@
+"""Tables in shares and blocks give what one process gives that loads them whole."""
+
+import csv
+import gzip
+import os
+import shlex
+import signal
+import struct
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from case import COMMAND, Case, day, edge, rows_of
+from stores import duckdb
+
+MPI = str(Path(COMMAND).with_name("hgnn-mpi"))
+# Containers run as root, and may show fewer cores than there are processes.
+os.environ |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+MPIRUN = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1 -x OMP_NUM_THREADS=1"
+EACH = "FOR EACH customers.id"
+SPEND = f"PREDICT SUM(lines.amount, 0, 30, days) {EACH}"
+NEXT = f"PREDICT LIST_DISTINCT(lines.product_id, 0, 30, days) RANK TOP 5 {EACH}"
+SAMPLED = "--memory-budget 24MB"  # so that a sample has about 190 kB
+
+
+def ask(question, epochs=2):
+    return f"--ask {shlex.quote(question)} --epochs {epochs}"
+
+
+class Shares(Case):
+    def mpi(self, processes, arguments):
+        return self.hgnn(f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=200)
+
+    def refused(self, processes, arguments):
+        done = self.attempt(f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=99)
+        self.assertEqual(done.returncode, 2, done.stderr)
+        return done.stderr
+
+    def weights(self, run):
+        return (self.folder / run / "model.safetensors").read_bytes()
+
+    def parts(self, folder):
+        files = sorted((self.folder / folder).iterdir())
+        return [row for file in files for row in rows_of(file.read_text())]
+
+    def assert_same_answers(self, run, source, processes=3, flags=""):
+        whole = rows_of(self.hgnn(f"predict {run} {source} {flags}"))
+        out = f"answers{len(list(self.folder.glob('answers*')))}"
+        self.mpi(processes, f"predict {run} {source} {flags} --out {out}")
+        self.assertEqual(len(list((self.folder / out).iterdir())), processes)
+        self.assertTrue(whole)
+        self.assertEqual(sorted(map(repr, self.parts(out))), sorted(map(repr, whole)))
+
+    def shop(self, customers=150, orders=1500):
+        """Lines have their orders' times, notes span lines, and a few keys are blank or unknown."""
+        draw = self.random.randrange
+        skewed = lambda count: int(count * self.random.random() ** 2)  # noqa: E731
+        buyers = [skewed(customers) for _ in range(orders)]
+        lines = [(n, skewed(40)) for n in range(orders) for _ in range(1 + draw(3))]
+        self.table("shop/regions.csv", "id,size", [[f"r{n}", draw(9)] for n in range(7)])
+        people = [[n, f"r{draw(7)}", draw(18, 80), "abc"[n % 3]] for n in range(customers)]
+        self.table("shop/customers.csv", "id,region_id,age,kind", people)
+        products = [[f"p{n}", draw(1, 50), f"brand{n % 6}"] for n in range(40)]
+        self.table("shop/products.csv", "id,price,brand", products)
+        times = [400 * n / orders for n in range(orders)]
+        self.table(
+            "shop/orders.csv",
+            "id,customer_id,placed,channel,shipped,note",
+            [
+                [
+                    n,
+                    buyer if n % 97 else ["", 10**6][n % 2],
+                    day(times[n], "%Y-%m-%d %H:%M:%S"),
+                    ["web", "shop", "phone"][(buyer + draw(2)) % 3],
+                    day(times[n] + draw(1, 9)) if n % 5 else "",
+                    '1,2\n3,"4",5' if n % 3 else "",
+                ]
+                for n, buyer in enumerate(buyers)
+            ],
+        )
+        amounts = [[n, f"p{own}", round(self.random.lognormvariate(2, 1), 2)] for n, own in lines]
+        self.table("shop/lines.csv", "order_id,product_id,amount", amounts)
+        return buyers
+
+    def test_questions_give_the_weights_and_the_answers_of_one_process(self):
+        self.shop()
+        questions = (
+            SPEND,
+            f"PREDICT COUNT(orders.*, 0, 30, days) = 0 {EACH} WHERE COUNT(orders.*, -90, 0, days) > 0",
+            f"PREDICT LAST(orders.channel, 0, 30, days) {EACH}",
+            "PREDICT SUM(lines.amount, 0, 14, days) FOR EACH products.id",
+            "PREDICT orders.channel FOR EACH orders.id",
+        )
+        for number, question in enumerate(questions):
+            with self.subTest(question):
+                printed = self.hgnn(f"train shop {ask(question)} --out one{number}")
+                together = self.mpi(3, f"train shop {ask(question)} --out many{number}")
+                self.assertEqual(together.replace("many", "one"), printed)
+                self.assertEqual(self.weights(f"many{number}"), self.weights(f"one{number}"))
+                self.assert_same_answers(f"many{number}", "shop", flags="--memory-budget 1MB")
+        self.assert_same_answers("one0", "shop", 2, "--at 2023-09-01")
+
+    def test_labels_with_times_on_edges_with_features(self):
+        draw = self.random.randrange
+        buys = [[draw(80), draw(30), day(n / 9), draw(99)] for n in range(2700)]
+        self.table("buys.csv", "customer,product,date,total", buys)
+        self.table("knows.csv", "one,other", [[draw(80), draw(80)] for _ in range(150)])
+        rows = [[n, day(30 * month), "abcd"[draw(4)]] for n in range(80) for month in range(2, 9)]
+        self.table("labels.csv", "customer,date,tier", rows)
+        bought = edge("buys.csv", "customer", "customer", "product", "product", time="date")
+        knows = edge("knows.csv", "customer", "one", "customer", "other", symmetric=True, time=False)
+        labels = {"type": "customer", "file": "labels.csv", "id": "customer", "column": "tier"}
+        self.manifest(
+            {
+                "edges": {"buys": bought | {"features": ["total"]}, "knows": knows},
+                "labels": labels | {"time": "date", "horizon": "30d"},
+            }
+        )
+        self.hgnn("train m.json --epochs 2 --out one")
+        self.mpi(3, "train m.json --epochs 2 --out many")
+        self.assertEqual(self.weights("many"), self.weights("one"))
+        self.assert_same_answers("one", "m.json", flags="--memory-budget 300kB")
+        (self.folder / "labels.csv").unlink()
+        self.assert_same_answers("one", "m.json")
+
+    def test_a_sample_decides_alike_for_any_team_and_hides_no_future_and_no_extreme(self):
+        buyers = self.shop(4000, 30_000)
+        with open(self.folder / "shop/lines.csv", newline="") as file:
+            lines = list(csv.reader(file))[1:]
+        lines[len(lines) // 3][2] = 10**6
+        self.table("shop/lines.csv", "order_id,product_id,amount", lines)
+        counts = [0] * 4000
+        for buyer in buyers:
+            counts[buyer] += 1
+        self.table("shop/customers.csv", "id,age,score", [[n, n % 61, counts[n]] for n in range(4000)])
+        whole = self.json(f"train shop {ask(SPEND)} --out whole")
+        for processes in (1, 3):
+            self.mpi(processes, f"train shop {ask(SPEND)} {SAMPLED} --out run{processes}")
+            self.assertRegex(self.said, r"a sample with \d+% of the customers")
+            self.assertIn("customers.score", self.said)
+        self.assertEqual(self.weights("run1"), self.weights("run3"))
+        scores = self.json("evaluate run3 shop")
+        self.assertNotIn("outside the training range", self.said.split("'shipped'")[0])
+        self.assertEqual(scores["examples"], whole["examples"])
+        self.assertLess(abs(scores["mae"] / whole["mae"] - 1), 0.05)
+        self.assert_same_answers("run3", "shop", 2, "--memory-budget 4MB")
+
+    def test_lists(self):
+        self.shop()
+        brands = f"PREDICT LIST_DISTINCT(orders.channel, 0, 30, days) RANK TOP 2 {EACH}"
+        for number, question in enumerate((NEXT, brands)):
+            whole = self.json(f"train shop {ask(question)} --out one{number}")
+            self.mpi(3, f"train shop {ask(question)} --out many{number}")
+            scores = self.json(f"evaluate many{number} shop")
+            self.assertAlmostEqual(scores["map_10"], whole["map_10"], delta=0.1)
+            alone = rows_of(self.hgnn(f"predict one{number} shop"))
+            self.mpi(2, f"predict one{number} shop --memory-budget 1MB --out lists{number}")
+            together = {(row["id"], row["rank"]): row for row in self.parts(f"lists{number}")}
+            self.assertEqual(len(together), len(alone))
+            for row in alone:  # the sums over all customers are rounded in another order
+                score = together[row["id"], row["rank"]]["score"]
+                self.assertAlmostEqual(float(score), float(row["score"]), delta=1e-4)
+
+    def graph(self, papers=3000):
+        draw = self.random.randrange
+        rows = [[f"p{n}", n % 4, draw(9) + n % 4, f"v{draw(1200)}"] for n in range(papers)]
+        self.table("papers.csv", "id,area,pages,venue", rows)
+        self.table("authors.csv", "id", [[n] for n in range(papers)])
+        header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({papers}, 3), }}\n".encode()
+        numbers = [self.random.gauss(n % 4 == at, 1) for n in range(papers) for at in range(3)]
+        start = b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header
+        (self.folder / "authors.npy").write_bytes(start + struct.pack(f"<{len(numbers)}f", *numbers))
+        pairs = [(own := draw(papers), own % 4 + 4 * draw(papers // 4)) for _ in range(4 * papers)]
+        self.table("writes.csv", "author,paper", [[one, f"p{other}"] for one, other in pairs])
+        self.table("cites.csv", "from,to", [[f"p{draw(papers)}", f"p{draw(99)}"] for _ in rows])
+        venue = {"column": "venue", "type": "categorical", "width": 4}
+        self.manifest(
+            {
+                "vertices": {
+                    "paper": {"file": "papers.csv", "id": "id", "features": ["pages", venue]},
+                    "author": {"file": "authors.csv", "id": "id", "vectors": "authors.npy"},
+                },
+                "edges": {
+                    "writes": edge("writes.csv", "author", "author", "paper", "paper"),
+                    "cites": edge("cites.csv", "paper", "from", "paper", "to"),
+                },
+                "labels": {"type": "paper", "file": "papers.csv", "id": "id", "column": "area"},
+            }
+        )
+
+    def test_the_path_model(self):
+        self.graph()
+        flags = "m.json --order 2 --epochs 3 --memory-budget 32MB"
+        whole = self.json(f"train {flags} --no-landmarks")
+        self.mpi(3, f"train {flags} --out run")
+        self.assertNotIn("loaded whole", self.said)
+        self.assertGreater(whole["micro_f1"], 60)
+        self.assertAlmostEqual(self.json("evaluate run m.json")["micro_f1"], whole["micro_f1"], delta=1)
+        self.assert_same_answers("run", "m.json", 2)
+        self.assertNotIn("loaded whole", self.said)
+
+    def test_what_needs_the_whole_graph_gets_it(self):
+        self.mpi(2, "train demo --model regather --epochs 2 --out run")
+        self.assertEqual(self.said.count("the data is loaded whole"), 1)
+        self.mpi(2, "predict run demo --out answers")
+        self.assertEqual(self.parts("answers"), rows_of(self.hgnn("predict run demo")))
+        self.assertIn("will not replace", self.refused(2, "predict run demo --out answers"))
+        self.shop()
+        self.mpi(2, f"train shop {ask(SPEND)} --model paths --order 1")
+        self.assertIn("loaded whole, since --model paths reads more than summaries", self.said)
+
+    def test_an_error_is_told_once_and_names_its_line(self):
+        self.shop()
+        said = self.refused(3, f"train shop {ask('PREDICT COUNT(order.*, 0, 9, days) ' + EACH)}")
+        self.assertEqual(said.count("did you mean 'orders'"), 1)
+        self.init(f"shop --ask {shlex.quote(SPEND)}")
+        file = self.folder / "shop/lines.csv"
+        good = file.read_text().splitlines()
+        for row, cause in (("5,p1,3,4", "the row has 4 cells"), ("5,p1,much", "'much'")):
+            file.write_text("\n".join([*good[:2499], row, *good[2499:]]))
+            said = self.refused(3, "train m.json")
+            self.assertIn("lines.csv:2500", said)
+            self.assertIn(cause, said)
+
+    def test_parts_that_only_one_process_sees_and_a_kill(self):
+        self.shop()
+        self.hgnn(f"train shop {ask(SPEND)} --out one")
+        header, *lines = (self.folder / "shop/lines.csv").read_text().splitlines(keepends=True)
+        for side in (0, 1):
+            (self.folder / f"side{side}/shop").mkdir(parents=True)
+            text = header + "".join(lines[:1000] if side == 0 else lines[1000:])
+            part = self.folder / f"side{side}/shop/lines-{side}.csv.gz"
+            part.write_bytes(gzip.compress(text.encode()))
+        for side, name in enumerate(("customers", "orders", "products", "regions")):
+            (self.folder / f"shop/{name}.csv").rename(self.folder / f"side{side % 2}/shop/{name}.csv")
+
+        def job(flags):
+            sides = (f"-n 1 --wdir side{side} {MPI} train shop {flags}" for side in (0, 1))
+            return f"{MPIRUN} {' : '.join(sides)}"
+
+        self.hgnn(job(f"{ask(SPEND)} --out run"), command="mpirun")
+        self.assertEqual(self.weights("side0/run"), self.weights("one"))
+
+        long = f"{ask(SPEND, 10**6)} --patience 1000000 --out long"
+        with subprocess.Popen(
+            ["mpirun", *shlex.split(job(long))], cwd=self.folder, stderr=subprocess.PIPE, text=True
+        ) as running:
+            while running.poll() is None and not list(self.folder.glob("side0/long/check*tensors")):
+                time.sleep(0.05)
+            last = subprocess.check_output(["pgrep", "-nP", str(running.pid)])
+            os.kill(int(last), signal.SIGKILL)
+            self.assertRegex(running.communicate()[1], "rank 1 .* exited on signal 9")
+        for file in self.folder.glob("side1/shop/*"):
+            file.rename(self.folder / "side0/shop" / file.name)
+        again = ["mpirun", *shlex.split(f"{MPIRUN} -n 3 {MPI} train shop {long}")]
+        with subprocess.Popen(again, cwd=self.folder / "side0", stderr=subprocess.PIPE) as running:
+            resumed = any(line.startswith(b"resuming") for line in running.stderr)
+            running.terminate()
+        self.assertTrue(resumed)
+
+    def test_two_files_of_one_name_are_refused(self):
+        for side in (0, 1):
+            self.table(f"side{side}/orders.csv", "customer_id,placed", [[side, day(side)]])
+        sides = (f"-n 1 --wdir side{n} {MPI} train orders.csv {ask(SPEND)}" for n in (0, 1))
+        done = self.attempt(f"{MPIRUN} {' : '.join(sides)}", command="mpirun")
+        self.assertIn("see different files named orders.csv", done.stderr)
+
+    @unittest.skipUnless("HGNN_DUCKDB" in os.environ, "the command reads no Parquet")
+    def test_row_groups_and_a_database(self):
+        self.shop()
+        (self.folder / "parquet").mkdir()
+        tables = {}
+        for file in (self.folder / "shop").iterdir():
+            target = self.folder / f"parquet/{file.stem}.parquet"
+            duckdb(f"copy (from read_csv('{file}', all_varchar = true)) to '{target}'")
+            with open(file, newline="") as text:
+                tables[file.stem] = list(csv.reader(text))
+        script = "".join(f"create table {name}({','.join(rows[0])});" for name, rows in tables.items())
+        self.database("shop.db", script, **{name: rows[1:] for name, rows in tables.items()})
+        for source in ("parquet", "shop.db"):
+            self.hgnn(f"train {source} {ask(SPEND)} --out one-{source}")
+            self.mpi(3, f"train {source} {ask(SPEND)} --out many-{source}")
+            self.assertEqual(self.weights(f"many-{source}"), self.weights(f"one-{source}"))
+        self.mpi(2, "predict one-parquet parquet --out answers.parquet")
+        self.assertTrue((self.folder / "answers.parquet/part-00001.parquet").exists())
