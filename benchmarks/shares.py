@@ -43,7 +43,7 @@ def write_mag(folder: Path) -> Path:
         noise = 12**0.5 * (random.random((count, 128), np.float32) - 0.5)
         np.save(folder / name, marks[ids % MAG_CLASSES] + noise)
         file = write(name, "id,class", ids, ids % MAG_CLASSES)
-        vertices[name] = {"file": file, "id": "id", "vectors": f"{name}.npy"}
+        vertices[name] = {"file": file, "id": "id", "features": [f"{name}.npy"]}
     for name, (start, end, count, skew) in MAG_EDGES.items():
         heads = random.integers(0, MAG_TYPES[start], count)
         place = random.random(count) ** skew

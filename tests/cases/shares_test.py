@@ -21,7 +21,7 @@ MPIRUN = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1 -x OMP_NUM_
 EACH = "FOR EACH customers.id"
 SPEND = f"PREDICT SUM(lines.amount, 0, 30, days) {EACH}"
 NEXT = f"PREDICT LIST_DISTINCT(lines.product_id, 0, 30, days) RANK TOP 5 {EACH}"
-SAMPLED = "--memory-budget 24MB"  # so that a sample has about 190 kB
+SAMPLED = "--memory-budget 100MB"  # so that a sample has about 800 kB
 
 
 def ask(question, epochs=2):
@@ -93,27 +93,32 @@ class Shares(Case):
             "PREDICT orders.channel FOR EACH orders.id",
         )
         for number, question in enumerate(questions):
+            if question == questions[-1]:
+                (self.folder / "shop/lines.csv").rename(self.folder / "lines.csv")
             with self.subTest(question):
                 printed = self.hgnn(f"train shop {ask(question)} --out one{number}")
                 together = self.mpi(3, f"train shop {ask(question)} --out many{number}")
                 self.assertEqual(together.replace("many", "one"), printed)
                 self.assertEqual(self.weights(f"many{number}"), self.weights(f"one{number}"))
                 self.assert_same_answers(f"many{number}", "shop", flags="--memory-budget 1MB")
+        (self.folder / "lines.csv").rename(self.folder / "shop/lines.csv")
         self.assert_same_answers("one0", "shop", 2, "--at 2023-09-01")
 
     def test_labels_with_times_on_edges_with_features(self):
         draw = self.random.randrange
         buys = [[draw(80), draw(30), day(n / 9), draw(99)] for n in range(2700)]
-        self.table("buys.csv", "customer,product,date,total", buys)
+        buys = [[*row, day(n / 9 + (20 if row[0] < 3 else 0))] for n, row in enumerate(buys)]
+        self.table("buys.csv", "customer,product,date,total,paid", buys)
         self.table("knows.csv", "one,other", [[draw(80), draw(80)] for _ in range(150)])
         rows = [[n, day(30 * month), "abcd"[draw(4)]] for n in range(80) for month in range(2, 9)]
         self.table("labels.csv", "customer,date,tier", rows)
         bought = edge("buys.csv", "customer", "customer", "product", "product", time="date")
+        total = {"column": "total", "known": "paid"}
         knows = edge("knows.csv", "customer", "one", "customer", "other", symmetric=True, time=False)
         labels = {"type": "customer", "file": "labels.csv", "id": "customer", "column": "tier"}
         self.manifest(
             {
-                "edges": {"buys": bought | {"features": ["total"]}, "knows": knows},
+                "edges": {"buys": bought | {"features": [total]}, "knows": knows},
                 "labels": labels | {"time": "date", "horizon": "30d"},
             }
         )
@@ -145,6 +150,20 @@ class Shares(Case):
         self.assertEqual(scores["examples"], whole["examples"])
         self.assertLess(abs(scores["mae"] / whole["mae"] - 1), 0.05)
         self.assert_same_answers("run3", "shop", 2, "--memory-budget 4MB")
+
+    def test_a_hub_gets_a_block_of_its_own_or_is_left_out(self):
+        draw = self.random.randrange
+        stores = [0 if n % 2 else draw(200) for n in range(150_000)]
+        rows = [[n, draw(1500), own, day(n / 600)] for n, own in enumerate(stores)]
+        self.table("shop/orders.csv", "id,customer_id,store_id,placed", rows)
+        self.table("shop/stores.csv", "id,size", [[n, draw(9)] for n in range(200)])
+        self.table("shop/customers.csv", "id,age", [[n, draw(70)] for n in range(1500)])
+        question = ask(f"PREDICT COUNT(orders.*, 0, 60, days) {EACH}", 1)
+        for budget, fits in (("48MB", True), ("20MB", False)):
+            self.mpi(2, f"train shop {question} --memory-budget {budget} --out {budget}")
+            self.assertEqual("no path goes on from stores" not in self.said, fits)
+            self.assertEqual("blocks of stores" in self.said, fits)
+        self.assert_same_answers("48MB", "shop", 2, "--memory-budget 20MB")
 
     def test_lists(self):
         self.shop()
@@ -179,7 +198,7 @@ class Shares(Case):
             {
                 "vertices": {
                     "paper": {"file": "papers.csv", "id": "id", "features": ["pages", venue]},
-                    "author": {"file": "authors.csv", "id": "id", "vectors": "authors.npy"},
+                    "author": {"file": "authors.csv", "id": "id", "features": ["authors.npy"]},
                 },
                 "edges": {
                     "writes": edge("writes.csv", "author", "author", "paper", "paper"),

@@ -19,6 +19,7 @@
 
 #include "hgnn/data/detail/shares/team_tables.hpp"
 #include "hgnn/inputs/window_channels.hpp"
+#include "hgnn/shares/legs.hpp"
 #include "hgnn/shares/stored_history.hpp"
 #include "hgnn/tasks/forecasts/forecasting.hpp"
 
@@ -28,20 +29,19 @@ namespace hgnn::detail {
 class BlockWalks {
 public:
     /// It is ready for these channels of the shape, and for any of their paths.
-    BlockWalks(TeamTables& tables, const HistoryShape& shape, const WindowChannels& channels)
-        : tables_(tables), schema_(shape.schema()), entity_(schema_.vertex_type(shape.type)) {
+    BlockWalks(TeamTables& tables, const HistoryShape& shape, const WindowChannels& channels,
+               const History<float>& sample)
+        : tables_(tables), shape_(shape), entity_(schema_.vertex_type(shape.type)) {
+        HubSizes(tables, sample, shape, channels).plan_blocks();
+        asked_ = boxes();
         parts_[entity_].ids.insert(entity_);
         for (const WindowPath& own : channels.paths()) {
-            const RelationPath& path = own.stream.path();
-            const std::vector<Index> stops = stops_of(own.stream);
-            for (std::size_t n = 0; n < stops.size(); ++n) {
-                const bool last = n + 1 == stops.size();
-                const Index type = type_at(path, stops[n]);
-                const RelationPath leg(path.begin() + stops[n],
-                                       last ? path.end() : path.begin() + stops[n + 1]);
-                legs_[type].insert(leg);
-                parts_[type].steps.insert(leg.begin(), leg.end());
-                parts_[type].ids.insert({type, last ? type : schema_.to(leg.back())});
+            const std::vector<Leg> legs = legs_of(own.stream, shape);
+            for (const auto& [type, first, steps] : legs) {
+                legs_[type].insert(steps);
+                parts_[type].steps.insert(steps.begin(), steps.end());
+                parts_[type].ids.insert(
+                    {type, first == legs.back().first ? type : schema_.to(steps.back())});
             }
         }
     }
@@ -158,18 +158,7 @@ private:
         Mailboxes& results;
     };
 
-    /// The steps before which a walk goes to the block of the vertex that it is at.
-    static std::vector<Index> stops_of(const RowStream& stream) {
-        std::set<Index> all(stream.choices().begin(), stream.choices().end());
-        all.insert({0, stream.fans_out() ? stream.fan() : 0});
-        return {all.begin(), all.end()};
-    }
-
     [[nodiscard]] Mailboxes boxes() const { return {tables_.team(), tables_.blocks()}; }
-
-    [[nodiscard]] Index type_at(const RelationPath& path, Index steps) const {
-        return steps == 0 ? entity_ : schema_.from(path[steps]);
-    }
 
     RowPlan plan_for(Index type) {
         RowPlan plan(tables_.manifest(), tables_.keys());
@@ -191,11 +180,11 @@ private:
         for (Vertex column = 0; const WindowPath& own : channels.paths()) {
             const RelationPath& path = own.stream.path();
             Vertex before = -1;
-            for (std::size_t round = 0; const Index steps : stops_of(own.stream)) {
+            for (std::size_t round = 0; const Leg& leg : legs_of(own.stream, shape_)) {
                 const auto [found, fresh] =
-                    numbers.try_emplace({path.begin(), path.begin() + steps}, stops.size());
+                    numbers.try_emplace({path.begin(), path.begin() + leg.first}, stops.size());
                 if (fresh) {
-                    stops.push_back({type_at(path, steps), steps, round, &own.stream});
+                    stops.push_back({leg.type, leg.first, round, &own.stream});
                 }
                 if (before >= 0) {
                     stops[before].next.insert(found->second);
@@ -247,7 +236,8 @@ private:
     }
 
     TeamTables& tables_;
-    Schema schema_;
+    HistoryShape shape_;
+    const Schema& schema_ = shape_.schema();
     Index entity_;
     std::map<Index, std::set<RelationPath>> legs_;  // by the type of block that they are walked in
     std::map<Index, HistoryParts> parts_;

@@ -26,6 +26,8 @@ public:
     explicit DividedGraph(TeamTables& tables)
         : tables_(tables), team_(tables.team()), manifest_(tables.manifest()) {
         for (const VertexSource& entry : manifest_.vertices) {
+            require<NotShared>(entry.id.columns[0] != Table::row_number, "the rows of '",
+                               entry.name, "' have no ids");
             types_.add_vertex_type(entry.name);
         }
         for (const EdgeSource& entry : manifest_.edges) {

@@ -71,8 +71,9 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
     const TimedDataset<> sample(tables.sample());
     const ForecastOptions usual = window_options(sample, request, models);
     ForecastTraining on_sample(sample, usual);
-    const HistoryShape& paths = on_sample.shape();
-    BlockWalks walks(tables, paths, WindowChannels(paths, {}));
+    HistoryShape paths = on_sample.shape();
+    paths.paths = HubSizes(tables, on_sample.history(), paths, {paths, {}}).paths_that_fit();
+    BlockWalks walks(tables, paths, {paths, {}}, on_sample.history());
     GatheredExamples examples(tables, usual.memory_budget);
     std::optional<RoutedRows> rows(tables.route(tables.manifest(), walks.entity_plan()));
     const auto store = [&](const ForecastTask& task, Index block, const Dataset<float>& data) {
@@ -91,8 +92,7 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
                           });
     TimedDataset<> data = examples_alone(tables, examples);
     const auto past = std::make_shared<PastElsewhere>();
-    past->steps = paths.steps;
-    past->start = paths.scale.start;
+    past->of_sample = paths;
     data.elsewhere = past;
     const ForecastOptions options = window_options(data, request, models);
     ForecastTraining training(data, options);
@@ -133,7 +133,9 @@ inline void forecast_in_blocks(TeamTables& tables, const ForecastRun<>& run,
                                const PredictorOptions& options, const ShareAnswers& answers) {
     const HistoryShape& shape = run.model->shape();
     const WindowChannels channels(shape, run.model->options().get<WindowOptions>().summaries);
-    BlockWalks walks(tables, shape, channels);
+    const Dataset<float>& sample = tables.sample();
+    BlockWalks walks(tables, shape, channels,
+                     {sample, shape.schema(), run.past_labels(sample.timeline.value())});
     const auto of_block = std::make_shared<ForecastRun<>>(run);
     of_block->needed_ids.clear();
     Index present = 0;

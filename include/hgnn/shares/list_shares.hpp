@@ -172,8 +172,9 @@ private:
 };
 
 /// The first member's has the rows of the examples' vertices. The others get none.
-inline std::optional<ListDataset<>> lists_in_blocks(TeamTables& tables, const RunRequest& request,
+inline std::optional<ListDataset<>> lists_in_blocks(TeamTables& tables, RunRequest request,
                                                     const Registry& models) {
+    request.settings.erase("memory_budget");
     const ListDataset<> sample(tables.sample());
     GatheredExamples examples(tables, default_memory_budget);
     BlockCrowds crowds(
@@ -182,11 +183,12 @@ inline std::optional<ListDataset<>> lists_in_blocks(TeamTables& tables, const Ru
             .shape,
         examples.times());
     const std::string& type = sample.timeline.value().labels.type();
-    tables.for_each_block(crowds.plan(), {.complete = true}, type,
+    tables.for_each_block(crowds.plan(), {.complete = true, .widens = true}, type,
                           [&](Index block, const Dataset<float>& data) {
                               examples.add(block, data);
                               crowds.add(block, data);
                           });
+    share_ranges(tables.team(), tables.encoding);
     std::set<std::uint64_t> asked;
     for (const GatheredExamples::Item& item : examples.gather()) {
         asked.insert(id_hash(item.id));

@@ -45,8 +45,9 @@ inline ShareLimits share_limits(const Team& team, std::size_t budget) {
     gethostname(host.data(), host.size() - 1);
     const auto here = static_cast<double>(std::ranges::count(from_all(team, host), host));
     return {static_cast<Index>(std::min(budget / samples_in_budget, largest_sample)),
-            std::ranges::min(from_all(
-                team, std::min(static_cast<double>(budget), machine_memory() / 2) / here))};
+            std::ranges::min(
+                from_all(team, std::min(static_cast<double>(budget), machine_memory() / 2) / here)),
+            static_cast<double>(budget), std::ranges::min(from_all(team, machine_memory()))};
 }
 
 /// The files of the tables, without any that cannot be found.

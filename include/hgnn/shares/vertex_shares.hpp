@@ -65,9 +65,8 @@ inline Dataset<float> labels_alone(TeamTables& tables) {
 inline Dataset<float> vertices_in_shares(TeamTables& tables, const RunRequest& request,
                                          const Registry& models) {
     const Team& team = tables.team();
-    require<NotShared>(
-        !request.settings.contains("merge_identical") && !request.settings.contains("landmarks"),
-        "`merge_identical` and landmarks read the whole graph");
+    require<NotShared>(!request.settings.contains("merge_identical"),
+                       "`merge_identical` reads the whole graph");
     DividedGraph divided(tables);
     Dataset<float> labelled = labels_alone(tables);
     const std::shared_ptr<GraphShare> share = divided.load();
@@ -114,10 +113,7 @@ inline Dataset<float> vertices_in_shares(TeamTables& tables, const RunRequest& r
                         .encoding = tables.encoding,
                         .cell_formats = tables.sample().cell_formats,
                         .elsewhere = share};
-    for (auto& format : data.cell_formats) {
-        require<NotShared>(format.second.numbered_rows == 0, "the rows of '", format.first,
-                           "' have no ids");
-    }
+
     const RunPlan<RunOptions> plan = plan_run(data, request, models);
     require<NotShared>(plan.model == PathModel<float>::name, "`model` ", plan.model,
                        " needs the whole graph",

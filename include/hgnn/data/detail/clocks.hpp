@@ -21,6 +21,7 @@ struct SettledTimes {
     bool by_day = true;
     TimeRange range{};
     bool in_utc = false;
+    Time century_end = never;  ///< for years of two digits
 };
 
 /// An `example` is a time and where it stands.

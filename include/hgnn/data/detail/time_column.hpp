@@ -118,6 +118,7 @@ public:
         const SettledTimes* whole =
             clocks_.of_slice && found != clocks_.settled.end() ? &found->second : nullptr;
         const std::string format = read_waiting(whole != nullptr ? whole->format : format_, notes);
+        const Time last_of_century = settle_century(format, whole);
         // A data frame writes midnight as a bare day, which has the zone of its other times.
         const bool in_utc =
             typed_ && (count(Kind::zoned) > 0 || (whole != nullptr && whole->in_utc));
@@ -137,8 +138,9 @@ public:
             }
         }
         if (whole == nullptr) {
-            clocks_.settled.try_emplace({table_.name(), name_},
-                                        SettledTimes{format, by_day_, range, in_utc});
+            clocks_.settled.try_emplace(
+                {table_.name(), name_},
+                SettledTimes{format, by_day_, range, in_utc, last_of_century});
         } else {
             clocks_.unsettled = clocks_.unsettled || unsettled_ || format != whole->format ||
                                 (whole->by_day && !by_day_);
@@ -237,14 +239,21 @@ private:
                              date_format_advice)
                     : concat(R"(' does not fit the "date_format" ")", format_, '"'));
         }
-        if (has_short_years(format) && !clocks_.earlier_rules) {
-            const Time end = century_end(times_, names_birth(name_)).value_or(never);
-            for (Time& time : times_) {
-                time -= time > end ? century : 0;
-            }
-            unsettled_ = waiting_.size() > 0;
-        }
         return format;
+    }
+
+    /// Returns the time after which years of two digits belong to the century before.
+    Time settle_century(const std::string& format, const SettledTimes* whole) {
+        if (!has_short_years(format) || clocks_.earlier_rules) {
+            return never;
+        }
+        const Time end = whole != nullptr ? whole->century_end
+                                          : century_end(times_, names_birth(name_)).value_or(never);
+        for (Time& time : times_) {
+            time -= time > end ? century : 0;
+        }
+        unsettled_ = waiting_.size() > 0;
+        return end;
     }
 
     /// Returns whether the column holds dates. Among those, zeros and a few other numbers are

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -22,9 +24,8 @@ namespace hgnn::detail {
 
 /// For data that has only its examples: what their pasts have given.
 struct PastElsewhere : Elsewhere {
-    std::vector<StepProfile> steps;
-    Time start = never;    ///< see HistoryScale
-    WindowOptions chosen;  ///< its summaries
+    std::optional<HistoryShape> of_sample;  ///< which has the steps, the paths and the first time
+    WindowOptions chosen;                   ///< its summaries
     std::shared_ptr<const Matrix<float>> summaries;
 };
 
@@ -320,7 +321,9 @@ private:
         const Time until =
             std::min({timeline_.fitted_before, options_.frozen_at, timeline_.examples.back().time});
         HistoryScale scale{timeline_.horizon.value_or(0),
-                           elsewhere_ != nullptr ? std::min(until, elsewhere_->start) : until};
+                           elsewhere_ != nullptr
+                               ? std::min(until, elsewhere_->of_sample.value().scale.start)
+                               : until};
         double pace = 0;
         for (const Step step : schema.steps()) {
             const auto profile =
@@ -355,7 +358,7 @@ private:
             timeline_.labels.type(),
             timeline_.labels.outputs(),
             elsewhere_ != nullptr
-                ? elsewhere_->steps
+                ? elsewhere_->of_sample.value().steps
                 : profile_steps(history_, std::min(timeline_.fitted_before, options_.frozen_at))};
         shape.dates = timeline_.dates;
         const auto layout = [&](const std::string& key, const Matrix<float>& features) {
@@ -378,7 +381,8 @@ private:
         }
         const int order = options_.order.value_or(usual_order);
         require_between(order, 1, 8, "`order`");
-        shape.paths = paths_into_past(shape, order, options_.max_relations);
+        shape.paths = elsewhere_ != nullptr ? elsewhere_->of_sample.value().paths
+                                            : paths_into_past(shape, order, options_.max_relations);
         return shape;
     }
 

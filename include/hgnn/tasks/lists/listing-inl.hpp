@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
@@ -61,6 +62,9 @@ HGNN_INLINE RunPlan<ListOptions> plan_run(const ListDataset<>& data, const RunRe
     detail::take_common_by_time(request, given, plan, "links");
     given.take("new_only", options.new_only);
     given.take("refit", options.refit);
+    if (std::size_t of_blocks = 0; data.elsewhere) {
+        given.take("memory_budget", of_blocks);
+    }
 
     if (plan.model.empty()) {
         plan.model = detail::likely_models<ListTask>(models, given)[0];

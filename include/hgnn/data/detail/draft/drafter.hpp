@@ -164,7 +164,7 @@ private:
         const Reference* subject = one_to_one(table);
         const TableProfile* parent = subject != nullptr ? table_named(subject->type) : nullptr;
         return !table.references.empty() &&
-               (parent == nullptr || table.rows * 10 < parent->rows * 9);
+               (parent == nullptr || table.all_rows() * 10 < parent->all_rows() * 9);
     }
 
     [[nodiscard]] const TableProfile* table_named(const std::string& name) const {
@@ -224,12 +224,12 @@ private:
     /// names it.
     void date_by_first_events() {
         for (TableProfile& table : tables_) {
-            Index most = 0;
+            double most = 0;
             const bool open = !table.has_time() && belongs_to_entities(table);
             for (const TableProfile& other : tables_) {
-                if (open && !other.time.empty() && &other != target_ && other.rows > most &&
+                if (open && !other.time.empty() && &other != target_ && other.all_rows() > most &&
                     std::ranges::count(other.references, table.name, &Reference::type) > 0) {
-                    most = other.rows;
+                    most = other.all_rows();
                     table.first_named_by = other.name;
                 }
             }

@@ -86,7 +86,7 @@ inline bool hard_to_hit(const ColumnProfile& key) {
         least = std::min(least, *number);
         most = std::max(most, *number);
     }
-    const auto count = static_cast<double>(key.distinct());
+    const double count = key.all_ids();
     return most - least > 10 * count || least > 100 * count;
 }
 
@@ -101,9 +101,7 @@ inline bool counts_rows(const ColumnProfile& column, const ColumnProfile& key) {
     }
     std::vector<bool> small(column.distinct());
     for (Index n = 0; n < column.distinct(); ++n) {
-        small[n] =
-            10 * parse<double>(column.values[n]).value_or(static_cast<double>(key.distinct())) <
-            static_cast<double>(key.distinct());
+        small[n] = 10 * parse<double>(column.values[n]).value_or(key.all_ids()) < key.all_ids();
     }
     return 4 * std::ranges::count_if(
                    column.cells,
@@ -254,8 +252,8 @@ inline std::optional<Reference> guess_reference(const TableProfile& table, std::
 /// larger. The other table tells more about the same things.
 inline bool owns_key(const TableProfile& table, const TableProfile& other) {
     const auto claim = [](const TableProfile& of) {
-        return std::tuple(named_after(of.columns[of.key[0]].name, subject_of(of.name)), of.rows,
-                          of.columns.size(), of.name);
+        return std::tuple(named_after(of.columns[of.key[0]].name, subject_of(of.name)),
+                          of.all_rows(), of.columns.size(), of.name);
     };
     return claim(table) > claim(other);
 }

@@ -115,7 +115,7 @@ inline bool lists_lasting_things(const TableProfile& table, const std::vector<Ta
     return has_word(table.time, {"signup", "signed", "registered", "registration", "joined",
                                  "since", "opened", "hired", "founded"}) ||
            std::ranges::any_of(all, [&](const TableProfile& other) {
-               return !other.time.empty() && other.rows >= 2 * table.rows &&
+               return !other.time.empty() && other.all_rows() >= 2 * table.all_rows() &&
                       std::ranges::count(other.references, table.name, &Reference::type) > 0;
            });
 }
@@ -143,7 +143,7 @@ inline void find_inherited_times(std::vector<TableProfile>& tables) {
             if (table.has_time()) {
                 continue;
             }
-            std::tuple<bool, int, Index> best{false, 0, 0};
+            std::tuple<bool, int, double> best{false, 0, 0};
             for (const Reference& reference : table.references) {
                 const auto parent = std::ranges::find(tables, reference.type, &TableProfile::name);
                 if (parent == tables.end() || &*parent == &table || !parent->has_time() ||
@@ -157,7 +157,7 @@ inline void find_inherited_times(std::vector<TableProfile>& tables) {
                     parent->time.empty()
                         ? 3
                         : time_rank(*parent, parent->columns[parent->column(parent->time)]);
-                if (const std::tuple claim(named, rank, parent->rows);
+                if (const std::tuple claim(named, rank, parent->all_rows());
                     claim > best && (named || !is_referred_to(table, tables))) {
                     best = claim;
                     table.time_via = reference.columns;

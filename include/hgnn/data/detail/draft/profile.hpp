@@ -26,7 +26,11 @@ struct ColumnProfile {
     bool shows_target = false;
     std::string unfit{};  ///< why it can be no feature, where other columns show that
 
+    double thinned = 1;  ///< if the rows are a sample: how many times as many the table has
+
     [[nodiscard]] Index distinct() const { return values.size(); }
+    /// Of a column of ids, in the whole table.
+    [[nodiscard]] double all_ids() const { return thinned * static_cast<double>(distinct()); }
 
     /// The share of the distinct values for which the predicate holds.
     template <std::predicate<std::string_view> Predicate>
@@ -65,6 +69,10 @@ struct TableProfile {
     std::vector<Time> changed_times{};
     bool in_window = false;  ///< a question reads its rows as events
 
+    /// Those that are not in a sample too.
+    [[nodiscard]] double all_rows() const {
+        return static_cast<double>(rows) * (columns.empty() ? 1 : columns[0].thinned);
+    }
     [[nodiscard]] bool has_time() const {
         return !time.empty() || !time_via.empty() || !first_named_by.empty();
     }

@@ -62,7 +62,9 @@ public:
 
     /// `source` has the one file.
     FilePieces(TableSource source, std::vector<std::string> wanted)
-        : source_(std::move(source)), file_(source_.files.at(0)), wanted_(std::move(wanted)) {}
+        : source_(std::move(source)), file_(source_.files.at(0)), wanted_(std::move(wanted)) {
+        std::erase(wanted_, Table::row_number);
+    }
 
     /// For pieces of about `bytes` of the file's `size`.
     [[nodiscard]] std::vector<Index> cuts(Index size, Index bytes) {
@@ -212,14 +214,13 @@ private:
         std::vector<std::string> names = wanted_;
         const std::vector<std::string> header = Table(source, {}).header();
         std::ranges::copy_if(header, std::back_inserter(names), [&](const std::string& name) {
-            return !name.empty() && std::ranges::count(header, name) == 1;
+            return !name.empty() && name != Table::row_number &&
+                   std::ranges::count(header, name) == 1;
         });
         Table table(source, names);
         std::vector<CellType> types(header.size());
         for (const std::string& name : names) {
-            if (name != Table::row_number) {
-                types[table.column(name)] = table.type(table.column(name));
-            }
+            types[table.column(name)] = table.type(table.column(name));
         }
         PieceFacts facts = read_rows(table, 0, take);
         facts.lines = facts.rows;

@@ -144,6 +144,11 @@ private:
                 read_values(table, names);
                 blank_missing_values(table, names, reasons);
                 copy_unfit(outline, table.columns);
+                const Index all = tables_[tables_.find(table.source).value()].rows;
+                for (ColumnProfile& column : table.columns) {
+                    column.thinned = static_cast<double>(all) /
+                                     static_cast<double>(std::max<Index>(table.rows, 1));
+                }
             }
             const ManifestDraft own = Drafter(tables, reasons, options_).write();
             written = {own.manifest.dump(-1, ' ', false, Json::error_handler_t::replace),

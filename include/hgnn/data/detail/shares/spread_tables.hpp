@@ -7,10 +7,12 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -34,7 +36,7 @@ public:
         TableSource source{};
         TableHead head{};
         Index rows = 0;
-        Index bytes = 0;  ///< when packed
+        Index bytes = 0;  ///< about those of its packed rows, and the same however it was cut
         /// By column, a part that lacks it.
         std::map<std::size_t, std::string> lacking{};
     };
@@ -74,7 +76,7 @@ public:
             table.head.parts.push_back(part.name());
         }
         const std::vector<Piece> pieces = deal(files, readers, !source.table.empty());
-        std::vector<Stretch>& own = stretches_.emplace_back();
+        stretches_.emplace_back();
         std::vector<std::pair<std::size_t, PieceFacts>> found;
         std::set<std::string> told;
         for (std::size_t n = 0; n < pieces.size(); ++n) {
@@ -85,9 +87,7 @@ public:
         found = joined(team_, found);
         std::ranges::sort(found, {}, &std::pair<std::size_t, PieceFacts>::first);
         number_rows(pieces, found);
-        for (const Stretch& stretch : own) {
-            table.bytes += stretch.place.size;
-        }
+
         table.bytes = total_of(team_, table.bytes);
     }
 
@@ -133,6 +133,8 @@ public:
         }
         return all;
     }
+
+    std::map<std::string, Index> counted;  ///< what TableKeys::distinct has found, for any manifest
 
 private:
     static constexpr Index at_once = 16 << 20;  // bytes
@@ -192,6 +194,10 @@ private:
         };
         PieceFacts facts =
             file.read(piece.first, piece.last, told, [&](Index row, Index line, auto cells) {
+                constexpr Index of_row = 8;
+                tables_.back().bytes += std::transform_reduce(
+                    cells.begin(), cells.end(), of_row, std::plus(),
+                    [](std::string_view cell) { return std::ssize(cell) + 1; });
                 if (pack_row(bytes, row, line, cells); std::ssize(bytes) > 2 * at_once) {
                     store();
                 }

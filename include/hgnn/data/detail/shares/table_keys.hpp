@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -114,8 +113,7 @@ struct TableKey {
 /// It refers to the tables. All members make the same calls.
 class TableKeys {
 public:
-    TableKeys(const Manifest& manifest, const SpreadTables& tables, IdSpelling spelling = {})
-        : tables_(tables), spelling_(std::move(spelling)) {
+    TableKeys(const Manifest& manifest, SpreadTables& tables) : tables_(tables) {
         for (const VertexSource& entry : manifest.vertices) {
             keys_[number(entry.table, entry.id, entry.name)].lists = true;
         }
@@ -193,7 +191,13 @@ public:
         if (keys.size() == 1 && keys_[keys[0]].cells.columns[0] == Table::row_number) {
             return tables_[keys_[keys[0]].table].rows;
         }
-        const auto [known, fresh] = distinct_.try_emplace(keys);
+        std::string name;
+        for (const std::size_t key : keys) {
+            const TableKey& own = keys_[key];
+            pack(name, own.table, own.cells.columns, own.cells.delimiter, own.source.format.missing,
+                 spelling_.kept.contains(own.type));
+        }
+        const auto [known, fresh] = tables_.counted.try_emplace(name);
         if (fresh) {
             const Index count = buckets();
             Mailboxes hashes(tables_.team(), count);
@@ -226,18 +230,12 @@ public:
         return keys_[key].lists && distinct({key}) == tables_[keys_[key].table].rows;
     }
 
-    void spell_as(IdSpelling spelling) {
-        if (spelling.kept != spelling_.kept) {
-            distinct_.clear();
-        }
-        spelling_ = std::move(spelling);
-    }
+    void spell_as(IdSpelling spelling) { spelling_ = std::move(spelling); }
 
 private:
-    const SpreadTables& tables_;
+    SpreadTables& tables_;
     IdSpelling spelling_;
     std::vector<TableKey> keys_;
-    std::map<std::vector<std::size_t>, Index> distinct_;
 };
 
 }  // namespace hgnn::detail

@@ -92,7 +92,9 @@ public:
         for (const std::size_t table : order) {
             const auto is_named = [&](const Table& row) {
                 return std::ranges::any_of(ids[table], [&](std::size_t column) {
-                    const auto found = seen_in_.find(hash_of(row[column]));
+                    const std::uint64_t hash = hash_of(row[column]);
+                    const auto found =
+                        maybe_seen_[hash % filter_bits] ? seen_in_.find(hash) : seen_in_.end();
                     return found != seen_in_.end() && found->second != place_of(table, column);
                 });
             };
@@ -106,6 +108,7 @@ public:
 
 private:
     static constexpr std::size_t several = RowPlan::none;
+    static constexpr std::size_t filter_bits = 1U << 23U;
 
     static std::uint64_t hash_of(std::string_view cell) {
         return id_hash(without_zero_fraction(cell));
@@ -131,6 +134,7 @@ private:
         std::vector<std::size_t> ids;
         for (std::size_t column = 0; column < values.size(); ++column) {
             for (const std::uint64_t value : values[column]) {
+                maybe_seen_[value % filter_bits] = true;
                 std::size_t& place =
                     seen_in_.try_emplace(value, place_of(table, column)).first->second;
                 place = place == place_of(table, column) ? place : several;
@@ -145,6 +149,8 @@ private:
     const SpreadTables& tables_;
     PackedTables sample_;
     std::unordered_map<std::uint64_t, std::size_t> seen_in_;  // from a value to its column
+    std::vector<bool> maybe_seen_ =
+        std::vector<bool>(filter_bits);  // which fits the cache, and spares most look-ups
 };
 
 }  // namespace hgnn::detail

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <iomanip>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,13 +21,16 @@
 #include "hgnn/data/detail/shares/read_share.hpp"
 #include "hgnn/data/detail/shares/scan_times.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
+#include "hgnn/relations/expand.hpp"
 
 namespace hgnn::detail {
 
 struct ShareLimits {
     Index sample =
         0;  ///< the bytes of packed rows. It decides results, so no machine may change it
-    double block = 0;  ///< the bytes that loading one may take
+    double block = 0;    ///< the bytes that loading one should take
+    double budget = 0;   ///< those that the rows of one hub may take. It too decides results
+    double machine = 0;  ///< those beyond which there is no use in trying
 };
 
 /// All members make the same calls, but for those about one block.
@@ -85,14 +89,15 @@ public:
         for (const auto& [column, settled] : times ? times->clocks.settled : Clocks().settled) {
             record_.clocks.settled[column].by_day = settled.by_day;
         }
-        blocks_ = team().size() *
-                  static_cast<Index>(std::ceil(bytes_to_load() / team().size() / limits_.block));
-        const std::string read =
-            concat("the tables are read in ", blocks_, blocks_ == 1 ? " block" : " blocks");
-        notes_.remark(read, some.whole ? ""
-                                       : concat(", and a sample with ", std::setprecision(2),
-                                                100 * some.share, "% of the ",
-                                                entity_type(manifest()), " decides how"));
+        blocks_ = by_hash_ =
+            team().size() *
+            static_cast<Index>(std::ceil(bytes_to_load() / team().size() / limits_.block));
+        notes_.remark("the tables would take about ", format_bytes(bytes_to_load()),
+                      " at once, and are read in ", blocks_, blocks_ == 1 ? " block" : " blocks");
+        if (!some.whole) {
+            notes_.remark("a sample with ", std::setprecision(2), 100 * some.share, "% of the ",
+                          entity_type(manifest()), " decides how their columns are read");
+        }
     }
 
     /// Loads rows of the manifest, or of a part of it, and takes what they show for the whole.
@@ -118,14 +123,49 @@ public:
     [[nodiscard]] const IdSpelling& spelling() const { return record_.spelling; }
 
     [[nodiscard]] Index blocks() const { return blocks_; }
-    [[nodiscard]] Index block_of(std::string_view id) const {
-        return static_cast<Index>(id_hash(id) % blocks_);
+    [[nodiscard]] Index block_of(std::string_view id) const { return block_of(id_hash(id)); }
+    [[nodiscard]] Index block_of(std::uint64_t hash) const {
+        const auto own = own_blocks_.find(hash);
+        return own != own_blocks_.end() ? own->second : static_cast<Index>(hash % by_hash_);
+    }
+
+    /// For a vertex with so many rows that no other should come with it. Call it before any
+    /// route().
+    void give_own_block(std::string_view id) {
+        blocks_ += own_blocks_.try_emplace(id_hash(id), blocks_).second ? 1 : 0;
+    }
+
+    /// Of loading all rows of a table at once, or of all tables. docs/scale.md has the formula.
+    [[nodiscard]] double bytes_to_load(const TableSource* only = nullptr) const {
+        constexpr double of_vertex = 140;
+        constexpr double of_edge = 50;
+        constexpr double of_feature = 8;
+        constexpr double of_answer = 80;
+        std::vector<double> of_row(tables_.all().size(), of_answer);
+        for (const VertexSource& entry : manifest().vertices) {
+            of_row[tables_.find(entry.table).value()] +=
+                of_vertex + of_feature * static_cast<double>(sample().features[entry.name].cols());
+        }
+        for (const EdgeSource& entry : manifest().edges) {
+            const auto rows = sample().edge_tables.find(entry.name);
+            of_row[tables_.find(entry.table).value()] +=
+                rows == sample().edge_tables.end()
+                    ? of_edge
+                    : 2 * of_edge + of_feature * static_cast<double>(rows->second.features.cols());
+        }
+        double bytes = 1;
+        for (std::size_t table = 0; table < of_row.size(); ++table) {
+            if (only == nullptr || tables_.find(*only) == table) {
+                bytes += static_cast<double>(tables_[table].bytes) +
+                         of_row[table] * static_cast<double>(tables_[table].rows);
+            }
+        }
+        return bytes;
     }
 
     /// To the blocks that own the plan's vertices.
     RoutedRows route(const Manifest& part, const RowPlan& plan) {
-        return route(part, plan, blocks_,
-                     [&](std::uint64_t hash) { return static_cast<Index>(hash % blocks_); });
+        return route(part, plan, blocks_, [&](std::uint64_t hash) { return block_of(hash); });
     }
     RoutedRows route(const Manifest& part, const RowPlan& plan, Index blocks,
                      std::function<Index(std::uint64_t)> block_of) {
@@ -197,8 +237,8 @@ public:
     void for_each_block(const RoutedRows& rows, Use use, const std::string& what,
                         const std::function<void(Index, Dataset<float>)>& visit) {
         for (const Index block : own_boxes(team(), blocks_)) {
-            report(progress_, {"loading", block / team().size(), blocks_ / team().size(),
-                               "blocks of " + what});
+            report(progress_, {"loading the blocks of " + what, block / team().size(),
+                               divide_up(blocks_, team().size())});
             Dataset<float> data = load(manifest(), rows.block(block), use);
             visit(block, std::move(data));
         }
@@ -225,7 +265,7 @@ public:
         return notes_.all();
     }
 
-    /// Of the sample's types. An edge type counts the rows of its table.
+    /// Of the sample's types. Unless that is whole, an edge type counts the rows of its table.
     void count_into(Elsewhere& counts) {
         const Schema& schema = sample().graph.schema();
         for (const std::string& type : schema.vertex_types()) {
@@ -234,8 +274,14 @@ public:
         }
         counts.edge_counts.resize(schema.edge_type_count());
         for (const EdgeSource& entry : manifest().edges) {
-            counts.edge_counts[schema.edge_type(entry.name)] +=
-                tables_[tables_.find(entry.table).value()].rows;
+            const auto rows = sample().edge_tables.find(entry.name);
+            Index& count = counts.edge_counts[schema.edge_type(entry.name)];
+            if (!is_whole_) {
+                count += tables_[tables_.find(entry.table).value()].rows;
+            } else {
+                count = rows != sample().edge_tables.end() ? std::ssize(rows->second.from)
+                                                           : sample().graph.edge_count(entry.name);
+            }
         }
     }
 
@@ -248,33 +294,6 @@ private:
         std::string kind = note.substr(0, note.find(" (first "));
         std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
         return kind;
-    }
-
-    /// Of loading all rows at once. docs/scale.md has the formula.
-    [[nodiscard]] double bytes_to_load() const {
-        constexpr double of_vertex = 140;
-        constexpr double of_edge = 50;
-        constexpr double of_feature = 8;
-        constexpr double of_answer = 80;
-        double bytes = 2 * static_cast<double>(tables_.bytes());
-        double most_rows = 1;
-        const auto add = [&](const TableSource& table, double each) {
-            const auto rows = static_cast<double>(tables_[tables_.find(table).value()].rows);
-            bytes += rows * each;
-            most_rows = std::max(most_rows, rows);
-        };
-        for (const VertexSource& entry : manifest().vertices) {
-            add(entry.table,
-                of_vertex + of_feature * static_cast<double>(sample().features[entry.name].cols()));
-        }
-        for (const EdgeSource& entry : manifest().edges) {
-            const auto rows = sample().edge_tables.find(entry.name);
-            add(entry.table,
-                rows == sample().edge_tables.end()
-                    ? of_edge
-                    : 2 * of_edge + of_feature * static_cast<double>(rows->second.features.cols()));
-        }
-        return bytes + most_rows * of_answer;
     }
 
     /// A column that has late cells is summarised in another way, also where none of them is.
@@ -305,6 +324,8 @@ private:
     LoadRecord record_;  // of the sample
     bool is_whole_ = false;
     Index blocks_ = team().size();
+    Index by_hash_ = blocks_;  // the first so many
+    std::map<std::uint64_t, Index> own_blocks_;
     Notes notes_;
     std::vector<std::string> of_blocks_;
     std::set<std::string> told_;
