@@ -159,11 +159,11 @@ class Shares(Case):
         self.table("shop/stores.csv", "id,size", [[n, draw(9)] for n in range(200)])
         self.table("shop/customers.csv", "id,age", [[n, draw(70)] for n in range(1500)])
         question = ask(f"PREDICT COUNT(orders.*, 0, 60, days) {EACH}", 1)
-        for budget, fits in (("48MB", True), ("20MB", False)):
+        for budget, fits in (("20MB", True), ("10MB", False)):
             self.mpi(2, f"train shop {question} --memory-budget {budget} --out {budget}")
             self.assertEqual("no path goes on from stores" not in self.said, fits)
             self.assertEqual("blocks of stores" in self.said, fits)
-        self.assert_same_answers("48MB", "shop", 2, "--memory-budget 20MB")
+        self.assert_same_answers("20MB", "shop", 2, "--memory-budget 10MB")
 
     def test_lists(self):
         self.shop()

@@ -1,4 +1,5 @@
-#include <barrier>
+#include "support/team.hpp"
+
 #include <thread>
 
 #include "hgnn/graph/generators.hpp"
@@ -12,44 +13,6 @@ namespace testing {
 namespace {
 
 using namespace hgnn;
-
-/// One of two threads.
-class Partner : public Team {
-public:
-    struct Table {
-        std::barrier<> barrier{2};
-        std::array<std::vector<double>, 2> parts;
-        std::array<std::string, 2> messages;
-    };
-
-    Partner(Table& table, int number) : table_(table), number_(number) {}
-
-    [[nodiscard]] int rank() const override { return number_; }
-    [[nodiscard]] int size() const override { return 2; }
-    void sum(std::span<float> values) const override { add_up(values); }
-    void sum(std::span<double> values) const override { add_up(values); }
-    [[nodiscard]] std::vector<std::string> exchange(
-        std::vector<std::string> messages) const override {
-        table_.messages[number_] = messages[1 - number_];
-        table_.barrier.arrive_and_wait();
-        messages[1 - number_] = table_.messages[1 - number_];
-        table_.barrier.arrive_and_wait();
-        return messages;
-    }
-
-private:
-    template <Real Scalar>
-    void add_up(std::span<Scalar> values) const {
-        table_.parts[number_].assign(values.begin(), values.end());
-        table_.barrier.arrive_and_wait();
-        std::ranges::transform(table_.parts[0], table_.parts[1], values.begin(),
-                               [](double a, double b) { return static_cast<Scalar>(a + b); });
-        table_.barrier.arrive_and_wait();
-    }
-
-    Table& table_;
-    int number_;
-};
 
 TEST_CASE("a team trains as one process does, with each relation on one member") {
     auto data = academic_graph<float>({.authors = 24, .width = 4});

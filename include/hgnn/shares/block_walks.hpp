@@ -29,11 +29,8 @@ namespace hgnn::detail {
 class BlockWalks {
 public:
     /// It is ready for these channels of the shape, and for any of their paths.
-    BlockWalks(TeamTables& tables, const HistoryShape& shape, const WindowChannels& channels,
-               const History<float>& sample)
+    BlockWalks(TeamTables& tables, const HistoryShape& shape, const WindowChannels& channels)
         : tables_(tables), shape_(shape), entity_(schema_.vertex_type(shape.type)) {
-        HubSizes(tables, sample, shape, channels).plan_blocks();
-        asked_ = boxes();
         parts_[entity_].ids.insert(entity_);
         for (const WindowPath& own : channels.paths()) {
             const std::vector<Leg> legs = legs_of(own.stream, shape);

@@ -37,10 +37,10 @@ public:
         }
         std::ranges::for_each(manifest_.vertices,
                               [&](const VertexSource& entry) { require_features(entry.name); });
-        const Manifest listed{.name = manifest_.name,
-                              .vertices = without_times(manifest_.vertices)};
+        Manifest listed{.name = manifest_.name, .vertices = without_times(manifest_.vertices)};
         RowPlan plan(listed, tables.keys());
-        for (const VertexSource& entry : listed.vertices) {
+        for (VertexSource& entry : listed.vertices) {
+            entry.vectors.clear();  // which are not encoded
             const std::size_t table = tables.tables().find(entry.table).value();
             plan.some_rows(table,
                            share_of_rows(tables.tables(), table, 4 * tables.limits().sample));

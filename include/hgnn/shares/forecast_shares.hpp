@@ -64,33 +64,48 @@ inline ForecastOptions window_options(const TimedDataset<>& data, const RunReque
     return options;
 }
 
+/// What the sample decides before any block is loaded.
+struct SampleVerdict {
+    ForecastTask task;
+    HistoryShape shape;
+};
+
+inline SampleVerdict plan_on_sample(TeamTables& tables, const RunRequest& request,
+                                    const Registry& models) {
+    const TimedDataset<> sample(tables.sample());
+    const ForecastOptions options = window_options(sample, request, models);
+    ForecastTraining training(sample, options);
+    HistoryShape shape = training.shape();
+    shape.paths = HubSizes(tables, training.history(), shape, {shape, {}}).paths_that_fit();
+    HubSizes(tables, training.history(), shape, {shape, {}}).plan_blocks();
+    return {training.task(), std::move(shape)};
+}
+
 /// Only the first member's has the summaries.
 inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& request,
                                           const Registry& models) {
     const Team& team = tables.team();
-    const TimedDataset<> sample(tables.sample());
-    const ForecastOptions usual = window_options(sample, request, models);
-    ForecastTraining on_sample(sample, usual);
-    HistoryShape paths = on_sample.shape();
-    paths.paths = HubSizes(tables, on_sample.history(), paths, {paths, {}}).paths_that_fit();
-    BlockWalks walks(tables, paths, {paths, {}}, on_sample.history());
-    GatheredExamples examples(tables, usual.memory_budget);
+    const SampleVerdict first = plan_on_sample(tables, request, models);
+    const HistoryShape& paths = first.shape;
+    BlockWalks walks(tables, paths, {paths, {}});
+    std::optional<GatheredExamples> examples(tables);
     std::optional<RoutedRows> rows(tables.route(tables.manifest(), walks.entity_plan()));
     const auto store = [&](const ForecastTask& task, Index block, const Dataset<float>& data) {
         walks.store(block, {data, paths.schema(), task.past_labels(data.timeline.value())},
                     data.graph);
     };
     // Past labels, and a question's classes, are encoded by what all examples show.
-    const auto& asked = sample.timeline.value().asked;
-    const bool twice = on_sample.task().horizon && (!asked || asked->past_classes);
+    const auto& asked = tables.sample().timeline.value().asked;
+    const bool twice = first.task.horizon && (!asked || asked->past_classes);
     tables.for_each_block(*rows, {.complete = true, .widens = true}, paths.type,
                           [&](Index block, const Dataset<float>& data) {
-                              examples.add(block, data);
+                              examples->add(block, data);
                               if (!twice) {
-                                  store(on_sample.task(), block, data);
+                                  store(first.task, block, data);
                               }
                           });
-    TimedDataset<> data = examples_alone(tables, examples);
+    TimedDataset<> data = examples_alone(tables, *examples);
+    examples.reset();
     const auto past = std::make_shared<PastElsewhere>();
     past->of_sample = paths;
     data.elsewhere = past;
@@ -134,8 +149,10 @@ inline void forecast_in_blocks(TeamTables& tables, const ForecastRun<>& run,
     const HistoryShape& shape = run.model->shape();
     const WindowChannels channels(shape, run.model->options().get<WindowOptions>().summaries);
     const Dataset<float>& sample = tables.sample();
-    BlockWalks walks(tables, shape, channels,
-                     {sample, shape.schema(), run.past_labels(sample.timeline.value())});
+    HubSizes(tables, {sample, shape.schema(), run.past_labels(sample.timeline.value())}, shape,
+             channels)
+        .plan_blocks();
+    BlockWalks walks(tables, shape, channels);
     const auto of_block = std::make_shared<ForecastRun<>>(run);
     of_block->needed_ids.clear();
     Index present = 0;

@@ -175,14 +175,15 @@ private:
 inline std::optional<ListDataset<>> lists_in_blocks(TeamTables& tables, RunRequest request,
                                                     const Registry& models) {
     request.settings.erase("memory_budget");
-    const ListDataset<> sample(tables.sample());
-    GatheredExamples examples(tables, default_memory_budget);
-    BlockCrowds crowds(
-        tables,
-        ChoiceHistory(sample, std::nullopt, plan_run(sample, request, models).options.new_only)
-            .shape,
-        examples.times());
-    const std::string& type = sample.timeline.value().labels.type();
+    const ListShape shape = [&] {
+        const ListDataset<> sample(tables.sample());
+        return ChoiceHistory(sample, std::nullopt,
+                             plan_run(sample, request, models).options.new_only)
+            .shape;
+    }();
+    GatheredExamples examples(tables);
+    BlockCrowds crowds(tables, shape, examples.times());
+    const std::string& type = shape.from.type;
     tables.for_each_block(crowds.plan(), {.complete = true, .widens = true}, type,
                           [&](Index block, const Dataset<float>& data) {
                               examples.add(block, data);

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <system_error>
 #include <type_traits>
@@ -109,7 +110,7 @@ HGNN_INLINE bool needs_blocks(const std::string& source, std::size_t memory_budg
                             (detail::names_gzip(file) || names_parquet(file) ? text_per_packed_byte
                                                                              : 1);
         }
-    } catch (const Error&) {
+    } catch (const std::runtime_error&) {
         return false;  // loading says why
     }
     return bytes >
@@ -137,7 +138,9 @@ HGNN_INLINE std::optional<AnyData<>> load_share(const std::string& source,
     if (!tables.is_timed()) {
         require<NotShared>(request.team != nullptr, "its labels have no times");
         require<NotShared>(tables.tables().bytes() > limits.sample, "it is small");
-        return vertices_in_shares(tables, one, models);
+        Dataset<float> data = vertices_in_shares(tables, one, models);
+        return_free_memory();
+        return data;
     }
     tables.sample_entities();
     if (const auto& asked = tables.sample().timeline.value().asked; asked && asked->list) {

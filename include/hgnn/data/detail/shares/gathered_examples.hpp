@@ -60,12 +60,8 @@ public:
         }
     };
 
-    /// All members' examples must fit `budget` bytes.
-    GatheredExamples(TeamTables& tables, std::size_t budget)
-        : tables_(tables),
-          sample_(tables.sample().timeline.value()),
-          type_(sample_.labels.type()),
-          budget_(budget) {
+    explicit GatheredExamples(TeamTables& tables)
+        : tables_(tables), sample_(tables.sample().timeline.value()), type_(sample_.labels.type()) {
         if (sample_.asked && !sample_.asked->own_times) {
             times_.emplace(dynamic_cast<const Answers&>(*sample_.asked),
                            tables.sample().graph.vertex_count(type_), tables.whole.entity_share,
@@ -86,7 +82,8 @@ public:
             Batch{timeline.labels.class_names(), timeline.labels.multi_label(), timeline.horizon});
         const auto add_item = [&](Example example, std::vector<double> answers) -> Item& {
             require<LimitError>(
-                ++count_ * sizeof(Item) * (times_ ? 0 : tables_.team().size()) <= budget_,
+                times_ ||
+                    ++count_ * sizeof(Item) * tables_.team().size() <= tables_.limits().budget,
                 "the examples pass the memory budget; raise `memory_budget`, or label fewer rows");
             return batch.items.emplace_back(Item{std::string(ids[example.vertex]), example.time,
                                                  own_times != timeline.vertex_times.end()
@@ -273,8 +270,7 @@ private:
     TeamTables& tables_;
     const Timeline& sample_;
     std::string type_;
-    std::size_t budget_;
-    std::size_t count_ = 0;
+    double count_ = 0;
     std::optional<ExampleTimes> times_;
     std::vector<double> asked_;  // at each of those
     std::vector<Batch> batches_;

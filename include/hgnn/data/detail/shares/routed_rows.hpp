@@ -59,6 +59,7 @@ public:
             table.second.deliver();
         }
         by_key_.clear();
+        dealing_.block_of = {};
     }
 
     /// One of this member's.

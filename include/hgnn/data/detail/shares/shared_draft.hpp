@@ -59,7 +59,7 @@ public:
         if (tables_.bytes() <= bytes) {
             const Manifest none;
             TableKeys keys(none, tables_);
-            return draft(sample_by_type(none, keys, "", bytes).tables);
+            return draft(on_first(sample_by_type(none, keys, "", bytes)));
         }
         const Manifest rough =
             parse_manifest(draft(LooseSample(tables_, bytes).tables()).manifest, source_);
@@ -71,10 +71,10 @@ public:
                 return key.type == entry.name && key.table != own;
             };
             if (entry.name != entity && !entry.features.empty() && !keys.where(elsewhere).empty()) {
-                draft(sample_by_type(rough, keys, entry.name, bytes / 4).tables, entry.name);
+                draft(on_first(sample_by_type(rough, keys, entry.name, bytes / 4)), entry.name);
             }
         }
-        return draft(sample_by_type(rough, keys, entity, bytes).tables);
+        return draft(on_first(sample_by_type(rough, keys, entity, bytes)));
     }
 
 private:
@@ -92,6 +92,10 @@ private:
                             self.escapes, self.columns);
         }
     };
+
+    [[nodiscard]] PackedTables on_first(const TableSample& sample) const {
+        return team_.rank() == 0 ? sample.rows.block(0) : PackedTables();
+    }
 
     static Layout layout_of(const TableProfile& table) {
         const TableFormat& format = table.source.format;

@@ -19,7 +19,7 @@
 namespace hgnn::detail {
 
 struct TableSample {
-    PackedTables tables{};
+    RoutedRows rows;   ///< in the first block
     double share = 1;  ///< of the vertices of its type
     bool whole = false;
 };
@@ -66,8 +66,8 @@ inline TableSample sample_by_type(const Manifest& manifest, TableKeys& keys,
         }
     }
     const auto take = [&](std::uint64_t hash) { return fraction_of(hash) < share ? 0 : -1; };
-    return {RoutedRows(manifest, keys, plan, {.block_of = take, .all_columns = true}).shared(),
-            share, whole};
+    return {RoutedRows(manifest, keys, plan, {.block_of = take, .all_columns = true}), share,
+            whole};
 }
 
 /// For finding the keys, which a sample by type must know. It has some rows of each table, and then

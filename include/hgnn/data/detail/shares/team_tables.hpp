@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "hgnn/core/free_memory.hpp"
 #include "hgnn/core/progress.hpp"
 #include "hgnn/data/detail/shares/feature_ranges.hpp"
 #include "hgnn/data/detail/shares/read_share.hpp"
@@ -78,12 +79,13 @@ public:
         report(progress_, {"sampling", 0, 1});
         const TableSample some =
             sample_by_type(manifest(), keys_, entity_type(manifest()), limits_.sample);
+        const PackedTables rows = some.rows.shared();
         std::optional<ScannedTimes> times;
         if (!some.whole) {
-            times.emplace(manifest(), tables_, some.tables);
+            times.emplace(manifest(), tables_, rows);
             whole = {!options_.encoding, some.share, times->extents};
         }
-        take_sample(manifest(), some.tables, some.whole);
+        take_sample(manifest(), rows, some.whole);
         require<NotShared>(sample().timeline.has_value(), "its labels have no times");
         last_row = times ? times->last_row : LastRow(sample());
         for (const auto& [column, settled] : times ? times->clocks.settled : Clocks().settled) {
@@ -190,6 +192,7 @@ public:
 
     /// Loads some rows as the whole would have them.
     Dataset<float> load(Manifest part, const PackedTables& rows, Use use, GraphBuilder types = {}) {
+        return_free_memory();
         const bool timed = sample().timeline.has_value();
         part.take_any_ids();
         part.split.reset();
@@ -244,22 +247,18 @@ public:
         }
     }
 
-    /// A note about one block. Of those that differ only in their numbers and examples, one stays.
-    void tell(const std::string& note) {
-        if (told_.insert(kind_of(note)).second) {
-            of_blocks_.push_back(note);
-        }
-    }
+    /// A note about one block.
+    void tell(const std::string& note) { of_blocks_.push_back(note); }
 
-    /// All that there is to tell, once the blocks are loaded.
+    /// All that there is to tell, once the blocks are loaded. Of the notes that differ only in
+    /// their numbers and examples, one stays.
     std::vector<std::string> all_notes() {
+        const std::vector<std::string> all = joined(team(), of_blocks_);
         std::set<std::string> kinds;
-        for (const std::string& note : joined(team(), of_blocks_)) {
+        for (const std::string& note : all) {
             if (kinds.insert(kind_of(note)).second) {
-                const bool counts = note.find(" (first ") != std::string::npos ||
-                                    note.find(" has ") != std::string::npos;
-                notes_.remark(
-                    counts && blocks_ > 1 ? concat("in one block of ", blocks_, ": ") : "", note);
+                const bool of_all = std::ranges::count(all, note) >= blocks_;
+                notes_.remark(of_all ? "" : concat("in one block of ", blocks_, ": "), note);
             }
         }
         return notes_.all();
@@ -328,7 +327,6 @@ private:
     std::map<std::uint64_t, Index> own_blocks_;
     Notes notes_;
     std::vector<std::string> of_blocks_;
-    std::set<std::string> told_;
 };
 
 }  // namespace hgnn::detail
