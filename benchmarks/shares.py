@@ -95,7 +95,9 @@ def main() -> None:
             return own if own.exists() else write_shop(own, millions * 10**6)
 
         for part in arguments.parts:
-            print(f"{part}:\n| Processes | Seconds | Peak MiB | Blocks | MiB sent | Score | Weights |")
+            print(
+                f"{part}:\n| Processes | Seconds | Peak MiB | Blocks | MiB sent | Score | Weights |"
+            )
             if part == "large":
                 measure("hgnn", [programs / "hgnn", "train", shop(100), "--ask", SPEND], "mae")
                 continue

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -150,6 +151,21 @@ class Serve(Served):
         del self.orders[:2]
         self.write_tables()
         self.assert_refused("serve run shop --port 0 --journal journal", "might count twice")
+
+    def test_a_key_that_only_a_collation_joins_is_refused(self):
+        shutil.rmtree(self.folder / "shop")
+        self.database(
+            "shop",
+            """create table customers(id text primary key collate nocase, age int);
+            create table orders(customer_id text references customers, product_id, date, total);""",
+            customers=self.customers,
+            orders=[[row[0].upper(), *row[1:]] for row in self.orders],
+        )
+        self.hgnn(f"train shop --ask '{ASK}' --epochs 1 --out collated")
+        self.start("--journal", "journal", run="collated")
+        self.assert_status(400, "'C1', which the database has as 'c1'", "/rows", order("C1"))
+        self.assertEqual(self.ask("/rows", order("c1"))["rows"], 1)
+        self.assertEqual(self.ask("/rows", order("Stranger"))["rows"], 1)
 
     def test_without_rows_a_reload_reads_the_tables_anew(self):
         self.start("--journal", "journal")

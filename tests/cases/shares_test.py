@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import json
 import os
 import shlex
 import signal
@@ -30,10 +31,14 @@ def ask(question, epochs=2):
 
 class Shares(Case):
     def mpi(self, processes, arguments):
-        return self.hgnn(f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=200)
+        return self.hgnn(
+            f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=200
+        )
 
     def refused(self, processes, arguments):
-        done = self.attempt(f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=99)
+        done = self.attempt(
+            f"{MPIRUN} -n {processes} {MPI} {arguments}", command="mpirun", timeout=99
+        )
         self.assertEqual(done.returncode, 2, done.stderr)
         return done.stderr
 
@@ -87,7 +92,8 @@ class Shares(Case):
         self.shop()
         questions = (
             SPEND,
-            f"PREDICT COUNT(orders.*, 0, 30, days) = 0 {EACH} WHERE COUNT(orders.*, -90, 0, days) > 0",
+            f"PREDICT COUNT(orders.*, 0, 30, days) = 0 {EACH} "
+            "WHERE COUNT(orders.*, -90, 0, days) > 0",
             f"PREDICT LAST(orders.channel, 0, 30, days) {EACH}",
             "PREDICT SUM(lines.amount, 0, 14, days) FOR EACH products.id",
             "PREDICT orders.channel FOR EACH orders.id",
@@ -114,7 +120,9 @@ class Shares(Case):
         self.table("labels.csv", "customer,date,tier", rows)
         bought = edge("buys.csv", "customer", "customer", "product", "product", time="date")
         total = {"column": "total", "known": "paid"}
-        knows = edge("knows.csv", "customer", "one", "customer", "other", symmetric=True, time=False)
+        knows = edge(
+            "knows.csv", "customer", "one", "customer", "other", symmetric=True, time=False
+        )
         labels = {"type": "customer", "file": "labels.csv", "id": "customer", "column": "tier"}
         self.manifest(
             {
@@ -138,11 +146,13 @@ class Shares(Case):
         counts = [0] * 4000
         for buyer in buyers:
             counts[buyer] += 1
-        self.table("shop/customers.csv", "id,age,score", [[n, n % 61, counts[n]] for n in range(4000)])
+        self.table(
+            "shop/customers.csv", "id,age,score", [[n, n % 61, counts[n]] for n in range(4000)]
+        )
         whole = self.json(f"train shop {ask(SPEND)} --out whole")
         for processes in (1, 3):
             self.mpi(processes, f"train shop {ask(SPEND)} {SAMPLED} --out run{processes}")
-            self.assertRegex(self.said, r"a sample with \d+% of the customers")
+            self.assertRegex(self.said, r"a sample with [\d.]+% of the customers")
             self.assertIn("customers.score", self.said)
         self.assertEqual(self.weights("run1"), self.weights("run3"))
         scores = self.json("evaluate run3 shop")
@@ -164,6 +174,56 @@ class Shares(Case):
             self.assertEqual("no path goes on from stores" not in self.said, fits)
             self.assertEqual("blocks of stores" in self.said, fits)
         self.assert_same_answers("20MB", "shop", 2, "--memory-budget 10MB")
+
+    def test_a_sample_finds_the_key_of_a_table_that_is_smaller_than_its_parent(self):
+        self.shop(3000, 12_000)
+        orders = self.random.sample(range(12_000), 9000)
+        returns = [[n, order, day(order / 30 + 2)] for n, order in enumerate(orders)]
+        self.table("shop/returns.csv", "id,order_id,returned", returns)
+        self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 32MB")
+        self.assertIn("returns.order_id refers to orders", self.said)
+
+    def test_the_data_ends_where_it_does_for_one_process(self):
+        self.shop(1200, 12_000)
+        lines = self.folder / "shop/lines.csv"
+        rows = lines.read_text().splitlines(keepends=True)
+        lines.write_text("".join([*rows[: len(rows) // 2], "7000,p1,5\n"]))
+        whole = self.json(f"train shop {ask(SPEND)}")
+        together = json.loads(self.mpi(2, f"train shop {ask(SPEND)} --memory-budget 16MB --json"))
+        self.assertEqual(together["baseline"], whole["baseline"])
+
+        draw = self.random.randrange
+        buys = [[draw(30), draw(20), day(n / 10), draw(99)] for n in range(3000)]
+        buys = [[*row, day(n / 10 + (n == 1500) * 50)] for n, row in enumerate(buys)]
+        self.table("buys.csv", "who,what,date,total,paid", [*buys, ["", 1, day(330), 5, day(330)]])
+        labels = [[n, day(30 * month), draw(9) / 4] for n in range(3) for month in range(1, 9)]
+        self.table("labels.csv", "who,date,y", labels)
+        total = {"column": "total", "known": "paid"}
+        edges = edge(
+            "buys.csv", "customer", "who", "product", "what", time="date", features=[total]
+        )
+        about = {"type": "customer", "file": "labels.csv", "id": "who", "column": "y"}
+        labels = about | {"time": "date", "horizon": "30d", "task": "regression"}
+        self.manifest({"edges": {"buys": edges}, "labels": labels})
+        self.hgnn("train m.json --epochs 2 --out run")
+        self.assert_same_answers("run", "m.json", 2, "--memory-budget 60kB")
+        self.assertNotIn("the data has none", self.said)
+
+    def test_a_packed_file_is_read_a_part_at_a_time(self):
+        filler = "x" * 900
+        rows = [f'{n % 50},{day(n / 60)},"{filler}\n{n},1"\n' for n in range(20_000)]
+        self.table("shop/customers.csv", "id,age", [[n, n % 7] for n in range(50)])
+        file = self.folder / "shop/orders.csv.gz"
+        file.write_bytes(gzip.compress("".join(["customer_id,placed,note\n", *rows]).encode(), 1))
+        question = ask(f"PREDICT COUNT(orders.*, 0, 30, days) {EACH}")
+        self.hgnn(f"train shop {question} --out one")
+        self.mpi(2, f"train shop {question} --out many")
+        self.assertEqual(self.weights("many"), self.weights("one"))
+        rows[19_000] = "1,2023-01-01,a,b\n"
+        file.write_bytes(gzip.compress("".join(["customer_id,placed,note\n", *rows]).encode(), 1))
+        self.assertIn(
+            "orders.csv.gz:38002: the row has 4", self.refused(2, f"train shop {question}")
+        )
 
     def test_lists(self):
         self.shop()
@@ -189,7 +249,9 @@ class Shares(Case):
         header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({papers}, 3), }}\n".encode()
         numbers = [self.random.gauss(n % 4 == at, 1) for n in range(papers) for at in range(3)]
         start = b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header
-        (self.folder / "authors.npy").write_bytes(start + struct.pack(f"<{len(numbers)}f", *numbers))
+        (self.folder / "authors.npy").write_bytes(
+            start + struct.pack(f"<{len(numbers)}f", *numbers)
+        )
         pairs = [(own := draw(papers), own % 4 + 4 * draw(papers // 4)) for _ in range(4 * papers)]
         self.table("writes.csv", "author,paper", [[one, f"p{other}"] for one, other in pairs])
         self.table("cites.csv", "from,to", [[f"p{draw(papers)}", f"p{draw(99)}"] for _ in rows])
@@ -215,7 +277,9 @@ class Shares(Case):
         self.mpi(3, f"train {flags} --out run")
         self.assertNotIn("loaded whole", self.said)
         self.assertGreater(whole["micro_f1"], 60)
-        self.assertAlmostEqual(self.json("evaluate run m.json")["micro_f1"], whole["micro_f1"], delta=1)
+        self.assertAlmostEqual(
+            self.json("evaluate run m.json")["micro_f1"], whole["micro_f1"], delta=1
+        )
         self.assert_same_answers("run", "m.json", 2)
         self.assertNotIn("loaded whole", self.said)
 
@@ -252,7 +316,9 @@ class Shares(Case):
             part = self.folder / f"side{side}/shop/lines-{side}.csv.gz"
             part.write_bytes(gzip.compress(text.encode()))
         for side, name in enumerate(("customers", "orders", "products", "regions")):
-            (self.folder / f"shop/{name}.csv").rename(self.folder / f"side{side % 2}/shop/{name}.csv")
+            (self.folder / f"shop/{name}.csv").rename(
+                self.folder / f"side{side % 2}/shop/{name}.csv"
+            )
 
         def job(flags):
             sides = (f"-n 1 --wdir side{side} {MPI} train shop {flags}" for side in (0, 1))
@@ -295,7 +361,9 @@ class Shares(Case):
             duckdb(f"copy (from read_csv('{file}', all_varchar = true)) to '{target}'")
             with open(file, newline="") as text:
                 tables[file.stem] = list(csv.reader(text))
-        script = "".join(f"create table {name}({','.join(rows[0])});" for name, rows in tables.items())
+        script = "".join(
+            f"create table {name}({','.join(rows[0])});" for name, rows in tables.items()
+        )
         self.database("shop.db", script, **{name: rows[1:] for name, rows in tables.items()})
         for source in ("parquet", "shop.db"):
             self.hgnn(f"train {source} {ask(SPEND)} --out one-{source}")

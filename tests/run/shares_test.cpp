@@ -15,12 +15,13 @@ TEST_CASE("a text that is read in pieces has the rows and the lines of the whole
     const int seed = GENERATE(range(0, 12));
     Random random(seed);
     const std::string end = seed % 2 == 0 ? "\n" : "\r\n";
-    const std::array<std::string, 4> notes = {
-        "", "plain", concat("\"1;2", end, "3;\"\"4\"\";5", end, '"'), "5\" disk"};
+    const std::array<std::string, 5> notes = {
+        "", "plain", concat("\"1;2", end, R"(3;""4"";5)", end, '"'), "5\" disk",
+        concat("\"Main St", end, "Springfield; IL\"")};
     const bool header = seed % 3 > 0;
     std::string text = header ? concat("An export", end, "id;note;size", end) : "";
     for (int row = 0; row < 60; ++row) {
-        text += concat(row, ';', notes[random.below(4)], ';', random.below(99), end,
+        text += concat(row, ';', notes[random.below(5)], ';', random.below(99), end,
                        random.below(9) == 0 ? end : "");
     }
     const TemporaryFolder folder;

@@ -8,14 +8,6 @@
 
 namespace hgnn::detail {
 
-inline std::string quoted_csv_cell(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char c : text) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted + '"';
-}
-
 inline bool needs_csv_quotes(std::string_view text) {
     return text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
 }
@@ -23,7 +15,7 @@ inline bool needs_csv_quotes(std::string_view text) {
 /// For files that programs join on: an RFC 4180 reader gets `text` back as it is. Blanks at its
 /// ends are quoted too, since many readers strip them from a bare cell.
 inline std::string exact_csv_cell(std::string_view text) {
-    return needs_csv_quotes(text) || trim(text) != text ? quoted_csv_cell(text) : std::string(text);
+    return needs_csv_quotes(text) || trim(text) != text ? in_quotes(text, '"') : std::string(text);
 }
 
 }  // namespace hgnn::detail
@@ -40,7 +32,7 @@ inline std::string csv_cell(std::string_view text) {
         !parse<double>(text.substr(text[0] == '+' ? 1 : 0))) {
         cell.insert(0, 1, '\'');
     }
-    return detail::needs_csv_quotes(cell) ? detail::quoted_csv_cell(cell) : cell;
+    return detail::needs_csv_quotes(cell) ? detail::in_quotes(cell, '"') : cell;
 }
 
 }  // namespace hgnn::tools

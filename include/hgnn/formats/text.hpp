@@ -48,6 +48,15 @@ inline bool same_letters(std::string_view a, std::string_view b) {
     return std::ranges::equal(a, b, {}, lower_case, lower_case);
 }
 
+/// Between two marks, and with each mark within it doubled, as SQL and CSV have it.
+inline std::string in_quotes(std::string_view text, char mark) {
+    std::string quoted(1, mark);
+    for (const char c : text) {
+        quoted.append(c == mark ? 2 : 1, c);
+    }
+    return quoted + mark;
+}
+
 inline bool is_any_of(std::string_view text, std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(words,
                                [&](std::string_view word) { return same_letters(text, word); });

@@ -47,7 +47,8 @@ public:
     /// The columns of one path. RowStream::root says what `steps_taken` means.
     template <Real Scalar>
     void fill(const History<Scalar>& history, const WindowPath& path,
-              std::span<const Example> examples, Index steps_taken, MatrixRef<Scalar> out) const {
+              std::span<const Example> examples, Index steps_taken,
+              const MatrixRef<Scalar>& out) const {
         path.stream.fans_out() ? fill_sums(history, path, examples, steps_taken, out)
                                : fill_single(history, path, examples, out);
     }

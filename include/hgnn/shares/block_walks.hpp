@@ -86,6 +86,9 @@ public:
     /// Its boxes are for rows_in().
     Mailboxes summarise(const WindowChannels& channels, const Freeze& freeze) {
         const std::vector<Stop> stops = stops_for(channels);
+        for (const auto& [type, column] : joined(tables_.team(), late_)) {
+            add_late_column(late_, type, column);
+        }
         Mailboxes results = boxes();
         std::map<Index, Mailboxes> visits;  // by type
         visits.emplace(entity_, std::exchange(asked_, boxes()));
@@ -100,7 +103,7 @@ public:
                 own.deliver();
                 for (const Index block : own_boxes(tables_.team(), tables_.blocks())) {
                     const StoredHistory::Opened opened(stored_.at({type, block}), schema_,
-                                                       tables_.encoding, freeze);
+                                                       tables_.encoding, late_, freeze);
                     for (const auto& [stop, visitors] : visitors_in(own, block)) {
                         serve({channels, stops, opened, next, results}, stops[stop], visitors);
                     }
@@ -167,6 +170,7 @@ private:
     }
 
     void store(Index type, Index block, const History<float>& history, const HeteroGraph& graph) {
+        add_late_columns(late_, history);
         stored_.insert_or_assign({type, block},
                                  StoredHistory(history, graph, parts_.at(type), file_));
     }
@@ -238,6 +242,7 @@ private:
     Index entity_;
     std::map<Index, std::set<RelationPath>> legs_;  // by the type of block that they are walked in
     std::map<Index, HistoryParts> parts_;
+    LateColumns late_;
     ScratchFile file_;
     std::map<std::pair<Index, Index>, StoredHistory> stored_;  // by type and block
     Mailboxes asked_ = boxes();

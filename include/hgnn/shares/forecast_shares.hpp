@@ -145,16 +145,20 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
 }
 
 inline void forecast_in_blocks(TeamTables& tables, const ForecastRun<>& run,
-                               const PredictorOptions& options, const ShareAnswers& answers) {
+                               PredictorOptions options, const ShareAnswers& answers) {
     const HistoryShape& shape = run.model->shape();
     const WindowChannels channels(shape, run.model->options().get<WindowOptions>().summaries);
-    const Dataset<float>& sample = tables.sample();
-    HubSizes(tables, {sample, shape.schema(), run.past_labels(sample.timeline.value())}, shape,
-             channels)
-        .plan_blocks();
-    BlockWalks walks(tables, shape, channels);
     const auto of_block = std::make_shared<ForecastRun<>>(run);
     of_block->needed_ids.clear();
+    {
+        const auto sample = std::make_shared<const LiveHistory>(run, tables.sample(), Freeze());
+        const ForecastServing serving(of_block, sample, options);
+        std::ranges::for_each(serving.data_notes(),
+                              [&](const std::string& note) { tables.notes().remark(note); });
+        HubSizes(tables, sample->history, shape, channels).plan_blocks();
+    }
+    options.strict = false;  // a block may lack what the whole has
+    BlockWalks walks(tables, shape, channels);
     Index present = 0;
     Mailboxes subjects(tables.team(), tables.blocks());
     tables.for_each_block(
@@ -180,7 +184,7 @@ inline void forecast_in_blocks(TeamTables& tables, const ForecastRun<>& run,
                                ? 1
                                : 0;
             }
-            std::ranges::for_each(serving.notes(),
+            std::ranges::for_each(std::span(serving.notes()).subspan(serving.data_notes().size()),
                                   [&](const std::string& note) { tables.tell(note); });
             walks.store(block, live->history, live->data->graph);
         });

@@ -223,6 +223,7 @@ inline void list_in_blocks(TeamTables& tables, const std::shared_ptr<const ListR
     if (!std::exchange(options.at, time)) {
         tables.notes().remark("the lists are as of ", format_time(time, run->shape.dates));
     }
+    options.strict = false;  // a block may lack what the whole has
     BlockCrowds crowds(tables, run->shape, {time});
     const RoutedRows rows = tables.route(tables.manifest(), crowds.plan());
     tables.for_each_block(

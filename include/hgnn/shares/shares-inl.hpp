@@ -86,6 +86,17 @@ inline RunContent shared_run(const Team& team, const std::filesystem::path& fold
     return {Json::parse(files.back().second), {files.begin(), files.end() - 1}, folder};
 }
 
+inline std::optional<AnyData<>> timed_in_blocks(TeamTables& tables, const RunRequest& request,
+                                                const Registry& models) {
+    tables.sample_entities();
+    if (const auto& asked = tables.sample().timeline.value().asked; asked && asked->list) {
+        auto data = lists_in_blocks(tables, request, models);
+        return data ? std::optional<AnyData<>>(*std::move(data)) : std::nullopt;
+    }
+    TimedDataset<> data = forecasts_in_blocks(tables, request, models);
+    return tables.team().rank() == 0 ? std::optional<AnyData<>>(std::move(data)) : std::nullopt;
+}
+
 inline PredictorOptions timed_options(const TeamTables& tables, const ServiceOptions& options) {
     PredictorOptions own{options.memory_budget, options.load.strict};
     if (options.at) {
@@ -132,23 +143,26 @@ HGNN_INLINE std::optional<AnyData<>> load_share(const std::string& source,
     if (team.rank() == 0 && !request.folder.empty()) {
         const RunFolder refused_before_the_work(request.folder);
     }
-    const ShareLimits limits = share_limits(team, budget);
+    std::string model;
+    NamedSettings(one.settings).take("model", model);
+    require<NotShared>(model.empty() || model == "windows" || model == "ranker" ||
+                           (model == "paths" && request.team != nullptr),
+                       "`model` ", model, " needs the whole graph");
+    ShareLimits limits = share_limits(team, budget);
+    limits.only_timed = request.team == nullptr;
     report(request.progress, {"reading", 0, 1});
     TeamTables tables(tools::without_password(source), options, team, limits, request.progress);
-    if (!tables.is_timed()) {
-        require<NotShared>(request.team != nullptr, "its labels have no times");
+    if (!has_timed_examples(tables.manifest(), options)) {
         require<NotShared>(tables.tables().bytes() > limits.sample, "it is small");
         Dataset<float> data = vertices_in_shares(tables, one, models);
         return_free_memory();
         return data;
     }
-    tables.sample_entities();
-    if (const auto& asked = tables.sample().timeline.value().asked; asked && asked->list) {
-        auto data = lists_in_blocks(tables, one, models);
-        return data ? std::optional<AnyData<>>(*std::move(data)) : std::nullopt;
+    try {
+        return timed_in_blocks(tables, one, models);
+    } catch (const SampleRevised&) {
+        return timed_in_blocks(tables, one, models);
     }
-    TimedDataset<> data = forecasts_in_blocks(tables, one, models);
-    return team.rank() == 0 ? std::optional<AnyData<>>(std::move(data)) : std::nullopt;
 }
 
 HGNN_INLINE void predict_share(const std::filesystem::path& folder, const std::string& source,

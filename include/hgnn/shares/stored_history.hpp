@@ -1,6 +1,7 @@
 // The history of one block, on the disk. Reading it back costs a small part of loading the block.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -24,6 +25,29 @@ struct HistoryParts {
     std::set<Step> steps{};
     std::set<Index> ids{};  ///< the types at which a walk comes to a block, or leaves it
 };
+
+/// The columns that have late cells in any block, without times. Each stands beside the number of
+/// its vertex type, or that of its edge type after those. They are summarised in another way, also
+/// where none of those cells is.
+using LateColumns = std::vector<std::pair<Index, LateColumn>>;
+
+inline void add_late_column(LateColumns& all, Index type, const LateColumn& column) {
+    if (std::ranges::none_of(all, [&](const auto& own) {
+            return own.first == type && own.second.first == column.first;
+        })) {
+        all.emplace_back(type, LateColumn{column.first, column.width, column.marks_missing});
+    }
+}
+
+inline void add_late_columns(LateColumns& all, const History<float>& history) {
+    const Index vertices = history.schema().vertex_type_count();
+    for (Index type = 0; type < vertices + history.schema().edge_type_count(); ++type) {
+        for (const LateColumn& column :
+             (type < vertices ? history.vertices(type) : history.edges(type - vertices)).late()) {
+            add_late_column(all, type, column);
+        }
+    }
+}
 
 class StoredHistory {
 public:
@@ -61,7 +85,7 @@ public:
     public:
         /// The features are held within the ranges of the `encoding`.
         Opened(const StoredHistory& stored, const Schema& schema, const FeatureEncoding& encoding,
-               const Freeze& freeze)
+               const LateColumns& late, const Freeze& freeze)
             : values_(stored.vertices_.size() + stored.edges_.size()) {
             std::vector<History<float>::Values> views;
             const auto open = [&](Place place, const std::string& key) {
@@ -71,6 +95,12 @@ public:
                 }
                 if (const auto columns = encoding.find(key); columns != encoding.end()) {
                     hold_within_ranges(columns->second, own.features);
+                }
+                for (const auto& [type, column] : late) {
+                    if (type == std::ssize(views) &&
+                        std::ranges::count(own.late, column.first, &LateColumn::first) == 0) {
+                        own.late.emplace_back(column).times.assign(own.features.rows(), always);
+                    }
                 }
                 views.push_back(
                     {own.features.rows(), &own.features, own.times, own.timed, own.late});

@@ -35,8 +35,7 @@ public:
     }
 
     void need(std::size_t place) override {
-        require<DataError>(place < views_.size(), name(), " has ", views_.size(),
-                           " columns, but column ", place + 1, " is needed");
+        require_column(place);
         if (const auto own = std::ranges::find(needed_, place, &Needed::place);
             own != needed_.end()) {
             ++own->uses;

@@ -128,6 +128,16 @@ inline std::string table_query(const std::filesystem::path& database, const std:
     return concat("SELECT ", keys.empty() ? "*" : join(columns), " FROM ", sql_name(table), " c");
 }
 
+/// The foreign keys of a table that may join a value in another case.
+inline std::vector<std::string> collated_keys(const std::filesystem::path& database,
+                                              const std::string& table, const Storage& storage) {
+    std::vector<std::string> columns;
+    for (const auto& key : look_up(&Catalogue::single_keys, database, storage, table)) {
+        columns.insert(columns.end(), key[4] == "1" ? 1 : 0, key[0]);
+    }
+    return columns;
+}
+
 /// The names of a database's tables and views.
 inline std::vector<std::string> database_tables(const std::filesystem::path& database,
                                                 const Storage& storage) {

@@ -30,6 +30,7 @@ struct KeptTable {
     struct Loaded {
         std::vector<std::string> header{};
         bool semicolons = false;
+        std::vector<std::string> collated_keys{};
         std::map<std::size_t, KeptColumn> columns{};  ///< those that were read
     };
 

@@ -124,8 +124,7 @@ public:
     }
 
     void need(std::size_t column) override {
-        require<DataError>(column < views_.size(), name(), " has ", views_.size(),
-                           " columns, but column ", column + 1, " is needed");
+        require_column(column);
         if (std::ranges::find(needed_, column) == needed_.end()) {
             needed_.push_back(column);
         }

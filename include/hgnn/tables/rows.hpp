@@ -111,6 +111,10 @@ protected:
         cells_ = cells;
         line_ = line;
     }
+    void require_column(std::size_t column) const {
+        require<DataError>(column < header_.size(), name_, " has ", header_.size(),
+                           " columns, but column ", column + 1, " is needed");
+    }
     void note(Index line, std::string_view what) {
         notes_.push_back(concat(name_, ":", line, ": ", what));
     }

@@ -123,8 +123,8 @@ public:
         if (KeptTables* kept = source_.storage.keep) {
             keeper_ = &kept->tables[name_];
             if (!keeper_->loaded) {
-                keeper_->loaded =
-                    std::make_shared<KeptTable::Loaded>(KeptTable::Loaded{header_, semicolons_});
+                keeper_->loaded = std::make_shared<KeptTable::Loaded>(
+                    KeptTable::Loaded{header_, semicolons_, collated_keys_});
             }
         }
     }
@@ -370,6 +370,7 @@ private:
                             "'; its tables are ", join(tables));
             rows_ = query_rows(
                 {file, table_query(file, *own, storage), name, source_.format.decimal}, storage);
+            collated_keys_ = collated_keys(file, *own, storage);
         } else {
             has_lines_ = true;
             std::string bytes = is_postgres(file.string()) ? "" : storage.read(file);
@@ -425,6 +426,7 @@ private:
 
     KeptTable* keeper_ = nullptr;  // which gets `keeping_` at the end
     std::map<std::size_t, KeptColumn> keeping_;
+    std::vector<std::string> collated_keys_;
     std::vector<std::string> header_;
     bool semicolons_ = false;
     bool has_lines_ = true;

@@ -14,7 +14,6 @@ struct LastRow {
     Time step = 3600;    ///< the hour, minute or second of which all times of day are multiples
 
     LastRow() = default;
-    LastRow(Time last, Time resolution) : time(last), step(resolution) {}
     explicit LastRow(const Dataset<float>& data) {
         for (const auto& type : data.timeline.value().vertex_times) {
             include(type.second);
@@ -33,6 +32,11 @@ struct LastRow {
                 }
             }
         }
+    }
+
+    void include(const LastRow& other) {
+        time = std::max(time, other.time);
+        step = std::min(step, other.step);
     }
 
     /// The next step of the data's resolution.

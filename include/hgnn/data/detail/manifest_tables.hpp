@@ -56,6 +56,11 @@ public:
         for (const NewRows& rows : batch) {
             next->add(rows);
         }
+        for (const NewRows& rows : batch) {
+            for (const EndSource* end : load_->named(rows.table).collated) {
+                next->require_same_case(rows, *end);
+            }
+        }
         next->alone_ = next->slice(next->touched_, {}, next->unsettled_);
         return next;
     }
@@ -129,6 +134,42 @@ private:
             touched_[name][own] = place++;
         }
         changed_rows_ += std::ssize(rows.rows) + std::ssize(rows.removed);
+    }
+
+    /// A load has the database spell such a key as its parent does. Nothing does that for a new
+    /// row, which would name another vertex.
+    void require_same_case(const NewRows& rows, const EndSource& end) const {
+        const auto column_of = [&](const TableSource& source, const Cells& cells) {
+            const KeptTable& table = tables_.tables.at(source.name());
+            return std::pair(&table, column_position(cells.columns[0], table.loaded->header,
+                                                     source.format.header, rows.table));
+        };
+        const TableSource& source = load_->named(rows.table).source;
+        const auto parent =
+            std::ranges::find_if(load_->manifest.vertices, [&](const VertexSource& entry) {
+                return entry.name == end.type && entry.id.columns[0] != Table::row_number;
+            });
+        const bool listed = parent != load_->manifest.vertices.end();
+        const auto [table, column] = column_of(source, end.cells);
+        const auto [others, there] =
+            listed ? column_of(parent->table, parent->id) : column_of(source, end.cells);
+        if (rows.again || !touched_.contains(source.name())) {
+            return;
+        }
+        for (const auto& [row, place] : touched_.at(source.name())) {
+            const std::string_view id = table->cell(row, column);
+            const bool known =
+                id.empty() || (listed && row_of_id(load_->record, ids_, end.type, id) >= 0);
+            for (Index other = 0; !known && other < others->rows(); ++other) {
+                if (const std::string_view spelt = others->cell(other, there);
+                    same_letters(spelt, id)) {
+                    require(spelt == id, "new row ", place, " of ", rows.table, " names ", end.type,
+                            ' ', excerpt(id), ", which the database has as ", excerpt(spelt),
+                            "; write it so");
+                    break;
+                }
+            }
+        }
     }
 
     /// Loads some of the rows, as the whole was loaded.

@@ -29,7 +29,8 @@ struct TableUse {
     std::vector<std::string>
         required{};  ///< the columns without which a new row would mean nothing
     std::vector<std::string>
-        looked_up{};            ///< those that a database made from another, as "sku->id"
+        looked_up{};  ///< those that a database made from another, as "sku->id"
+    std::vector<const EndSource*> collated{};  ///< ends that SQLite may join in another case
     bool shares_edges = false;  ///< other rows may give the same vertices or edges as one does
 };
 

@@ -65,6 +65,13 @@ struct TableLoad {
             for (const EndSource& end : entry.ends) {
                 own = own || (use.key != nullptr && end.type == use.key->name &&
                               end.cells.columns == use.key->id.columns);
+                if (std::ranges::any_of(kept.tables.at(entry.table.name()).loaded->collated_keys,
+                                        [&](const std::string& key) {
+                                            return end.cells.columns.size() == 1 &&
+                                                   same_letters(key, end.cells.columns[0]);
+                                        })) {
+                    use.collated.push_back(&end);
+                }
                 for (const std::string& column : end.cells.columns) {
                     use.required.insert(use.required.end(),
                                         use.key == nullptr || !use.lists_key ? 1 : 0, column);

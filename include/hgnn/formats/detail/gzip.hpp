@@ -21,8 +21,10 @@ inline bool names_gzip(const std::filesystem::path& file) {
 }
 
 /// Tables shrink to a fifth or a twentieth, and a file made to exhaust memory to a thousandth.
+inline constexpr std::uintmax_t most_ratio = 200;
+
 inline std::uintmax_t unpacked_limit(std::uintmax_t packed) {
-    return std::clamp(200 * packed, std::uintmax_t{512} << 20U, largest_file);
+    return std::clamp(most_ratio * packed, std::uintmax_t{512} << 20U, largest_file);
 }
 
 #ifdef HGNN_WITH_ZLIB
@@ -76,6 +78,37 @@ inline std::string gunzip(std::string_view packed, std::string_view name, std::u
     return text;
 }
 
+/// Unpacks a file a little at a time. So only its ratio is limited, and not its size.
+class GzipStream {
+public:
+    explicit GzipStream(const std::filesystem::path& path)
+        : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+        require<FileError>(file_ != nullptr, "cannot read ", name_);
+        require<DataError>(gzdirect(file_.get()) == 0, name_,
+                           ": cannot unpack it as gzip: incorrect header check");
+        limit_ = std::max(unpacked_limit(0), most_ratio * std::filesystem::file_size(path));
+    }
+
+    /// False if the file has ended, with fewer bytes.
+    bool append_to(std::string& text, int bytes) {
+        text.resize(text.size() + bytes);
+        const int read = gzread(file_.get(), &text[text.size() - bytes], bytes);
+        int status = Z_OK;
+        const char* cause = gzerror(file_.get(), &status);
+        require<DataError>(status == Z_OK, "cannot unpack as gzip: ", cause);
+        require<LimitError>((size_ += read) <= limit_, name_, " unpacks to more than ", limit_,
+                            " bytes, the limit for a file of its size; unpack it first");
+        text.resize(text.size() - bytes + read);
+        return read == bytes;
+    }
+
+private:
+    std::string name_;
+    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    std::uintmax_t size_ = 0;
+    std::uintmax_t limit_ = 0;
+};
+
 #else
 
 inline std::string gunzip(std::string_view /*packed*/, std::string_view name,
@@ -83,6 +116,18 @@ inline std::string gunzip(std::string_view /*packed*/, std::string_view name,
     fail<FileError>("cannot read ", name,
                     ": this program was built without zlib; link hgnn::zlib, or unpack the file");
 }
+
+class GzipStream {
+public:
+    explicit GzipStream(const std::filesystem::path& path) : name_(path.string()) {}
+
+    bool append_to(std::string& text, int /*bytes*/) const {
+        return !(text = gunzip("", name_, 0)).empty();
+    }
+
+private:
+    std::string name_;
+};
 
 #endif
 

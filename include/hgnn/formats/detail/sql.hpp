@@ -5,25 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "hgnn/formats/text.hpp"
+
 namespace hgnn::detail {
 
 /// Text as SQL takes it, whatever it holds.
-inline std::string sql_text(std::string_view text) {
-    std::string quoted = "'";
-    for (const char c : text) {
-        quoted.append(c == '\'' ? 2 : 1, c);
-    }
-    return quoted + '\'';
-}
+inline std::string sql_text(std::string_view text) { return in_quotes(text, '\''); }
 
 /// A name as SQL takes it, whatever it holds.
-inline std::string sql_name(std::string_view name) {
-    std::string quoted = "\"";
-    for (const char c : name) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted + '"';
-}
+inline std::string sql_name(std::string_view name) { return in_quotes(name, '"'); }
 
 struct SqlQuery {
     std::filesystem::path database{};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -72,8 +73,15 @@ public:
     ~Answers() override = default;
 
     [[nodiscard]] const std::string& type() const { return type_; }
+    /// By name, of the target's tables of which the load was not told that.
+    [[nodiscard]] const std::map<std::string, TimeRange>& extents() const { return extents_; }
     /// The target's window that ends last.
     [[nodiscard]] const Window& longest() const { return *longest_; }
+
+    /// The data is taken to end at a multiple of this.
+    [[nodiscard]] Time grain() const {
+        return longest().seconds > 0 ? std::min(longest().seconds, seconds_in_day) : seconds_in_day;
+    }
 
     [[nodiscard]] bool asks(const Example& example) const override {
         return exists(known_[example.vertex], example.time) &&
@@ -319,16 +327,14 @@ private:
             const QuestionTable& table = tables_[tables_.named(window.table)];
             const TimeRange range = whole != nullptr && whole->times.contains(table.source.name())
                                         ? whole->times.at(table.source.name())
-                                        : extent_of(table.times);
+                                        : extents_[table.source.name()] = extent_of(table.times);
             first_time = std::max(first_time, range.last != always ? dated(range.first) : always);
             end = std::min(end, window.has_unit || range.last != std::floor(range.last)
                                     ? std::nextafter(range.last, never)
                                     : range.last + 1);
         }
-        const Time grain =
-            longest().seconds > 0 ? std::min(longest().seconds, seconds_in_day) : seconds_in_day;
         last_time = first_time != always && end > first_time
-                        ? shifted(std::floor(end / grain) * grain, -longest().end, longest())
+                        ? shifted(std::floor(end / grain()) * grain(), -longest().end, longest())
                         : always;
     }
 
@@ -407,6 +413,7 @@ private:
     std::vector<WindowRows> windows_;
     const Window* longest_ = nullptr;
     std::optional<ListedColumn> listed_;
+    std::map<std::string, TimeRange> extents_;
 };
 
 }  // namespace hgnn::detail

@@ -98,11 +98,11 @@ public:
         while (total(level) > most) {
             level *= 0.95;
         }
-        std::vector<double> own;
+        std::vector<double> own(all_.size());
         for (std::size_t n = 0; n < all_.size(); ++n) {
-            own.push_back(is_held_out(all_[n])
-                              ? 2 * most / (static_cast<double>(held_out_.size()) * (asked[n] + 1))
-                              : share(n, level));
+            own[n] = is_held_out(all_[n])
+                         ? 2 * most / (static_cast<double>(held_out_.size()) * (asked[n] + 1))
+                         : share(n, level);
         }
         return own;
     }

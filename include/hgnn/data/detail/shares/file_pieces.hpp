@@ -33,9 +33,11 @@ inline std::string whole_lines(std::string text) {
 
 /// Enough of a text to tell its layout.
 inline std::string first_text(const std::filesystem::path& file) {
-    constexpr std::size_t most = 1U << 18U;
-    std::string text =
-        names_gzip(file) ? Storage().read(file).substr(0, most) : read_stretch(file, 0, most);
+    constexpr int most = 1 << 18;
+    std::string text = names_gzip(file) ? "" : read_stretch(file, 0, most);
+    if (names_gzip(file)) {
+        GzipStream(file).append_to(text, most);
+    }
     return text.size() < most ? text : whole_lines(std::move(text));
 }
 
@@ -99,22 +101,15 @@ public:
         if (!source_.table.empty() || is_postgres(file_.string())) {
             return read_columns(source_, take);
         }
+        if (names_gzip(file_)) {
+            return read_gzip(told, take);
+        }
         if (first > 0) {
             find_opening();
         }
-        // Only a message needs the number of lines before the piece, so it is read again for one.
-        const auto with_places = [&] { return read_text(first, last, lines_before(first), {}); };
-        try {
-            PieceFacts facts = read_text(first, last, 0, take);
-            std::erase_if(facts.notes, [&](const std::string& note) {
-                return !told.insert(without_place(note)).second;
-            });
-            facts.notes = facts.notes.empty() || first == 0 ? facts.notes : with_places().notes;
-            return facts;
-        } catch (const DataError&) {
-            with_places();
-            throw;
-        }
+        return read_telling(
+            read_stretch(file_, first, last - first), first > 0,
+            [&] { return lines_before(first); }, told, take);
     }
 
     static std::string without_place(const std::string& note) {
@@ -134,6 +129,9 @@ private:
     /// alike.
     bool find_opening() {
         const std::string text = first_text(file_);
+        if (text.find_first_not_of("\r\n") == std::string::npos) {
+            return false;
+        }
         Table table = open(text);
         opening_width_ = table.next() ? table.width() : 0;
         if (!table.next()) {
@@ -154,14 +152,29 @@ private:
         constexpr int most_tries = 256;
         const std::string text = read_stretch(file_, place, 1 << 17);
         const std::size_t first = text.find('\n') + 1;
-        std::size_t start = first;
-        for (int tries = 0; start > 0 && tries < most_tries;
-             ++tries, start = text.find('\n', start) + 1) {
-            if (starts_rows(whole_lines(text.substr(start)))) {
-                return place + static_cast<Index>(start);
+        for (const bool by_quotes : {true, false}) {
+            std::size_t start = first;
+            for (int tries = 0; start > 0 && tries < most_tries;
+                 ++tries, start = text.find('\n', start) + 1) {
+                if ((!by_quotes || next_quote_opens(text, start)) &&
+                    starts_rows(whole_lines(text.substr(start)))) {
+                    return place + static_cast<Index>(start);
+                }
             }
         }
         return first > 0 ? place + static_cast<Index>(first) : 0;
+    }
+
+    /// A quote that opens a cell follows a separator, and one that closes it comes before one.
+    static bool next_quote_opens(std::string_view text, std::size_t start) {
+        constexpr std::string_view between = ",;\t|\r\n";
+        const std::size_t at = text.find('"', start);
+        if (at >= text.size() - 1) {
+            return true;
+        }
+        const bool empty = text[at + 1] == '"' && text.find_first_of(between, at + 2) == at + 2;
+        return between.find(text[at - 1]) != between.npos &&
+               (empty || (text[at + 1] != '"' && between.find(text[at + 1]) == between.npos));
     }
 
     [[nodiscard]] bool starts_rows(const std::string& text) const {
@@ -189,24 +202,65 @@ private:
         return lines;
     }
 
-    /// Blank lines stand for those of the `earlier` that the opening lacks.
-    [[nodiscard]] PieceFacts read_text(Index first, Index last, Index earlier,
-                                       const Take& take) const {
-        const std::string text =
-            last == to_end ? Storage().read(file_) : read_stretch(file_, first, last - first);
-        require<DataError>(first > 0 || !text.starts_with(sqlite_magic), source_.name(),
-                           R"( is a database; say which "table" to read)");
-        if (text.find_first_not_of("\r\n") == std::string::npos) {
-            return {.lines = std::ranges::count(text, '\n'), .blank = true};
+    /// A packed file is one piece, and yet is read a part at a time.
+    PieceFacts read_gzip(std::set<std::string>& told, const Take& take) {
+        const bool in_parts = find_opening();
+        GzipStream stream(file_);
+        PieceFacts all{.blank = true};
+        std::string rest;
+        for (bool more = true; more;) {
+            more = stream.append_to(rest, 1 << 23);
+            const std::string text = more ? whole_lines(in_parts ? rest : "") : rest;
+            rest.erase(0, text.size());
+            const PieceFacts some = read_telling(
+                text, !all.blank, [&] { return all.lines; }, told,
+                [&](Index row, Index line, auto cells) {
+                    take(all.rows + row, all.lines + line, cells);
+                });
+            all.head = all.blank ? some.head : all.head;
+            all.blank = all.blank && some.blank;
+            all.rows += some.rows;
+            all.lines += some.lines;
+            all.notes.insert(all.notes.end(), some.notes.begin(), some.notes.end());
         }
-        const Index opening = first > 0 ? opening_lines_ : 0;
-        Table table = open((first > 0 ? opening_ : "") +
+        return all;
+    }
+
+    /// Only a message needs the number of lines before a `later` text, so it is read again for one.
+    PieceFacts read_telling(const std::string& text, bool later,
+                            const std::function<Index()>& lines_before_it,
+                            std::set<std::string>& told, const Take& take) const {
+        const auto with_places = [&] { return read_text(text, later, lines_before_it(), {}); };
+        try {
+            PieceFacts facts = read_text(text, later, 0, take);
+            std::erase_if(facts.notes, [&](const std::string& note) {
+                return !told.insert(without_place(note)).second;
+            });
+            facts.notes = facts.notes.empty() || !later ? facts.notes : with_places().notes;
+            return facts;
+        } catch (const DataError&) {
+            with_places();
+            throw;
+        }
+    }
+
+    /// Blank lines stand for those of the `earlier` that the opening lacks.
+    [[nodiscard]] PieceFacts read_text(const std::string& text, bool later, Index earlier,
+                                       const Take& take) const {
+        require<DataError>(later || !text.starts_with(sqlite_magic), source_.name(),
+                           R"( is a database; say which "table" to read)");
+        const Index lines = std::ranges::count(text, '\n');
+        if (text.find_first_not_of("\r\n") == std::string::npos) {
+            return {.lines = lines, .blank = true};
+        }
+        const Index opening = later ? opening_lines_ : 0;
+        Table table = open((later ? opening_ : "") +
                            std::string(std::max<Index>(earlier - opening, 0), '\n') + text);
-        if (first > 0) {
+        if (later) {
             table.next();
         }
         PieceFacts facts = read_rows(table, opening, take);
-        facts.lines = std::ranges::count(text, '\n');
+        facts.lines = lines;
         return facts;
     }
 

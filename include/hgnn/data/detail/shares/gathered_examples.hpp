@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <optional>
@@ -43,6 +45,13 @@ public:
         last;  ///< of the examples that are scored
 };
 
+/// The blocks have shown that the question's rows start or end at another time than the sample's.
+/// The tables now know, so the sample is to be taken again.
+class SampleRevised : public Error {
+public:
+    using Error::Error;
+};
+
 /// It refers to the tables, which must have their sample.
 class GatheredExamples {
 public:
@@ -80,6 +89,10 @@ public:
         std::erase_if(own, [&](Vertex vertex) { return tables_.block_of(ids[vertex]) != block; });
         Batch& batch = batches_.emplace_back(
             Batch{timeline.labels.class_names(), timeline.labels.multi_label(), timeline.horizon});
+        if (times_) {
+            std::ranges::copy(dynamic_cast<const Answers&>(*timeline.asked).extents(),
+                              std::back_inserter(extents_));
+        }
         const auto add_item = [&](Example example, std::vector<double> answers) -> Item& {
             require<LimitError>(
                 times_ ||
@@ -113,6 +126,7 @@ public:
 
     /// After the last block. They are by time, and then by id.
     const std::vector<Item>& gather() {
+        check_extents();
         tables_.team().sum(asked_);
         const std::vector<double> shares = times_ ? times_->shares(asked_) : std::vector<double>();
         for (std::size_t n = 0; times_ && n < batches_.size(); ++n) {
@@ -219,8 +233,31 @@ private:
         return examples;
     }
 
+    /// Rows that have the times of other rows have them only once they are loaded.
+    void check_extents() {
+        if (!times_ || tables_.is_whole()) {
+            return;
+        }
+        const auto& guessed = dynamic_cast<const Answers&>(*sample_.asked);
+        std::map<std::string, TimeRange> all = guessed.extents();
+        for (const auto& [table, own] : joined(tables_.team(), extents_)) {
+            all.at(table) = extent_of(std::array{own.first, own.last}, all.at(table));
+        }
+        const auto grains = [&](TimeRange range) {
+            return std::pair(std::floor(range.first / guessed.grain()),
+                             std::floor(std::nextafter(range.last, never) / guessed.grain()));
+        };
+        if (std::ranges::any_of(all, [&](const auto& own) {
+                return grains(own.second) != grains(guessed.extents().at(own.first));
+            })) {
+            tables_.whole.times.merge(all);
+            throw SampleRevised("the sample misses the first or the last rows");
+        }
+    }
+
     void merge(Batch batch) {
         std::vector<double> places;
+        places.reserve(batch.class_names.size());
         for (const std::string& name : batch.class_names) {
             places.push_back(static_cast<double>(std::ranges::find(all_.class_names, name) -
                                                  all_.class_names.begin()));
@@ -272,7 +309,8 @@ private:
     std::string type_;
     double count_ = 0;
     std::optional<ExampleTimes> times_;
-    std::vector<double> asked_;  // at each of those
+    std::vector<double> asked_;                               // at each of those
+    std::vector<std::pair<std::string, TimeRange>> extents_;  // see Answers
     std::vector<Batch> batches_;
     Batch all_;
 };

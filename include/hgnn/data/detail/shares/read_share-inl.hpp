@@ -57,10 +57,10 @@ inline AskedManifest shared_document(const std::string& source, const LoadOption
 }
 
 HGNN_INLINE SharedSource open_shared(const std::string& source, const LoadOptions& options,
-                                     SpreadTables& tables, Index sample_bytes) {
+                                     SpreadTables& tables, const ShareLimits& limits) {
     require<NotShared>(options.files == nullptr, "it is in memory");
     require<NotShared>(!options.earlier_rules, "the run is from an earlier release");
-    AskedManifest asked = shared_document(source, options, tables, sample_bytes);
+    AskedManifest asked = shared_document(source, options, tables, limits.sample);
     const Storage storage;
     SharedSource own{parse_manifest(asked.document, source, storage), "", std::move(asked.notes)};
     if (asked.recipe.is_null() && asked.document.contains("ask")) {
@@ -75,6 +75,8 @@ HGNN_INLINE SharedSource open_shared(const std::string& source, const LoadOption
         std::ranges::all_of(manifest.vertices, &std::string::empty, &VertexSource::type_column) &&
             std::ranges::none_of(manifest.edges, &EdgeSource::has_type_columns),
         "its types come from columns");
+    require<NotShared>(!limits.only_timed || has_timed_examples(manifest, options),
+                       "its labels have no times");
     Manifest needed = manifest;
     if (options.labels_optional || !options.labels) {
         needed.labels.reset();

@@ -161,7 +161,8 @@ public:
     }
 
     /// For a sample: the rows that name these vertices, and the rows that name those. The first
-    /// table on the way that is_large() gives only a share of its rows.
+    /// table on the way that is_large() gives only a share of its rows, unless those are the
+    /// vertices' own.
     void children(At at, const std::string& type, double share,
                   const std::function<bool(std::size_t)>& is_large,
                   std::set<std::string> passed = {}) {
@@ -173,13 +174,14 @@ public:
             const std::size_t table = keys_[key].table;
             const std::size_t hop = follow(at, key);
             divided.insert(table);
-            hops_[hop].share = is_large(table) ? share : 1;
+            const bool thinned = is_large(table) && !keys_.is_unique(key);
+            hops_[hop].share = thinned ? share : 1;
             parents(hop);
             for (const std::size_t own : keys_.where([&](const TableKey& other) {
                      return other.table == table && other.lists && !passed.contains(other.type);
                  })) {
                 if (2 * keys_.distinct({own}) >= keys_.tables()[table].rows) {
-                    children({hop, own}, std::string(keys_[own].type), is_large(table) ? 1 : share,
+                    children({hop, own}, std::string(keys_[own].type), thinned ? 1 : share,
                              is_large, passed);
                 }
             }

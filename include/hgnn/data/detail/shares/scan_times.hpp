@@ -3,13 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "hgnn/data/detail/manifest.hpp"
+#include "hgnn/data/detail/cell_reader.hpp"
 #include "hgnn/data/detail/shares/spread_tables.hpp"
 #include "hgnn/data/detail/time_column.hpp"
 #include "hgnn/time/last_row.hpp"
@@ -20,83 +19,87 @@ namespace hgnn::detail {
 class ScannedTimes {
 public:
     ScannedTimes(const Manifest& manifest, const SpreadTables& tables, const PackedTables& sample) {
-        std::map<std::pair<std::string, std::string>, const TableSource*> columns;
-        const auto list = [&](const auto& entry) {
-            if (!entry.time_column.empty() &&
-                columns.try_emplace({entry.table.name(), entry.time_column}, &entry.table).second) {
-                read(sample, entry.table, entry.time_column);
-            }
-        };
-        std::ranges::for_each(manifest.vertices, list);
-        std::ranges::for_each(manifest.edges, list);
-        clocks.of_slice = clocks.judged = true;
-        for (const auto& [column, source] : columns) {
-            const bool by_day = clocks.settled.at(column).by_day;
-            Found found = scan(tables, *source, column.second);
-            found = found.by_day == by_day ? found : scan(tables, *source, column.second);
-            last_row = {std::max(last_row.time, found.last.time),
-                        std::min(last_row.step, found.last.step)};
-            const auto known = extents.try_emplace(column.first, found.extent).first;
-            known->second =
-                extent_of(std::array{found.extent.first, found.extent.last}, known->second);
+        std::vector<Entry> entries;
+        entries.reserve(manifest.vertices.size() + manifest.edges.size());
+        for (const VertexSource& own : manifest.vertices) {
+            entries.push_back({own.table, own.time_column, {own.id}});
         }
-        for (std::size_t round = 0; round < manifest.vertices.size(); ++round) {
-            std::ranges::for_each(manifest.vertices,
-                                  [&](const VertexSource& entry) { inherit(manifest, entry); });
+        for (const EdgeSource& own : manifest.edges) {
+            entries.push_back({own.table, own.time_column, {own.ends[0].cells, own.ends[1].cells}});
+        }
+        for (const Entry& entry : entries) {
+            if (!entry.column.empty()) {
+                read(sample, entry);
+            }
+        }
+        clocks.of_slice = clocks.judged = true;
+        for (const Entry& entry : entries) {
+            if (!entry.column.empty()) {
+                const bool by_day = clocks.settled.at({entry.source.name(), entry.column}).by_day;
+                Found found = scan(tables, entry);
+                found = found.by_day == by_day ? found : scan(tables, entry);
+                last_row.include(found.last);
+                extents.try_emplace(entry.source.name(), found.extent);
+            }
         }
     }
 
     Clocks clocks;
     LastRow last_row;
-    std::map<std::string, TimeRange> extents;  ///< by the name of a table
+    std::map<std::string, TimeRange>
+        extents;  ///< by the name of a table that has a column of times
 
 private:
+    struct Entry {
+        TableSource source;
+        std::string column;
+        std::vector<Cells> ids;  // a row counts if it has all
+    };
+
     struct Found {
         TimeRange extent{never, always};
         LastRow last{};
         bool by_day = true;
+
+        void add(const Found& other) {
+            extent = extent_of(std::array{other.extent.first, other.extent.last}, extent);
+            last.include(other.last);
+            by_day = by_day && other.by_day;
+        }
     };
 
-    std::vector<Time> read(const PackedTables& some, const TableSource& source,
-                           const std::string& name) {
-        Table rows = open_packed(some, source, {name});
-        TimeColumn column(rows, name, source.format, clocks);
-        while (rows.next()) {
+    /// A question's windows go by all the rows of edges, also those that lack an end.
+    Found read(const PackedTables& some, const Entry& entry) {
+        Table rows = open_packed(
+            some, entry.source,
+            wanted_columns({{entry.column}, entry.ids[0].columns, entry.ids.back().columns}));
+        TimeColumn column(rows, entry.column, entry.source.format, clocks);
+        std::array ids = {CellReader(rows, entry.ids[0]), CellReader(rows, entry.ids.back())};
+        std::vector<Index> blank;
+        for (Index row = 0; rows.next(); ++row) {
             column.read();
+            blank.insert(blank.end(), ids[0].values().empty() || ids[1].values().empty() ? 1 : 0,
+                         row);
         }
         Notes told_by_the_blocks;
-        return column.finish("", told_by_the_blocks);
-    }
-
-    Found scan(const SpreadTables& tables, const TableSource& source, const std::string& name) {
-        Found own;
-        tables.scan(tables.find(source).value(), [&](const PackedTables& some) {
-            const std::vector<Time> times = read(some, source, name);
-            own.extent = extent_of(times, own.extent);
-            own.last.include(times);
-        });
-        bool& by_day = clocks.settled.at({source.name(), name}).by_day;
-        own.by_day = by_day;
-        for (const Found& other : from_all(tables.team(), own)) {
-            own = {extent_of(std::array{other.extent.first, other.extent.last}, own.extent),
-                   {std::max(own.last.time, other.last.time),
-                    std::min(own.last.step, other.last.step)},
-                   own.by_day && other.by_day};
-        }
-        by_day = own.by_day;
+        std::vector<Time> times = column.finish("", told_by_the_blocks);
+        Found own{
+            extent_of(times), {}, clocks.settled.at({entry.source.name(), entry.column}).by_day};
+        std::ranges::for_each(blank, [&](Index row) { times[row] = never; });
+        own.extent = entry.ids.size() == 1 ? extent_of(times) : own.extent;
+        own.last.include(times);
         return own;
     }
 
-    /// Rows that have the times of their parents go on for as long as those do.
-    void inherit(const Manifest& manifest, const VertexSource& entry) {
-        const auto edges = std::ranges::find(manifest.edges, entry.time_via, &EdgeSource::name);
-        if (edges != manifest.edges.end() && !entry.time_of_first) {
-            const std::string& type = edges->ends[edges->ends[0].type == entry.name ? 1 : 0].type;
-            const auto parent = std::ranges::find(manifest.vertices, type, &VertexSource::name);
-            if (parent != manifest.vertices.end() && extents.contains(parent->table.name())) {
-                extents.try_emplace(entry.table.name(), extents.at(parent->table.name()));
-            }
-        }
+    Found scan(const SpreadTables& tables, const Entry& entry) {
+        bool& by_day = clocks.settled.at({entry.source.name(), entry.column}).by_day;
+        Found own{.by_day = by_day};
+        tables.scan(tables.find(entry.source).value(),
+                    [&](const PackedTables& some) { own.add(read(some, entry)); });
+        std::ranges::for_each(from_all(tables.team(), own),
+                              [&](const Found& other) { own.add(other); });
+        by_day = own.by_day;
+        return own;
     }
 };
 

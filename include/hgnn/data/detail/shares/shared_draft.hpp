@@ -38,7 +38,9 @@ public:
             outlines_ = files.empty() ? tables_of_database(source, reasons_, storage)
                                       : tables_of_files(paths, reasons_, storage);
             require_tables(source, outlines_, reasons_);
-            std::ranges::transform(outlines_, std::back_inserter(layouts), layout_of);
+            for (const TableProfile& table : outlines_) {
+                layouts.push_back(layout_of(table));
+            }
         }
         const Storage storage;
         for (const Layout& own : from_member(team_, 0, layouts)) {
@@ -49,6 +51,7 @@ public:
                                      .escapes = own.escapes};
             tables.add({{own.files.begin(), own.files.end()}, format, own.table, storage},
                        own.columns);
+            possible_keys_.push_back(own.possible_keys);
         }
         storage.close_all();
     }
@@ -61,8 +64,8 @@ public:
             TableKeys keys(none, tables_);
             return draft(on_first(sample_by_type(none, keys, "", bytes)));
         }
-        const Manifest rough =
-            parse_manifest(draft(LooseSample(tables_, bytes).tables()).manifest, source_);
+        const Manifest rough = parse_manifest(
+            draft(LooseSample(tables_, possible_keys_, bytes).tables()).manifest, source_);
         TableKeys keys(rough, tables_);
         const std::string entity = entity_type(rough);
         for (const VertexSource& entry : rough.vertices) {
@@ -86,10 +89,11 @@ private:
         bool quotes = true;
         bool escapes = false;
         std::vector<std::string> columns{};
+        std::vector<std::string> possible_keys{};
 
         static auto members(auto& self) {
             return std::tie(self.files, self.table, self.separator, self.header, self.quotes,
-                            self.escapes, self.columns);
+                            self.escapes, self.columns, self.possible_keys);
         }
     };
 
@@ -97,7 +101,15 @@ private:
         return team_.rank() == 0 ? sample.rows.block(0) : PackedTables();
     }
 
-    static Layout layout_of(const TableProfile& table) {
+    [[nodiscard]] bool may_be_key(const TableProfile& table, const std::string& column) const {
+        const auto is_named = [&](const TableProfile& other) {
+            return names_role_of(column, subject_of(other.name)) ||
+                   named_after(column, subject_of(other.name));
+        };
+        return is_named(table) || std::ranges::none_of(outlines_, is_named);
+    }
+
+    [[nodiscard]] Layout layout_of(const TableProfile& table) const {
         const TableFormat& format = table.source.format;
         Layout own{{table.source.files.begin(), table.source.files.end()},
                    table.source.table,
@@ -105,8 +117,11 @@ private:
                    format.header,
                    format.quotes,
                    format.escapes};
-        std::ranges::transform(table.columns, std::back_inserter(own.columns),
-                               &ColumnProfile::name);
+        for (const ColumnProfile& column : table.columns) {
+            own.columns.push_back(column.name);
+            own.possible_keys.insert(own.possible_keys.end(),
+                                     may_be_key(table, column.name) ? 1 : 0, column.name);
+        }
         return own;
     }
 
@@ -141,7 +156,8 @@ private:
             std::vector<TableProfile> tables = outlines_;
             for (TableProfile& table : tables) {
                 const std::vector<ColumnProfile> outline = table.columns;
-                const std::vector<std::string> names = layout_of(table).columns;
+                std::vector<std::string> names(outline.size());
+                std::ranges::transform(outline, names.begin(), &ColumnProfile::name);
                 table.source.storage = Storage();
                 table.source.storage.packed = &sample;
                 table.source.format.missing.clear();
@@ -178,7 +194,8 @@ private:
     SpreadTables& tables_;
     const Team& team_;
     Notes reasons_;
-    std::vector<TableProfile> outlines_;  // from the first rows
+    std::vector<std::vector<std::string>> possible_keys_;  // by table
+    std::vector<TableProfile> outlines_;                   // from the first rows
 };
 
 }  // namespace hgnn::detail

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -71,35 +69,23 @@ inline TableSample sample_by_type(const Manifest& manifest, TableKeys& keys,
 }
 
 /// For finding the keys, which a sample by type must know. It has some rows of each table, and then
-/// those whose id may be what a cell of these names.
+/// the ids that a cell of these may name. Such an id gets the other cells of one of the first rows,
+/// since its own would name more rows that the sample lacks.
 class LooseSample {
 public:
-    LooseSample(const SpreadTables& tables, Index bytes)
+    /// `possible_keys` has the names of some columns of each table.
+    LooseSample(const SpreadTables& tables,
+                const std::vector<std::vector<std::string>>& possible_keys, Index bytes)
         : tables_(tables), sample_(tables.heads()) {
-        std::vector<std::size_t> order(tables.all().size());
-        std::iota(order.begin(), order.end(), 0);
         std::vector<std::vector<std::size_t>> ids;
-        for (const std::size_t table : order) {
+        for (std::size_t table = 0; table < tables.all().size(); ++table) {
             const double share = share_of_rows(tables, table, bytes);
-            ids.push_back(add(table, [&](const Table& row) {
-                return fraction_of(derive_seed(table, row.number())) < share;
-            }));
+            ids.push_back(add_rows(table, share, possible_keys.at(table)));
             ids.back().resize(share < 1 ? ids.back().size() : 0);
         }
-        // A table is seldom larger than those that refer to it.
-        std::ranges::sort(order, {},
-                          [&](std::size_t table) { return std::pair(-tables[table].rows, table); });
-        for (const std::size_t table : order) {
-            const auto is_named = [&](const Table& row) {
-                return std::ranges::any_of(ids[table], [&](std::size_t column) {
-                    const std::uint64_t hash = hash_of(row[column]);
-                    const auto found =
-                        maybe_seen_[hash % filter_bits] ? seen_in_.find(hash) : seen_in_.end();
-                    return found != seen_in_.end() && found->second != place_of(table, column);
-                });
-            };
+        for (std::size_t table = 0; table < ids.size(); ++table) {
             if (!ids[table].empty()) {
-                add(table, is_named);
+                add_ids(table, ids[table]);
             }
         }
     }
@@ -117,11 +103,13 @@ private:
         return table * Tokenizer::most_cells + column;
     }
 
-    /// Returns the first few columns that nearly tell the rows apart.
-    std::vector<std::size_t> add(std::size_t table, const std::function<bool(const Table&)>& keep) {
+    /// Returns the first few of the `columns` that nearly tell the rows apart.
+    std::vector<std::size_t> add_rows(std::size_t table, double share,
+                                      const std::vector<std::string>& columns) {
         PackedTable& own = sample_.tables.at(tables_[table].source.key());
-        own.bytes += tables_.gathered(table, keep);
-        own.order.clear();
+        own.bytes = tables_.gathered(table, [&](const Table& row) {
+            return fraction_of(derive_seed(table, row.number())) < share;
+        });
         own.sort();
         std::vector<std::unordered_set<std::uint64_t>> values;
         for (Table rows = open_packed(sample_, tables_[table].source); rows.next();) {
@@ -130,8 +118,6 @@ private:
                 values[column].insert(hash_of(rows[column]));
             }
         }
-        constexpr std::size_t most_ids = 4;
-        std::vector<std::size_t> ids;
         for (std::size_t column = 0; column < values.size(); ++column) {
             for (const std::uint64_t value : values[column]) {
                 maybe_seen_[value % filter_bits] = true;
@@ -139,11 +125,48 @@ private:
                     seen_in_.try_emplace(value, place_of(table, column)).first->second;
                 place = place == place_of(table, column) ? place : several;
             }
-            if (ids.size() < most_ids && 20 * values[column].size() >= 19 * own.order.size()) {
+        }
+        constexpr std::size_t most_ids = 4;
+        std::vector<std::size_t> ids;
+        const Table head = open_packed(sample_, tables_[table].source, columns);
+        for (const std::string& name : columns) {
+            if (const std::size_t column = head.column(name);
+                ids.size() < most_ids && column < values.size() &&
+                20 * values[column].size() >= 19 * own.order.size()) {
                 ids.push_back(column);
             }
         }
         return ids;
+    }
+
+    void add_ids(std::size_t table, const std::vector<std::size_t>& ids) {
+        const TableSource& source = tables_[table].source;
+        const auto is_named = [&](const Table& row) {
+            return std::ranges::any_of(ids, [&](std::size_t column) {
+                const std::uint64_t hash = hash_of(row[column]);
+                const auto found =
+                    maybe_seen_[hash % filter_bits] ? seen_in_.find(hash) : seen_in_.end();
+                return found != seen_in_.end() && found->second != place_of(table, column);
+            });
+        };
+        PackedTables named = tables_.heads();
+        named.tables.at(source.key()).bytes = tables_.gathered(table, is_named);
+        named.tables.at(source.key()).sort();
+        std::vector<std::vector<std::string_view>> others;
+        for (Table rows = open_packed(sample_, source); rows.next();) {
+            others.emplace_back(rows.cells().begin(), rows.cells().end())
+                .resize(std::max(rows.width(), std::ranges::max(ids) + 1));
+        }
+        std::string bytes;
+        for (Table rows = open_packed(named, source); rows.next();) {
+            std::vector<std::string_view> cells = others[rows.number() % others.size()];
+            std::ranges::for_each(ids, [&](std::size_t column) { cells[column] = rows[column]; });
+            pack_row(bytes, rows.number(), rows.line(), cells);
+        }
+        PackedTable& own = sample_.tables.at(source.key());
+        own.bytes += bytes;
+        own.order.clear();
+        own.sort();
     }
 
     const SpreadTables& tables_;

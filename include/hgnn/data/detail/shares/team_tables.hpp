@@ -26,14 +26,6 @@
 
 namespace hgnn::detail {
 
-struct ShareLimits {
-    Index sample =
-        0;  ///< the bytes of packed rows. It decides results, so no machine may change it
-    double block = 0;    ///< the bytes that loading one should take
-    double budget = 0;   ///< those that the rows of one hub may take. It too decides results
-    double machine = 0;  ///< those beyond which there is no use in trying
-};
-
 /// All members make the same calls, but for those about one block.
 class TeamTables {
 public:
@@ -43,7 +35,7 @@ public:
           limits_(limits),
           progress_(std::move(progress)),
           tables_(team),
-          source_(open_shared(source, options_, tables_, limits.sample)),
+          source_(open_shared(source, options_, tables_, limits)),
           keys_(manifest(), tables_) {
         std::ranges::for_each(source_.notes, [&](const std::string& note) { notes_.remark(note); });
         Notes losses(options_.strict);
@@ -51,6 +43,7 @@ public:
             losses.add(note);
             notes_.remark(note);
         }
+        of_reading_ = notes_;
     }
     TeamTables(const TeamTables&) = delete;
     TeamTables& operator=(const TeamTables&) = delete;
@@ -65,25 +58,20 @@ public:
     [[nodiscard]] TableKeys& keys() { return keys_; }
     [[nodiscard]] Notes& notes() { return notes_; }
 
-    /// Whether the examples have times.
-    [[nodiscard]] bool is_timed() const {
-        const auto own =
-            std::ranges::find(manifest().vertices, manifest().labelled_type, &VertexSource::name);
-        return options_.timed || manifest().question ||
-               (manifest().labels && !manifest().labels->time_column.empty()) ||
-               (own != manifest().vertices.end() && own->has_time());
-    }
-
     /// For examples with times. It decides the encoding, and how many blocks there are.
     void sample_entities() {
         report(progress_, {"sampling", 0, 1});
+        own_blocks_.clear();
+        of_blocks_.clear();
+        notes_ = of_reading_;
         const TableSample some =
             sample_by_type(manifest(), keys_, entity_type(manifest()), limits_.sample);
         const PackedTables rows = some.rows.shared();
         std::optional<ScannedTimes> times;
         if (!some.whole) {
             times.emplace(manifest(), tables_, rows);
-            whole = {!options_.encoding, some.share, times->extents};
+            whole.entity_share = some.share;
+            whole.times.merge(times->extents);
         }
         take_sample(manifest(), rows, some.whole);
         require<NotShared>(sample().timeline.has_value(), "its labels have no times");
@@ -97,8 +85,9 @@ public:
         notes_.remark("the tables would take about ", format_bytes(bytes_to_load()),
                       " at once, and are read in ", blocks_, blocks_ == 1 ? " block" : " blocks");
         if (!some.whole) {
-            notes_.remark("a sample with ", std::setprecision(2), 100 * some.share, "% of the ",
-                          entity_type(manifest()), " decides how their columns are read");
+            notes_.remark("a sample with ", std::setprecision(some.share < 0.1 ? 2 : 3),
+                          100 * some.share, "% of the ", entity_type(manifest()),
+                          " decides how their columns are read");
         }
     }
 
@@ -223,9 +212,7 @@ public:
         if (widens) {
             widen_ranges(encoding, data, timed ? sample().timeline->fitted_before : never);
         }
-        if (timed) {
-            add_late_columns(data);
-        }
+
         if (tells) {
             std::ranges::for_each(record.losses, [&](const std::string& note) { tell(note); });
         }
@@ -295,24 +282,6 @@ private:
         return kind;
     }
 
-    /// A column that has late cells is summarised in another way, also where none of them is.
-    void add_late_columns(Dataset<float>& data) const {
-        for (const auto& [key, columns] : sample().timeline.value().late_columns) {
-            Index rows =
-                data.graph.schema().has_vertex_type(key) ? data.graph.vertex_count(key) : 0;
-            for (const auto& [name, edges] : data.edge_tables) {
-                rows = edge_encoding_key(name) == key ? std::ssize(edges.from) : rows;
-            }
-            std::vector<LateColumn>& own = data.timeline.value().late_columns[key];
-            for (const LateColumn& column : columns) {
-                if (std::ranges::count(own, column.first, &LateColumn::first) == 0) {
-                    own.push_back({column.first, column.width, column.marks_missing,
-                                   std::vector(rows, always)});
-                }
-            }
-        }
-    }
-
     LoadOptions options_;
     ShareLimits limits_;
     ProgressCallback progress_;
@@ -326,6 +295,7 @@ private:
     Index by_hash_ = blocks_;  // the first so many
     std::map<std::uint64_t, Index> own_blocks_;
     Notes notes_;
+    Notes of_reading_;  // those from before any sample
     std::vector<std::string> of_blocks_;
 };
 
