@@ -175,13 +175,18 @@ class Shares(Case):
             self.assertEqual("blocks of stores" in self.said, fits)
         self.assert_same_answers("20MB", "shop", 2, "--memory-budget 10MB")
 
-    def test_a_sample_finds_the_key_of_a_table_that_is_smaller_than_its_parent(self):
+    def test_a_draft_finds_keys_and_odd_cells_that_a_sample_may_lack(self):
         self.shop(3000, 12_000)
         orders = self.random.sample(range(12_000), 9000)
-        returns = [[n, order, day(order / 30 + 2)] for n, order in enumerate(orders)]
-        self.table("shop/returns.csv", "id,order_id,returned", returns)
-        self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 32MB")
+        returns = [[n, own, day(own / 30 + 2), n % 5, n % 7] for n, own in enumerate(orders)]
+        returns[5000][3] = "unknown"
+        returns[7000][4] = "NULL"
+        self.table("shop/returns.csv", "id,order_id,returned,reason,count", returns)
+        self.hgnn(f"train shop {ask(SPEND, 1)} --out one")
+        self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 32MB --out many")
         self.assertIn("returns.order_id refers to orders", self.said)
+        one, many = (self.read_manifest(f"{run}/run.json")["settings"] for run in ("one", "many"))
+        self.assertEqual(many["recipe"], one["recipe"])
 
     def test_the_data_ends_where_it_does_for_one_process(self):
         self.shop(1200, 12_000)

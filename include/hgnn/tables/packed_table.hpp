@@ -75,6 +75,7 @@ struct PackedTable {
 
     /// Puts the rows in the order of the whole table, each once.
     void sort() {
+        order.clear();
         for (const char* at = bytes.data(); at != bytes.data() + bytes.size();) {
             const std::size_t start = at - bytes.data();
             order.emplace_back(take_varying(at), start);

@@ -13,6 +13,7 @@
 
 #include "hgnn/data/detail/draft/drafter.hpp"
 #include "hgnn/data/detail/parse_manifest.hpp"
+#include "hgnn/data/detail/shares/odd_rows.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
 
 namespace hgnn::detail {
@@ -77,7 +78,9 @@ public:
                 draft(on_first(sample_by_type(rough, keys, entry.name, bytes / 4)), entry.name);
             }
         }
-        return draft(on_first(sample_by_type(rough, keys, entity, bytes)));
+        PackedTables sample = on_first(sample_by_type(rough, keys, entity, bytes));
+        add_odd_rows(tables_, sample);
+        return draft(sample);
     }
 
 private:

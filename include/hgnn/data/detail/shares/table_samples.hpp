@@ -165,7 +165,6 @@ private:
         }
         PackedTable& own = sample_.tables.at(source.key());
         own.bytes += bytes;
-        own.order.clear();
         own.sort();
     }
 

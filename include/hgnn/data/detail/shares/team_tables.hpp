@@ -245,7 +245,7 @@ public:
         for (const std::string& note : all) {
             if (kinds.insert(kind_of(note)).second) {
                 const bool of_all = std::ranges::count(all, note) >= blocks_;
-                notes_.remark(of_all ? "" : concat("in one block of ", blocks_, ": "), note);
+                notes_.remark(of_all ? "" : "in one of the blocks: ", note);
             }
         }
         return notes_.all();
