@@ -10,6 +10,7 @@ import struct
 import subprocess
 import time
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from case import COMMAND, Case, day, edge, rows_of
@@ -44,6 +45,10 @@ class Shares(Case):
 
     def weights(self, run):
         return (self.folder / run / "model.safetensors").read_bytes()
+
+    def assert_same_draft(self, *runs):
+        one, other = (self.read_manifest(f"{run}/run.json")["settings"] for run in runs)
+        self.assertEqual(one["recipe"], other["recipe"])
 
     def parts(self, folder):
         files = sorted((self.folder / folder).iterdir())
@@ -161,6 +166,35 @@ class Shares(Case):
         self.assertLess(abs(scores["mae"] / whole["mae"] - 1), 0.05)
         self.assert_same_answers("run3", "shop", 2, "--memory-budget 4MB")
 
+    def test_a_total_is_found_although_other_keys_bring_its_rows_into_the_sample(self):
+        draw = self.random.randrange
+        orders = [[draw(6000), draw(5000), day(n / 100), draw(99)] for n in range(40_000)]
+        bought, sold = (Counter(row[at] for row in orders) for at in (0, 1))
+        self.table("shop/orders.csv", "customer_id,product_id,placed,total", orders)
+        self.table("shop/products.csv", "id,fame", [[n, sold[n]] for n in range(5000)])
+        people = [[n, draw(80), draw(6000), draw(5000), bought[n]] for n in range(6000)]
+        self.table("shop/customers.csv", "id,age,host_customer_id,best_product_id,worth", people)
+        question = ask(f"PREDICT SUM(orders.total, 0, 30, days) {EACH}", 1)
+        self.mpi(2, f"train shop {question} --memory-budget 48MB")
+        self.assertIn("a sample with", self.said)
+        for column in ("customers.worth", "products.fame"):
+            self.assertIn(f"{column} is left out: it agrees with", self.said)
+        self.assertNotIn("customers.age", self.said)
+
+    def test_only_rows_that_came_with_a_sampled_parent_get_its_time(self):
+        self.shop(3000, 12_000)
+        batches = [[n, f"p{n % 40}", day(n / 20), n % 9, "x" * 200] for n in range(8000)]
+        self.table("shop/batches.csv", "id,product_id,made,size,remark", batches)
+        self.table("shop/checks.csv", "batch_id,grade", [[n // 2, n % 5] for n in range(16_000)])
+        self.table(
+            "shop/recalls.csv", "batch_id,cost", [[n // 3 * 2, n % 7] for n in range(12_000)]
+        )
+        self.hgnn(f"train shop {ask(SPEND, 1)} --out one")
+        self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 64MB --out many")
+        self.assertIn("recalls is left out", self.said)
+        self.assertNotIn("checks is left out", self.said)
+        self.assert_same_draft("one", "many")
+
     def test_a_hub_gets_a_block_of_its_own_or_is_left_out(self):
         draw = self.random.randrange
         stores = [0 if n % 2 else draw(200) for n in range(150_000)]
@@ -185,8 +219,7 @@ class Shares(Case):
         self.hgnn(f"train shop {ask(SPEND, 1)} --out one")
         self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 32MB --out many")
         self.assertIn("returns.order_id refers to orders", self.said)
-        one, many = (self.read_manifest(f"{run}/run.json")["settings"] for run in ("one", "many"))
-        self.assertEqual(many["recipe"], one["recipe"])
+        self.assert_same_draft("one", "many")
 
     def test_the_data_ends_where_it_does_for_one_process(self):
         self.shop(1200, 12_000)

@@ -101,7 +101,8 @@ public:
         }
     }
 
-    ManifestDraft write() && {
+    /// With `for_keys`, tables without a time stay. Such a draft is not fit for training.
+    ManifestDraft write(bool for_keys = false) && {
         for (const TableProfile& table : tables_) {
             for (const Reference& reference : table.references) {
                 reasons_.remark(table.name, ".", join(table.names(reference.columns), "+"),
@@ -112,7 +113,7 @@ public:
             } else if (timed_labels_ && !is_referred_to(table) &&
                        (&table == target_ || is_shaped_like(table, *target_))) {
                 note_outcomes(table);
-            } else if (may_hold_the_future(table)) {
+            } else if (!for_keys && may_hold_the_future(table)) {
                 reasons_.remark(
                     table.name,
                     " is left out: its rows have no time, so a forecast could see those of its "

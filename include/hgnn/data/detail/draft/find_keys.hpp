@@ -19,7 +19,8 @@ namespace hgnn::detail {
 
 /// Every row has a value of its own, give or take the repeated rows of a real export.
 inline bool identifies_rows(const ColumnProfile& column, Index rows) {
-    return rows > 0 && column.distinct() * 20 >= rows * 19 && !has_fractions(column.values);
+    return rows > 0 && column.distinct() * 20 >= rows * 19 && column.repeats * 19 <= 20 &&
+           !has_fractions(column.values);
 }
 
 /// The two types in the name of a narrow table without a header, such as user_item, if another
@@ -56,7 +57,7 @@ inline void guess_key(TableProfile& table) {
         if (column.name == "Unnamed: 0") {
             continue;  // the row numbers of pandas
         }
-        if (column.distinct() == table.rows && identifies_rows(column, table.rows) &&
+        if (column.is_unique() && identifies_rows(column, table.rows) &&
             !names_edge_end(column.name)) {
             table.key = {at};
             table.key_reason = "it comes first, and tells the rows apart";
@@ -66,8 +67,8 @@ inline void guess_key(TableProfile& table) {
     for (std::size_t at = 0;
          at < table.columns.size() && table.key.empty() && table.columns.size() > 2; ++at) {
         const ColumnProfile& column = table.columns[at];
-        if (is_id_name(column.name) && !names_edge_end(column.name) &&
-            column.distinct() == table.rows && identifies_rows(column, table.rows)) {
+        if (is_id_name(column.name) && !names_edge_end(column.name) && column.is_unique() &&
+            identifies_rows(column, table.rows)) {
             table.key = {at};
             table.key_reason = "it is named like an id, and tells the rows apart";
         }

@@ -222,6 +222,19 @@ private:
         return all >= enough && 4 * most < all;
     }
 
+    /// For each row 0, or NaN where a sample cannot give its total.
+    static std::vector<double> empty_totals(const TableProfile& parent) {
+        const ColumnProfile& key = parent.columns[parent.key[0]];
+        std::vector<double> totals(parent.rows);
+        for (Index row = 0; parent.is_partial && row < parent.rows; ++row) {
+            if (key.cells[row] == ColumnProfile::blank ||
+                parent.is_partial(key.values[key.cells[row]])) {
+                totals[row] = std::nan("");
+            }
+        }
+        return totals;
+    }
+
     /// A trait such as a household's size agrees with a total no better than one half of the
     /// total's rows agrees with the other (Spearman and Brown, 1910). A column that agrees better
     /// was computed from those rows.
@@ -242,7 +255,8 @@ private:
             (!parent.times.empty() && share_apart(parent, table, parents, 1) < 0.1)) {
             return;
         }
-        std::vector<double> sizes(parent.rows);
+        const std::vector<double> none = empty_totals(parent);
+        std::vector<double> sizes = none;
         for (const Vertex row : parents) {
             if (row >= 0) {
                 ++sizes[row];
@@ -258,8 +272,7 @@ private:
             if (parts.empty()) {
                 continue;
             }
-            std::vector<std::vector<double>> totals(
-                3, std::vector<double>(parent.rows));  // two halves, and both
+            std::vector<std::vector<double>> totals(3, none);  // two halves, and both
             Random random(0);
             for (std::size_t row = 0; row < parts.size(); ++row) {
                 if (parents[row] >= 0) {

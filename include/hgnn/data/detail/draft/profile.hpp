@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,8 +29,13 @@ struct ColumnProfile {
     std::string unfit{};  ///< why it can be no feature, where other columns show that
 
     double thinned = 1;  ///< if the rows are a sample: how many times as many the table has
+    double repeats = 1;  ///< if they are: the rows of the table that have a value, on average
+    /// Of a key in a sample: the share of its parent's rows that it names, if another sample has
+    /// told that.
+    std::optional<double> covered{};
 
     [[nodiscard]] Index distinct() const { return values.size(); }
+    [[nodiscard]] bool is_unique() const { return distinct() == std::ssize(cells) && repeats == 1; }
     /// Of a column of ids, in the whole table.
     [[nodiscard]] double all_ids() const { return thinned * static_cast<double>(distinct()); }
 
@@ -68,6 +75,8 @@ struct TableProfile {
     std::string changed{};      ///< the column that says when a row was last changed
     std::vector<Time> changed_times{};
     bool in_window = false;  ///< a question reads its rows as events
+    /// In a sample: whether it may lack rows that refer to the one with this key.
+    std::function<bool(std::string_view)> is_partial{};
 
     /// Those that are not in a sample too.
     [[nodiscard]] double all_rows() const {

@@ -51,7 +51,7 @@ inline const Reference* one_to_one(const TableProfile& table) {
     const auto found = std::ranges::find_if(table.references, [&](const Reference& reference) {
         return reference.columns == table.key ||
                (table.key.empty() && reference.columns.size() == 1 &&
-                table.columns[reference.columns[0]].distinct() == table.rows);
+                table.columns[reference.columns[0]].is_unique());
     });
     return found != table.references.end() ? &*found : nullptr;
 }

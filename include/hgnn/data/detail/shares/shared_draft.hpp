@@ -13,7 +13,7 @@
 
 #include "hgnn/data/detail/draft/drafter.hpp"
 #include "hgnn/data/detail/parse_manifest.hpp"
-#include "hgnn/data/detail/shares/odd_rows.hpp"
+#include "hgnn/data/detail/shares/column_survey.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
 
 namespace hgnn::detail {
@@ -63,24 +63,33 @@ public:
         if (tables_.bytes() <= bytes) {
             const Manifest none;
             TableKeys keys(none, tables_);
-            return draft(on_first(sample_by_type(none, keys, "", bytes)));
+            return draft(on_first(sample_by_type(none, keys, "", bytes)), {});
         }
+        survey_ = ColumnSurvey(tables_);
         const Manifest rough = parse_manifest(
-            draft(LooseSample(tables_, possible_keys_, bytes).tables()).manifest, source_);
+            draft(LooseSample(tables_, possible_keys_, bytes).tables(), {.for_keys = true})
+                .manifest,
+            source_);
         TableKeys keys(rough, tables_);
         const std::string entity = entity_type(rough);
+        const TableSample last = sample_by_type(rough, keys, entity, bytes);
         for (const VertexSource& entry : rough.vertices) {
             const std::size_t own = tables_.find(entry.table).value();
             const auto elsewhere = [&](const TableKey& key) {
                 return key.type == entry.name && key.table != own;
             };
-            if (entry.name != entity && !entry.features.empty() && !keys.where(elsewhere).empty()) {
-                draft(on_first(sample_by_type(rough, keys, entry.name, bytes / 4)), entry.name);
+            if ((entry.name != entity || last.thinned) && !keys.where(elsewhere).empty()) {
+                constexpr double few_and_whole = 200;
+                const TableSample some =
+                    sample_by_type(rough, keys, entry.name, bytes / 4, few_and_whole);
+                draft(on_first(some), {entry.name, some.share});
             }
         }
-        PackedTables sample = on_first(sample_by_type(rough, keys, entity, bytes));
-        add_odd_rows(tables_, sample);
-        return draft(sample);
+        PackedTables rows = on_first(last);
+        for (const TableProfile& table : outlines_) {
+            survey_.add_odd_rows(tables_[tables_.find(table.source).value()].source, rows);
+        }
+        return draft(rows, {entity, last.share});
     }
 
 private:
@@ -98,6 +107,14 @@ private:
             return std::tie(self.files, self.table, self.separator, self.header, self.quotes,
                             self.escapes, self.columns, self.possible_keys);
         }
+    };
+
+    struct Purpose {
+        /// The sample has all rows that refer to a `share` of this table's. What it shows of them
+        /// holds for later drafts too.
+        std::string judged{};
+        double share = 1;
+        bool for_keys = false;
     };
 
     [[nodiscard]] PackedTables on_first(const TableSample& sample) const {
@@ -151,8 +168,7 @@ private:
         return starts;
     }
 
-    /// What it finds of the columns of the table that is `judged` holds for later drafts too.
-    ManifestDraft draft(const PackedTables& sample, const std::string& judged = "") {
+    ManifestDraft draft(const PackedTables& sample, const Purpose& purpose) {
         std::pair<std::string, std::vector<std::string>> written;
         if (team_.rank() == 0) {
             Notes reasons = reasons_;
@@ -166,29 +182,50 @@ private:
                 table.source.format.missing.clear();
                 read_values(table, names);
                 blank_missing_values(table, names, reasons);
-                copy_unfit(outline, table.columns);
+                for (std::size_t at = 0; at < outline.size(); ++at) {
+                    table.columns[at].unfit = outline[at].unfit;
+                    table.columns[at].covered = outline[at].covered;
+                }
+                if (table.name == purpose.judged) {
+                    table.is_partial = [share = purpose.share](std::string_view id) {
+                        return fraction_of(id_hash(id)) >= share;
+                    };
+                }
                 const Index all = tables_[tables_.find(table.source).value()].rows;
+                const Table head(table.source, names);
                 for (ColumnProfile& column : table.columns) {
+                    column.repeats = survey_.repeats(table.source, head.column(column.name));
                     column.thinned = static_cast<double>(all) /
                                      static_cast<double>(std::max<Index>(table.rows, 1));
                 }
             }
-            const ManifestDraft own = Drafter(tables, reasons, options_).write();
+            const ManifestDraft own = Drafter(tables, reasons, options_).write(purpose.for_keys);
             written = {own.manifest.dump(-1, ' ', false, Json::error_handler_t::replace),
                        own.reasons};
-            for (std::size_t n = 0; n < tables.size(); ++n) {
-                if (tables[n].name == judged) {
-                    copy_unfit(tables[n].columns, outlines_[n].columns);
-                }
+            if (const auto parent = std::ranges::find(tables, purpose.judged, &TableProfile::name);
+                parent != tables.end()) {
+                keep_verdicts(tables, *parent);
             }
         }
         written = from_member(team_, 0, written);
         return {Json::parse(written.first), written.second};
     }
 
-    static void copy_unfit(const std::vector<ColumnProfile>& from, std::vector<ColumnProfile>& to) {
-        for (std::size_t n = 0; n < to.size(); ++n) {
-            to[n].unfit = from[n].unfit;
+    void keep_verdicts(const std::vector<TableProfile>& tables, const TableProfile& judged) {
+        const auto whole_ids = [&](const ColumnProfile& column) {
+            return (1 - column.share(judged.is_partial)) * static_cast<double>(column.distinct());
+        };
+        for (std::size_t n = 0; n < tables.size(); ++n) {
+            for (std::size_t at = 0; &tables[n] == &judged && at < judged.columns.size(); ++at) {
+                outlines_[n].columns[at].unfit = judged.columns[at].unfit;
+            }
+            for (const auto& [columns, type, reason] : tables[n].references) {
+                if (type == judged.name && columns.size() == 1 && judged.key.size() == 1) {
+                    outlines_[n].columns[columns[0]].covered =
+                        whole_ids(tables[n].columns[columns[0]]) /
+                        whole_ids(judged.columns[judged.key[0]]);
+                }
+            }
         }
     }
 
@@ -198,7 +235,8 @@ private:
     const Team& team_;
     Notes reasons_;
     std::vector<std::vector<std::string>> possible_keys_;  // by table
-    std::vector<TableProfile> outlines_;                   // from the first rows
+    ColumnSurvey survey_;
+    std::vector<TableProfile> outlines_;  // from the first rows
 };
 
 }  // namespace hgnn::detail
