@@ -19,7 +19,7 @@ namespace hgnn::detail {
 
 /// Every row has a value of its own, give or take the repeated rows of a real export.
 inline bool identifies_rows(const ColumnProfile& column, Index rows) {
-    return rows > 0 && column.distinct() * 20 >= rows * 19 && column.repeats * 19 <= 20 &&
+    return rows > 0 && column.distinct() * 20 >= rows * 19 && column.repeats() * 19 <= 20 &&
            !has_fractions(column.values);
 }
 

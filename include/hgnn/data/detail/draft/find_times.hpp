@@ -124,9 +124,8 @@ inline bool lists_lasting_things(const TableProfile& table, const std::vector<Ta
 /// lines, or they say who took part in it. Refunds of some orders did not.
 inline bool came_with(const TableProfile& table, const Reference& reference,
                       const TableProfile& parent) {
-    const ColumnProfile& key = table.columns[reference.columns[0]];
     return reference.columns.size() > 1 ||
-           (key.covered ? *key.covered >= 0.9 : key.distinct() * 10 >= parent.rows * 9) ||
+           table.columns[reference.columns[0]].all_ids() * 10 >= parent.all_rows() * 9 ||
            std::ranges::any_of(table.references, [&](const Reference& other) {
                return other.type != parent.name &&
                       std::ranges::count(parent.references, other.type, &Reference::type) == 0;

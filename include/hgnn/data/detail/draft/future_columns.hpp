@@ -48,8 +48,15 @@ struct Agreement {
 inline Agreement agreement(const std::vector<double>& one, const std::vector<double>& other) {
     constexpr std::size_t most = 10'000;
     std::array<std::vector<double>, 2> both;
-    for (std::size_t row = 0; row < one.size(); row += 1 + one.size() / most) {
-        if (!std::isnan(one[row]) && !std::isnan(other[row])) {
+    const auto is_known = [&](std::size_t row) {
+        return !std::isnan(one[row]) && !std::isnan(other[row]);
+    };
+    std::size_t known = 0;
+    for (std::size_t row = 0; row < one.size(); ++row) {
+        known += is_known(row) ? 1 : 0;
+    }
+    for (std::size_t row = 0, n = 0; row < one.size(); ++row) {
+        if (is_known(row) && n++ % (1 + known / most) == 0) {
             both[0].push_back(one[row]);
             both[1].push_back(other[row]);
         }
@@ -222,17 +229,42 @@ private:
         return all >= enough && 4 * most < all;
     }
 
-    /// For each row 0, or NaN where a sample cannot give its total.
-    static std::vector<double> empty_totals(const TableProfile& parent) {
-        const ColumnProfile& key = parent.columns[parent.key[0]];
-        std::vector<double> totals(parent.rows);
-        for (Index row = 0; parent.is_partial && row < parent.rows; ++row) {
-            if (key.cells[row] == ColumnProfile::blank ||
-                parent.is_partial(key.values[key.cells[row]])) {
-                totals[row] = std::nan("");
+    /// By row of the parent, for a `column` of the table that has these `parts`. In a sample, most
+    /// are NaN.
+    static Halves totals_of(const TableProfile& parent, const TableProfile& table,
+                            const Reference& reference, const std::vector<Vertex>& parents,
+                            const std::string& column, const std::vector<double>& parts) {
+        const std::vector<double> none(parent.rows, table.whole_totals ? std::nan("") : 0);
+        Halves totals = {none, none};
+        if (!table.whole_totals) {
+            Random random(0);
+            for (std::size_t row = 0; row < parts.size(); ++row) {
+                if (parents[row] >= 0) {
+                    totals[random.below(2)][parents[row]] += parts[row];
+                }
             }
+            return totals;
+        }
+        constexpr Index enough = 2000;
+        const Index step = 1 + parent.rows / enough;
+        const ColumnProfile& key = parent.columns[parent.key[0]];
+        std::vector<std::string> ids;
+        for (Index row = 0; row < parent.rows; row += step) {
+            ids.emplace_back(key.cells[row] != ColumnProfile::blank ? key.values[key.cells[row]]
+                                                                    : "");
+        }
+        const Halves some =
+            table.whole_totals(table.columns[reference.columns[0]].name, ids, column);
+        for (std::size_t n = 0; n < ids.size(); ++n) {
+            totals[0][n * step] = some[0][n];
+            totals[1][n * step] = some[1][n];
         }
         return totals;
+    }
+
+    static std::vector<double> both(Halves halves) {
+        std::ranges::transform(halves[0], halves[1], halves[0].begin(), std::plus());
+        return std::move(halves[0]);
     }
 
     /// A trait such as a household's size agrees with a total no better than one half of the
@@ -255,13 +287,8 @@ private:
             (!parent.times.empty() && share_apart(parent, table, parents, 1) < 0.1)) {
             return;
         }
-        const std::vector<double> none = empty_totals(parent);
-        std::vector<double> sizes = none;
-        for (const Vertex row : parents) {
-            if (row >= 0) {
-                ++sizes[row];
-            }
-        }
+        const std::vector<double> sizes = both(
+            totals_of(parent, table, reference, parents, "", std::vector<double>(table.rows, 1)));
         std::erase_if(columns,
                       [&](const auto& own) { return varies_without_rows(own.second, sizes); });
         for (std::size_t at = 0; at <= table.columns.size(); ++at) {
@@ -272,23 +299,18 @@ private:
             if (parts.empty()) {
                 continue;
             }
-            std::vector<std::vector<double>> totals(3, none);  // two halves, and both
-            Random random(0);
-            for (std::size_t row = 0; row < parts.size(); ++row) {
-                if (parents[row] >= 0) {
-                    totals[random.below(2)][parents[row]] += parts[row];
-                    totals[2][parents[row]] += parts[row];
-                }
-            }
-            const double halves = std::max(agreement(totals[0], totals[1]).correlation, 0.0);
+            const Halves parted = totals_of(parent, table, reference, parents,
+                                            counts ? "" : table.columns[at].name, parts);
+            const std::vector<double> totals = both(parted);
+            const double halves = std::max(agreement(parted[0], parted[1]).correlation, 0.0);
             std::vector<double> means(parent.rows);
-            std::ranges::transform(totals[2], sizes, means.begin(), std::divides());
+            std::ranges::transform(totals, sizes, means.begin(), std::divides());
             const double limit = std::clamp(std::sqrt(2 * halves / (1 + halves)) + 0.1,
                                             counts ? 0.5 : 0.9, counts ? 0.85 : 0.97);
             for (const auto& [column, values] : columns) {
                 // A sum also agrees with what its parts repeat, such as a price, but their mean
                 // agrees better.
-                if (const Agreement found = agreement(values, totals[2]);
+                if (const Agreement found = agreement(values, totals);
                     !found.by_chance && found.correlation > limit &&
                     found.correlation >= agreement(values, means).correlation) {
                     leave_out(*column,

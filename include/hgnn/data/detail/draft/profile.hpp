@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -28,16 +29,22 @@ struct ColumnProfile {
     bool shows_target = false;
     std::string unfit{};  ///< why it can be no feature, where other columns show that
 
-    double thinned = 1;  ///< if the rows are a sample: how many times as many the table has
-    double repeats = 1;  ///< if they are: the rows of the table that have a value, on average
-    /// Of a key in a sample: the share of its parent's rows that it names, if another sample has
-    /// told that.
-    std::optional<double> covered{};
+    /// What the whole column has, if the rows are a sample.
+    struct Whole {
+        double distinct = 0;
+        double repeats = 1;  ///< the rows that have a value, on average
+    };
+    std::optional<Whole> whole{};
 
     [[nodiscard]] Index distinct() const { return values.size(); }
-    [[nodiscard]] bool is_unique() const { return distinct() == std::ssize(cells) && repeats == 1; }
-    /// Of a column of ids, in the whole table.
-    [[nodiscard]] double all_ids() const { return thinned * static_cast<double>(distinct()); }
+    [[nodiscard]] double repeats() const { return whole ? whole->repeats : 1; }
+    [[nodiscard]] bool is_unique() const {
+        return distinct() == std::ssize(cells) && repeats() == 1;
+    }
+    /// Those that are not in a sample too.
+    [[nodiscard]] double all_ids() const {
+        return whole ? whole->distinct : static_cast<double>(distinct());
+    }
 
     /// The share of the distinct values for which the predicate holds.
     template <std::predicate<std::string_view> Predicate>
@@ -59,6 +66,9 @@ struct Reference {
 
 inline constexpr std::string_view declared_key = "it is the primary key";
 
+/// Sums over a random half of some rows, and over the other half.
+using Halves = std::array<std::vector<double>, 2>;
+
 struct TableProfile {
     std::string name{};
     TableSource source{};
@@ -75,13 +85,16 @@ struct TableProfile {
     std::string changed{};      ///< the column that says when a row was last changed
     std::vector<Time> changed_times{};
     bool in_window = false;  ///< a question reads its rows as events
-    /// In a sample: whether it may lack rows that refer to the one with this key.
-    std::function<bool(std::string_view)> is_partial{};
+
+    double thinned = 1;  ///< if the rows are a sample: how many times as many the table has
+    /// If they are: the sums of a column over all rows whose `key` is each of the `ids`. Without a
+    /// column, it counts them.
+    std::function<Halves(const std::string& key, const std::vector<std::string>& ids,
+                         const std::string& column)>
+        whole_totals{};
 
     /// Those that are not in a sample too.
-    [[nodiscard]] double all_rows() const {
-        return static_cast<double>(rows) * (columns.empty() ? 1 : columns[0].thinned);
-    }
+    [[nodiscard]] double all_rows() const { return static_cast<double>(rows) * thinned; }
     [[nodiscard]] bool has_time() const {
         return !time.empty() || !time_via.empty() || !first_named_by.empty();
     }

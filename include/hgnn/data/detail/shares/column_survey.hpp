@@ -6,12 +6,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <iterator>
+#include <limits>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "hgnn/data/detail/draft/profile.hpp"
 #include "hgnn/data/detail/shares/table_keys.hpp"
 
 namespace hgnn::detail {
@@ -66,36 +69,75 @@ private:
     std::vector<std::vector<std::uint64_t>> seen_;
 };
 
+/// How often a column has each of some values. They are those with the smallest hashes, so the
+/// counts of several members can be merged (Flajolet's adaptive sampling, 1990).
+class ValueCounts {
+public:
+    void add(std::uint64_t hash, double count) {
+        if (hash > largest_) {
+            return;
+        }
+        for (counts_[hash] += count; counts_.size() > most;) {
+            keep_up_to(largest_ / 2);
+        }
+    }
+
+    /// All members call it.
+    [[nodiscard]] ColumnProfile::Whole of_team(const Team& team) const {
+        ValueCounts all;
+        all.keep_up_to(std::ranges::min(from_all(team, largest_)));
+        for (const auto& [hash, count] : joined(team, std::vector<std::pair<std::uint64_t, double>>(
+                                                          counts_.begin(), counts_.end()))) {
+            all.add(hash, count);
+        }
+        double rows = 0;
+        for (const auto& value : all.counts_) {
+            rows += value.second;
+        }
+        const auto values = static_cast<double>(all.counts_.size());
+        return {values * 0x1p64 / static_cast<double>(all.largest_),
+                values > 0 ? rows / values : 1};
+    }
+
+private:
+    static constexpr std::size_t most = 4096;
+
+    void keep_up_to(std::uint64_t largest) {
+        largest_ = largest;
+        std::erase_if(counts_, [&](const auto& value) { return value.first > largest; });
+    }
+
+    std::uint64_t largest_ = std::numeric_limits<std::uint64_t>::max();
+    std::unordered_map<std::uint64_t, double> counts_;
+};
+
 /// All members make it together, in one pass over the tables. It is the same for any team.
 class ColumnSurvey {
 public:
-    ColumnSurvey() = default;
     explicit ColumnSurvey(const SpreadTables& tables) : odd_(tables.heads()) {
-        constexpr double values_counted = 8192;
         for (std::size_t table = 0; table < tables.all().size(); ++table) {
-            const double share = values_counted / static_cast<double>(tables[table].rows + 1);
             CellKinds kinds;
-            Counts counts;
+            std::vector<ValueCounts> counts;
             PackedTable& odd = odd_.tables.at(tables[table].source.key());
             odd.bytes = tables.gathered(table, [&](const Table& row) {
+                counts.resize(std::max(counts.size(), row.width()));
                 for (std::size_t column = 0; column < row.width(); ++column) {
-                    const std::string_view cell = row.cells()[column];
-                    if (const std::uint64_t hash = id_hash(cell);
-                        fraction_of(hash) < share && !is_missing_number(cell)) {
-                        ++counts[{column, hash}];
+                    if (const std::string_view cell = row.cells()[column]; !cell.empty()) {
+                        counts[column].add(id_hash(cell), 1);
                     }
                 }
                 return kinds.add(row);
             });
             odd.sort();
-            repeats_[tables[table].source.key()] = mean_counts(tables.team(), counts);
+            counts.resize(std::ranges::max(from_all(tables.team(), counts.size())));
+            std::ranges::transform(
+                counts, std::back_inserter(columns_.emplace_back()),
+                [&](const ValueCounts& own) { return own.of_team(tables.team()); });
         }
     }
 
-    /// ColumnProfile::repeats, from all rows of some values.
-    [[nodiscard]] double repeats(const TableSource& table, std::size_t column) const {
-        const auto own = repeats_.find(table.key());
-        return own != repeats_.end() && own->second.contains(column) ? own->second.at(column) : 1;
+    [[nodiscard]] ColumnProfile::Whole of_column(std::size_t table, std::size_t column) const {
+        return column < columns_[table].size() ? columns_[table][column] : ColumnProfile::Whole();
     }
 
     /// Gives a sample the first row with each kind of cell that it lacks.
@@ -114,29 +156,8 @@ public:
     }
 
 private:
-    using Value = std::pair<std::size_t, std::uint64_t>;  // a column, and the hash of a cell
-    using Counts = std::map<Value, double>;
-
-    static std::map<std::size_t, double> mean_counts(const Team& team, const Counts& own) {
-        Counts all;
-        for (const auto& [value, count] :
-             joined(team, std::vector<std::pair<Value, double>>(own.begin(), own.end()))) {
-            all[value] += count;
-        }
-        std::map<std::size_t, double> means;
-        std::map<std::size_t, double> values;
-        for (const auto& [value, count] : all) {
-            means[value.first] += count;
-            ++values[value.first];
-        }
-        for (auto& [column, mean] : means) {
-            mean /= values[column];
-        }
-        return means;
-    }
-
     PackedTables odd_;
-    std::map<std::string, std::map<std::size_t, double>> repeats_;  // by table and column
+    std::vector<std::vector<ColumnProfile::Whole>> columns_;  // by table
 };
 
 }  // namespace hgnn::detail

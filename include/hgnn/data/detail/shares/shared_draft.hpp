@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "hgnn/data/detail/parse_manifest.hpp"
 #include "hgnn/data/detail/shares/column_survey.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
+#include "hgnn/data/detail/shares/whole_totals.hpp"
 
 namespace hgnn::detail {
 
@@ -57,39 +59,23 @@ public:
         storage.close_all();
     }
 
-    /// Whether a column was computed from later rows shows only where a vertex has all of its rows.
-    /// So each type with features is sampled by itself, and the question's entities last.
+    /// A rough draft finds the keys. A sample that follows those then decides.
     ManifestDraft write(Index bytes) && {
         if (tables_.bytes() <= bytes) {
             const Manifest none;
             TableKeys keys(none, tables_);
-            return draft(on_first(sample_by_type(none, keys, "", bytes)), {});
+            return draft(on_first(sample_by_type(none, keys, "", bytes)), nullptr, false);
         }
-        survey_ = ColumnSurvey(tables_);
+        const ColumnSurvey survey(tables_);
         const Manifest rough = parse_manifest(
-            draft(LooseSample(tables_, possible_keys_, bytes).tables(), {.for_keys = true})
-                .manifest,
+            draft(LooseSample(tables_, possible_keys_, bytes).tables(), &survey, true).manifest,
             source_);
         TableKeys keys(rough, tables_);
-        const std::string entity = entity_type(rough);
-        const TableSample last = sample_by_type(rough, keys, entity, bytes);
-        for (const VertexSource& entry : rough.vertices) {
-            const std::size_t own = tables_.find(entry.table).value();
-            const auto elsewhere = [&](const TableKey& key) {
-                return key.type == entry.name && key.table != own;
-            };
-            if ((entry.name != entity || last.thinned) && !keys.where(elsewhere).empty()) {
-                constexpr double few_and_whole = 200;
-                const TableSample some =
-                    sample_by_type(rough, keys, entry.name, bytes / 4, few_and_whole);
-                draft(on_first(some), {entry.name, some.share});
-            }
+        PackedTables rows = on_first(sample_by_type(rough, keys, entity_type(rough), bytes));
+        for (std::size_t table = 0; table < outlines_.size(); ++table) {
+            survey.add_odd_rows(tables_[table].source, rows);
         }
-        PackedTables rows = on_first(last);
-        for (const TableProfile& table : outlines_) {
-            survey_.add_odd_rows(tables_[tables_.find(table.source).value()].source, rows);
-        }
-        return draft(rows, {entity, last.share});
+        return draft(rows, &survey, false);
     }
 
 private:
@@ -107,14 +93,6 @@ private:
             return std::tie(self.files, self.table, self.separator, self.header, self.quotes,
                             self.escapes, self.columns, self.possible_keys);
         }
-    };
-
-    struct Purpose {
-        /// The sample has all rows that refer to a `share` of this table's. What it shows of them
-        /// holds for later drafts too.
-        std::string judged{};
-        double share = 1;
-        bool for_keys = false;
     };
 
     [[nodiscard]] PackedTables on_first(const TableSample& sample) const {
@@ -168,63 +146,47 @@ private:
         return starts;
     }
 
-    ManifestDraft draft(const PackedTables& sample, const Purpose& purpose) {
+    /// Without a survey, the sample is all there is.
+    ManifestDraft draft(const PackedTables& sample, const ColumnSurvey* survey, bool for_keys) {
         std::pair<std::string, std::vector<std::string>> written;
+        WholeTotals totals(tables_);
         if (team_.rank() == 0) {
             Notes reasons = reasons_;
             std::vector<TableProfile> tables = outlines_;
-            for (TableProfile& table : tables) {
-                const std::vector<ColumnProfile> outline = table.columns;
-                std::vector<std::string> names(outline.size());
-                std::ranges::transform(outline, names.begin(), &ColumnProfile::name);
-                table.source.storage = Storage();
-                table.source.storage.packed = &sample;
-                table.source.format.missing.clear();
-                read_values(table, names);
-                blank_missing_values(table, names, reasons);
-                for (std::size_t at = 0; at < outline.size(); ++at) {
-                    table.columns[at].unfit = outline[at].unfit;
-                    table.columns[at].covered = outline[at].covered;
-                }
-                if (table.name == purpose.judged) {
-                    table.is_partial = [share = purpose.share](std::string_view id) {
-                        return fraction_of(id_hash(id)) >= share;
-                    };
-                }
-                const Index all = tables_[tables_.find(table.source).value()].rows;
-                const Table head(table.source, names);
-                for (ColumnProfile& column : table.columns) {
-                    column.repeats = survey_.repeats(table.source, head.column(column.name));
-                    column.thinned = static_cast<double>(all) /
-                                     static_cast<double>(std::max<Index>(table.rows, 1));
+            for (std::size_t n = 0; n < tables.size(); ++n) {
+                profile(tables[n], n, sample, survey, reasons);
+                if (!for_keys && tables[n].rows < tables_[n].rows) {
+                    tables[n].whole_totals = std::bind_front(&WholeTotals::ask, &totals, n);
                 }
             }
-            const ManifestDraft own = Drafter(tables, reasons, options_).write(purpose.for_keys);
+            const ManifestDraft own = Drafter(tables, reasons, options_).write(for_keys);
             written = {own.manifest.dump(-1, ' ', false, Json::error_handler_t::replace),
                        own.reasons};
-            if (const auto parent = std::ranges::find(tables, purpose.judged, &TableProfile::name);
-                parent != tables.end()) {
-                keep_verdicts(tables, *parent);
-            }
         }
+        totals.finish();
         written = from_member(team_, 0, written);
         return {Json::parse(written.first), written.second};
     }
 
-    void keep_verdicts(const std::vector<TableProfile>& tables, const TableProfile& judged) {
-        const auto whole_ids = [&](const ColumnProfile& column) {
-            return (1 - column.share(judged.is_partial)) * static_cast<double>(column.distinct());
-        };
-        for (std::size_t n = 0; n < tables.size(); ++n) {
-            for (std::size_t at = 0; &tables[n] == &judged && at < judged.columns.size(); ++at) {
-                outlines_[n].columns[at].unfit = judged.columns[at].unfit;
-            }
-            for (const auto& [columns, type, reason] : tables[n].references) {
-                if (type == judged.name && columns.size() == 1 && judged.key.size() == 1) {
-                    outlines_[n].columns[columns[0]].covered =
-                        whole_ids(tables[n].columns[columns[0]]) /
-                        whole_ids(judged.columns[judged.key[0]]);
-                }
+    /// Fills in the outline of the table with this number.
+    void profile(TableProfile& table, std::size_t number, const PackedTables& sample,
+                 const ColumnSurvey* survey, Notes& reasons) const {
+        std::vector<std::string> names(table.columns.size());
+        std::ranges::transform(table.columns, names.begin(), &ColumnProfile::name);
+        table.source.storage = Storage();
+        table.source.storage.packed = &sample;
+        table.source.format.missing.clear();
+        read_values(table, names);
+        blank_missing_values(table, names, reasons);
+        for (std::size_t at = 0; at < names.size(); ++at) {
+            table.columns[at].unfit = outlines_[number].columns[at].unfit;
+        }
+        if (survey != nullptr && table.rows < tables_[number].rows) {
+            table.thinned = static_cast<double>(tables_[number].rows) /
+                            static_cast<double>(std::max<Index>(table.rows, 1));
+            const Table head(table.source, names);
+            for (ColumnProfile& column : table.columns) {
+                column.whole = survey->of_column(number, head.column(column.name));
             }
         }
     }
@@ -235,7 +197,7 @@ private:
     const Team& team_;
     Notes reasons_;
     std::vector<std::vector<std::string>> possible_keys_;  // by table
-    ColumnSurvey survey_;
+
     std::vector<TableProfile> outlines_;  // from the first rows
 };
 

@@ -20,7 +20,6 @@ struct TableSample {
     RoutedRows rows;   ///< in the first block
     double share = 1;  ///< of the vertices of its type
     bool whole = false;
-    bool thinned = false;  ///< so that it has enough of them, each has only some of its rows
 };
 
 /// Of a table's rows, so that all tables together give a quarter of a sample of `bytes`.
@@ -32,8 +31,8 @@ inline double share_of_rows(const SpreadTables& tables, std::size_t table, Index
 /// About `bytes` of the tables: some vertices of `type` with all that belongs to them, some rows of
 /// the other tables, and whatever any of these name.
 inline TableSample sample_by_type(const Manifest& manifest, TableKeys& keys,
-                                  const std::string& type, Index bytes,
-                                  double enough_vertices = 1000) {
+                                  const std::string& type, Index bytes) {
+    constexpr double enough_vertices = 1000;
     const SpreadTables& tables = keys.tables();
     const bool whole = tables.bytes() <= bytes;
     const double of_rows = static_cast<double>(bytes) / static_cast<double>(tables.bytes() + 1);
@@ -65,8 +64,8 @@ inline TableSample sample_by_type(const Manifest& manifest, TableKeys& keys,
         }
     }
     const auto take = [&](std::uint64_t hash) { return fraction_of(hash) < share ? 0 : -1; };
-    return {RoutedRows(manifest, keys, plan, {.block_of = take, .all_columns = true}), share, whole,
-            share > of_rows};
+    return {RoutedRows(manifest, keys, plan, {.block_of = take, .all_columns = true}), share,
+            whole};
 }
 
 /// For finding the keys, which a sample by type must know. It has some rows of each table, and then
