@@ -50,7 +50,8 @@ void print_result(const Arguments& arguments, const std::vector<hgnn::TrialSumma
 }
 
 /// None for a process that takes no part in training.
-std::optional<hgnn::AnyData<>> load_to_train(const Arguments& arguments, hgnn::RunRequest request) {
+std::optional<hgnn::AnyData<>> load_to_train(const Arguments& arguments,
+                                             const hgnn::RunRequest& request) {
     std::optional<hgnn::AnyData<>> data;
     if (in_shares(arguments, [&] {
             hgnn::tools::require<hgnn::NotShared>(arguments.symmetric.empty() &&
@@ -62,8 +63,9 @@ std::optional<hgnn::AnyData<>> load_to_train(const Arguments& arguments, hgnn::R
                 display.show_life();
                 return true;
             });
-            request.progress = display.callback();
-            data = hgnn::load_share(arguments.dataset, load_options(arguments), request);
+            hgnn::RunRequest of_reading = request;
+            of_reading.progress = display.callback();
+            data = hgnn::load_share(arguments.dataset, load_options(arguments), of_reading);
         })) {
         if (data) {
             describe(arguments, {hgnn::describe(*data), hgnn::notes_of(*data)});

@@ -22,6 +22,7 @@
 #include "hgnn/data/detail/shares/read_share.hpp"
 #include "hgnn/data/detail/shares/scan_times.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
+#include "hgnn/graph/asked.hpp"
 #include "hgnn/relations/expand.hpp"
 
 namespace hgnn::detail {
