@@ -50,6 +50,20 @@ class Shares(Case):
         one, other = (self.read_manifest(f"{run}/run.json")["settings"] for run in runs)
         self.assertEqual(one["recipe"], other["recipe"])
 
+    def assert_same_encoding(self, *runs):
+        """But for the rounding of sums."""
+        numbers = ([], [])
+        one, other = (
+            json.loads(
+                json.dumps(self.read_manifest(f"{run}/run.json")["schema"]), parse_float=own.append
+            )
+            for run, own in zip(runs, numbers, strict=True)
+        )
+        self.assertEqual(other, one)
+        self.assertTrue(numbers[0])
+        for first, second in zip(*numbers, strict=True):
+            self.assertAlmostEqual(float(second), float(first), delta=1e-6 * abs(float(first)))
+
     def parts(self, folder):
         files = sorted((self.folder / folder).iterdir())
         return [row for file in files for row in rows_of(file.read_text())]
@@ -160,11 +174,62 @@ class Shares(Case):
             self.assertRegex(self.said, r"a sample with [\d.]+% of the customers")
             self.assertIn("customers.score", self.said)
         self.assertEqual(self.weights("run1"), self.weights("run3"))
+        self.assert_same_encoding("whole", "run3")
         scores = self.json("evaluate run3 shop")
         self.assertNotIn("outside the training range", self.said.split("'shipped'")[0])
         self.assertEqual(scores["examples"], whole["examples"])
         self.assertLess(abs(scores["mae"] / whole["mae"] - 1), 0.05)
         self.assert_same_answers("run3", "shop", 2, "--memory-budget 4MB")
+
+    def test_scales_and_categories_are_those_of_all_rows_that_were_known_in_time(self):
+        draw = self.random.randrange
+        people = [
+            [n, draw(90), "ab"[n % 2], f"t{draw(1500)}|t{draw(9)}", "", "", f"[{draw(5)} {n}]"]
+            for n in range(4000)
+        ]
+        people[17][1], people[29][2], people[31][4], people[37][5] = "", "rare", 7.5, "word"
+        people += [[n, 10**4, "repeated", "", "", "", "[1 2]"] for n in range(0, 4000, 7)]
+        self.table("people.csv", "id,age,kind,tags,bonus,remark,pair", people)
+        orders = [
+            [n, draw(4000), day(n / 40), n % 13 + n // 99, day(n / 40 + n % 3 * 70), 1e9 + n % 7]
+            for n in range(12_000)
+        ]
+        self.table("orders.csv", "id,who,date,total,paid,serial", orders)
+        lines = [[n // 2, n % 9 + n // 999, f"c{n // 2000}"] for n in range(25_000)]
+        self.table("lines.csv", "order,amount,colour", lines)
+        notes = [[draw(12_000) if n % 9 else "", draw(4000), n % 11] for n in range(9000)]
+        self.table("notes.csv", "order,who,stars", notes)
+        labels = [[n, day(30 * month), "ab"[draw(2)]] for n in range(4000) for month in (3, 5, 7)]
+        self.table("labels.csv", "who,date,y", labels)
+        tags = {"column": "tags", "delimiter": "|"}
+        known = [{"column": "total", "known": "paid"}, "serial"]
+        self.manifest(
+            {
+                "vertices": {
+                    "person": {"file": "people.csv", "id": "id"}
+                    | {"features": ["age", "kind", tags, "bonus", "remark", "pair"]},
+                    "order": {"file": "orders.csv", "id": "id", "time": "date", "features": known},
+                    "line": {"file": "lines.csv", "id": "#row", "time": {"via": "of"}}
+                    | {"features": [{"column": "amount", "log": True}, "colour"]},
+                },
+                "edges": {
+                    "by": edge("orders.csv", "order", "id", "person", "who"),
+                    "of": edge("lines.csv", "line", "#row", "order", "order"),
+                    "rated": edge(
+                        "notes.csv", "person", "who", "order", "order", features=["stars"]
+                    ),
+                },
+                "labels": {"type": "person", "file": "labels.csv", "id": "who", "column": "y"}
+                | {"time": "date", "horizon": "30d"},
+                "split": {"validation": day(150), "test": day(210)},
+            }
+        )
+        flags = "m.json --epochs 1 --order 1"
+        self.hgnn(f"train {flags} --out one")
+        self.mpi(3, f"train {flags} --memory-budget 8MB --out many")
+        self.assertIn("a sample with", self.said)
+        self.assertNotIn("training never saw", self.said)
+        self.assert_same_encoding("one", "many")
 
     def test_a_total_is_found_although_other_keys_bring_its_rows_into_the_sample(self):
         draw = self.random.randrange
@@ -311,10 +376,11 @@ class Shares(Case):
     def test_the_path_model(self):
         self.graph()
         flags = "m.json --order 2 --epochs 3 --memory-budget 32MB"
-        whole = self.json(f"train {flags} --no-landmarks")
+        whole = self.json(f"train {flags} --no-landmarks --out one")
         self.mpi(3, f"train {flags} --out run")
         self.assertNotIn("loaded whole", self.said)
         self.assertGreater(whole["micro_f1"], 60)
+        self.assert_same_encoding("one", "run")
         self.assertAlmostEqual(
             self.json("evaluate run m.json")["micro_f1"], whole["micro_f1"], delta=1
         )

@@ -69,8 +69,8 @@ public:
             if (const Index type = part.first; type != entity_) {
                 const RowPlan plan = plan_for(type);
                 tables_.for_each_block(
-                    plan, {.examples = plan.has_examples(), .widens = true},
-                    schema_.vertex_types()[type], [&](Index block, const Dataset<float>& data) {
+                    plan, {.examples = plan.has_examples()}, schema_.vertex_types()[type],
+                    [&](Index block, const Dataset<float>& data) {
                         store(type, block, {data, schema_, task.past_labels(data.timeline.value())},
                               data.graph);
                     });
@@ -102,8 +102,8 @@ public:
             for (auto& [type, own] : visits) {
                 own.deliver();
                 for (const Index block : own_boxes(tables_.team(), tables_.blocks())) {
-                    const StoredHistory::Opened opened(stored_.at({type, block}), schema_,
-                                                       tables_.encoding, late_, freeze);
+                    const StoredHistory::Opened opened(stored_.at({type, block}), schema_, late_,
+                                                       freeze);
                     for (const auto& [stop, visitors] : visitors_in(own, block)) {
                         serve({channels, stops, opened, next, results}, stops[stop], visitors);
                     }

@@ -53,7 +53,6 @@ public:
         for (const VertexSource& entry : without_times(manifest_.vertices)) {
             own.push_back(load_vertices(entry));
         }
-        share_ranges(team_, tables_.encoding);
         const HeteroGraph near = load_edges();
         const auto halo = std::make_shared<Halo>(Halo{&team_});
         std::vector<std::vector<Vertex>> places;  // by type and vertex of `near`
@@ -87,8 +86,8 @@ public:
                                                        const std::string& name) const {
         const Schema& schema = share.graph.schema();
         const Index type = schema.vertex_type(name);
-        std::vector<Vertex> blank =
-            detail::without_evidence(share.graph, share.features, tables_.encoding, name, false);
+        std::vector<Vertex> blank = detail::without_evidence(
+            share.graph, share.features, tables_.sample().encoding, name, false);
         std::erase_if(blank, [&](Vertex vertex) {
             return std::ranges::any_of(share.graph.halo->edges, [&](const auto& step) {
                 return schema.from(step.first) == type &&
@@ -137,7 +136,7 @@ private:
                 own.rows.push_back(table.number());
             }
         }
-        const Dataset<float> data = tables_.load(part, rows, {.complete = true, .widens = true});
+        const Dataset<float> data = tables_.load(part, rows, {.complete = true});
         own.features = data.features[entry.name];
         own.categories = data.features.categories(entry.name);
         return own;

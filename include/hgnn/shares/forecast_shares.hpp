@@ -97,7 +97,7 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
     // Past labels, and a question's classes, are encoded by what all examples show.
     const auto& asked = tables.sample().timeline.value().asked;
     const bool twice = first.task.horizon && (!asked || asked->past_classes);
-    tables.for_each_block(*rows, {.complete = true, .widens = true}, paths.type,
+    tables.for_each_block(*rows, {.complete = true}, paths.type,
                           [&](Index block, const Dataset<float>& data) {
                               examples->add(block, data);
                               if (!twice) {
@@ -112,14 +112,12 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
     const ForecastOptions options = window_options(data, request, models);
     ForecastTraining training(data, options);
     if (twice) {
-        tables.for_each_block(
-            *rows, {.widens = true}, paths.type,
-            [&](Index block, const Dataset<float>& own) { store(training.task(), block, own); });
+        tables.for_each_block(*rows, {}, paths.type, [&](Index block, const Dataset<float>& own) {
+            store(training.task(), block, own);
+        });
     }
     rows.reset();
     walks.store_others(training.task());
-    share_ranges(team, tables.encoding);
-    data.encoding = tables.encoding;
 
     report(request.progress, {"summarising", 0, 1, "in blocks"});
     const IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(paths.type));

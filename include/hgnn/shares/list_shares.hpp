@@ -184,12 +184,11 @@ inline std::optional<ListDataset<>> lists_in_blocks(TeamTables& tables, RunReque
     GatheredExamples examples(tables);
     BlockCrowds crowds(tables, shape, examples.times());
     const std::string& type = shape.from.type;
-    tables.for_each_block(crowds.plan(), {.complete = true, .widens = true}, type,
+    tables.for_each_block(crowds.plan(), {.complete = true}, type,
                           [&](Index block, const Dataset<float>& data) {
                               examples.add(block, data);
                               crowds.add(block, data);
                           });
-    share_ranges(tables.team(), tables.encoding);
     std::set<std::uint64_t> asked;
     for (const GatheredExamples::Item& item : examples.gather()) {
         asked.insert(id_hash(item.id));

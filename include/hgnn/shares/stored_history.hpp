@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "hgnn/core/packing.hpp"
-#include "hgnn/data/detail/shares/feature_ranges.hpp"
 #include "hgnn/formats/detail/scratch_file.hpp"
 #include "hgnn/time/history.hpp"
 
@@ -83,18 +82,14 @@ public:
     /// It must not be moved, since its history refers to its values.
     class Opened {
     public:
-        /// The features are held within the ranges of the `encoding`.
-        Opened(const StoredHistory& stored, const Schema& schema, const FeatureEncoding& encoding,
-               const LateColumns& late, const Freeze& freeze)
+        Opened(const StoredHistory& stored, const Schema& schema, const LateColumns& late,
+               const Freeze& freeze)
             : values_(stored.vertices_.size() + stored.edges_.size()) {
             std::vector<History<float>::Values> views;
-            const auto open = [&](Place place, const std::string& key) {
+            const auto open = [&](Place place) {
                 Values& own = values_[views.size()];
                 if (place.size > 0) {
                     own = unpacked<Values>(stored.file_[place]);
-                }
-                if (const auto columns = encoding.find(key); columns != encoding.end()) {
-                    hold_within_ranges(columns->second, own.features);
                 }
                 for (const auto& [type, column] : late) {
                     if (type == std::ssize(views) &&
@@ -105,12 +100,8 @@ public:
                 views.push_back(
                     {own.features.rows(), &own.features, own.times, own.timed, own.late});
             };
-            for (std::size_t type = 0; type < stored.vertices_.size(); ++type) {
-                open(stored.vertices_[type], schema.vertex_types()[type]);
-            }
-            for (std::size_t type = 0; type < stored.edges_.size(); ++type) {
-                open(stored.edges_[type], edge_encoding_key(schema.edge_types()[type].name));
-            }
+            std::ranges::for_each(stored.vertices_, open);
+            std::ranges::for_each(stored.edges_, open);
             std::map<Step, History<float>::Rows> steps;
             for (const auto& [step, places] : stored.steps_) {
                 steps[step] = {

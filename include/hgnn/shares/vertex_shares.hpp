@@ -110,7 +110,7 @@ inline Dataset<float> vertices_in_shares(TeamTables& tables, const RunRequest& r
                         .labels = std::move(labelled.labels),
                         .split = std::move(labelled.split),
                         .notes = tables.all_notes(),
-                        .encoding = tables.encoding,
+                        .encoding = tables.sample().encoding,
                         .cell_formats = tables.sample().cell_formats,
                         .elsewhere = share};
 

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <concepts>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "hgnn/data/detail/fit_categories.hpp"
 #include "hgnn/data/detail/loading.hpp"
 #include "hgnn/data/detail/spelling_twins.hpp"
+#include "hgnn/data/detail/spread.hpp"
 #include "hgnn/tables/by_code.hpp"
 
 namespace hgnn::detail {
@@ -68,6 +70,10 @@ inline ColumnKind suggested_kind(const TextColumn& cells, NumberReader trial,
     return vectors > numbers ? ColumnKind::vector : ColumnKind::numeric;
 }
 
+inline bool is_blank(const FeatureSource& source, std::string_view cell) {
+    return source.kind == ColumnKind::categorical ? cell.empty() : is_missing_number(cell);
+}
+
 /// How the cells of a table are spelt, and where they stand.
 struct CellSpelling {
     Places places;
@@ -99,6 +105,9 @@ public:
     /// Of the column that comes next, or of its first cells.
     void use_codes(std::span<const Vertex> codes) { codes_ = codes; }
 
+    /// Whether fit() sees the row.
+    [[nodiscard]] bool is_fitted(Index row) const { return times_.empty() || times_[row] < end_; }
+
     /// Among the rows that fit() sees.
     [[nodiscard]] bool has_values(const TextColumn& cells) const {
         for (Index n = 0; n < cells.size(); ++n) {
@@ -115,18 +124,12 @@ public:
         bool blank = !times_.empty();
         for (Index n = 0; !times_.empty() && n < all.size(); ++n) {
             if (is_fitted(n)) {
-                blank =
-                    blank && (source.kind == ColumnKind::categorical ? all[n].empty()
-                                                                     : is_missing_number(all[n]));
+                blank = blank && is_blank(source, all[n]);
                 early.push_back(all[n]);
             }
         }
         if (blank) {
-            // With no category it has no feature, whatever later rows hold.
-            ColumnEncoding unused{.name = source.column, .categorical = true};
-            loading_.notes.remark(about(unused),
-                                  "has no value before validation starts, so it is not used");
-            return unused;
+            return unused(source);
         }
         const TextColumn& cells = times_.empty() ? all : early;
         const ColumnKind kind =
@@ -139,18 +142,31 @@ public:
         if (encoding.date) {
             fit_dates(all, encoding);
         }
-        if (!encoding.categorical) {
+        Index distinct = 0;
+        if (encoding.categorical) {
+            distinct = fit_categories(cells, source.width, loading_.category_bytes_left, encoding);
+        } else {
             fit_scale(all, kind == ColumnKind::vector, encoding);
-            if (kind != ColumnKind::numeric && !source.kind) {
-                loading_.notes.remark(about(encoding), "is read as ",
-                                      CellEncoder::expected(encoding));
-            }
-            return encoding;
         }
-        const Index distinct =
-            fit_categories(cells, source.width, loading_.category_bytes_left, encoding);
-        if (source.delimiter == between_words) {
-            return encoding;
+        note_reading(source, encoding, distinct);
+        return encoding;
+    }
+
+    /// With no category it has no feature, whatever later rows hold.
+    ColumnEncoding unused(const FeatureSource& source) {
+        ColumnEncoding encoding{.name = source.column, .categorical = true};
+        loading_.notes.remark(about(encoding),
+                              "has no value before validation starts, so it is not used");
+        return encoding;
+    }
+
+    /// Says how a column is read, where the user could not know. It has `distinct` categories.
+    void note_reading(const FeatureSource& source, const ColumnEncoding& encoding, Index distinct) {
+        if (!source.kind && (encoding.date || !encoding.means.empty())) {
+            loading_.notes.remark(about(encoding), "is read as ", CellEncoder::expected(encoding));
+        }
+        if (!encoding.categorical || source.delimiter == between_words) {
+            return;
         }
         if (const auto twins = spelling_twins(encoding.categories)) {
             loading_.notes.remark(about(encoding), "has these as different categories: ", *twins);
@@ -170,7 +186,39 @@ public:
             loading_.notes.add(about(encoding), "has ", distinct - std::ssize(encoding.categories),
                                " rare categories of ", distinct, "; they count as one");
         }
-        return encoding;
+    }
+
+    /// Calls add(at, x) for each number x that fit() sees, which stands `at` some place of its
+    /// cell. That returns whether it could take so large a one. Sets `marks_missing`, and the size
+    /// of `means`.
+    void for_each_number(const TextColumn& cells, bool vector, ColumnEncoding& encoding,
+                         const std::predicate<std::size_t, double> auto& add) {
+        std::vector<double> transformed;  // the numbers of each distinct cell, or of the last
+        ByCode<std::pair<std::size_t, std::size_t>> place_of;
+        for (Index n = 0; n < cells.size(); ++n) {
+            if (!is_fitted(n)) {
+                continue;
+            }
+            const std::size_t kept = transformed.size();
+            const auto [first, count] = place_of(code(n), [&] {
+                const std::span<const double> values =
+                    checked_numbers(cells, n, vector, encoding.means.size(), encoding);
+                for (const double value : values) {
+                    transformed.push_back(encoding.transformed(value));
+                }
+                return std::pair(kept, values.size());
+            });
+            if (vector && encoding.means.empty()) {
+                encoding.means.resize(count);
+            }
+            encoding.marks_missing = encoding.marks_missing || count == 0;
+            for (std::size_t at = 0; at < count; ++at) {
+                if (const double x = transformed[first + at]; !std::isnan(x) && !add(at, x)) {
+                    fail_at(encoding, cells, n, R"(is too large; give the column "log": true)");
+                }
+            }
+            transformed.resize(code(n) < 0 ? kept : transformed.size());
+        }
     }
 
     /// Sets how the column's dates are spelt, and which of them are real.
@@ -283,7 +331,6 @@ private:
     [[nodiscard]] Index code(Index row) const {
         return row < std::ssize(codes_) ? codes_[row] : -1;
     }
-    [[nodiscard]] bool is_fitted(Index row) const { return times_.empty() || times_[row] < end_; }
 
     /// The cells that are not blank and yet give no date. Over a few that cannot be read are
     /// refused.
@@ -368,63 +415,14 @@ private:
         return *values;
     }
 
-    /// The mean and deviation of each of a cell's numbers, by Welford's update, which stays
-    /// accurate where the mean dwarfs the spread.
     void fit_scale(const TextColumn& cells, bool vector, ColumnEncoding& encoding) {
-        struct Spread {
-            double count = 0;
-            double mean = 0;
-            double squares = 0;
-            double least = std::numeric_limits<double>::infinity();
-            double most = -std::numeric_limits<double>::infinity();
-        };
         std::vector<Spread> spreads;
-        std::vector<double> transformed;  // the numbers of each distinct cell, or of the last
-        ByCode<std::pair<std::size_t, std::size_t>> place_of;
-        for (Index n = 0; n < cells.size(); ++n) {
-            if (!is_fitted(n)) {
-                continue;
-            }
-            const std::size_t kept = transformed.size();
-            const auto [first, count] = place_of(code(n), [&] {
-                const std::span<const double> values =
-                    checked_numbers(cells, n, vector, spreads.size(), encoding);
-                for (const double value : values) {
-                    transformed.push_back(encoding.transformed(value));
-                }
-                return std::pair(kept, values.size());
-            });
-            if (spreads.empty()) {
-                spreads.resize(count);
-                encoding.means.resize(vector ? count : 0);
-            }
-            encoding.marks_missing = encoding.marks_missing || count == 0;
-            for (std::size_t at = 0; at < count; ++at) {
-                if (const double x = transformed[first + at]; !std::isnan(x)) {
-                    Spread& spread = spreads[at];
-                    const double gap = x - spread.mean;
-                    spread.mean += gap / ++spread.count;
-                    spread.squares += gap * (x - spread.mean);
-                    spread.least = std::min(spread.least, x);
-                    spread.most = std::max(spread.most, x);
-                    if (!std::isfinite(spread.squares)) {
-                        fail_at(encoding, cells, n, R"(is too large; give the column "log": true)");
-                    }
-                }
-            }
-            transformed.resize(code(n) < 0 ? kept : transformed.size());
-        }
-        encoding.deviations.resize(encoding.means.size());
-        for (std::size_t at = 0; at < spreads.size(); ++at) {
-            const auto& [count, mean, squares, least, most] = spreads[at];
-            const double deviation = squares > 0 ? std::sqrt(squares) / std::sqrt(count) : 1;
-            (vector ? encoding.means[at] : encoding.mean) = mean;
-            (vector ? encoding.deviations[at] : encoding.deviation) = deviation;
-            if (count > 0 && !encoding.date) {  // later dates are beyond the range by nature
-                encoding.least = std::min(encoding.least.value_or(0), (least - mean) / deviation);
-                encoding.most = std::max(encoding.most.value_or(0), (most - mean) / deviation);
-            }
-        }
+        for_each_number(cells, vector, encoding, [&](std::size_t at, double x) {
+            spreads.resize(encoding.numbers());
+            spreads[at].add(x);
+            return std::isfinite(spreads[at].squares);
+        });
+        set_scale(std::move(spreads), encoding);
     }
 
     Places places_;

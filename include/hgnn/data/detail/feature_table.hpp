@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -114,33 +115,51 @@ public:
             [&](std::size_t column, const TextColumn& kept) { return table[column] == kept[row]; });
     }
 
-    /// Without `trained`, the encoding is fitted to the rows.
+    /// A column each.
+    [[nodiscard]] const std::vector<FeatureSource>& features() const { return features_; }
+
+    [[nodiscard]] ColumnEncoder encoder_of(const FeatureRows& rows, const RowsToEncode& what,
+                                           Loading& loading) const {
+        return {{origin_.places, numbers_, format_.date_format},
+                rows.places,
+                what.shares_table ? concat(name(), ", ", what.type) : name(),
+                loading};
+    }
+
+    /// It gets the number of a feature, an encoder that sees only its cells that were known in
+    /// time, and whether any came after its row.
+    using VisitColumn = std::function<void(std::size_t, ColumnEncoder&, bool)>;
+
+    void for_each_column(const FeatureRows& rows, const RowsToEncode& what,
+                         const std::optional<FeatureEncoding>& trained, Loading& loading,
+                         const VisitColumn& visit) const {
+        ColumnEncoder encoder = encoder_of(rows, what, loading);
+        for_each_column(what, known_times(rows, what, trained, encoder, loading), encoder, visit);
+    }
+
+    /// Without `trained`, the encoding is fitted to the rows, or to all that they are a sample of.
     EncodedRows encode(const FeatureRows& rows, const RowsToEncode& what,
                        const std::optional<FeatureEncoding>& trained, Loading& loading) const {
         EncodedRows result;
-        ColumnEncoder encoder({origin_.places, numbers_, format_.date_format}, rows.places,
-                              what.shares_table ? concat(name(), ", ", what.type) : name(),
-                              loading);
-        std::vector<std::vector<Time>> known(names_.size());
-        for (std::size_t n = 0; what.timed && !loading.clocks.earlier_rules && n < names_.size();
-             ++n) {
-            known[n] = known_times(n, rows, what, trained, encoder, loading);
-        }
-        std::vector<Time> both;
-        for (std::size_t n = 0; !trained && n < names_.size(); ++n) {
-            both = known[n];
-            for (std::size_t row = 0; !both.empty() && row < what.times.size(); ++row) {
-                both[row] = std::max(both[row], what.times[row]);
+        ColumnEncoder encoder = encoder_of(rows, what, loading);
+        std::vector<std::vector<Time>> known = known_times(rows, what, trained, encoder, loading);
+        if (!trained && loading.whole != nullptr && !names_.empty()) {
+            result.encoding = loading.whole->fit(*this, rows, what, loading);
+            for (std::size_t n = 0; n < names_.size(); ++n) {
+                note_text_as_numbers(n, result.encoding[n], loading.notes);
             }
-            encoder.fit_only_before(what.fitted_before, both.empty() ? what.times : both);
-            if (!what.shares_table || encoder.has_values(rows.columns[n])) {
-                encoder.use_codes(rows.codes_of(n));
-                result.encoding.push_back(encoder.fit(features_[n], rows.columns[n]));
-                ColumnEncoding& column = result.encoding.back();
-                column.marks_missing =
-                    column.marks_missing || (!column.categorical && !known[n].empty());
-                note_text_as_numbers(n, column, loading.notes);
-            }
+        } else if (!trained) {
+            for_each_column(
+                what, known, encoder, [&](std::size_t n, ColumnEncoder& early, bool late) {
+                    if (!what.shares_table || early.has_values(rows.columns[n])) {
+                        early.use_codes(rows.codes_of(n));
+                        ColumnEncoding& column =
+                            result.encoding.emplace_back(early.fit(features_[n], rows.columns[n]));
+                        column.marks_missing =
+                            column.marks_missing || (!column.categorical && late);
+                        note_text_as_numbers(n, column, loading.notes);
+                    }
+                });
         }
         encoder.fit_only_before(what.fitted_before, what.times);
         if (trained && trained->contains(what.key)) {
@@ -189,6 +208,31 @@ public:
     }
 
 private:
+    static void for_each_column(const RowsToEncode& what,
+                                const std::vector<std::vector<Time>>& known, ColumnEncoder& encoder,
+                                const VisitColumn& visit) {
+        for (std::size_t n = 0; n < known.size(); ++n) {
+            std::vector<Time> both = known[n];
+            for (std::size_t row = 0; !both.empty() && row < what.times.size(); ++row) {
+                both[row] = std::max(both[row], what.times[row]);
+            }
+            encoder.fit_only_before(what.fitted_before, both.empty() ? what.times : both);
+            visit(n, encoder, !both.empty());
+        }
+    }
+
+    std::vector<std::vector<Time>> known_times(const FeatureRows& rows, const RowsToEncode& what,
+                                               const std::optional<FeatureEncoding>& trained,
+                                               ColumnEncoder& encoder,
+                                               const Loading& loading) const {
+        std::vector<std::vector<Time>> known(names_.size());
+        for (std::size_t n = 0; what.timed && !loading.clocks.earlier_rules && n < names_.size();
+             ++n) {
+            known[n] = known_times(n, rows, what, trained, encoder, loading);
+        }
+        return known;
+    }
+
     /// For each row, when its cell of the n-th feature was known, or `always` if that was with the
     /// row. A date is known once it has come. Empty if all were known with their rows.
     std::vector<Time> known_times(std::size_t n, const FeatureRows& rows, const RowsToEncode& what,

@@ -11,10 +11,15 @@
 #include "hgnn/data/detail/cell_reader.hpp"
 #include "hgnn/data/detail/rows_by_id.hpp"
 #include "hgnn/data/detail/time_column.hpp"
+#include "hgnn/graph/feature_encoding.hpp"
 #include "hgnn/graph/graph_builder.hpp"
 
 namespace hgnn::detail {
 
+class FeatureTable;
+struct FeatureRows;
+struct Loading;
+struct RowsToEncode;
 struct VertexSource;
 
 /// What a load found out, and later rows must be read by.
@@ -32,6 +37,11 @@ struct WholeTables {
     std::map<std::string, TimeRange> times{};  ///< of the rows of a table, by its name
     /// By vertex type or listed column: ids that exist, though these rows may not name them.
     std::map<std::string, std::vector<std::string>, std::less<>> ids{};
+    /// In a sample that has no encoding yet: that of all the rows of the table which these are
+    /// from.
+    std::function<std::vector<ColumnEncoding>(const FeatureTable&, const FeatureRows&,
+                                              const RowsToEncode&, Loading&)>
+        fit{};
 };
 
 struct Loading {

@@ -18,9 +18,9 @@
 
 #include "hgnn/core/free_memory.hpp"
 #include "hgnn/core/progress.hpp"
-#include "hgnn/data/detail/shares/feature_ranges.hpp"
 #include "hgnn/data/detail/shares/read_share.hpp"
 #include "hgnn/data/detail/shares/scan_times.hpp"
+#include "hgnn/data/detail/shares/table_fitter.hpp"
 #include "hgnn/data/detail/shares/table_samples.hpp"
 #include "hgnn/graph/asked.hpp"
 #include "hgnn/relations/expand.hpp"
@@ -74,12 +74,10 @@ public:
             whole.entity_share = some.share;
             whole.times.merge(times->extents);
         }
-        take_sample(manifest(), rows, some.whole);
+        take_sample(manifest(), rows, some.whole, times ? times->clocks : Clocks());
         require<NotShared>(sample().timeline.has_value(), "its labels have no times");
         last_row = times ? times->last_row : LastRow(sample());
-        for (const auto& [column, settled] : times ? times->clocks.settled : Clocks().settled) {
-            record_.clocks.settled[column].by_day = settled.by_day;
-        }
+
         blocks_ = by_hash_ =
             team().size() *
             static_cast<Index>(std::ceil(bytes_to_load() / team().size() / limits_.block));
@@ -88,20 +86,38 @@ public:
         if (!some.whole) {
             notes_.remark("a sample with ", std::setprecision(some.share < 0.1 ? 2 : 3),
                           100 * some.share, "% of the ", entity_type(manifest()),
-                          " decides how their columns are read");
+                          " decides the kinds of their columns");
         }
     }
 
-    /// Loads rows of the manifest, or of a part of it, and takes what they show for the whole.
-    void take_sample(const Manifest& part, const PackedTables& rows, bool is_whole) {
+    /// Loads rows of the manifest, or of a part of it, and takes what they show for the whole. The
+    /// encoding is of all rows, and so is what `scanned` says of the times.
+    void take_sample(const Manifest& part, const PackedTables& rows, bool is_whole,
+                     const Clocks& scanned = {}) {
+        const auto for_slices = [&](Clocks clocks) {
+            for (const auto& [column, settled] : scanned.settled) {
+                clocks.settled[column].by_day = settled.by_day;
+            }
+            clocks.of_slice = clocks.judged = true;
+            return clocks;
+        };
         is_whole_ = is_whole;
         whole.training = !options_.encoding;
+        WholeTables of_sample = whole;
+        of_sample.fit = [&](const FeatureTable& table, const FeatureRows& some,
+                            const RowsToEncode& what, Loading& loading) {
+            Loading quiet{.notes = Notes(), .clocks = for_slices(loading.clocks), .whole = &whole};
+            quiet.spelling.kept = loading.spelling.kept;
+            keys_.spell_as(quiet.spelling);
+            EntryRows all(part, keys_, what, quiet, limits_.sample / 4);
+            return TableFitter(table, all, keys_, quiet).fit(some, what, loading);
+        };
         sample_ = read_packed(part, rows, options_.encoding,
                               {.notes = Notes(strict() && is_whole),
                                .record = &record_,
-                               .whole = is_whole ? nullptr : &whole},
+                               .whole = is_whole ? nullptr : &of_sample},
                               options_.timed);
-        encoding = sample().encoding;
+        record_.clocks = for_slices(record_.clocks);
         keys_.spell_as(record_.spelling);
         for (const std::string& note : sample().notes) {
             if (is_whole || std::ranges::count(record_.losses, note) == 0) {
@@ -177,7 +193,6 @@ public:
     struct Use {
         bool examples = true;   ///< they have those of their entities
         bool complete = false;  ///< they have all that they name, so their notes are true
-        bool widens = false;    ///< see feature_ranges.hpp
     };
 
     /// Loads some rows as the whole would have them.
@@ -198,7 +213,7 @@ public:
             part.labels->regression = sample().timeline->labels.numeric();
         }
         const bool tells = use.complete && !is_whole_;
-        const bool widens = use.widens && whole.training && !is_whole_;
+
         LoadRecord record;
         Loading loading{.notes = Notes(strict() && tells),
                         .spelling = record_.spelling,
@@ -206,13 +221,9 @@ public:
                         .clocks = record_.clocks,
                         .record = &record,
                         .whole = &whole};
-        loading.clocks.of_slice = loading.clocks.judged = true;
+
         Dataset<float> data =
-            read_packed(std::move(part), rows, widens ? without_ranges(encoding) : encoding,
-                        std::move(loading), timed);
-        if (widens) {
-            widen_ranges(encoding, data, timed ? sample().timeline->fitted_before : never);
-        }
+            read_packed(std::move(part), rows, sample().encoding, std::move(loading), timed);
 
         if (tells) {
             std::ranges::for_each(record.losses, [&](const std::string& note) { tell(note); });
@@ -272,7 +283,6 @@ public:
         }
     }
 
-    FeatureEncoding encoding;
     WholeTables whole;
     LastRow last_row;
 
