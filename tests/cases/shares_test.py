@@ -175,6 +175,8 @@ class Shares(Case):
             self.assertIn("customers.score", self.said)
         self.assertEqual(self.weights("run1"), self.weights("run3"))
         self.assert_same_encoding("whole", "run3")
+        one, other = (self.read_manifest(f"{run}/run.json")["rules"] for run in ("whole", "run3"))
+        self.assertEqual(other["scale"], one["scale"])
         scores = self.json("evaluate run3 shop")
         self.assertNotIn("outside the training range", self.said.split("'shipped'")[0])
         self.assertEqual(scores["examples"], whole["examples"])
@@ -280,10 +282,19 @@ class Shares(Case):
         returns = [[n, own, day(own / 30 + 2), n % 5, n % 7] for n, own in enumerate(orders)]
         returns[5000][3] = "unknown"
         returns[7000][4] = "NULL"
+        returns[8000][4] = 900
         self.table("shop/returns.csv", "id,order_id,returned,reason,count", returns)
         self.hgnn(f"train shop {ask(SPEND, 1)} --out one")
         self.mpi(2, f"train shop {ask(SPEND, 1)} --memory-budget 32MB --out many")
         self.assertIn("returns.order_id refers to orders", self.said)
+        self.assertIn(
+            '"log": true',
+            json.dumps(
+                self.read_manifest("many/run.json")["settings"]["recipe"]["manifest"]["vertices"][
+                    "returns"
+                ]
+            ),
+        )
         self.assert_same_draft("one", "many")
 
     def test_the_data_ends_where_it_does_for_one_process(self):

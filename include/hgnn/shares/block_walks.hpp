@@ -78,6 +78,9 @@ public:
         }
     }
 
+    /// HistoryScale::start, by all the blocks that are kept.
+    [[nodiscard]] Time start() const { return std::ranges::min(from_all(tables_.team(), start_)); }
+
     /// The next summarise() gives the summaries of this example as a `row` for the block `home`.
     void ask(std::string_view id, Time time, Index home, Vertex row) {
         asked_.send(tables_.block_of(id), Vertex{0}, Visit{std::string(id), time, home, row});
@@ -171,6 +174,11 @@ private:
 
     void store(Index type, Index block, const History<float>& history, const HeteroGraph& graph) {
         add_late_columns(late_, history);
+        for (const Step step : schema_.steps()) {
+            if (shape_.pace_of_rows(step) > 0) {
+                start_ = std::min(start_, first_time(history, step, shape_.scale.start));
+            }
+        }
         stored_.insert_or_assign({type, block},
                                  StoredHistory(history, graph, parts_.at(type), file_));
     }
@@ -243,6 +251,7 @@ private:
     std::map<Index, std::set<RelationPath>> legs_;  // by the type of block that they are walked in
     std::map<Index, HistoryParts> parts_;
     LateColumns late_;
+    Time start_ = shape_.scale.start;
     ScratchFile file_;
     std::map<std::pair<Index, Index>, StoredHistory> stored_;  // by type and block
     Mailboxes asked_ = boxes();

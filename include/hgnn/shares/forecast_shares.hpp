@@ -110,14 +110,16 @@ inline TimedDataset<> forecasts_in_blocks(TeamTables& tables, const RunRequest& 
     past->of_sample = paths;
     data.elsewhere = past;
     const ForecastOptions options = window_options(data, request, models);
-    ForecastTraining training(data, options);
+    const ForecastTask task = ForecastTraining(data, options).task();
     if (twice) {
         tables.for_each_block(*rows, {}, paths.type, [&](Index block, const Dataset<float>& own) {
-            store(training.task(), block, own);
+            store(task, block, own);
         });
     }
     rows.reset();
-    walks.store_others(training.task());
+    walks.store_others(task);
+    past->of_sample.value().scale.start = walks.start();
+    ForecastTraining training(data, options);
 
     report(request.progress, {"summarising", 0, 1, "in blocks"});
     const IdTable& ids = data.graph.ids(data.graph.schema().vertex_type(paths.type));

@@ -69,6 +69,12 @@ struct HistoryShape {
         return *found;
     }
 
+    /// 0 unless the step leads to several edges with times.
+    [[nodiscard]] double pace_of_rows(Step step) const {
+        const auto own = std::ranges::find(steps, schema().name(step), &StepProfile::name);
+        return own != steps.end() && own->many ? own->pace : 0;
+    }
+
     /// The steps of a path, without a last one to past labels.
     [[nodiscard]] int order(const RelationPath& path) const {
         return static_cast<int>(path.size()) -
@@ -88,6 +94,18 @@ struct HistoryShape {
 };
 
 namespace detail {
+
+/// Of a step's edges before `until`, or else that.
+template <Real Scalar>
+Time first_time(const History<Scalar>& history, Step step, Time until) {
+    Time first = until;
+    for (Vertex vertex = 0; vertex < history.vertex_count(history.schema().from(step)); ++vertex) {
+        const auto rows = history.before(step, vertex, until);
+        first =
+            rows.empty() || rows[0].time == always ? first : std::min(first, dated(rows[0].time));
+    }
+    return first;
+}
 
 /// Profiles the steps that have an edge before `time`. Where no vertex has two times, the pace is
 /// a hundredth of the time that the edges span.

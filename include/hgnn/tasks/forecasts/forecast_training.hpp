@@ -317,7 +317,6 @@ private:
     }
 
     [[nodiscard]] HistoryScale make_scale(const HistoryShape& shape) const {
-        const Schema& schema = history_.schema();
         const Time until =
             std::min({timeline_.fitted_before, options_.frozen_at, timeline_.examples.back().time});
         HistoryScale scale{timeline_.horizon.value_or(0),
@@ -325,18 +324,10 @@ private:
                                ? std::min(until, elsewhere_->of_sample.value().scale.start)
                                : until};
         double pace = 0;
-        for (const Step step : schema.steps()) {
-            const auto profile =
-                std::ranges::find(shape.steps, schema.name(step), &StepProfile::name);
-            if (profile == shape.steps.end() || profile->pace == 0 || !profile->many) {
-                continue;
-            }
-            pace = std::max(pace, profile->pace);
-            for (Vertex vertex = 0; vertex < history_.vertex_count(schema.from(step)); ++vertex) {
-                const auto rows = history_.before(step, vertex, until);
-                scale.start = rows.empty() || rows[0].time == always
-                                  ? scale.start
-                                  : std::min(scale.start, dated(rows[0].time));
+        for (const Step step : history_.schema().steps()) {
+            if (const double own = shape.pace_of_rows(step); own > 0) {
+                pace = std::max(pace, own);
+                scale.start = std::min(scale.start, first_time(history_, step, until));
             }
         }
         scale.unit = scale.unit > 0

@@ -130,7 +130,9 @@ inline ColumnUse use_as_numbers(const ColumnProfile& column, const std::vector<d
         return {{}, "it numbers the rows"};
     }
     std::ranges::sort(sizes);
-    if (std::ssize(sizes) >= enough_rows && sizes.back() > 50 * sizes[sizes.size() / 2]) {
+    if (std::ssize(sizes) >= enough_rows &&
+        std::max(sizes.back(), column.whole ? column.whole->largest : 0) >
+            50 * sizes[sizes.size() / 2]) {
         return {ColumnKind::numeric, "its largest value is over 50 times its median", true};
     }
     return {ColumnKind::numeric, "all its values are numbers"};

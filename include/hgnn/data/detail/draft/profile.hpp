@@ -33,6 +33,7 @@ struct ColumnProfile {
     struct Whole {
         double distinct = 0;
         double repeats = 1;  ///< the rows that have a value, on average
+        double largest = 0;  ///< in size, of its plain numbers
     };
     std::optional<Whole> whole{};
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -118,21 +118,27 @@ public:
         for (std::size_t table = 0; table < tables.all().size(); ++table) {
             CellKinds kinds;
             std::vector<ValueCounts> counts;
+            std::vector<double> largest;
             PackedTable& odd = odd_.tables.at(tables[table].source.key());
             odd.bytes = tables.gathered(table, [&](const Table& row) {
                 counts.resize(std::max(counts.size(), row.width()));
+                largest.resize(counts.size());
                 for (std::size_t column = 0; column < row.width(); ++column) {
                     if (const std::string_view cell = row.cells()[column]; !cell.empty()) {
                         counts[column].add(id_hash(cell), 1);
+                        largest[column] = std::max(largest[column], size_of(cell));
                     }
                 }
                 return kinds.add(row);
             });
             odd.sort();
             counts.resize(std::ranges::max(from_all(tables.team(), counts.size())));
-            std::ranges::transform(
-                counts, std::back_inserter(columns_.emplace_back()),
-                [&](const ValueCounts& own) { return own.of_team(tables.team()); });
+            largest.resize(counts.size());
+            auto& columns = columns_.emplace_back();
+            for (std::size_t column = 0; column < counts.size(); ++column) {
+                columns.push_back(counts[column].of_team(tables.team()));
+                columns.back().largest = std::ranges::max(from_all(tables.team(), largest[column]));
+            }
         }
     }
 
@@ -156,6 +162,11 @@ public:
     }
 
 private:
+    static double size_of(std::string_view cell) {
+        const double size = std::abs(parse<double>(cell).value_or(0));
+        return std::isfinite(size) ? size : 0;
+    }
+
     PackedTables odd_;
     std::vector<std::vector<ColumnProfile::Whole>> columns_;  // by table
 };
