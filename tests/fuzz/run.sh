@@ -23,6 +23,7 @@ printf '%s\n%%%%\n%s' 'M{"vertices":{"u":{"file":"t","id":"a","features":["n",{"
 "edges":{"e":{"file":"t","from":{"type":"u","column":"a"},"to":{"type":"u","column":["b"]},"weight":"n","symmetric":true}},
 "labels":{"type":"u","file":"t","id":"a","column":["x","y"]},"split":{"file":"t","id":"a","column":"s"}}' \
     $'a,b,n,c,x,y,s\n1,2,3.5,p|q,1,0,train\n2,3,,q,1,1,test\n' >seeds/manifest
+head -n -2 seeds/manifest >seeds/no-rows
 printf '%s\n%%%%\n%s\n%%%%\n%s' 'M{"vertices":{"n":{"file":["t","?2"],"key":["a","b"],"type":{"column":"k"},"features":[{"from":"v","to":"w"},{"column":"c","width":1}]}},
 "edges":{"e":{"file":["t","t2"],"relation":"c","from":{"type":"n","key":["a","b"]},"to":{"type":{"column":"k"},"column":"a"}}},"separator":"::",
 "labels":{"type":"u","file":"t","id":"a","column":"y"},"split":{"file":"t","id":"a","train":"b","test":"s"},"allow_unmatched":true}' \

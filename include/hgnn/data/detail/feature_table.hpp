@@ -176,8 +176,10 @@ public:
             const ColumnEncoding& column = result.encoding[n];
             const auto place = std::ranges::find(names_, column.name) - names_.begin();
             encoder.use_codes(rows.codes_of(place));
-            auto members = encoder.encode(column, rows.columns[place],
-                                          result.features.middleCols(at, column.width()));
+            // Without rows there is no memory, and Eigen would add the offset to a null pointer.
+            auto members = encoder.encode(
+                column, rows.columns[place],
+                result.features.middleCols(rows.places.empty() ? 0 : at, column.width()));
             if (!known[place].empty()) {
                 result.late.push_back({at, column.width(),
                                        !column.categorical && column.marks_missing,

@@ -363,7 +363,7 @@ private:
         Index end = 0;
         for (const ColumnEncoding& column : listed.encoding) {
             end += column.width();
-            if (!column.categorical && column.marks_missing) {
+            if (all > count && !column.categorical && column.marks_missing) {
                 listed.features.col(end - 1).tail(all - count).setOnes();
             }
         }
