@@ -23,8 +23,8 @@ if [[ $(uname -m) == x86_64 ]]; then
     HGNN_INSTRUCTIONS=baseline bin/hgnn train "$shop" --model regather --epochs 2 --no-cache --out lowered >/dev/null 2>&1
     grep -q '"instruction_set": "baseline"' old/run.json
     cmp old/model.safetensors lowered/model.safetensors
-    # NumPy needs SSE4.2.
-    PYTHONPATH=$outside/from-wheel qemu-x86_64 -cpu Nehalem "$python" -c "import hgnn
+    # NumPy needs SSE4.2, and its BLAS must not take the caller's choice for the real processor.
+    PYTHONPATH=$outside/from-wheel env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem "$python" -c "import hgnn
 assert hgnn.instruction_set() == 'baseline'
 assert len(hgnn.train('$shop', epochs=2).predict()) > 0"
 fi
