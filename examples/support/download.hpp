@@ -51,7 +51,7 @@ inline void download(const std::string& url, const std::string& sha256,
 /// The folder that holds just/: $HGNN_DATA_DIR, or else the cache, after downloading the files of
 /// `dataset` that it lacks. $HGNN_DATA_URL names a mirror.
 inline std::filesystem::path data_folder(std::string_view dataset) {
-    if (const std::string given = environment("HGNN_DATA_DIR"); !given.empty()) {
+    if (std::string given = environment("HGNN_DATA_DIR"); !given.empty()) {
         return given;
     }
     struct File {

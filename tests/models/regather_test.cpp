@@ -119,6 +119,7 @@ TEST_CASE("REGATHER's gradients agree with central differences", "[slow]") {
 struct WrongGradient : Regather<double> {
     std::size_t wrong;
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
     void backward(const Batch& batch, State& state, const ConstMatrixRef<double>& gradient) {
         Regather<double>::backward(batch, state, gradient);
         parameters(*this)[wrong]->gradient.array() += 1e-5;

@@ -16,7 +16,8 @@ std::vector<Tuple> all_tuples(const GraphSet& graphs, int k) {
     for (Index graph = 0; graph < graphs.size(); ++graph) {
         const Index n = graphs.vertex_count(graph);
         for (Index code = 0; code < (k == 2 ? n * n : n * n * n); ++code) {
-            const Tuple digits = {Vertex(code / n / n), Vertex(code / n % n), Vertex(code % n)};
+            const Tuple digits = {static_cast<Vertex>(code / n / n),
+                                  static_cast<Vertex>(code / n % n), static_cast<Vertex>(code % n)};
             for (Vertex& vertex : all.emplace_back(digits.end() - k, digits.end())) {
                 vertex += static_cast<Vertex>(graphs.offsets()[graph]);
             }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hgnn/core/parallel.hpp"
@@ -83,7 +84,7 @@ public:
             for (const PrivateRows<Scalar>& task : tasks) {
                 for (Index n = 0; n < std::ssize(task.rows()); ++n) {
                     if (const Index row = task.rows()[n];
-                        static_cast<std::uint32_t>(row) % owners == owner) {
+                        std::cmp_equal(static_cast<std::uint32_t>(row) % owners, owner)) {
                         owned.emplace_back(row, task.change(n));
                         ++writers[row];
                     }

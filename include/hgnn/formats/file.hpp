@@ -101,7 +101,7 @@ inline std::string read_file(const std::filesystem::path& path,
     errno = 0;
     std::ifstream in(path, std::ios::binary | std::ios::ate);
     check(in.good());
-    const auto size = static_cast<std::uintmax_t>(std::streamoff(in.tellg()));
+    const auto size = static_cast<std::uintmax_t>(std::streamoff{in.tellg()});
     require<LimitError>(size <= limit, path.string(), " has ", size, " bytes; the limit is ",
                         limit);
     std::string bytes(size, '\0');

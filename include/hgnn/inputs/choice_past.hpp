@@ -17,9 +17,9 @@ struct FadingCounts : std::array<float, 4> {
     static FadingCounts of_age(float age) {
         FadingCounts own{};
         float weight = std::exp(-std::min(age, 256.0F) / 16);
-        for (std::size_t n = own.size(); n-- > 0 && weight > 1e-8F;
-             weight *= weight, weight *= weight) {
+        for (std::size_t n = own.size(); n-- > 0 && weight > 1e-8F;) {
             own[n] = weight;
+            weight = (weight * weight) * (weight * weight);
         }
         return own;
     }

@@ -47,7 +47,7 @@ public:
         // Short rows are filled up with the column past the last, which sends 0.
         const auto column = [&](Index at) { return relation.columns()[at]; };
         const auto entry = [&](Index at) { return relation.value(at); };
-        if (cols_ <= std::numeric_limits<std::uint16_t>::max()) {
+        if (std::in_range<std::uint16_t>(cols_)) {
             columns_ = interleaved(starts, static_cast<std::uint16_t>(cols_), column);
         } else {
             columns_ = interleaved(starts, static_cast<std::uint32_t>(cols_), column);

@@ -148,8 +148,8 @@ private:
         Index steps = 0;
         std::size_t round = 0;
         const RowStream* stream = nullptr;  // of one of those paths
-        std::vector<std::pair<const WindowPath*, Vertex>>
-            summarised{};  // here, with their first columns
+        /// The paths that are summarised here, with their first columns.
+        std::vector<std::pair<const WindowPath*, Vertex>> summarised{};
         std::set<Vertex> next{};
     };
 

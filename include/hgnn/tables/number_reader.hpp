@@ -101,7 +101,7 @@ private:
         for (const std::string_view sign : {"$", "\xC2\xA3", "\xE2\x82\xAC", "\xC2\xA5"}) {
             const std::size_t at = text_.find(sign);
             if (at == std::string::npos ||
-                (at > (text_[0] == '-' ? 1 : 0) && !text_.ends_with(sign))) {
+                (at > (text_[0] == '-' ? 1U : 0U) && !text_.ends_with(sign))) {
                 continue;
             }
             text_ = std::string(trim(text_.erase(at, sign.size())));

@@ -48,7 +48,7 @@ decltype(auto) prepared(E& examples, [[maybe_unused]] const M& model) {
     if constexpr (hooks::Prepares<E, M>) {
         return examples.prepared_for(model);
     } else {
-        return (examples);
+        return examples;
     }
 }
 

@@ -157,8 +157,11 @@ private:
         }
         const double parts = answers_.list ? 1 : 4;
         std::vector<Time> times;
-        for (double n = 0; shifted(last, -std::round(n * units / parts), window) >= earliest; ++n) {
-            times.push_back(shifted(last, -std::round(n * units / parts), window));
+        const auto back = [&](int n) {
+            return shifted(last, -std::round(n * units / parts), window);
+        };
+        for (int n = 0; back(n) >= earliest; ++n) {
+            times.push_back(back(n));
         }
         return times;
     }

@@ -41,8 +41,8 @@ public:
         return found != last.end() ? found->second : std::vector<double>();
     }
 
-    std::map<std::pair<Vertex, Time>, std::vector<double>>
-        last;  ///< of the examples that are scored
+    /// Of the examples that are scored.
+    std::map<std::pair<Vertex, Time>, std::vector<double>> last;
 };
 
 /// The blocks have shown that the question's rows start or end at another time than the sample's.

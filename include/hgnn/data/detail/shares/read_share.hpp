@@ -15,8 +15,7 @@
 namespace hgnn::detail {
 
 struct ShareLimits {
-    Index sample =
-        0;  ///< the bytes of packed rows. It decides results, so no machine may change it
+    Index sample = 0;         ///< bytes of packed rows. It decides results, so no machine sets it
     double block = 0;         ///< the bytes that loading one should take
     double budget = 0;        ///< those that the rows of one hub may take. It too decides results
     double machine = 0;       ///< those beyond which there is no use in trying

@@ -76,8 +76,8 @@ public:
 
 private:
     using Hop = RowPlan::Hop;
-    using Request =
-        std::pair<std::uint64_t, Index>;  // the hash of an id, and a block that wants it
+    /// The hash of an id, and a block that wants it.
+    using Request = std::pair<std::uint64_t, Index>;
     /// Adds the blocks that the current row goes to. The ids are those of the hop's key.
     using FindBlocks =
         std::function<void(const Table&, std::span<const std::string_view>, std::vector<Index>&)>;

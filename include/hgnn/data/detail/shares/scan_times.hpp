@@ -46,8 +46,7 @@ public:
 
     Clocks clocks;
     LastRow last_row;
-    std::map<std::string, TimeRange>
-        extents;  ///< by the name of a table that has a column of times
+    std::map<std::string, TimeRange> extents;  ///< by the name of a table with a column of times
 
 private:
     struct Entry {

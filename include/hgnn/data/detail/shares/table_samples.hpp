@@ -171,8 +171,8 @@ private:
     const SpreadTables& tables_;
     PackedTables sample_;
     std::unordered_map<std::uint64_t, std::size_t> seen_in_;  // from a value to its column
-    std::vector<bool> maybe_seen_ =
-        std::vector<bool>(filter_bits);  // which fits the cache, and spares most look-ups
+    /// It fits the cache, and spares most look-ups.
+    std::vector<bool> maybe_seen_ = std::vector<bool>(filter_bits);
 };
 
 }  // namespace hgnn::detail
